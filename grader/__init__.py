@@ -1,0 +1,1 @@
+"""Grades Python exercises in a sandbox and explains the result to beginners."""

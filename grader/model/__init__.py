@@ -1,0 +1,1 @@
+"""Frozen data types that the other rooms exchange. Imports nothing of ours."""

@@ -1,0 +1,128 @@
+"""The outcome of grading one file. Without prose, so that it can be shown again in any language and format."""
+
+from typing import Any, Literal
+
+import msgspec
+from msgspec.structs import replace
+
+from grader.model.attempt import Channel
+from grader.model.base import Text
+from grader.model.observation import Isolation, Stop
+from grader.model.suite import CaseKind, PartKind
+
+Status = Literal["passed", "failed", "not-graded"]
+
+
+class Finding(msgspec.Struct, frozen=True, omit_defaults=True):
+    """Something true of the submission. `report/findings/<code>.toml` has its words, under `cause`."""
+
+    code: str
+    line: int | None
+    cause: str = "default"
+    fields: dict[str, Any] = {}
+    """JSON data for the message."""
+    remark: bool = False
+    """It costs no points."""
+    hidden: bool = False
+    """It was learnt from a hidden case, so it is for staff."""
+    repaired: str | None = None
+    """With `line-hint`, for staff: the whole repaired program."""
+
+
+class CaseResult(msgspec.Struct, frozen=True, omit_defaults=True):
+    kind: CaseKind
+    status: Literal["passed", "failed", "skipped"]
+    call: str | None
+    """Python to paste: the steps up to the one that failed, a line each. For a program, its command line."""
+    expected: str | None
+    actual: str | None
+    """A value as Python writes it, `IndexError: ...`, or plain text: see `channel`. None after a stop."""
+    channel: Channel = "value"
+    raised: bool = False
+    """`actual` is an exception."""
+    stop: Stop | None = None
+    stdin: str | None = None
+    printed: str | None = None
+    """What the call printed, where that is not what is compared."""
+    file: str | None = None
+    """With the channel `file`: its name."""
+    files: dict[str, str] = {}
+    """The start of each file that this case gives to the code."""
+    checked: bool = False
+    """A checker judged it, so `expected` is only one of the right answers."""
+    hint: Text = {}
+
+
+class TraceRow(msgspec.Struct, frozen=True, omit_defaults=True):
+    """One line of the student's file that ran, with the function's variables after it."""
+
+    line: int
+    function: str
+    variables: dict[str, str]
+    returned: str | None = None
+    skipped: int = 0
+    """The number of steps left out before this one."""
+
+
+class Trace(msgspec.Struct, frozen=True, omit_defaults=True):
+    """What happened, line by line, in the smallest failing call. Never of a hidden case."""
+
+    call: str
+    rows: tuple[TraceRow, ...]
+    complete: bool = True
+    """False where the call went on after the last row."""
+
+
+class PartResult(msgspec.Struct, frozen=True):
+    name: str
+    status: Status
+    score: float | None
+    max_score: float
+    passed: int
+    total: int
+    findings: tuple[Finding, ...] = ()
+    """The root cause first."""
+    cases: tuple[CaseResult, ...] = ()
+    """Every shown and hidden case, and the smallest failing generated ones."""
+    kind: PartKind = "function"
+    groups: dict[CaseKind, tuple[int, int]] = {}
+    """Passed and total, for each kind of case that the part has."""
+    example: int | None = None
+    """The index in `cases` of the failure to show, which the first finding speaks of. Never a hidden case."""
+    trace: Trace | None = None
+
+
+class Result(msgspec.Struct, frozen=True, kw_only=True):
+    format: int = 1
+    exercise: str
+    submission: str
+    status: Status
+    score: float | None
+    max_score: float
+    isolation: Isolation
+    findings: tuple[Finding, ...] = ()
+    """About the file as a whole, the most urgent first. With `not-graded`: one finding of that code."""
+    parts: tuple[PartResult, ...] = ()
+    title: Text = {}
+    source: str = ""
+
+
+def for_student(result: Result) -> Result:
+    """The result without what only staff may see. This is the one place that decides what that is."""
+    return replace(result, parts=tuple(map(_part_for_student, result.parts)))
+
+
+def _part_for_student(part: PartResult) -> PartResult:
+    findings = [replace(finding, repaired=None) for finding in part.findings if not finding.hidden]
+    if any(finding.hidden and not finding.remark for finding in part.findings) and all(
+        finding.remark or finding.code == "line-hint" for finding in findings
+    ):
+        findings.insert(0, Finding("wrong-value", None, "hidden"))
+    # A skipped hidden case would tell that an earlier one hung.
+    cases = tuple(
+        CaseResult("hidden", "passed" if case.status == "passed" else "failed", None, None, None)
+        if case.kind == "hidden"
+        else case
+        for case in part.cases
+    )
+    return replace(part, findings=tuple(findings), cases=cases)

@@ -1,0 +1,108 @@
+"""An exercise with its generated inputs and expected results filled in: plain data, without the reference."""
+
+from typing import Literal
+
+from grader.model.base import Data, Text
+from grader.model.observation import Change
+from grader.model.trial import Limits, Trial
+from grader.model.values import Value
+
+CaseKind = Literal["shown", "generated", "hidden"]
+PartKind = Literal["function", "class", "program"]
+
+
+class Comparison(Data, frozen=True):
+    """The `compare` key; docs/exercise-format.md says what each field does."""
+
+    tolerance: float | None = None
+    decimals: int | None = None
+    order: Literal["same", "any"] = "same"
+    types: Literal["strict", "sequences", "loose"] = "strict"
+    whitespace: Literal["exact", "trailing", "collapse", "ignore"] = "trailing"
+    capitals: Literal["compare", "ignore"] = "compare"
+    prompts: Literal["ignore", "compare"] = "ignore"
+    messages: Literal["compare", "ignore"] = "compare"
+
+
+class Check(Data, frozen=True):
+    """A teacher's function that judges in place of the comparison."""
+
+    file: str
+    """A key of `Suite.checkers`."""
+    function: str
+    data: str = "None"
+    """A Python literal for the function to use."""
+
+
+class ExpectedError(Data, frozen=True):
+    type: str
+    message: str | None = None
+
+
+class Expected(Data, frozen=True):
+    """What one step must do. None means that it is not looked at."""
+
+    value: Value | None = None
+    output: str | None = None
+    errors: str | None = None
+    session: str | None = None
+    """All that a Python session shows, printed text and result together, where the two cannot be told apart."""
+    raises: ExpectedError | None = None
+    exit_code: int | None = None
+    changes: tuple[Change, ...] = ()
+    files: dict[str, str] = {}
+
+
+class Case(Data, frozen=True):
+    kind: CaseKind
+    trial: Trial
+    expected: tuple[Expected, ...]
+    """One for each step."""
+    hint: Text = {}
+    comparison: Comparison | None = None
+    """Replaces the part's."""
+    check: Check | None = None
+    line: int | None = None
+    """In exercise.yaml."""
+
+
+class Part(Data, frozen=True):
+    """A function, a class or the program: what earns points."""
+
+    name: str
+    kind: PartKind
+    cases: tuple[Case, ...]
+    """Shown, then generated (smallest first), then hidden."""
+    points: float = 1.0
+    scoring: Literal["share", "all"] = "share"
+    arguments: Literal["unchanged", "compare"] | None = None
+    comparison: Comparison = Comparison()
+    seconds: float = 1.0
+    forbid: tuple[str, ...] = ()
+    require: tuple[str, ...] = ()
+    parameters: tuple[str, ...] = ()
+    """The names that a starter file gives them."""
+
+
+class Suite(Data, frozen=True):
+    name: str
+    title: Text
+    parts: tuple[Part, ...]
+    names: dict[str, tuple[str, ...]] = {}
+    """As `Program.names`."""
+    statement: Text = {}
+    """Markdown."""
+    starter: str | None = None
+    """The teacher's own starter file."""
+    setup: str = ""
+    files: dict[str, bytes] = {}
+    checkers: dict[str, str] = {}
+    """Source by file name."""
+    limits: Limits = Limits()
+    total_seconds: float = 120.0
+    """What all cases of one submission may take together."""
+    hints: bool = True
+
+    @property
+    def max_score(self) -> float:
+        return round(sum(part.points for part in self.parts), 2)

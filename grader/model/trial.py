@@ -1,0 +1,51 @@
+"""What goes into the sandbox. Nothing here holds an expected value."""
+
+from grader.model.base import Data
+
+
+class Limits(Data, frozen=True):
+    seconds: float = 1.0
+    """CPU seconds per step."""
+    memory_mb: int = 256
+
+
+class Program(Data, frozen=True):
+    """A file to run, decoded and with `\\n` line ends."""
+
+    source: str
+    modules: dict[str, str] = {}
+    """Helper modules that the file may import: source by module name. The standard library goes first."""
+    setup: str = ""
+    """The teacher's code that runs before the file, in its namespace."""
+    names: dict[str, tuple[str, ...]] = {}
+    """The names that steps call, each with its aliases. `Class.member` gives the aliases of a method or attribute."""
+    files: dict[str, bytes] = {}
+    """Files in the working folder at the start of every trial."""
+    limits: Limits = Limits()
+    """The memory of the process, and the time of a top-level statement."""
+    load: bool = True
+    """Run the top level once, before the first trial. Off where every step runs the file as a program."""
+    uses: bool = False
+    """Fill in `Outline.uses`."""
+
+
+class Step(Data, frozen=True):
+    """One input of a Python session or, without `source`, one run of the file as a program."""
+
+    source: str | None = None
+    argv: tuple[str, ...] = ()
+
+
+class Trial(Data, frozen=True):
+    """Steps that share their variables, standard input and files."""
+
+    steps: tuple[Step, ...]
+    stdin: str | None = None
+    """None where the code has no reason to read: reading then stops the step with `input`."""
+    files: dict[str, bytes] = {}
+    collect: tuple[str, ...] = ()
+    """Files to read back after the last step."""
+    watch: str | None = None
+    """The function whose arguments to look at before and after the step's own call of it."""
+    keep_output: bool = False
+    """Return all that is printed. Otherwise its start is enough."""

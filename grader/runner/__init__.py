@@ -1,0 +1,1 @@
+"""The code that runs inside the sandbox. Standard library only, Python 3.10 and later, relative imports."""
