@@ -92,6 +92,8 @@ class Observation(Data, frozen=True):
     """On the last step: the text of each collected file; None where there is no such file."""
     seconds: float = 0.0
     """CPU time, to advise an exercise's author. No verdict may rest on it."""
+    trace: str | None = None
+    """With `Trial.trace`: the JSON that `runner.trace` wrote."""
 
 
 class Incident(Data, frozen=True):

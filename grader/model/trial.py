@@ -49,3 +49,5 @@ class Trial(Data, frozen=True):
     """The function whose arguments to look at before and after the step's own call of it."""
     keep_output: bool = False
     """Return all that is printed. Otherwise its start is enough."""
+    trace: bool = False
+    """Record what the student's code does, line by line."""
