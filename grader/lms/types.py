@@ -1,0 +1,116 @@
+"""What this room hands out and takes in."""
+
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Literal, Self
+
+Platform = Literal["plain", "moodle", "canvas", "brightspace", "blackboard", "dodona"]
+
+
+@dataclass(frozen=True, slots=True)
+class Reason:
+    """A phrase's key, such as `lms.symlink`, with its fields (strings, numbers and lists of strings)."""
+
+    key: str
+    fields: dict[str, object] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class File:
+    """A file that may hold a student's Python: a solution, a helper module or a notebook."""
+
+    path: str
+    """Within the source, unique, with `/`. A zip inside counts as a folder: `Zoë/taak.zip/ducci.py`."""
+    name: str
+    """As the student meant it: without the platform's prefix, Canvas's `-1`, or the `.txt` of `.py.txt`."""
+    folders: tuple[str, ...]
+    """Names that may tell the exercise, nearest first. Files with the same `folders` lie side by side."""
+    date: datetime | None
+    """When the attempt was handed in, where the platform says so."""
+    read: Callable[[], bytes] = field(compare=False, repr=False)
+    """Works while the download is open, in the process that opened it. Raises Refusal for a damaged file."""
+
+
+@dataclass(frozen=True, slots=True)
+class Skipped:
+    """A file that cannot be graded. The reason does not repeat the path."""
+
+    path: str
+    reason: Reason
+    refused: bool = False
+    """It may well hold the work (a damaged zip, a link, a `.rar`), unlike a PDF that came along."""
+
+
+@dataclass(frozen=True, slots=True)
+class Student:
+    id: str
+    """Unique in the download: the platform's id, else the folder's or file's name without `.py`."""
+    name: str
+    files: tuple[File, ...] = ()
+    """The attempt that counts: the latest (in Dodona, the latest for each exercise). Sorted by path."""
+    earlier: tuple[File, ...] = ()
+    """The files of the attempts that were set aside, newest first."""
+    attempts: int = 1
+    """How many attempts there were (in Dodona, for the exercise with the most); 0 if nothing was handed in."""
+    skipped: tuple[Skipped, ...] = ()
+    absent: Reason | None = None
+    """Why `files` is empty; None if it is not. This is never a zero."""
+    remarks: tuple[Reason, ...] = ()
+    """What the instructor should know: handed in late, a date that could not be read."""
+    lms_id: str = ""
+    username: str = ""
+    email: str = ""
+    feedback_folder: str = ""
+    """Where Moodle or Brightspace looks for this student's feedback."""
+
+
+@dataclass(frozen=True, slots=True)
+class Download:
+    platform: Platform
+    students: tuple[Student, ...]
+    """Sorted by name, then id; never empty. With those who handed in nothing that can be graded."""
+    skipped: tuple[Skipped, ...] = ()
+    """Files that belong to no student."""
+    clutter: dict[str, int] = field(default_factory=dict)
+    """How often each kind of clutter was passed over, such as `{"__MACOSX": 3}`; phrase `lms.clutter`."""
+    assignment: str = ""
+    """The assignment's title, where the file names hold it (Blackboard)."""
+    resources: ExitStack = field(default_factory=ExitStack, compare=False, repr=False)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.resources.close()
+
+
+@dataclass(frozen=True, slots=True)
+class Mark:
+    share: float
+    """From 0 to 1, not rounded."""
+    passed: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Unmatched:
+    """A student of the download, or a row of the gradebook. The reason does not repeat the name."""
+
+    name: str
+    reason: Reason
+    student: str | None = None
+    """The id in the download, if there is one."""
+    line: int | None = None
+    """The row in the gradebook, counted as a spreadsheet does, if there is one."""
+
+
+@dataclass(frozen=True, slots=True)
+class Filled:
+    content: bytes
+    written: int
+    """How many rows got a grade."""
+    students: tuple[Unmatched, ...]
+    """Students with a mark that went nowhere: no row, several rows, or a locked cell."""
+    rows: tuple[Unmatched, ...]
+    """Rows that were left as they were: no submission, not graded, or ambiguous."""
