@@ -1,0 +1,1 @@
+"""A Result in words: for a terminal, a page, a script or a learning platform. Language enters here."""

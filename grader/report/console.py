@@ -1,0 +1,91 @@
+"""Standard output and standard error, whatever they are connected to."""
+
+import codecs
+import os
+import sys
+from typing import TextIO
+
+from grader.model.base import Language
+from grader.model.errors import Refusal
+
+_LOOKALIKES = {
+    "✓": "+", "✗": "x", "─": "-", "│": "|", "·": ".", "•": "*", "…": "...", "→": ">", "↵": "$", "×": "x",  # noqa: RUF001
+    "‘": "'", "’": "'", "“": '"', "”": '"', "–": "-", "—": "-", "−": "-", "≤": "<=", "≥": ">=", "≠": "!=",  # noqa: RUF001
+}  # fmt: skip
+
+
+class Document(str):
+    """Text in a format that is UTF-8 by definition, whatever the console's encoding."""
+
+    __slots__ = ()
+
+
+def write(text: str) -> None:
+    """To standard output. A reader that has left, such as `head`, changes nothing, not even the exit code."""
+    _send(text, sys.stdout)
+
+
+def complain(refusal: Refusal, language: Language) -> None:
+    from grader.report.wording import phrase
+
+    _send(phrase(refusal.key, language, **refusal.fields).plain() + "\n", sys.stderr)
+
+
+def wants_colour() -> bool:
+    if os.environ.get("NO_COLOR"):
+        return False
+    if os.environ.get("FORCE_COLOR", "") not in ("", "0"):
+        return True
+    if os.environ.get("TERM") == "dumb" or not _is_terminal():
+        return False
+    return _understands_escapes()
+
+
+def width() -> int:
+    """The columns to fill. Away from a terminal, that is the same on every machine."""
+    try:
+        columns = int(os.environ.get("COLUMNS") or os.get_terminal_size(sys.stdout.fileno()).columns)
+    except (AttributeError, OSError, ValueError):
+        columns = 0
+    return max(40, min(columns or 100, 100))
+
+
+def _is_terminal() -> bool:
+    return sys.stdout is not None and sys.stdout.isatty()
+
+
+def _understands_escapes() -> bool:
+    if sys.platform == "win32":
+        import ctypes
+
+        kernel, mode = ctypes.windll.kernel32, ctypes.c_ulong()
+        handle = ctypes.c_void_p(kernel.GetStdHandle(-11))
+        # A Windows console has to be asked: 4 is ENABLE_VIRTUAL_TERMINAL_PROCESSING.
+        return bool(kernel.GetConsoleMode(handle, ctypes.byref(mode)) and kernel.SetConsoleMode(handle, mode.value | 4))
+    return True
+
+
+def _send(text: str, stream: TextIO | None) -> None:
+    if stream is None:
+        return
+    try:
+        if isinstance(text, Document) and hasattr(stream, "buffer"):
+            stream.flush()
+            stream.buffer.write(text.encode(errors="backslashreplace"))
+        else:
+            encoding = stream.encoding or "utf-8"
+            stream.write(text.encode(encoding, "grader-lookalike").decode(encoding))
+        stream.flush()
+    except BrokenPipeError:
+        # Python flushes once more when it ends, and would complain then.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def _lookalike(error: UnicodeError) -> tuple[str, int]:
+    """A decoration gets a plainer one. Any other character may be the very difference, so it gets its escape."""
+    assert isinstance(error, UnicodeEncodeError)
+    character = error.object[error.start]
+    return _LOOKALIKES.get(character) or ascii(character)[1:-1], error.start + 1
+
+
+codecs.register_error("grader-lookalike", _lookalike)

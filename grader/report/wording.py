@@ -1,0 +1,142 @@
+"""Findings and phrases in Dutch and English. The words are Jinja templates in TOML files:
+
+    findings/<code>.toml   [<cause>] with nl, en, nl_group and en_group; variables: the fields, `line` and `part`
+    phrases/<file>.toml    [<name>] with nl and en; its key is "<file>.<name>"
+
+Backticks in a template mark code. A value is always data: its backticks are just characters, its control characters
+are shown as escapes, and its line ends do not start a line (loop over a list for that). A field that is missing is
+false in an `if`, and an error where it is shown. Such an error gives a plain fallback; GRADER_DEBUG=1 raises it.
+
+Besides Jinja's own filters:
+
+    {{ 4 | plural("element", "elementen") }}    4 elementen; also for a list, by its length
+    {{ names | choose("is", "zijn") }}          the word alone
+    {{ names | codes }}                         `a`, `b` en `c`; codes("or") gives `a`, `b` of `c`
+    {{ lines | listed }}                        3, 5 en 8
+    {{ name | code }}                           `name`
+    {{ "list" | a_type }}, {{ "list" | types }} een lijst, lijsten
+    {{ 0.5 | number }}, {{ 2 | ordinal }}       0,5 and tweede
+    {{ message | text }}                        a teacher's {nl: ..., en: ...} in this language
+    {{ value | short(40) }}                     cut off with …
+"""
+
+import os
+import re
+from collections.abc import Mapping
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from grader.model.base import Language
+from grader.model.result import Finding
+from grader.report.message import TICK, VALUE_LINE_END, Message, visible
+
+if TYPE_CHECKING:
+    import jinja2
+
+__all__ = ["Message", "message", "phrase", "summary"]
+
+_HERE = Path(__file__).parent
+_VARIABLE = re.compile(r"\{\{ *([a-z_]+) *\}\}")
+
+
+def message(finding: Finding, part_name: str | None, language: Language) -> Message:
+    """What a student reads about the finding."""
+    return _about(finding, part_name, language, language)
+
+
+def summary(finding: Finding, part_name: str | None, language: Language) -> Message:
+    """What completes "14 studenten: ..." in the class overview."""
+    return _about(finding, part_name, language, f"{language}_group")
+
+
+def phrase(key: str, language: Language, /, **fields: object) -> Message:
+    """A label or a refusal. A field may itself be a Message."""
+    if not fields:
+        return _fixed_phrase(key, language)
+    return _phrase(key, language, fields)
+
+
+@cache
+def _fixed_phrase(key: str, language: Language) -> Message:
+    return _phrase(key, language, {})
+
+
+def _phrase(key: str, language: Language, fields: Mapping[str, object]) -> Message:
+    file, _, name = key.partition(".")
+    try:
+        return _fill(entries("phrases", file)[name][language], language, fields)
+    except Exception:
+        if os.environ.get("GRADER_DEBUG"):
+            raise
+        return Message(visible(", ".join([key, *(f"{field}: {value}" for field, value in fields.items())])))
+
+
+def _about(finding: Finding, part_name: str | None, language: Language, form: str) -> Message:
+    fields = {"line": finding.line, "part": part_name, **finding.fields}
+    try:
+        return _fill(entries("findings", finding.code)[finding.cause][form], language, fields)
+    except Exception:
+        # A stored result may come from another version. The verdict stands without its explanation.
+        if os.environ.get("GRADER_DEBUG"):
+            raise
+        if form != language:
+            return phrase("general.unworded-group", language, code=finding.code)
+        return phrase("general.unworded", language, code=finding.code, line=finding.line, remark=finding.remark)
+
+
+@cache
+def entries(folder: str, file: str) -> dict[str, dict[str, str]]:
+    """The templates in one TOML file."""
+    import tomllib
+
+    if not re.fullmatch(r"[\w-]+", file):
+        raise KeyError(file)
+    return tomllib.loads((_HERE / folder / f"{file}.toml").read_text(encoding="utf-8"))
+
+
+def _fill(template: str, language: Language, fields: Mapping[str, object]) -> Message:
+    template = template.replace("`", TICK)
+    values = {name: _as_data(value) for name, value in fields.items()}
+    if "{" in _VARIABLE.sub("", template):
+        return Message(compiled(template, language).render(values))
+    return Message(_VARIABLE.sub(lambda match: _shown(values[match[1]]), template))
+
+
+def _as_data(value: Any) -> Any:
+    """The value without the two characters that only a template may use."""
+    match value:
+        case None | int() | float():
+            return value
+        case Message():
+            return value.styled(str, lambda text: f"{TICK}{text}{TICK}")
+        case dict():
+            return {_as_data(key): _as_data(item) for key, item in value.items()}
+        case list() | tuple() | set() | frozenset():
+            return (tuple if isinstance(value, tuple) else list)(map(_as_data, value))
+    text = str(value)
+    marked = TICK in text or VALUE_LINE_END in text
+    if marked or isinstance(value, str):
+        return text.replace(TICK, visible(TICK)).replace(VALUE_LINE_END, visible(VALUE_LINE_END))
+    return value
+
+
+def _shown(value: object) -> str:
+    return visible(str(value).replace("\n", VALUE_LINE_END), keep=TICK + VALUE_LINE_END)
+
+
+@lru_cache(maxsize=1024)
+def compiled(template: str, language: Language) -> "jinja2.Template":
+    return _environment(language).get_template(template)
+
+
+@cache
+def _environment(language: Language) -> "jinja2.Environment":
+    import jinja2
+
+    from grader.report import grammar, templating
+
+    # A template's text is its name, so that it can be cached like a file.
+    environment = templating.environment(f"words-{language}", jinja2.FunctionLoader(str), finalize=_shown)
+    environment.filters.update(grammar.filters(language))
+    return environment
