@@ -1,0 +1,129 @@
+"""Runs every rule over a program.
+
+A rule is a generator of edits that takes a Scope and a node. The annotation of its `node` says which nodes it gets.
+"""
+
+import ast
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator
+from functools import cache
+from itertools import islice
+from typing import Any
+
+from grader.edits import arithmetic, conditions, names, omissions, sequences, statements
+from grader.edits.edit import Edit, overlap
+from grader.edits.scope import Scope, bound_names
+from grader.edits.source import Source, parse
+
+MAX_EDITS = 6000
+MAX_NODES = 3000
+"""A function with more nodes (about 300 lines) is not edited."""
+MAX_TWINS = 4
+
+Rule = Callable[[Scope, Any], Iterator[Edit]]
+
+RULES: tuple[Rule, ...] = (
+    conditions.comparisons,
+    conditions.empty_tests,
+    conditions.connectives,
+    conditions.negations,
+    conditions.missing_bounds,
+    arithmetic.off_by_one,
+    arithmetic.whole_numbers,
+    arithmetic.constants,
+    arithmetic.operators,
+    arithmetic.updates,
+    arithmetic.overwrites,
+    arithmetic.ranges,
+    names.variables,
+    names.unknown_names,
+    names.functions,
+    names.arguments,
+    names.pairs,
+    names.attributes,
+    names.missing_self,
+    sequences.loops,
+    sequences.indices,
+    sequences.missing_indices,
+    sequences.compared_fields,
+    sequences.brackets,
+    sequences.additions,
+    sequences.empties,
+    sequences.results,
+    sequences.conversions,
+    sequences.in_place,
+    sequences.copies,
+    statements.removals,
+    statements.outdents,
+    statements.indents,
+    statements.loop_else,
+    statements.moves,
+    statements.jumps,
+    statements.branches,
+    statements.lost_results,
+    statements.printed_results,
+    omissions.missing_returns,
+    omissions.wrong_results,
+    omissions.early_results,
+    omissions.guards,
+    omissions.missing_starts,
+    omissions.missing_updates,
+)
+
+
+def proposals(text: str, functions: Collection[str] | None = None) -> list[Edit]:
+    """As `edits.edits`, but a few may not compile: to find that out costs more than to make them."""
+    tree = parse(text)
+    if tree is None:
+        return []
+    source = Source(text, tree)
+    found = (edit for scope in _scopes(source, functions) for edit in _edits(scope) if edit.likelihood > 0)
+    singles = list(islice(found, MAX_EDITS))
+    different: dict[int, Edit] = {}
+    for edit in sorted([*singles, *_twins(singles)], key=lambda edit: -edit.likelihood):
+        if not overlap(edit.patches):
+            different.setdefault(hash(edit.source), edit)
+    different.pop(hash(text), None)
+    return list(different.values())
+
+
+def _scopes(source: Source, functions: Collection[str] | None) -> Iterator[Scope]:
+    outer = frozenset(bound_names(source.tree))
+    if functions is None or "" in functions:
+        yield Scope(source, source.tree, outer)
+    for top in source.tree.body:
+        if isinstance(top, ast.FunctionDef | ast.ClassDef) and (functions is None or top.name in functions):
+            nested = [node for node in ast.walk(top) if isinstance(node, ast.FunctionDef)]
+            for node in nested:
+                around = [other for other in nested if other.lineno < node.lineno <= (other.end_lineno or 0)]
+                yield Scope(source, node, outer.union(*map(bound_names, around)))
+
+
+def _edits(scope: Scope) -> Iterator[Edit]:
+    if len(scope.nodes) <= MAX_NODES:
+        for node in (scope.node, *scope.nodes):
+            kind: type = type(node)
+            for rule in _rules_for(kind):
+                yield from rule(scope, node)
+
+
+@cache
+def _rules_for(kind: type) -> list[Rule]:
+    return [rule for rule in RULES if issubclass(kind, rule.__annotations__["node"])]
+
+
+def _twins(edits: list[Edit]) -> Iterator[Edit]:
+    """The same edit in all its places: a mistake is often copied along with the code around it."""
+    alike = defaultdict(list)
+    for edit in edits:
+        if len(edit.patches) == 1 and edit.likelihood >= 0.2:
+            start, end, new = edit.patches[0]
+            if start < end:
+                alike[edit.kind, edit.original[start:end], new].append(edit)
+    for first, *others in alike.values():
+        if 0 < len(others) < MAX_TWINS:
+            yield first._replace(
+                patches=tuple(edit.patches[0] for edit in (first, *others)),
+                likelihood=0.5 * min(edit.likelihood for edit in (first, *others)),
+                other_lines=tuple(sorted({edit.line for edit in others} - {first.line})),
+            )

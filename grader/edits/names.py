@@ -1,0 +1,134 @@
+"""Edits that put one name for another: of a variable, a function or a method."""
+
+import ast
+from collections.abc import Iterable, Iterator
+from difflib import get_close_matches
+
+from grader.edits.edit import Edit, Patch
+from grader.edits.scope import Scope, called
+
+_CONFUSED = (
+    ("min", "max"),
+    ("any", "all"),
+    ("sum", "len"),
+    ("list", "tuple"),
+    ("list", "set"),
+    ("int", "float", "round"),
+    ("floor", "ceil"),
+    ("ord", "chr"),
+    ("sorted", "reversed"),
+    ("sin", "cos"),
+    ("lower", "upper"),
+    ("islower", "isupper"),
+    ("isalpha", "isdigit", "isalnum"),
+    ("strip", "lstrip", "rstrip"),
+    ("startswith", "endswith"),
+    ("index", "find", "count"),
+    ("find", "rfind"),
+    ("keys", "values", "items"),
+    ("remove", "pop"),
+    ("read", "readline", "readlines"),
+    ("sort", "reverse"),
+)
+_CONVERTERS = {"list", "tuple", "set", "int", "float"}
+_BUILT_IN = ("True", "False", "None", "len", "range", "print", "input", "enumerate", "sum", "min", "max", "abs", "int")
+_METHODS = frozenset(name for kind in (list, str, dict, set) for name in dir(kind) if not name.startswith("_"))
+_MODULES = ("math", "random", "string", "itertools", "collections", "sys", "re", "copy")
+_IN_MATH = ("sqrt", "pi", "floor", "ceil", "sin", "cos", "log", "gcd", "factorial")
+
+
+def variables(scope: Scope, node: ast.Name) -> Iterator[Edit]:
+    parent = scope.source.parents[node]
+    if scope.is_unknown(node.id) or node.id == "self" or getattr(parent, "func", None) is node:
+        return
+    others = [name for name in scope.variables if name != node.id]
+    if isinstance(node.ctx, ast.Store):
+        if isinstance(parent, ast.Assign | ast.AugAssign):
+            for name in others:
+                yield scope.rewrite(node, "name", 0.1 if node.id in scope.read else 0.6, name)
+        return
+    # A built-in that is not called is most often a variable's name gone wrong: `list[0]` for `lst[0]`.
+    likelihood = 0.3 if node.id in scope.variables or node.id in scope.outer else 0.7
+    if isinstance(parent, ast.Return):
+        likelihood = 0.6
+    for name in others:
+        other = ast.Name(name)
+        alike = 1 - abs(scope.as_sequence(node) - scope.as_sequence(other)) * 0.8
+        yield scope.rewrite(node, "name", min(likelihood * alike * (1 if name in scope.read else 1.8), 0.9), name)
+
+
+def unknown_names(scope: Scope, node: ast.Name) -> Iterator[Edit]:
+    """A name that has no value anywhere, mended in all its places at once."""
+    source = scope.source
+    if not scope.is_unknown(node.id):
+        return
+    places = [name for name in scope.names if name.id == node.id]
+    if node is not places[0]:
+        return
+    others = dict.fromkeys(scope.variables, 0.6)
+    others.update(dict.fromkeys(_close(node.id, [*scope.variables, *scope.outer, *_BUILT_IN]), 0.95))
+    if isinstance(source.parents.get(scope.node), ast.ClassDef):
+        others[f"self.{node.id}"] = 0.9
+    for name, likelihood in others.items():
+        edit = scope.edit(node, "unknown-name", likelihood, *(source.replace(place, name) for place in places))
+        yield edit._replace(other_lines=tuple(sorted({place.lineno for place in places} - {node.lineno})))
+    if node.id in _MODULES or node.id in _IN_MATH:
+        line = f"import {node.id}" if node.id in _MODULES else f"from math import {node.id}"
+        yield scope.edit(node, "unknown-name", 0.95, source.before(scope.body[0], line))
+
+
+def _close(name: str, known: Iterable[str]) -> list[str]:
+    return get_close_matches(name[:40], sorted({other for other in known if len(other) <= 40})[:200], n=3)
+
+
+def functions(scope: Scope, node: ast.Call) -> Iterator[Edit]:
+    name = called(node)
+    if name is None:
+        return
+    end = scope.source.end(node.func)
+    for other in dict.fromkeys(other for group in _CONFUSED if name in group for other in group if other != name):
+        converts = {name, other} <= _CONVERTERS
+        yield scope.edit(node, "conversion" if converts else "function", 0.5, Patch(end - len(name), end, other))
+    if isinstance(node.func, ast.Name) and name in scope.outer:
+        for other in [line.name for line in scope.source.tree.body if isinstance(line, ast.FunctionDef)][:8]:
+            yield scope.rewrite(node.func, "function", 0.25, other)
+
+
+def arguments(scope: Scope, node: ast.Call) -> Iterator[Edit]:
+    for first, second in zip(node.args[:4], node.args[1:], strict=False):
+        yield scope.edit(node, "order", 0.35, *scope.source.swap(first, second))
+
+
+def pairs(scope: Scope, node: ast.Tuple) -> Iterator[Edit]:
+    if len(node.elts) == 2:
+        yield scope.edit(node, "order", 0.3, *scope.source.swap(*node.elts))
+
+
+def attributes(scope: Scope, node: ast.Attribute) -> Iterator[Edit]:
+    source = scope.source
+    end = source.end(node)
+    if isinstance(node.value, ast.Name) and node.value.id == "self":
+        own = _own_attributes(scope)
+        others = dict.fromkeys(own[:8], 0.25) | dict.fromkeys(_close(node.attr, own), 0.7)
+    elif node.attr not in _METHODS:
+        others = dict.fromkeys(_close(node.attr, _METHODS), 0.8)
+    else:
+        others = {}
+    for other, likelihood in others.items():
+        yield scope.edit(node, "name", likelihood, Patch(end - len(node.attr), end, other))
+
+
+def missing_self(scope: Scope, node: ast.Name) -> Iterator[Edit]:
+    if not isinstance(scope.source.parents.get(scope.node), ast.ClassDef) or node.id not in scope.variables:
+        return
+    if node.id in _own_attributes(scope) or (isinstance(node.ctx, ast.Store) and node.id not in scope.read):
+        yield scope.rewrite(node, "name", 0.7, f"self.{node.id}")
+
+
+def _own_attributes(scope: Scope) -> list[str]:
+    nodes = scope.source.parents
+    return list(dict.fromkeys(n.attr for n in nodes if isinstance(n, ast.Attribute) and _is_self(n.value)))
+
+
+def _is_self(node: ast.expr) -> bool:
+    return isinstance(node, ast.Name) and node.id == "self"
