@@ -1,0 +1,212 @@
+"""The life of a student's process: read the file, load it, and run the trials that the grader sends."""
+
+import builtins
+import sys
+from collections.abc import Callable
+from functools import partial
+from marshal import loads
+from os import _exit
+from random import seed
+from sys import modules, setrecursionlimit
+from types import CodeType, ModuleType
+from typing import Any
+
+from . import names, steps
+from .helpers import Helpers
+from .observer import RECURSION_LIMIT, Observer
+from .reading import Reading, Unit
+from .spy import spy_on
+from .wire import IMPORT_SECONDS, OUT_OF_MEMORY, PARSE_SECONDS, Fields, unit_seconds
+
+_MODULE = "student"
+_FILE = "student.py"
+_BUILTINS = vars(builtins)
+
+
+def neutralise() -> None:
+    """Leave no trace of how this interpreter was started, and nothing for `doctest.testmod()` to find."""
+    sys.dont_write_bytecode = True
+    sys.argv = [_FILE]
+    sys.orig_argv = [sys.executable, _FILE]
+    modules[f"{__package__}.start"] = modules["__main__"]
+    modules["__main__"] = ModuleType("__main__")
+    setrecursionlimit(RECURSION_LIMIT)
+
+
+def serve(observer: Observer, greeting: Fields, limit_memory: Callable[[int], None]) -> None:
+    channel = observer.channel
+    channel.send(greeting)
+    try:
+        if order := channel.receive():
+            limit_memory(order["memory_mb"] << 20)
+            job = Job(order, observer)
+            job.load()
+            while order := channel.receive():
+                seconds, trials = order
+                for trial in trials:
+                    job.run(seconds, *trial)
+    except MemoryError:
+        _exit(OUT_OF_MEMORY)
+
+
+class Job:
+    def __init__(self, order: Fields, observer: Observer) -> None:
+        self._order = order
+        self._observer = observer
+        self._builtins = dict(_BUILTINS)
+        self._helpers = Helpers(order["modules"])
+        self._helpers.offer(order["files"])
+        self._main: dict[str, Any] = {}
+        """The variables of the file's latest run as a program, in this trial."""
+        self._last_main: dict[str, Any] = {}
+        self._wants_spares: bool | None = None
+        self._namespace = _fresh_module(_MODULE)
+        self._found: dict[str, str] = {}
+        # Seeding costs more than most calls do.
+        self._seeds = any("random" in text for text in (order["source"], order["setup"], *order["modules"].values()))
+
+        observer.clock.start(PARSE_SECONDS)
+        self._reading = reading = Reading(order["source"], order["load"], order["faults"])
+        outline = {"faults": reading.faults, "definitions": reading.definitions}
+        if order["uses"]:
+            uses = modules[f"{__package__}.uses"].uses(reading.tree, order["modules"])
+            outline["uses"] = {
+                name: [{"feature": feature, "line": line} for feature, line in used] for name, used in uses.items()
+            }
+        observer.clock.stop()
+        observer.channel.send({"outline": outline, "units": [(u.first, u.last, u.rank) for u in reading.units]})
+
+    def load(self) -> None:
+        order, observer, namespace = self._order, self._observer, self._namespace
+        observer.folder.fill(order["files"])
+        seed(0)
+        if order["setup"]:
+            observer.observe(partial(self._set_up, namespace), max(IMPORT_SECONDS, order["seconds"]))
+        # What the teacher defines is as safe from the student's names as a built-in is.
+        self._builtins.update({name: namespace[name] for name in namespace.keys() & self._builtins.keys()})
+        for index, unit in enumerate(self._reading.units):
+            if index not in order["skip"]:
+                observer.observe(partial(self._run_unit, unit), unit_seconds(unit.rank, order["seconds"]))
+        for name in self._reading.superseded:
+            namespace.pop(name, None)
+        self._found = names.find(order["names"], namespace)
+        self._loaded_builtins = dict(_BUILTINS)
+        observer.channel.send(self._found)
+
+    def _set_up(self, namespace: dict[str, Any]) -> None:
+        exec(compile(self._order["setup"], "<setup>", "exec", dont_inherit=True), namespace)
+
+    def _run_unit(self, unit: Unit) -> None:
+        if unit.spare:
+            if self._wants_spares is None:
+                self._wants_spares = self._misses_a_spare()
+            if not self._wants_spares or unit.name in self._namespace:
+                return
+            try:
+                exec(unit.code, self._namespace)
+            except Exception:
+                # Taken out of its block, it may lack what the block would have made. That is no fault of the file.
+                return
+        else:
+            exec(unit.code, self._namespace)
+
+    def _misses_a_spare(self) -> bool:
+        spares = {unit.name for unit in self._reading.units if unit.spare}
+        return any(
+            self._namespace.keys().isdisjoint((name, *aliases)) and not spares.isdisjoint((name, *aliases))
+            for name, aliases in self._order["names"].items()
+        )
+
+    def run(
+        self,
+        seconds: float,
+        inputs: list[Any],
+        stdin: str | None,
+        files: dict[str, bytes],
+        collect: tuple[str, ...],
+        watch: str | None,
+        keep_output: bool,
+        trace: bool,
+        seeds: bool,
+    ) -> None:
+        """One trial. Of its inputs, a tuple is a program's arguments; else it is source, or marshalled code."""
+        observer = self._observer
+        observer.folder.fill({**self._order["files"], **files})
+        observer.streams.offer(stdin)
+        self._helpers.offer(files)
+        _BUILTINS.update(self._loaded_builtins)
+        observer.keep_output = keep_output
+        observer.collect = collect
+        observer.tracer = modules[f"{__package__}.trace"] if trace else None
+        if seeds or self._seeds:
+            seed(0)
+        scope = self._scope(watch)
+        given = scope.copy() if len(inputs) > 1 else scope
+        for index, step in enumerate(inputs, 1):
+            if index > 1:
+                given = self._refresh(scope, given, watch)
+            observer.is_program = type(step) is tuple
+            action = partial(self._run_program, step) if observer.is_program else partial(_evaluate, step, scope)
+            if not observer.observe(action, seconds, index == len(inputs)):
+                break
+        self._main = {}
+
+    def _scope(self, watch: str | None) -> dict[str, Any]:
+        namespace, pristine = self._main or self._namespace, self._builtins
+        scope = {name: value for name, value in namespace.items() if name not in pristine}
+        scope["__builtins__"] = pristine
+        found = names.find(self._order["names"], namespace) if self._main else self._found
+        for name, alias in found.items():
+            if alias in namespace:
+                scope[name] = namespace[alias]
+        if watch and callable(function := scope.get(watch)) and not isinstance(function, type):
+            scope[watch] = spy_on(function, self._observer.notes)
+        return scope
+
+    def _refresh(self, scope: dict[str, Any], given: dict[str, Any], watch: str | None) -> dict[str, Any]:
+        """Let a step see the globals as the earlier steps left them, except where those bound the name themselves."""
+        current = self._scope(watch)
+        for name, value in current.items():
+            if scope.get(name, self) is given.get(name, self):
+                scope[name] = value
+        return current
+
+    def _run_program(self, argv: tuple[str, ...]) -> None:
+        code = self._reading.program()
+        main, helpers = modules.get("__main__"), self._helpers.forget()
+        # Frees the memory of the run before, under this step's clock: it may call the student's `__del__`.
+        self._last_main.clear()
+        self._last_main = namespace = self._main = _fresh_module("__main__")
+        sys.argv = [_FILE, *argv]
+        if fileinput := modules.get("fileinput"):
+            fileinput.close()
+        try:
+            if self._order["setup"]:
+                self._set_up(namespace)
+            exec(code, namespace)
+            _join_threads()
+        finally:
+            self._helpers.forget()
+            modules.update(helpers, __main__=main or ModuleType("__main__"))
+            sys.argv = [_FILE]
+
+
+def _fresh_module(name: str) -> dict[str, Any]:
+    module = modules[name] = ModuleType(name)
+    vars(module).update(__file__=_FILE, __builtins__=builtins)
+    return vars(module)
+
+
+def _evaluate(step: bytes | str, scope: dict[str, Any]) -> object:
+    codes: tuple[CodeType, ...] = loads(step) if isinstance(step, bytes) else steps.compiled(step)
+    for code in codes:
+        value = eval(code, scope)
+    return value
+
+
+def _join_threads() -> None:
+    """A program lasts as long as its threads do."""
+    if threading := modules.get("threading"):
+        for thread in threading.enumerate():
+            if thread is not threading.current_thread() and not thread.daemon:
+                thread.join()

@@ -1,0 +1,130 @@
+"""Runs one piece of code under the clock, and tells the grader what it did."""
+
+import builtins
+import os
+from collections.abc import Callable
+from mmap import ACCESS_COPY, mmap
+from os import _exit
+from sys import _getframe, getrecursionlimit, setrecursionlimit
+from typing import Any, NoReturn, Protocol
+
+from . import errors
+from .folder import Folder
+from .streams import NoInput, Streams
+from .values import encode
+from .wire import FILENAME, Channel, Fields, dumps
+
+# Python's own 1,000, and the frames of the runner below the student's.
+RECURSION_LIMIT = 1020
+_RESERVE = 4 << 20
+
+
+class Clock(Protocol):
+    """Ends the process when a step takes too long."""
+
+    def start(self, seconds: float) -> None: ...
+
+    def stop(self) -> float:
+        """The CPU seconds since `start`."""
+
+
+class Observer:
+    def __init__(self, channel: Channel, clock: Clock, files: list[int]) -> None:
+        self.channel = channel
+        self.clock = clock
+        self.streams = Streams(files, self._abort)
+        self.folder = Folder()
+        # How the next step is to be observed.
+        self.is_program = False
+        self.keep_output = False
+        self.collect: tuple[str, ...] = ()
+        self.tracer: Any = None
+        self.notes: Fields = {}
+        """What a spy saw during the step."""
+        # Given up when memory runs out, to have room for saying so.
+        self._reserve = mmap(-1, _RESERVE, access=ACCESS_COPY)
+        vars(builtins).update(input=self.streams.input, exit=_quit, quit=_quit)
+        vars(os)["_exit"] = self._exit_now
+
+    def observe(self, action: Callable[[], object], seconds: float, ends_trial: bool = True) -> bool:
+        """Send the observation of `action`. Returns whether the trial can go on."""
+        fields: Fields = {}
+        self.streams.begin()
+        self.clock.start(seconds)
+        if self.tracer:
+            fields["trace"] = self._traced(action, fields)
+        else:
+            self._perform(action, fields)
+        self._report(fields, ends_trial, last=fields.get("stop") == "memory-limit")
+        return "stop" not in fields
+
+    def _traced(self, action: Callable[[], object], fields: Fields) -> str:
+        return dumps(self.tracer.traced(lambda: self._perform(action, fields), FILENAME))
+
+    def _perform(self, action: Callable[[], object], fields: Fields) -> None:
+        try:
+            try:
+                result = action()
+            finally:
+                if getrecursionlimit() < RECURSION_LIMIT:
+                    setrecursionlimit(RECURSION_LIMIT)
+            fields["value"] = encode(result)
+            if self.is_program:
+                fields["exit_code"] = 0
+        except SystemExit as error:
+            self._exited(error.code, errors.line_of(error), fields)
+        except NoInput:
+            fields["stop"] = "input"
+        except BaseException as error:
+            if isinstance(error, MemoryError):
+                self._reserve.close()
+            if self.tracer and isinstance(error, self.tracer.Enough):
+                fields.update(stop="time-limit", line=errors.line_of(error))
+            else:
+                errors.describe(error, fields)
+                if self.is_program and "stop" not in fields:
+                    fields["exit_code"] = 1
+        if self.streams.refusals:
+            fields.update(stop="input", line=self.streams.refused_at)
+
+    def _exited(self, code: object, line: int | None, fields: Fields) -> None:
+        if code is None or isinstance(code, int):
+            fields["exit_code"] = int.__and__(code or 0, 0xFF)
+        else:
+            fields["exit_code"] = 1
+            self.streams.complain(f"{errors.text_of(code)}\n")
+        if self.is_program:
+            fields["value"] = "null"
+        else:
+            fields.update(stop="exit", line=line)
+
+    def _report(self, fields: Fields, ends_trial: bool, last: bool) -> None:
+        self.streams.end(fields, self.keep_output)
+        if "stop" in fields:
+            fields.pop("value", None)
+        elif self.collect and ends_trial:
+            fields["files"] = self.folder.collect(self.collect)
+        if self.notes:
+            fields.update(self.notes)
+            self.notes.clear()
+        if (seconds := self.clock.stop()) > 0:
+            fields["seconds"] = seconds
+        self.channel.send(fields, last)
+        if last:
+            _exit(0)
+
+    def _abort(self, stop: str) -> NoReturn:
+        setrecursionlimit(getrecursionlimit() + 100)
+        self._report({"stop": stop, "line": errors.line_in(_getframe())}, True, last=True)
+        _exit(0)
+
+    def _exit_now(self, status: int) -> NoReturn:
+        fields: Fields = {}
+        self._exited(status, errors.line_in(_getframe()), fields)
+        self._report(fields, True, last=True)
+        _exit(0)
+
+
+def _quit(code: object = None) -> NoReturn:
+    """Python's own `exit` closes standard input first, which later steps still need."""
+    raise SystemExit(code)  # type: ignore[arg-type]

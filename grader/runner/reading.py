@@ -1,0 +1,132 @@
+"""Reads the student's file, before any of it runs, into an outline and the units of its top level."""
+
+import __future__
+
+import _ast
+from collections.abc import Iterator
+from types import CodeType
+from typing import Any
+
+from .salvage import UNREADABLE, salvage
+from .wire import DEFINITION, FILENAME, IMPORT, INERT, OTHER, Fields
+
+_DEFINITIONS = (_ast.FunctionDef, _ast.AsyncFunctionDef, _ast.ClassDef)
+_IMPORTS = (_ast.Import, _ast.ImportFrom)
+_ASSIGNMENTS = (_ast.Assign, _ast.AnnAssign)
+_BLOCKS = ("body", "handlers", "orelse", "finalbody")
+
+
+class Unit:
+    """Top-level statements that run as one. A `spare` lies inside a block, and runs only to find a missing name."""
+
+    def __init__(self, nodes: list[Any], rank: int, flags: int, spare: bool = False) -> None:
+        self.first = min(node.lineno for node in (nodes[0], *getattr(nodes[0], "decorator_list", ())))
+        self.last = nodes[-1].end_lineno
+        self.rank = rank
+        self.spare = spare
+        self.name = getattr(nodes[0], "name", None)
+        self.code = compile(_ast.Module(nodes, []), FILENAME, "exec", flags, dont_inherit=True)
+
+
+class Reading:
+    def __init__(self, source: str, load: bool, faults: list[Fields]) -> None:
+        self.faults = faults
+        try:
+            self._read(source, load)
+        except UNREADABLE:
+            source, self.faults = salvage(source)
+            self._read(source, load)
+        self.source = source
+        self.superseded = {
+            fault["name"] for fault in self.faults if fault["first"] > self.definitions.get(fault["name"], 1 << 30)
+        }
+        """Names whose last definition is broken. An earlier one must not be graded in its place."""
+        for name in self.superseded:
+            del self.definitions[name]
+
+    def _read(self, source: str, load: bool) -> None:
+        self.tree: Any = compile(source, FILENAME, "exec", _ast.PyCF_ONLY_AST, dont_inherit=True)
+        body = self.tree.body
+        self.definitions = {node.name: node.lineno for node in body if isinstance(node, _DEFINITIONS)}
+        self._program: CodeType | None = None
+        flags = 0
+        if not load or "__future__" in source or any(isinstance(node, _ast.Global) for node in body):
+            self._program = compile(source, FILENAME, "exec", dont_inherit=True)
+            flags = self._program.co_flags & __future__.annotations.compiler_flag
+        self.units = list(self._units(body, flags)) if load else []
+
+    def program(self) -> CodeType:
+        """The whole file. Raises what Python would, for a file with a fault."""
+        if self.faults:
+            fault = self.faults[0]
+            kind = {"IndentationError": IndentationError, "TabError": TabError}.get(fault["kind"], SyntaxError)
+            raise kind(fault["message"], (FILENAME, fault["line"], fault["column"], None))
+        self._program = self._program or compile(self.source, FILENAME, "exec", dont_inherit=True)
+        return self._program
+
+    def _units(self, body: list[Any], flags: int) -> Iterator[Unit]:
+        inert: list[Any] = []
+        for node in body:
+            if _is_inert(node):
+                if node is body[0] or not isinstance(node, _ast.Expr):
+                    inert.append(node)
+                continue
+            if inert:
+                yield Unit(inert, INERT, flags)
+                inert = []
+            yield self._unit(node, flags)
+        if inert:
+            yield Unit(inert, INERT, flags)
+
+        nested = [inner for node in body for inner in _nested(node)]
+        if any(isinstance(node, _DEFINITIONS) for node in nested):
+            for node in nested:
+                if isinstance(node, _DEFINITIONS):
+                    self.definitions.setdefault(node.name, node.lineno)
+            for node in nested:
+                if isinstance(node, _DEFINITIONS + _IMPORTS + _ASSIGNMENTS):
+                    unit = self._unit(node, flags, spare=True)
+                    if isinstance(node, _ast.Assign):
+                        unit.name = getattr(node.targets[0], "id", None)
+                    if unit.rank < OTHER:
+                        yield unit
+
+    def _unit(self, node: Any, flags: int, spare: bool = False) -> Unit:
+        unit = Unit([node], OTHER, flags, spare)
+        if isinstance(node, _IMPORTS):
+            unit.rank = IMPORT
+        elif isinstance(node, _DEFINITIONS) or (isinstance(node, _ASSIGNMENTS) and not self._calls_out(unit.code)):
+            unit.rank = DEFINITION
+        elif isinstance(node, _ast.Try) and all(isinstance(inner, _IMPORTS) for inner in node.body):
+            unit.rank = IMPORT
+        return unit
+
+    def _calls_out(self, code: CodeType) -> bool:
+        return any(name in self.definitions or name == "input" for name in code.co_names) or any(
+            self._calls_out(inner) for inner in code.co_consts if isinstance(inner, CodeType)
+        )
+
+
+def _is_inert(node: Any) -> bool:
+    """Whether the statement cannot fail: a docstring, or a function whose header has nothing to work out."""
+    if isinstance(node, _ast.Expr):
+        return isinstance(node.value, _ast.Constant)
+    if not isinstance(node, _ast.FunctionDef) or node.decorator_list or node.returns:
+        return False
+    header = node.args
+    parameters = (*header.posonlyargs, *header.args, *header.kwonlyargs, header.vararg, header.kwarg)
+    return not any(parameter and parameter.annotation for parameter in parameters) and all(
+        default is None or isinstance(default, _ast.Constant) for default in header.defaults + header.kw_defaults
+    )
+
+
+def _nested(node: Any) -> list[Any]:
+    """The statements inside a top-level `if`, `try`, `with` or loop, in order."""
+    found, waiting = [], [node]
+    while waiting:
+        current = waiting.pop()
+        if current is not node:
+            found.append(current)
+        if not isinstance(current, _DEFINITIONS):
+            waiting += reversed([inner for block in _BLOCKS for inner in getattr(current, block, ())])
+    return found

@@ -1,0 +1,167 @@
+"""Finds the stretches of a file that Python cannot read, so that the rest can still be graded.
+
+A stretch is a top-level statement with the comments and empty lines after it. Python's own tokenizer gives up at the
+first fault, so a forgiving scan finds where a stretch ends, and `compile` alone says whether it is whole.
+"""
+
+import _ast
+import re
+
+from .wire import FILENAME, Fields
+
+MAX_FAULTS = 50
+UNREADABLE = (SyntaxError, ValueError, RecursionError, MemoryError, OverflowError)
+
+# Patterns stay text until a file needs them: most files have no fault.
+_TOKEN = r"""#.*|\"\"\"|'''|"(?:\\.|[^"\\])*(?:"|\\?$)|'(?:\\.|[^'\\])*(?:'|\\?$)|[][(){}]"""
+_DEFINITION = r"(?:async\s+)?(?:def|class)\s"
+_ANCHOR = rf"{_DEFINITION}|@\w|import\s|from\s+[\w.]+\s+import\s|if\s+__name__"
+_SEQUEL = r"(?:else|elif|except|finally|return|yield)\b|[])}]"
+_NAME = r"(?i)\s*(?:async\s+)?(?:def|class)\s+(\w+)"
+
+
+def salvage(source: str) -> tuple[str, list[Fields]]:
+    """The source with its broken stretches made empty lines, which compiles, and a SyntaxFault for each of them."""
+    lines = source.split("\n")
+    faults: list[Fields] = []
+    kept = []
+
+    def drop(start: int, end: int, error: BaseException) -> None:
+        if len(faults) < MAX_FAULTS:
+            faults.append(_fault(lines, start, end, error))
+        lines[start:end] = [""] * (end - start)
+
+    start = 0
+    while start < len(lines):
+        end, swallowed = _scan(lines, start)
+        if error := _error(lines[start:end]):
+            end = _broken_end(lines, start, end, swallowed, error)
+            if len(faults) < MAX_FAULTS:
+                # Again in its place, since a message may name a line.
+                error = _error([""] * start + lines[start:end])
+            if error:
+                drop(start, end, error)
+        if not error:
+            kept.append((start, end))
+        start = end
+
+    # Some faults show only in the whole: a late `from __future__`, or a `global` after its name was used.
+    while error := _error(lines):
+        line = getattr(error, "lineno", None) or 0
+        guilty = [stretch for stretch in kept if stretch[0] < line <= stretch[1]]
+        if guilty and len(faults) < MAX_FAULTS:
+            kept.remove(guilty[0])
+            drop(*guilty[0], error)
+        else:
+            drop(0, len(lines), error)
+    return "\n".join(lines), sorted(faults, key=lambda fault: fault["first"])
+
+
+def _error(lines: list[str]) -> BaseException | None:
+    try:
+        # By way of a tree, as the file will be: that allows less nesting than compiling the text does.
+        tree = compile("\n".join(lines) + "\n", FILENAME, "exec", _ast.PyCF_ONLY_AST, dont_inherit=True)
+        compile(tree, FILENAME, "exec", dont_inherit=True)
+    except UNREADABLE as error:
+        return error
+    return None
+
+
+def _is_code(line: str) -> bool:
+    return line.lstrip(" \t\f")[:1] not in ("", "#")
+
+
+def _at_margin(line: str) -> bool:
+    return _is_code(line) and line.lstrip("\f")[0] not in " \t"
+
+
+def _scan(lines: list[str], start: int) -> tuple[int, list[tuple[int, str]]]:
+    """Where the stretch ends; and the definitions at the margin inside its long strings, each with the quotes."""
+    depth, quotes = 0, ""
+    begun = joined = decorating = False
+    swallowed = []
+    for index in range(start, len(lines)):
+        line = lines[index]
+        if quotes:
+            if re.match(_DEFINITION, line):
+                swallowed.append((index, quotes))
+        elif _at_margin(line):
+            anchor = re.match(_ANCHOR, line)
+            if begun and anchor and (depth or not decorating):
+                return index, swallowed
+            if not (depth or joined):
+                if begun and not anchor and not re.match(_SEQUEL, line):
+                    return index, swallowed
+                decorating = line.startswith("@")
+        begun = begun or _is_code(line)
+        depth, quotes, joined = _scan_line(line, depth, quotes)
+    return len(lines), swallowed
+
+
+def _scan_line(line: str, depth: int, quotes: str) -> tuple[int, str, bool]:
+    """The open brackets and the open long string after this line, and whether a backslash joins it to the next."""
+    position = 0
+    while True:
+        if quotes:
+            closing = re.compile(rf"(?:\\.|[^\\])*?{quotes}").match(line, position)
+            if not closing:
+                return depth, quotes, False
+            position, quotes = closing.end(), ""
+        token = re.compile(_TOKEN).search(line, position)
+        if not token:
+            return depth, "", line.endswith("\\")
+        position, text = token.end(), token[0]
+        if text.startswith("#"):
+            return depth, "", False
+        if text in ('"""', "'''"):
+            quotes = text
+        elif text in "([{":
+            depth += 1
+        elif text in ")]}":
+            depth = max(0, depth - 1)
+
+
+def _broken_end(lines: list[str], start: int, end: int, swallowed: list[tuple[int, str]], error: BaseException) -> int:
+    """A fault can mislead the scan. This is where the broken stretch ends for a human reader."""
+    at = start + (getattr(error, "lineno", None) or 1) - 1
+    for index, quotes in swallowed:
+        # A string that was never closed runs on to the next docstring, or to the end of the file.
+        if at > index or "\n".join(lines[start:]).count(quotes) % 2:
+            while index - 1 > start and lines[index - 1].startswith("@"):
+                index -= 1
+            return index
+    if not isinstance(error, IndentationError):
+        return end
+    if error.msg.startswith("expected an indented block"):
+        # A body at the margin still belongs to its header.
+        while end < len(lines) and not re.match(_ANCHOR, lines[end]):
+            end = _scan(lines, end)[0]
+            if not lines[end - 1].strip():
+                break
+    elif start < at < end and re.match(rf"\s+{_DEFINITION}", lines[at]) and not lines[start].startswith("class"):
+        # A definition that slipped off the margin does not take the function above with it.
+        if any(map(_is_code, lines[start:at])) and not _error(lines[start:at]):
+            return at
+    return end
+
+
+def _fault(lines: list[str], start: int, end: int, error: BaseException) -> Fields:
+    code = [index for index in range(start, end) if _is_code(lines[index]) or "\0" in lines[index]] or [start]
+    first, last = code[0] + 1, code[-1] + 1
+    line, column, kind, message = first, None, "TooComplex", "too long or too deeply nested"
+    if isinstance(error, SyntaxError) and error.lineno:
+        line, column, kind, message = error.lineno, error.offset, type(error).__name__, error.msg
+    elif isinstance(error, (SyntaxError, ValueError)):
+        odd = (index + 1 for index in range(start, end) if re.search("[\0\ud800-\udfff]", lines[index]))
+        line, kind, message = next(odd, first), "SyntaxError", str(error)
+    header = next((lines[index] for index in code if not lines[index].startswith("@")), "")
+    name = re.match(_NAME, header)
+    return {
+        "line": min(max(line, first), last),
+        "column": column if first <= line <= last and column and column > 0 else None,
+        "kind": kind,
+        "message": message[:500],
+        "first": first,
+        "last": last,
+        "name": name and name[1],
+    }

@@ -1,0 +1,150 @@
+"""The fork server: a clean, warm interpreter that forks one confined process for each submission.
+
+Every later student inherits its memory, so it never sees a file, a trial or a result. The grader sends it a socket for
+each child and talks to the child directly. A child stays unreaped until the grader releases it, so a signal can never
+reach a stranger that has got its process id.
+
+    ("fork", ticket) with a socket      ("signal", ticket, number)      ("release", ticket)
+    ("status", ticket) -> exit code, or None while it runs               ("hide", path)      ("import", module)
+"""
+
+import _signal  # type: ignore[import-not-found]
+import _socket
+import faulthandler
+import gc
+import marshal
+import os
+import select
+import sys
+from _signal import ITIMER_PROF, SIGKILL, SIGPROF, SIGXFSZ, setitimer
+from os import _exit
+
+from . import job
+from .confinement import Confinement, Slot
+from .observer import Observer
+from .reading import Reading
+from .wire import Channel
+
+LINE = 3
+"""The descriptor that leads to the grader, in the server and in each child."""
+
+
+class _Timer:
+    """Its signal is fatal: a handler that raises would miss a loop in C, and a bare `except`."""
+
+    def start(self, seconds: float) -> None:
+        self._seconds = seconds
+        setitimer(ITIMER_PROF, seconds)
+
+    def stop(self) -> float:
+        left: float = setitimer(ITIMER_PROF, 0)[0]
+        return self._seconds - left
+
+
+def main(base: str, disabled: str) -> None:
+    os.closerange(LINE + 1, 1 << 16)
+    control = _socket.socket(fileno=LINE)
+    server = None
+    try:
+        server = _Server(control, Confinement(base, disabled.split(",")))
+        server.serve()
+    except Exception as error:
+        control.send(marshal.dumps(("failed", f"{type(error).__name__}: {error}")))
+    finally:
+        if server:
+            server.close()
+        _exit(0)
+
+
+class _Server:
+    def __init__(self, control: _socket.socket, confinement: Confinement) -> None:
+        self._control = control
+        self._confinement = confinement
+        self._children: dict[int, tuple[int, Slot]] = {}
+        self._watched = [LINE, *_parent_descriptor()]
+        job.neutralise()
+        _signal.pthread_sigmask(_signal.SIG_SETMASK, ())
+        faulthandler.enable(LINE, all_threads=False)
+        for number in (SIGPROF, SIGXFSZ):
+            _signal.signal(number, _signal.SIG_DFL)
+            faulthandler.register(number, LINE, all_threads=False, chain=True)
+        # What Python sets up at the first use of its compiler is then done once for all.
+        Reading("def f(x):\n    return x\n", True, [])
+        gc.freeze()
+
+    def serve(self) -> None:
+        self._reply("ready", self._confinement.guards, self._confinement.library.roots)
+        while select.select(self._watched, (), ())[0] == [LINE]:
+            message, extra, _, _ = self._control.recvmsg(1 << 16, _socket.CMSG_SPACE(4))
+            if not message:
+                break
+            verb, *arguments = marshal.loads(message)
+            if verb == "fork":
+                self._fork(arguments[0], int.from_bytes(extra[0][2], sys.byteorder))
+            elif verb == "signal":
+                os.kill(self._children[arguments[0]][0], arguments[1])
+            elif verb == "status":
+                self._reply("status", _exit_code(self._children[arguments[0]][0]))
+            elif verb == "release":
+                self._release(arguments[0])
+            elif verb == "hide":
+                self._confinement.hide(arguments[0])
+            elif verb == "import":
+                self._import(arguments[0])
+
+    def _reply(self, *message: object) -> None:
+        self._control.send(marshal.dumps(message))  # type: ignore[arg-type]
+
+    def _import(self, module: str) -> None:
+        __import__(module.replace("~", f"{__package__}."))
+        gc.freeze()
+
+    def _fork(self, ticket: int, line: int) -> None:
+        slot = self._confinement.take()
+        pid = os.fork()
+        if not pid:
+            try:
+                self._child(line, slot)
+            finally:
+                _exit(1)
+        os.close(line)
+        self._children[ticket] = pid, slot
+
+    def _child(self, line: int, slot: Slot) -> None:
+        os.dup2(line, LINE)
+        for descriptor in (line, *self._watched[1:]):
+            os.close(descriptor)
+        channel = Channel(LINE, LINE)
+        try:
+            files = self._confinement.enter(slot)
+            observer = Observer(channel, _Timer(), files)
+        except Exception as error:
+            channel.send({"failure": f"{type(error).__name__}: {error}"})
+            return
+        job.serve(observer, {"pid": os.getpid(), "folder": slot.path}, self._confinement.limit_memory)
+
+    def _release(self, ticket: int) -> None:
+        pid, slot = self._children.pop(ticket)
+        os.kill(pid, SIGKILL)
+        os.waitpid(pid, 0)
+        self._confinement.give_back(slot)
+
+    def close(self) -> None:
+        for ticket in list(self._children):
+            self._release(ticket)
+        self._confinement.close()
+
+
+def _parent_descriptor() -> list[int]:
+    """Readable once the grader has died. Its socket would stay open in a process that the grader had forked."""
+    try:
+        return [os.pidfd_open(os.getppid())]
+    except (AttributeError, OSError):
+        return []
+
+
+def _exit_code(pid: int) -> int | None:
+    ended = os.waitid(os.P_PID, pid, os.WEXITED | os.WNOHANG | os.WNOWAIT)
+    if ended is None:
+        return None
+    return ended.si_status if ended.si_code == os.CLD_EXITED else -ended.si_status

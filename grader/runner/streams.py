@@ -1,0 +1,191 @@
+"""The student's standard input and output.
+
+Descriptors 0, 1 and 2 are real files without a name, so `open(0)` and `os.write(1, ...)` work as they do anywhere.
+"""
+
+import sys
+from collections.abc import Callable
+from io import BufferedReader, BufferedWriter, FileIO, RawIOBase, TextIOWrapper
+from os import SEEK_CUR, SEEK_END, SEEK_SET, dup2, ftruncate, lseek, read, write
+from typing import Any, NoReturn
+
+from .errors import line_in
+from .wire import MAX_OUTPUT, OUTPUT_START, Fields
+
+_MAX_PROMPTS = 10_000
+_PATIENCE = 3
+
+
+class NoInput(BaseException):
+    """The code reads where nothing is offered. `except Exception` lets this pass."""
+
+
+class _Closed(RawIOBase):
+    def __init__(self, refuse: Callable[[], NoReturn]) -> None:
+        self._refuse = refuse
+
+    def readable(self) -> bool:
+        return True
+
+    def fileno(self) -> int:
+        return 0
+
+    def readinto(self, buffer: Any) -> int:
+        self._refuse()
+
+
+class _Output(FileIO):
+    """Sits under a buffer, so that `print` runs at full speed and a flood shows well within the time limit."""
+
+    flooded: Callable[[], None]
+
+    def write(self, data: Any) -> int:
+        written = FileIO.write(self, data)
+        if self.tell() > MAX_OUTPUT:
+            self.flooded()
+        return written
+
+
+class Streams:
+    def __init__(self, files: list[int], abort: Callable[[str], NoReturn]) -> None:
+        """`files` are three empty files. `abort` ends the process with a stop, which no `except` can prevent."""
+        self._files = files
+        self._abort = abort
+        self._stdin_text: str | None = None
+        self._stdin = self._reader()
+        self._stdout = self._writer(1)
+        self._stderr = self._writer(2)
+        self._prompts: list[tuple[int, str]] = []
+        self._prompted = 0
+        self._collecting = False
+        self.refusals = 0
+        """How often the step has asked for input that is not there."""
+        self.refused_at: int | None = None
+
+    def _reader(self) -> Any:
+        dup2(self._files[0], 0)
+        raw: Any = _Closed(self._refuse) if self._stdin_text is None else FileIO(0, "r", closefd=False)
+        return TextIOWrapper(BufferedReader(raw), "utf-8", "replace")
+
+    def _writer(self, number: int) -> Any:
+        dup2(self._files[number], number)
+        raw = _Output(number, "w", closefd=False)
+        raw.flooded = self._flooded
+        return TextIOWrapper(BufferedWriter(raw), "utf-8", "backslashreplace", "\n")
+
+    def _flooded(self) -> None:
+        if not self._collecting:
+            self._abort("output-limit")
+
+    def _refuse(self) -> NoReturn:
+        self.refusals += 1
+        self.refused_at = line_in(sys._getframe())
+        if self.refusals >= _PATIENCE:
+            self._abort("input")
+        raise NoInput
+
+    def input(self, prompt: object = "", /) -> str:
+        """Stands in for the built-in, to keep prompts apart from output."""
+        if (text := f"{prompt!s}") and len(self._prompts) < _MAX_PROMPTS:
+            _flush(self._stdout)
+            self._prompts.append((lseek(self._files[1], 0, SEEK_CUR), text[:MAX_OUTPUT]))
+        self._prompted += len(text)
+        if self._prompted > MAX_OUTPUT:
+            self._abort("output-limit")
+        line: str = sys.stdin.readline()
+        if not line:
+            raise EOFError("EOF when reading a line")
+        return line.removesuffix("\n")
+
+    def offer(self, text: str | None) -> None:
+        """Set the standard input of the next trial."""
+        if text is None and self._stdin_text is None and _is_open(self._stdin):
+            return
+        self._stdin_text = text
+        _empty(self._files[0])
+        if text:
+            write(self._files[0], text.encode("utf-8", "replace"))
+            lseek(self._files[0], 0, SEEK_SET)
+        self._stdin = self._reader()
+
+    def begin(self) -> None:
+        """Undo whatever an earlier step did to the streams."""
+        for number, file in enumerate(self._files):
+            dup2(file, number)
+        if not _is_open(self._stdin):
+            self._stdin = self._reader()
+        if not _is_open(self._stdout):
+            self._stdout = self._writer(1)
+        if not _is_open(self._stderr):
+            self._stderr = self._writer(2)
+        names = vars(sys)
+        names["stdin"] = names["__stdin__"] = self._stdin
+        names["stdout"] = names["__stdout__"] = self._stdout
+        names["stderr"] = names["__stderr__"] = self._stderr
+        self.refusals = 0
+
+    def complain(self, text: str) -> None:
+        _flush(self._stderr)
+        write(self._files[2], text.encode("utf-8", "backslashreplace"))
+
+    def end(self, fields: Fields, keep: bool) -> None:
+        """Move what the step printed into its observation."""
+        self._collecting = True
+        for stream in (self._stdout, self._stderr):
+            _flush(stream)
+        if (own := vars(sys).get("stdout")) is not self._stdout:
+            # Such as a wrapper with another encoding.
+            _flush(own)
+            _flush(self._stdout)
+        self._collecting = False
+        sizes = lseek(self._files[1], 0, SEEK_END), lseek(self._files[2], 0, SEEK_END)
+        if sizes == (0, 0) and not self._prompts:
+            return
+        if max(sizes) > MAX_OUTPUT:
+            fields.setdefault("stop", "output-limit")
+        limit = MAX_OUTPUT if keep and fields.get("stop") != "output-limit" else OUTPUT_START
+        output, errors = (_take(file, min(size, limit)) for file, size in zip(self._files[1:], sizes, strict=True))
+        fields["output"] = output.decode("utf-8", "replace")
+        fields["errors"] = errors.decode("utf-8", "replace")
+        fields["prompts"] = _placed(self._prompts, output, limit)
+        self._prompts, self._prompted = [], 0
+
+
+def _placed(prompts: list[tuple[int, str]], output: bytes, limit: int) -> list[tuple[int, str]]:
+    """The prompts at positions in characters instead of bytes."""
+    placed = []
+    done = characters = 0
+    for position, text in prompts:
+        if position > len(output) or limit <= 0:
+            break
+        characters += len(output[done:position].decode("utf-8", "replace"))
+        done = position
+        placed.append((characters, text[:limit]))
+        limit -= len(text)
+    return placed
+
+
+def _is_open(stream: Any) -> bool:
+    try:
+        return not stream.closed
+    except ValueError:
+        return False
+
+
+def _flush(stream: Any) -> None:
+    try:  # noqa: SIM105 (contextlib is slow to import)
+        stream.flush()
+    except Exception:
+        pass
+
+
+def _take(file: int, size: int) -> bytes:
+    lseek(file, 0, SEEK_SET)
+    content = read(file, size)
+    _empty(file)
+    return content
+
+
+def _empty(file: int) -> None:
+    ftruncate(file, 0)
+    lseek(file, 0, SEEK_SET)

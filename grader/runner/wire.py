@@ -1,0 +1,79 @@
+"""What the grader and a student's process say to each other.
+
+To the process go marshalled orders, each after its length: first a job, then any number of runs. Back come lines
+of JSON, `[number, last, body]`, numbered from 0; `last` says that the process ends after this one.
+
+    (start)   ->  a greeting
+    job       ->  the outline; the setup's observation; an observation for each unit that is not skipped; the names found
+    run       ->  an observation for each step, up to the first of its trial that was stopped
+
+A process that a signal ends writes its stack instead, in the words of `faulthandler`.
+"""
+
+from _json import encode_basestring_ascii as quote
+from marshal import loads
+from os import read, write
+from typing import Any
+
+FILENAME = "<student>"
+"""What the student's file is called in code objects and stacks."""
+
+PARSE_SECONDS = 10.0
+IMPORT_SECONDS = 10.0
+MAX_OUTPUT = 1 << 20
+OUTPUT_START = 2048
+MAX_MESSAGE = 2000
+MAX_FRAMES = 20
+MAX_FILE = 8 << 20
+MAX_FOLDER = 32 << 20
+MAX_FILES = 1000
+MAX_THREADS = 64
+OUT_OF_MEMORY = 77
+"""The exit code of a process that had no memory left to say so."""
+
+# A unit is a stretch of the top level that runs as one. The lower its rank, the less can go wrong in it.
+INERT, IMPORT, DEFINITION, OTHER = range(4)
+
+Fields = dict[str, Any]
+"""A message body, with the fields of the grader's type for it."""
+
+
+def unit_seconds(rank: int, seconds: float) -> float:
+    return max(seconds, IMPORT_SECONDS if rank == IMPORT else 1.0)
+
+
+def dumps(data: Any) -> str:
+    """JSON in which all text is valid Unicode. The `json` module is slow to import, and a student can break it."""
+    kind = type(data)
+    if kind is str:
+        return quote(data if data.isascii() else data.encode("utf-8", "backslashreplace").decode())
+    if kind is dict:
+        return "{" + ",".join([f"{dumps(key)}:{dumps(value)}" for key, value in data.items()]) + "}"
+    if kind is list or kind is tuple:
+        return "[" + ",".join([dumps(item) for item in data]) + "]"
+    return "null" if data is None else repr(data).lower()
+
+
+class Channel:
+    def __init__(self, incoming: int, outgoing: int) -> None:
+        self._incoming = incoming
+        self._outgoing = outgoing
+        self._sent = 0
+
+    def receive(self) -> Any:
+        """The next order, or None when the grader has hung up."""
+        size = int.from_bytes(self._read(4), "big")
+        return loads(self._read(size)) if size else None
+
+    def _read(self, size: int) -> bytes:
+        pieces = []
+        while size and (piece := read(self._incoming, size)):
+            pieces.append(piece)
+            size -= len(piece)
+        return b"".join(pieces)
+
+    def send(self, body: Fields, last: bool = False) -> None:
+        line = f"[{self._sent},{'true' if last else 'false'},{dumps(body)}]\n".encode()
+        self._sent += 1
+        while line:
+            line = line[write(self._outgoing, line) :]

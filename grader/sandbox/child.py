@@ -1,0 +1,102 @@
+"""The grader's hold on one forked child. The child can disarm its own timer, so all limits are kept here as well."""
+
+import _socket
+import contextlib
+import select
+import time
+from _signal import SIGKILL, SIGPROF, SIGTERM, SIGXFSZ  # type: ignore[import-not-found]
+
+from grader.sandbox.backend import Lost
+from grader.sandbox.forking import Server
+from grader.sandbox.watch import Watch
+
+_GRACE = 0.1
+
+
+class Child:
+    def __init__(
+        self, server: Server, ticket: int, line: _socket.socket, modules: frozenset[str], watch_folder: bool
+    ) -> None:
+        self.modules = modules
+        self._server = server
+        self._ticket = ticket
+        self._line = line
+        line.setblocking(False)
+        self._poll = select.poll()
+        self._poll.register(line, select.POLLIN)
+        self._unsent = memoryview(b"")
+        self._watch_folder = watch_folder
+        self._watch = Watch()
+        self._stop: str | None = None
+        self._deadline = 0.0
+
+    def greeted(self, pid: int, folder: str) -> None:
+        self._watch.follow(pid, folder if self._watch_folder else None)
+
+    def send(self, data: bytes) -> None:
+        self._unsent = memoryview(bytes(self._unsent) + data)
+        self._push()
+
+    def _push(self) -> None:
+        try:
+            self._unsent = self._unsent[self._line.send(self._unsent, _socket.MSG_NOSIGNAL) :]
+        except BlockingIOError:
+            pass
+        except OSError:
+            self._unsent = memoryview(b"")
+        self._poll.modify(self._line, select.POLLIN | (select.POLLOUT if self._unsent else 0))
+
+    def expect(self, seconds: float) -> None:
+        self._watch.expect(seconds)
+
+    def spent(self) -> float:
+        return self._watch.spent
+
+    def receive(self) -> bytes:
+        while not self._stop or time.monotonic() < self._deadline:
+            events = self._poll.poll(self._watch.pause() * 1000)
+            self._look(waiting=not events)
+            if self._unsent:
+                self._push()
+            if events:
+                try:
+                    return self._line.recv(1 << 16)
+                except BlockingIOError:
+                    continue
+                except OSError:
+                    break
+        return b""
+
+    def _look(self, waiting: bool) -> None:
+        if not self._stop and (stop := self._watch.look(waiting)):
+            self._stop = stop
+            # The timer's own signal, so that the child says where it was.
+            self._server.tell("signal", self._ticket, SIGPROF if stop == "time-limit" else SIGKILL)
+            self._deadline = time.monotonic() + _GRACE
+
+    @property
+    def stopped(self) -> bool:
+        return self._stop is not None
+
+    def verdict(self) -> str | int:
+        pause = 0.0002
+        while not self._stop:
+            code: int | None = self._server.ask("status", self._ticket)
+            if code is None:
+                # It is still ending, or it has closed its line and runs on.
+                time.sleep(pause)
+                pause = min(2 * pause, self._watch.pause())
+                self._look(waiting=True)
+            elif -code in (SIGKILL, SIGTERM):
+                raise Lost("the student's process was killed from outside")
+            elif code < 0:
+                return {SIGPROF: "time-limit", SIGXFSZ: "output-limit"}.get(-code, "crash")
+            else:
+                return code
+        return self._stop
+
+    def close(self) -> None:
+        self._line.close()
+        if self._server.alive:
+            with contextlib.suppress(Lost):
+                self._server.tell("release", self._ticket)

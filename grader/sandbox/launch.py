@@ -1,0 +1,71 @@
+"""How a sandbox's interpreter is found and started, and the folder that it gets."""
+
+import os
+import sys
+
+START = os.path.join(os.path.dirname(os.path.dirname(os.path.abspath(__file__))), "runner", "start.py")
+
+# What an interpreter may need to start at all. It forgets these before a student's code runs.
+_INHERITED = ("LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "SYSTEMROOT", "PYTHONUSERBASE")
+_ENVIRONMENT = {
+    "PYTHONHASHSEED": "0",
+    "PYTHONUTF8": "1",
+    "PYTHONWARNINGS": "ignore",
+    "LC_ALL": "C.UTF-8",
+    "MALLOC_ARENA_MAX": "1",
+}
+_QUESTION = "import sys; print('%d %d %s' % (sys.version_info[0], sys.version_info[1], sys.executable))"
+
+
+def environment() -> dict[str, str]:
+    return {name: os.environ[name] for name in _INHERITED if name in os.environ} | _ENVIRONMENT
+
+
+def interpreter(python: str | None) -> str:
+    """The program behind `--python`, which may be a name on the PATH or a version manager's script."""
+    if python is None or python == sys.executable:
+        return sys.executable
+    import subprocess
+
+    from grader.model.errors import Refusal
+
+    try:
+        answer = subprocess.run(
+            [python, "-X", "utf8", "-E", "-c", _QUESTION], stdin=subprocess.DEVNULL, capture_output=True, timeout=30
+        )
+        major, minor, path = os.fsdecode(answer.stdout).strip().splitlines()[-1].split(" ", 2)
+        version = int(major), int(minor)
+    except FileNotFoundError:
+        raise Refusal("sandbox.python-missing", path=python) from None
+    except (OSError, ValueError, IndexError, subprocess.TimeoutExpired):
+        raise Refusal("sandbox.not-python", path=python) from None
+    if version < (3, 10):
+        raise Refusal("sandbox.python-too-old", path=python, version=f"{major}.{minor}")
+    return path
+
+
+def make_folder() -> str:
+    """A new private folder. The `tempfile` module takes longer to import than a submission takes to run."""
+    chosen = [os.environ.get(name) for name in ("TMPDIR", "TEMP", "TMP")]
+    for parent in filter(None, [*chosen, "/tmp", "/var/tmp", "/dev/shm", os.curdir]):
+        path = os.path.join(os.path.realpath(parent), f"grader-{os.urandom(8).hex()}")
+        try:
+            os.mkdir(path, 0o700)
+        except OSError:
+            continue
+        return path
+    from grader.model.errors import GraderError
+
+    raise GraderError("there is no temporary folder to write in; set TMPDIR")
+
+
+def remove_folder(path: str) -> None:
+    if os.path.isdir(path):
+        from grader.runner.folder import empty
+
+        try:
+            empty(path)
+            os.rmdir(path)
+        except OSError:
+            # A leftover in the temporary folder is no reason to withhold a grade.
+            return

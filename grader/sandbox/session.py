@@ -1,0 +1,165 @@
+"""One student's file in the sandbox, across as many processes as it takes."""
+
+import functools
+import marshal
+import warnings
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from msgspec.structs import replace
+
+from grader.model.errors import GraderError
+from grader.model.observation import Loaded, Observation
+from grader.model.trial import Program, Trial
+from grader.runner import steps
+from grader.sandbox.backend import Backend, Lost
+from grader.sandbox.loading import Loader
+from grader.sandbox.replies import Conversation
+
+_ATTEMPTS = 3
+_LONGEST_CACHED = 4000
+# The grader keeps what comes back, so replies beyond the ordinary size share one allowance.
+_ORDINARY_REPLY = 1 << 16
+MAX_LARGE_REPLIES = 64 << 20
+
+
+class Session:
+    def __init__(self, backend: Backend, program: Program, precompile: bool) -> None:
+        self._backend = backend
+        self._program = program
+        self._precompile = precompile
+        self._loader = Loader(program)
+        self._modules = frozenset(["uses"] if program.uses else [])
+        self._loaded: Loaded | None = None
+        self._conversation: Conversation | None = None
+        self._unanswered = 0
+        self._history: list[tuple[Trial, float]] = []
+        """What this process has run."""
+        self._large = 0
+
+    @property
+    def loaded(self) -> Loaded:
+        losses = 0
+        while self._loaded is None:
+            try:
+                self._ready()
+            except Lost as loss:
+                losses = _count(loss, losses)
+        return self._loaded
+
+    def run(self, trials: Sequence[Trial], seconds: float) -> Iterator[tuple[Observation, ...]]:
+        """One tuple for each trial, as they arrive. Ends early after a trial that cost the process its life."""
+        if self._unanswered:
+            self.restart()
+        if "trace" not in self._modules and any(trial.trace for trial in trials):
+            self._modules |= {"trace"}
+        done = losses = 0
+        past = self._history
+        while done < len(trials):
+            try:
+                conversation = self._resumed(past)
+                past = self._history
+                self._send(conversation, trials[done:], seconds)
+                for trial in trials[done:]:
+                    observations = self._receive(conversation, trial, seconds)
+                    done += 1
+                    if conversation.over:
+                        self.restart()
+                    yield observations
+                    if self._conversation is not conversation:
+                        return
+            except Lost as loss:
+                self.restart()
+                losses = _count(loss, losses)
+
+    def restart(self) -> None:
+        """The next run gets a fresh process."""
+        conversation, self._conversation = self._conversation, None
+        self._unanswered = 0
+        self._history = []
+        if conversation:
+            conversation.process.close()
+
+    close = restart
+
+    def __enter__(self) -> "Session":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.restart()
+
+    def _ready(self) -> Conversation:
+        while self._conversation is None:
+            conversation = Conversation(self._backend.start(self._modules), self._program.source.count("\n") + 1)
+            try:
+                if loaded := self._loader.load(conversation):
+                    self._loaded = self._loaded or loaded
+                    self._conversation = conversation
+            finally:
+                if self._conversation is None:
+                    conversation.process.close()
+        return self._conversation
+
+    def _resumed(self, past: list[tuple[Trial, float]]) -> Conversation:
+        """A process that has run these trials. A file may keep state, and a lost process must not change its grade."""
+        if self._conversation and not self._modules <= self._conversation.process.modules:
+            self.restart()
+        conversation = self._ready()
+        if past is not self._history:
+            for trial, seconds in past:
+                self._send(conversation, [trial], seconds)
+                self._receive(conversation, trial, seconds)
+                if conversation.over:
+                    raise Lost("a new process did not get as far as the lost one")
+        return conversation
+
+    def _send(self, conversation: Conversation, trials: Sequence[Trial], seconds: float) -> None:
+        self._unanswered = len(trials)
+        conversation.send((seconds, [self._order(trial) for trial in trials]))
+
+    def _order(self, trial: Trial) -> tuple[Any, ...]:
+        """The arguments of the runner's `Job.run`."""
+        inputs: list[object] = []
+        seeds = False
+        for step in trial.steps:
+            source = step.source
+            if source is None:
+                inputs.append(tuple(step.argv))
+            else:
+                inputs.append(_compiled(source) if self._precompile and len(source) < _LONGEST_CACHED else source)
+                seeds = seeds or "random" in source
+        return inputs, trial.stdin, trial.files, trial.collect, trial.watch, trial.keep_output, trial.trace, seeds
+
+    def _receive(self, conversation: Conversation, trial: Trial, seconds: float) -> tuple[Observation, ...]:
+        observations = []
+        for _ in trial.steps:
+            seen = Observation(stop="crash") if conversation.over else conversation.observation(seconds)
+            if conversation.size > _ORDINARY_REPLY:
+                self._large += conversation.size
+                if self._large > MAX_LARGE_REPLIES:
+                    seen, conversation.over = Observation(stop="output-limit"), True
+            if seen.files or (trial.collect and (seen.stop or len(observations) + 1 == len(trial.steps))):
+                seen = replace(seen, files={name: seen.files.get(name) for name in trial.collect})
+            observations.append(seen)
+            if seen.stop:
+                break
+        self._unanswered -= 1
+        self._history.append((trial, seconds))
+        return tuple(observations)
+
+
+def _count(loss: Lost, losses: int) -> int:
+    if losses + 1 >= _ATTEMPTS:
+        raise GraderError(str(loss)) from None
+    return losses + 1
+
+
+@functools.lru_cache(maxsize=8192)
+def _compiled(source: str) -> bytes | str:
+    """Every student gets the same steps, so they are compiled once. A faulty one is left to fail in the sandbox."""
+    try:
+        # A warning would show a piece of a hidden case.
+        with warnings.catch_warnings(action="ignore"):
+            return marshal.dumps(steps.compiled(source))
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return source
