@@ -31,7 +31,7 @@ class SyntaxFault(Data, frozen=True):
 
 class Use(Data, frozen=True):
     feature: str
-    """`sorted` (a built-in), `.sort`, `import math`, `for`, `while`, or `@name` for one of the file's own names."""
+    """`sorted` (a built-in), `.sort`, `import math`, `for`, `while`; `@f` reads the file's own `f`, `(f` calls it."""
     line: int
 
 

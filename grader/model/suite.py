@@ -51,6 +51,8 @@ class Expected(Data, frozen=True):
     exit_code: int | None = None
     changes: tuple[Change, ...] = ()
     files: dict[str, str] = {}
+    check: Check | None = None
+    """Judges result, output and files in place of the comparison."""
 
 
 class Case(Data, frozen=True):
@@ -61,7 +63,8 @@ class Case(Data, frozen=True):
     hint: Text = {}
     comparison: Comparison | None = None
     """Replaces the part's."""
-    check: Check | None = None
+    alternatives: tuple["Case", ...] = ()
+    """Passing one of these is as good."""
     line: int | None = None
     """In exercise.yaml."""
 

@@ -1,0 +1,6 @@
+"""YAML to Exercise, with errors that give file, line and a likely mend."""
+
+from grader.spec.exercise import Exercise
+from grader.spec.loader import load
+
+__all__ = ["Exercise", "load"]
