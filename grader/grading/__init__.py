@@ -1,0 +1,1 @@
+"""Builds a suite from an exercise, and grades a submission against it."""

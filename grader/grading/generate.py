@@ -1,0 +1,134 @@
+"""The generated cases of a part. The strategies are the teacher's code, so they too run in a sandbox."""
+
+import ast
+import re
+
+from msgspec.structs import replace
+
+from grader.grading.sandboxed import source_of
+from grader.model.errors import ExerciseError, GraderError, Problem
+from grader.model.suite import Case
+from grader.model.trial import Limits, Program, Step, Trial
+from grader.model.values import parse
+from grader.sandbox import Sandbox
+from grader.spec import session
+from grader.spec.cases import from_session
+from grader.spec.exercise import CaseDraft, Exercise, Generator, PartDraft, Stated
+from grader.spec.literals import UNREADABLE
+from grader.spec.literals import parse as parse_python
+
+SECONDS = 60
+
+Input = dict[str, list[str]]
+"""By argument: as Python, as words, as lines."""
+
+
+def with_generated(exercise: Exercise) -> tuple[list[PartDraft], list[Problem]]:
+    """The parts, each with its cases in the order shown, generated, hidden."""
+    if not any(draft.generator for draft in exercise.parts):
+        return list(exercise.parts), []
+    parts = []
+    problems: list[Problem] = []
+    program = Program(
+        "", {"_drawing": source_of("drawing")}, exercise.suite.setup, limits=Limits(SECONDS, memory_mb=2048)
+    )
+    # Always the grader's own Python, which has Hypothesis.
+    with Sandbox() as sandbox:
+        for draft in exercise.parts:
+            try:
+                generated = _generated(exercise, draft, draft.generator, program, sandbox) if draft.generator else []
+            except ExerciseError as error:
+                problems += error.problems
+                generated = []
+            cases = sorted(
+                [*draft.cases, *generated], key=lambda c: ("shown", "generated", "hidden").index(c.case.kind)
+            )
+            parts.append(replace(draft, cases=tuple(cases)))
+    return parts, problems
+
+
+def _generated(
+    exercise: Exercise, draft: PartDraft, generator: Generator, program: Program, sandbox: Sandbox
+) -> list[CaseDraft]:
+    inputs = _draw(exercise, generator, program, sandbox)
+    try:
+        drawn = [_case(draft.part.name, draft.part.kind == "program", generator, values) for values in inputs]
+    except session.SessionError as error:
+        raise ExerciseError([Problem(exercise.file, generator.line, f"in `session`: {error.args[1]}")]) from None
+    # A copy of a hidden case would give it away, and a copy of a shown one would reward hard-coding.
+    written = {_identity(case.case.trial) for case in draft.cases}
+    distinct = {_identity(case.case.trial): case for case in drawn}
+    cases = [case for identity, case in distinct.items() if identity not in written]
+    if len(cases) <= generator.count:
+        return cases
+    # The smallest ones, for a counterexample that can be worked out by hand; then evenly up to the largest.
+    small = generator.count // 2
+    rest, wanted = cases[small:], generator.count - small
+    return cases[:small] + [rest[(index + 1) * len(rest) // wanted - 1] for index in range(wanted)]
+
+
+def _draw(exercise: Exercise, generator: Generator, program: Program, sandbox: Sandbox) -> list[Input]:
+    arguments = f"{generator.strategies!r}, {generator.annotated}, {generator.count}, globals()"
+    steps = (Step("import _drawing"), Step(f"_drawing.draw({arguments})"))
+    with sandbox.open(program) as process:
+        [observations] = process.run([Trial(steps)], SECONDS)
+    start, seen = observations[0], observations[-1]
+    if start.value is None:
+        raise GraderError(f"Hypothesis does not load in the sandbox: {start.raised or start.stop}")
+    tree = parse(seen.value) if seen.value else None
+    if tree and tree[0] == "list":
+        return [
+            {name: forms[1:] for name, forms in zip(generator.strategies, row[1:], strict=True)} for row in tree[1:]
+        ]
+    name, _, message = (seen.raised.message if seen.raised else "").partition(": ")
+    message = message or f"the inputs are too large, or take more than {SECONDS} s to draw; give sizes a maximum"
+    where = f"the strategy for `{name}`" if name in generator.strategies else "`generate`"
+    raise ExerciseError(
+        [Problem(exercise.file, generator.lines.get(name, generator.line), f"{where} fails: {message}")]
+    )
+
+
+def _case(name: str, is_program: bool, generator: Generator, values: Input) -> CaseDraft:
+    steps = [Step(f"{name}({', '.join(forms[0] for forms in values.values())})")]
+    if generator.session is not None:
+        text = re.sub(r"\{(\w+)\}", lambda hole: values.get(hole[1], [hole[0]])[0], generator.session)
+        if not (entries := session.entries(text, 1)):
+            raise session.SessionError(1, "it has no steps")
+        steps = list(from_session(entries, "generated").case.trial.steps)
+    elif is_program:
+        arguments = (line for text in generator.argv for line in _filled(text, values).splitlines())
+        steps = [Step(argv=tuple(arguments))]
+    elif templates := "".join([generator.stdin or "", *generator.files.values()]):
+        # A value that goes into the input or a file is no argument.
+        steps = [Step(f"{name}({', '.join(v[0] for key, v in values.items() if '{' + key + '}' not in templates)})")]
+    trial = Trial(
+        tuple(steps),
+        stdin=generator.stdin and _filled(generator.stdin, values),
+        files={file: _filled(text, values).encode() for file, text in generator.files.items()},
+        collect=generator.writes,
+    )
+    return CaseDraft(Case("generated", trial, (), line=generator.line), (Stated(generator.line),) * len(steps))
+
+
+def _filled(template: str, values: Input) -> str:
+    def fill(hole: re.Match[str]) -> str:
+        if not (forms := values.get(hole[1] or hole[3])):
+            return hole[0]
+        if not hole[1]:
+            return forms[1]
+        return "" if forms[0] in ("[]", "()") else forms[2] + hole[2]
+
+    filled = re.sub(r"^\{(\w+)\}(\n|\Z)|\{(\w+)\}", fill, template, flags=re.M)
+    return filled.encode(errors="replace").decode()
+
+
+def _identity(trial: Trial) -> str:
+    steps = [step.argv if step.source is None else _tree(step.source) for step in trial.steps]
+    return repr((steps, (trial.stdin or "").removesuffix("\n"), trial.files))
+
+
+def _tree(source: str) -> str:
+    try:
+        return ast.dump(parse_python(source))
+    except UNREADABLE:
+        return source  # The reference will say what is wrong with it.

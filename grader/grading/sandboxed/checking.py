@@ -1,0 +1,73 @@
+"""Calls a teacher's checker with plain values. Runs under the student's Python, so 3.10 and later."""
+
+import ast
+import json
+from collections.abc import Callable
+from types import SimpleNamespace
+from typing import Any
+
+_NUMBERS = {"inf": float("inf"), "nan": float("nan")}
+_CONTAINERS: dict[str, Callable[[list[Any]], Any]] = {
+    "list": list,
+    "tuple": tuple,
+    "set": set,
+    "frozenset": frozenset,
+    "dict": lambda items: dict(zip(items[::2], items[1::2], strict=True)),
+    "array": lambda items: items[0],
+}
+_LEAVES: dict[str, Callable[..., Any]] = {
+    "int": lambda digits: int(digits, 16),
+    "float": float,
+    "complex": lambda real, imaginary: complex(float(real), float(imaginary)),
+    "bytes": bytes.fromhex,
+    "bytearray": bytearray.fromhex,
+}
+
+
+class Other:
+    """Stands for an object that is no plain value."""
+
+    def __init__(self, type_name: str, text: str | None = None) -> None:
+        self.type_name = type_name
+        self._text = text or f"<{type_name} object>"
+
+    def __repr__(self) -> str:
+        return self._text
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Other) and vars(self) == vars(other)
+
+    def __hash__(self) -> int:
+        return hash(self._text)
+
+
+def plain(tree: Any) -> Any:
+    if type(tree) is not list:
+        return tree
+    tag, *rest = tree
+    if tag in _CONTAINERS:
+        items = [plain(item) for item in rest]
+        try:
+            return _CONTAINERS[tag](items)
+        except TypeError:  # A student's own hashable kind of list, as a key.
+            return Other(tag)
+    return _LEAVES.get(tag, Other)(*rest)
+
+
+def _arguments(call: str) -> tuple[tuple[Any, ...], dict[str, Any]]:
+    """From the case's own text: the student's process could claim to have been asked something easier."""
+    try:
+        node = getattr(ast.parse(call).body[-1], "value", None)
+        if isinstance(node, ast.Call):
+            keywords = {str(keyword.arg): ast.literal_eval(keyword.value) for keyword in node.keywords}
+            return tuple(map(ast.literal_eval, node.args)), keywords
+    except (ValueError, TypeError):
+        pass
+    return (), {}
+
+
+def check(checker: Callable[[Any], object], request: str) -> object:
+    case = SimpleNamespace(**json.loads(request))
+    case.actual, case.expected, case.data = plain(case.actual), plain(case.expected), eval(case.data, _NUMBERS)
+    case.args, case.kwargs = _arguments(case.call) if case.call else (tuple(case.args), {})
+    return checker(case)

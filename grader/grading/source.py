@@ -1,0 +1,70 @@
+"""A handed-in file to Python source, or to the reason that it is none."""
+
+import re
+
+from grader.model import text as texts
+from grader.model.base import Data
+from grader.model.result import Finding
+
+MAX_SOURCE_BYTES = 256_000
+MAX_NOTEBOOK_BYTES = 20_000_000
+
+_SIGNATURES = {
+    "word": rb"PK\x03\x04(\x14\x00\x06\x00|.{0,4000}(word/|\[Content_Types\]|opendocument))|\xd0\xcf\x11\xe0",
+    "archive": rb"PK\x03\x04|Rar!\x1a|7z\xbc\xaf|\x1f\x8b",
+    "pdf": rb"%PDF-",
+    "image": rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|....ftyphei",
+    "rtf": rb"\{\\rtf",
+    "html": rb"(\xef\xbb\xbf)?\s*<(?i:!doctype html|html)",
+}
+
+
+class Source(Data, frozen=True):
+    text: str
+    findings: tuple[Finding, ...] = ()
+    usable: bool = True
+
+
+def decode(content: bytes) -> Source:
+    for cause, signature in _SIGNATURES.items():
+        if re.match(signature, content[:5000], re.S):
+            return _refused("not-python", cause)
+    if len(content) > MAX_NOTEBOOK_BYTES:
+        return _refused("not-python", "too-large", limit_kb=MAX_SOURCE_BYTES // 1000)
+    text, encoding = texts.decode(content)
+    odd = len(re.findall("[\0-\x08\x0e-\x1a\x1c-\x1f\ufffd]", text[:5000]))
+    if odd > 3 and odd > len(text[:5000]) / 20:
+        return _refused("not-python")
+    if re.match(r'\s*\{\s*"(cells|metadata|nbformat)"\s*:', text):
+        if (code := _code_cells(text)) is None:
+            return _refused("not-python", "notebook")
+        text = code
+    if len(text.encode()) > MAX_SOURCE_BYTES:
+        return _refused("not-python", "too-large", limit_kb=MAX_SOURCE_BYTES // 1000)
+    if not re.search(r"^[^\S\n]*+[^#\s]", text, re.M):
+        return Source(text, (Finding("empty-file", None, "comments" if text.strip() else "default"),), usable=False)
+    if encoding == "utf-8":
+        return Source(text)
+    cause = "damaged" if "\ufffd" in text else "default"
+    return Source(text, (Finding("encoding", None, cause, {"encoding": encoding}, remark=True),))
+
+
+def _refused(code: str, cause: str = "default", **fields: object) -> Source:
+    return Source("", (Finding(code, None, cause, fields),), usable=False)
+
+
+def _code_cells(notebook: str) -> str | None:
+    import json
+
+    try:
+        cells = ["".join(cell["source"]) for cell in json.loads(notebook)["cells"] if cell["cell_type"] == "code"]
+    except (ValueError, KeyError, TypeError, RecursionError):
+        return None
+    code = "\n\n\n".join(_without_magics(cell.replace("\r\n", "\n").rstrip()) for cell in cells if cell.strip())
+    return code.encode(errors="replace").decode() + "\n"
+
+
+def _without_magics(cell: str) -> str:
+    if re.match(r"\s*%%(?!time|capture|writefile|file)", cell):
+        return re.sub("^", "# ", cell, flags=re.M)
+    return re.sub(r"^([ \t]*+)((?:%%?[a-z]\w+(?: .*)?|![a-z].*))$", r"\1pass  # \2", cell, flags=re.M)

@@ -1,0 +1,190 @@
+"""What each top-level name of a file uses: the facts from which the grader decides `forbid` and `require`.
+
+This runs in the sandbox because only that Python is sure to know the file's syntax.
+"""
+
+import ast
+import builtins
+from collections.abc import Iterator
+
+Found = list[tuple[str, int]]
+
+_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
+_COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+_CALLERS = ("map", "filter", "reduce")
+_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+
+
+def uses(tree: ast.Module, modules: dict[str, str]) -> dict[str, Found]:
+    """Names are those of the file; `outer.inner` for a nested function or a method; `module:name` in a helper."""
+    found: dict[str, Found] = {}
+    _File(tree, "", modules, found).read()
+    for name, source in modules.items():
+        try:
+            _File(ast.parse(source), f"{name}:", modules, found).read()
+        except (SyntaxError, ValueError, RecursionError, MemoryError):
+            continue  # It cannot be imported either.
+    return found
+
+
+def _own_nodes(nodes: list[ast.AST]) -> Iterator[ast.AST]:
+    """The nodes of one scope, with its nested scopes as leaves. Without recursion: a student chooses the depth."""
+    waiting = nodes[::-1]
+    while waiting:
+        yield (node := waiting.pop())
+        if not isinstance(node, (*_FUNCTIONS, *_COMPREHENSIONS, ast.ClassDef)):
+            waiting.extend(reversed(_children(node)))
+
+
+def _children(node: ast.AST) -> list[ast.AST]:
+    # A type annotation does nothing, so `-> list` is no use of `list`.
+    skipped = (getattr(node, "annotation", None), getattr(node, "returns", None))
+    return [child for child in ast.iter_child_nodes(node) if child not in skipped]
+
+
+class _File:
+    def __init__(self, tree: ast.Module, prefix: str, helpers: dict[str, str], found: dict[str, Found]) -> None:
+        self.tree = tree
+        self.prefix = prefix
+        self.helpers = helpers
+        self.found = found
+        self.stars: list[str] = []
+        self.waiting: list[tuple[ast.AST, str, dict[str, list[str]]]] = []
+
+    def read(self) -> None:
+        names = self._bound(list(self.tree.body), self.prefix, top=True)
+        for statement in self.tree.body:
+            own = list(_own_nodes([statement]))
+            targets = {n.id for n in own if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
+            # What a variable is made from counts for the functions that read it: `s = sorted`.
+            for owner in (self.prefix, *(self.prefix + target for target in sorted(targets))):
+                self._scan([statement], owner, names, rebinding=targets, parent=self.prefix)
+        while self.waiting:
+            scope, owner, outer = self.waiting.pop()
+            self._scope(scope, owner, outer)
+
+    def _bound(self, nodes: list[ast.AST], parent: str, *, top: bool = False) -> dict[str, list[str]]:
+        """The features that reading each name of this scope stands for."""
+        names: dict[str, list[str]] = {}
+        shared: set[str] = set()
+        for node in _own_nodes(nodes):
+            if isinstance(node, _DEFINITIONS):
+                names.setdefault(node.name, []).append(f"@{parent}{node.name}")
+            elif isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load):
+                names.setdefault(node.id, [f"@{parent}{node.id}"] if top else [])
+            elif isinstance(node, ast.arg):
+                names.setdefault(node.arg, [])
+            elif isinstance(node, (ast.ExceptHandler, ast.MatchAs, ast.MatchStar)) and node.name:
+                names.setdefault(node.name, [])
+            elif isinstance(node, (ast.Global, ast.Nonlocal)) and not top:
+                shared.update(node.names)
+            elif isinstance(node, ast.Import):
+                for alias in node.names:
+                    names.setdefault(alias.asname or alias.name.partition(".")[0], []).extend(self._module(alias.name))
+            elif isinstance(node, ast.ImportFrom):
+                for alias in node.names:
+                    if alias.name == "*":
+                        self.stars.append(node.module or "")
+                    names.setdefault(alias.asname or alias.name, []).extend(self._member(node.module or "", alias.name))
+        return {name: features for name, features in names.items() if name not in shared}
+
+    def _module(self, module: str) -> list[str]:
+        pieces = module.split(".")
+        return [f"import {'.'.join(pieces[:end])}" for end in range(1, len(pieces) + 1)]
+
+    def _member(self, module: str, name: str) -> list[str]:
+        if module == "builtins":
+            return [name]
+        return [*self._module(module), f"@{module}:{name}" if module in self.helpers else f".{name}"]
+
+    def _scope(self, scope: ast.AST, owner: str, outer: dict[str, list[str]]) -> None:
+        body = _children(scope)
+        named = isinstance(scope, _DEFINITIONS)
+        parent = f"{owner}." if named else f"{owner}.<>"
+        own = self._bound(body, parent)
+        if isinstance(scope, ast.ClassDef):
+            # Methods do not see each other's names, but a class uses all of them.
+            self.found.setdefault(owner, []).extend((f, scope.lineno) for features in own.values() for f in features)
+            own = {}
+        if isinstance(scope, _FUNCTIONS):
+            # Defaults are evaluated outside the function: `def f(x, sorted=sorted)`.
+            defaults: list[ast.AST] = [d for d in (*scope.args.defaults, *scope.args.kw_defaults) if d]
+            self._scan(defaults, owner, outer, parent=parent)
+        self._scan(body, owner, {**outer, **own}, parent=parent)
+
+    def _scan(
+        self,
+        nodes: list[ast.AST],
+        owner: str,
+        names: dict[str, list[str]],
+        *,
+        parent: str,
+        rebinding: frozenset[str] | set[str] = frozenset(),
+    ) -> None:
+        found = self.found.setdefault(owner, [])
+        for node in _own_nodes(nodes):
+            if isinstance(node, _DEFINITIONS):
+                self.waiting.append((node, parent + node.name, names))
+            elif isinstance(node, (ast.Lambda, *_COMPREHENSIONS)):
+                self.waiting.append((node, owner, names))
+            features = self._features(node, owner, names)
+            if isinstance(node, ast.Name) and node.id in rebinding and isinstance(node.ctx, ast.Load):
+                features = [*features, *([node.id] if node.id in vars(builtins) else [])]
+            found.extend((feature, getattr(node, "lineno", 1)) for feature in features)
+
+    def _features(self, node: ast.AST, owner: str, names: dict[str, list[str]]) -> list[str]:
+        if isinstance(node, (ast.For, ast.AsyncFor, *_COMPREHENSIONS)):
+            return ["for"]
+        if isinstance(node, ast.While):
+            return ["while"]
+        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load):
+            return self._name(node.id, names)
+        if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Load):
+            return self._attribute(node.value, node.attr, names)
+        if isinstance(node, ast.Subscript) and isinstance(node.slice, ast.Constant) and "builtins" in ast.dump(node):
+            return [str(node.slice.value)]
+        if isinstance(node, ast.Call):
+            return self._call(node, owner, names)
+        return []
+
+    def _name(self, name: str, names: dict[str, list[str]]) -> list[str]:
+        if name in names:
+            return names[name]
+        if name in vars(builtins):
+            return [name]
+        return [feature for module in self.stars for feature in self._member(module, name)]
+
+    def _attribute(self, value: ast.expr, attribute: str, names: dict[str, list[str]]) -> list[str]:
+        features = [f".{attribute}"]
+        if isinstance(value, ast.Name):
+            modules = [f[7:] for f in names.get(value.id, []) if f.startswith("import ")]
+            for module in ["builtins"] if value.id == "__builtins__" else modules:
+                features += self._member(module, attribute)
+        return features
+
+    def _call(self, node: ast.Call, owner: str, names: dict[str, list[str]]) -> list[str]:
+        called = getattr(node.func, "id", None) or getattr(node.func, "attr", "")
+        texts = [a.value for a in node.args if isinstance(a, ast.Constant) and isinstance(a.value, str)]
+        if texts and called == "getattr":
+            return self._attribute(node.args[0], texts[0], names)
+        if texts and called in ("__import__", "import_module"):
+            return self._module(texts[0])
+        if texts and called in ("eval", "exec"):
+            try:
+                inner = list(ast.walk(ast.parse(texts[0].strip())))
+            except (SyntaxError, ValueError, RecursionError, MemoryError):
+                return []
+            return [feature for each in inner for feature in self._features(each, owner, names)]
+        # A function counts as called also where it is handed to another, as in `map(f, parts)`.
+        given = [node.func, *(node.args if called in _CALLERS else ())]
+        own = [f for name in given if isinstance(name, ast.Name) for f in names.get(name.id, []) if f.startswith("@")]
+        if isinstance(node.func, ast.Attribute) and "." in owner and _may_be_own_method(node.func):
+            own.append(f"@{owner.rpartition('.')[0]}.{called}")
+        return [*own, *(f"({feature[1:]}" for feature in own)]
+
+
+def _may_be_own_method(method: ast.Attribute) -> bool:
+    """`self.size()` and `self.left.size()` may be; `self.items.append()` and `super().size()` are not."""
+    if isinstance(method.value, ast.Call) and getattr(method.value.func, "id", "") == "super":
+        return False
+    return getattr(method.value, "id", "") == "self" or not any(hasattr(k, method.attr) for k in (list, str, dict, set))
