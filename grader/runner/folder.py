@@ -1,23 +1,42 @@
 """The working folder of a student's process: the same for every trial at its start, and read back at its end."""
 
+import sys
 from gc import get_objects
 from io import BufferedRandom, BufferedWriter, TextIOWrapper
-from os import chdir, getcwd, linesep, listdir, makedirs, rename, rmdir, scandir, unlink
+from os import (
+    O_RDONLY,
+    chdir,
+    chmod,
+    curdir,
+    getcwd,
+    linesep,
+    listdir,
+    makedirs,
+    rename,
+    rmdir,
+    scandir,
+    unlink,
+    urandom,
+)
+from os import open as open_descriptor
 from os.path import dirname, isfile, join
 
 from .wire import MAX_FILE
 
+_DEEPEST = 12
+
 
 class Folder:
     def __init__(self) -> None:
-        self._path = getcwd()
+        # The path to it may lead through a folder that is closed to this process.
+        self._home: int | str = getcwd() if sys.platform == "win32" else open_descriptor(curdir, O_RDONLY)
 
     def fill(self, files: dict[str, bytes]) -> None:
-        chdir(self._path)
+        chdir(self._home)
         if listdir():
             # A file that was left open must not write its buffer into the next trial.
             _flush_open_files()
-            empty(self._path)
+            empty(curdir)
         for name, content in files.items():
             if parent := dirname(name):
                 makedirs(parent, exist_ok=True)
@@ -26,24 +45,29 @@ class Folder:
 
     def collect(self, names: tuple[str, ...]) -> dict[str, str | None]:
         _flush_open_files()
-        return {name: _text(join(self._path, name)) for name in names}
+        chdir(self._home)
+        return {name: _text(name) for name in names}
 
 
 def empty(path: str) -> None:
-    """Remove all that is in a folder. Deep trees are moved up instead of entered, so no path or stack grows long."""
-    moved = 0
-    while entries := list(scandir(path)):
-        for entry in entries:
-            if not entry.is_dir(follow_symlinks=False):
-                unlink(entry.path)
-                continue
-            for inner in list(scandir(entry.path)):
-                if inner.is_dir(follow_symlinks=False):
-                    moved += 1
-                    rename(inner.path, join(path, f".{id(entries):x}.{moved}"))
-                else:
-                    unlink(inner.path)
+    """Remove all that is in a folder, however deep."""
+    while listdir(path):
+        _remove_entries(path, path, 0)
+
+
+def _remove_entries(folder: str, top: str, depth: int) -> None:
+    for entry in list(scandir(folder)):
+        if not entry.is_dir(follow_symlinks=False):
+            unlink(entry.path)
+            continue
+        if entry.stat().st_mode & 0o700 != 0o700:
+            chmod(entry.path, 0o700)
+        if depth < _DEEPEST:
+            _remove_entries(entry.path, top, depth + 1)
             rmdir(entry.path)
+        else:
+            # Left for the next round, so that no path grows too long.
+            rename(entry.path, join(top, urandom(8).hex()))
 
 
 def _text(path: str) -> str | None:

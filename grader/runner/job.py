@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable
 from functools import partial
 from marshal import loads
-from os import _exit
+from os import _exit, environ
 from random import seed
 from sys import modules, setrecursionlimit
 from types import CodeType, ModuleType
@@ -25,6 +25,10 @@ _BUILTINS = vars(builtins)
 
 def neutralise() -> None:
     """Leave no trace of how this interpreter was started, and nothing for `doctest.testmod()` to find."""
+    kept = {name: environ[name] for name in ("SYSTEMROOT",) if name in environ}
+    environ.clear()
+    # Threads of a numerical library would each take their share of the memory and the time.
+    environ.update(kept, OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1", MKL_NUM_THREADS="1", MPLBACKEND="Agg")
     sys.dont_write_bytecode = True
     sys.argv = [_FILE]
     sys.orig_argv = [sys.executable, _FILE]

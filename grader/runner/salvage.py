@@ -138,11 +138,11 @@ def _broken_end(lines: list[str], start: int, end: int, swallowed: list[tuple[in
             end = _scan(lines, end)[0]
             if not lines[end - 1].strip():
                 break
-    elif start < at < end and re.match(rf"\s+{_DEFINITION}", lines[at]) and not lines[start].startswith("class"):
-        # A definition that slipped off the margin does not take the function above with it.
-        if any(map(_is_code, lines[start:at])) and not _error(lines[start:at]):
-            return at
-    return end
+        return end
+    # A definition that slipped off the margin does not take the function above with it.
+    slipped = start < at < end and re.match(rf"\s+{_DEFINITION}", lines[at])
+    above = [line for line in lines[start:at] if _is_code(line)]
+    return at if slipped and above and not above[0].startswith("class") and not _error(lines[start:at]) else end
 
 
 def _fault(lines: list[str], start: int, end: int, error: BaseException) -> Fields:

@@ -20,9 +20,10 @@ from _signal import ITIMER_PROF, SIGKILL, SIGPROF, SIGXFSZ, setitimer
 from os import _exit
 
 from . import job
-from .confinement import Confinement, Slot
+from .confinement import Confinement
 from .observer import Observer
 from .reading import Reading
+from .slots import Slot
 from .wire import Channel
 
 LINE = 3
@@ -43,6 +44,7 @@ class _Timer:
 
 def main(base: str, disabled: str) -> None:
     os.closerange(LINE + 1, 1 << 16)
+    os.chdir("/")
     control = _socket.socket(fileno=LINE)
     server = None
     try:
@@ -100,7 +102,7 @@ class _Server:
         gc.freeze()
 
     def _fork(self, ticket: int, line: int) -> None:
-        slot = self._confinement.take()
+        slot = self._confinement.slots.take()
         pid = os.fork()
         if not pid:
             try:
@@ -132,7 +134,7 @@ class _Server:
     def close(self) -> None:
         for ticket in list(self._children):
             self._release(ticket)
-        self._confinement.close()
+        self._confinement.slots.close()
 
 
 def _parent_descriptor() -> list[int]:

@@ -4,7 +4,7 @@ To the process go marshalled orders, each after its length: first a job, then an
 of JSON, `[number, last, body]`, numbered from 0; `last` says that the process ends after this one.
 
     (start)   ->  a greeting
-    job       ->  the outline; the setup's observation; an observation for each unit that is not skipped; the names found
+    job       ->  the outline; the setup's observation; an observation for each unit not skipped; the names found
     run       ->  an observation for each step, up to the first of its trial that was stopped
 
 A process that a signal ends writes its stack instead, in the words of `faulthandler`.
@@ -40,6 +40,11 @@ Fields = dict[str, Any]
 
 def unit_seconds(rank: int, seconds: float) -> float:
     return max(seconds, IMPORT_SECONDS if rank == IMPORT else 1.0)
+
+
+def wall_seconds(seconds: float) -> float:
+    """When the portable back end gives up on a step, where it cannot see the CPU time."""
+    return 3 * seconds + 0.5
 
 
 def dumps(data: Any) -> str:

@@ -48,7 +48,7 @@ class Server:
         except OSError as error:
             self._control.close()
             launch.remove_folder(self._folder)
-            _give_up(f"cannot start {python}: {error.strerror}")
+            raise _failure(f"cannot start {python}: {error.strerror}") from None
         finally:
             theirs.close()
         self.alive = True
@@ -167,7 +167,7 @@ class Forking:
 
     def _running(self) -> Server:
         if self._closed:
-            _give_up("the sandbox is closed")
+            raise _failure("the sandbox is closed")
         if not self.server.alive:
             self._start_server()
         return self.server
@@ -179,7 +179,7 @@ class Forking:
                     return frozenset(self._running().ready()[0])
                 except Lost as error:
                     reason = str(error)
-            _give_up(reason)
+        raise _failure(reason)
 
     def hide(self, paths: Iterable[str]) -> None:
         with self._lock:
@@ -216,7 +216,7 @@ class Forking:
             self._drop_spare()
 
 
-def _give_up(reason: str) -> NoReturn:
+def _failure(reason: str) -> Exception:
     from grader.model.errors import GraderError
 
-    raise GraderError(reason) from None
+    return GraderError(reason)

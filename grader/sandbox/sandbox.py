@@ -23,13 +23,15 @@ class Sandbox:
     """Starts its fork server at once, without waiting for it.
 
     `GRADER_SANDBOX` is a list with commas: `portable` forces that back end, and `no-landlock`, `no-seccomp`,
-    `no-tmpfs` and `no-hook` each switch off one guard, as on a system that lacks it.
+    `no-tmpfs`, `no-user` and `no-hook` each switch off one guard, as on a system that lacks it. So does `without`.
     """
 
-    def __init__(self, python: str | None = None, *, hide: Iterable[os.PathLike[str] | str] = ()) -> None:
+    def __init__(
+        self, python: str | None = None, *, hide: Iterable[os.PathLike[str] | str] = (), without: Iterable[str] = ()
+    ) -> None:
         self.python = launch.interpreter(python)
         choices = os.environ.get("GRADER_SANDBOX", "").replace(" ", "").split(",")
-        disabled = ",".join(choice.removeprefix("no-") for choice in choices if choice.startswith("no-"))
+        disabled = ",".join([*without, *(choice.removeprefix("no-") for choice in choices if choice.startswith("no-"))])
         self._backend: Backend
         if sys.platform == "linux" and "portable" not in choices:
             from grader.sandbox.forking import Forking

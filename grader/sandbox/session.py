@@ -8,10 +8,10 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from grader.model.errors import GraderError
+from grader.model.errors import ExerciseError, GraderError, Problem
 from grader.model.observation import Loaded, Observation
 from grader.model.trial import Program, Trial
-from grader.runner import steps
+from grader.runner import steps, wire
 from grader.sandbox.backend import Backend, Lost
 from grader.sandbox.loading import Loader
 from grader.sandbox.replies import Conversation
@@ -25,6 +25,7 @@ MAX_LARGE_REPLIES = 64 << 20
 
 class Session:
     def __init__(self, backend: Backend, program: Program, precompile: bool) -> None:
+        _check_files(program.files)
         self._backend = backend
         self._program = program
         self._precompile = precompile
@@ -114,11 +115,14 @@ class Session:
         return conversation
 
     def _send(self, conversation: Conversation, trials: Sequence[Trial], seconds: float) -> None:
+        orders = [self._order(trial) for trial in trials]
         self._unanswered = len(trials)
-        conversation.send((seconds, [self._order(trial) for trial in trials]))
+        conversation.send((seconds, orders))
 
     def _order(self, trial: Trial) -> tuple[Any, ...]:
         """The arguments of the runner's `Job.run`."""
+        if trial.files:
+            _check_files(self._program.files | trial.files)
         inputs: list[object] = []
         seeds = False
         for step in trial.steps:
@@ -146,6 +150,21 @@ class Session:
         self._unanswered -= 1
         self._history.append((trial, seconds))
         return tuple(observations)
+
+
+def _check_files(files: dict[str, bytes]) -> None:
+    """Files that the process could not write would otherwise look like the student's crash."""
+    sizes = [len(content) for content in files.values()]
+    folders = {name[:index] for name in files for index, character in enumerate(name) if character == "/"}
+    if sum(sizes) > wire.MAX_FOLDER // 2 or len(files) + len(folders) > wire.MAX_FILES // 2:
+        message = f"a case may have {wire.MAX_FILES // 2} files and folders, of {wire.MAX_FOLDER >> 21} MB in all"
+    elif max(sizes, default=0) > wire.MAX_FILE:
+        message = f"a file may have {wire.MAX_FILE >> 20} MB"
+    elif folders & files.keys() or any(part in ("", "..") for name in files for part in name.split("/")):
+        message = "each file needs a path of its own inside the working folder"
+    else:
+        return
+    raise ExerciseError([Problem("exercise.yaml", None, message)])
 
 
 def _count(loss: Lost, losses: int) -> int:

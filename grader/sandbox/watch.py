@@ -54,7 +54,7 @@ class Watch:
         states = _thread_states(self._pid)
         if len(states) > MAX_THREADS:
             return "memory-limit"
-        if self._folder and _is_overfull(self._folder):
+        if self._folder and (is_overfull(self._folder) or _disk_bytes(self._pid) > 4 * MAX_FOLDER):
             return "output-limit"
         cpu, before = _cpu_seconds(self._pid), self._cpu
         self._cpu = cpu
@@ -96,7 +96,17 @@ def _stat(path: str) -> list[str]:
         return []
 
 
-def _is_overfull(folder: str) -> bool:
+def _disk_bytes(pid: int) -> int:
+    """What the process has written to a disk. This also counts files that it keeps open after removing them."""
+    try:
+        with open(f"/proc/{pid}/io", "rb") as file:
+            counts = {name: int(count) for name, count in map(bytes.split, file)}
+        return counts[b"write_bytes:"] - counts[b"cancelled_write_bytes:"]
+    except (OSError, KeyError):
+        return 0
+
+
+def is_overfull(folder: str) -> bool:
     size = count = 0
     waiting = [folder]
     while waiting:
