@@ -62,13 +62,12 @@ RULES: tuple[Rule, ...] = (
     statements.branches,
     statements.lost_results,
     statements.printed_results,
-    omissions.missing_returns,
     omissions.wrong_results,
     omissions.early_results,
-    omissions.guards,
-    omissions.missing_starts,
     omissions.missing_updates,
 )
+SCOPE_RULES: tuple[Rule, ...] = (omissions.missing_returns, omissions.guards, omissions.missing_starts)
+"""These get the function itself, or the module."""
 
 
 def proposals(text: str, functions: Collection[str] | None = None) -> list[Edit]:
@@ -101,7 +100,10 @@ def _scopes(source: Source, functions: Collection[str] | None) -> Iterator[Scope
 
 def _edits(scope: Scope) -> Iterator[Edit]:
     if len(scope.nodes) <= MAX_NODES:
-        for node in (scope.node, *scope.nodes):
+        for rule in SCOPE_RULES:
+            if isinstance(scope.node, rule.__annotations__["node"]):
+                yield from rule(scope, scope.node)
+        for node in scope.nodes:
             kind: type = type(node)
             for rule in _rules_for(kind):
                 yield from rule(scope, node)
