@@ -1,0 +1,136 @@
+"""Which row of the gradebook is which student. In doubt there is no match."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from grader.lms.spelling import squeezed, tidy, words
+from grader.lms.types import Download, Platform, Reason, Student
+
+_ANONYMOUS = {"participant", "deelnemer"}
+
+Key = tuple[str, str]
+
+
+@dataclass(frozen=True)
+class Person:
+    """Who a row is about."""
+
+    line: int
+    name: str
+    """First name first, or `Last, First`."""
+    lms_id: str = ""
+    number: str = ""
+    username: str = ""
+    email: str = ""
+    group: str = ""
+
+    @property
+    def label(self) -> str:
+        return self.name or self.username or self.email or self.number or self.lms_id
+
+
+@dataclass
+class Matches:
+    rows: dict[int, Student] = field(default_factory=dict)
+    """By line. A group has several."""
+    student_problems: dict[str, Reason] = field(default_factory=dict)
+    row_problems: dict[int, Reason] = field(default_factory=dict)
+
+
+def match(people: Sequence[Person], platform: Platform, download: Download) -> Matches:
+    index: dict[Key, dict[int, Person]] = defaultdict(dict)
+    for person in people:
+        for key in _keys(person, platform):
+            if key[1]:
+                index[key][person.line] = person
+    matches = Matches()
+    nameless = not any(person.name for person in people)
+    wanted: dict[int, list[tuple[bool, Student]]] = defaultdict(list)
+    for student in download.students:
+        found, by_name, problem = _candidates(student, index, platform, download.platform)
+        if not found:
+            matches.student_problems[student.id] = problem or Reason("lms.no-row", {"nameless": nameless})
+        elif problem:
+            matches.student_problems[student.id] = problem
+            matches.row_problems.update((person.line, Reason("lms.row-in-doubt")) for person in found)
+        else:
+            for person in found:
+                wanted[person.line].append((by_name, student))
+    for line, rivals in wanted.items():
+        by_id = [student for by_name, student in rivals if not by_name]
+        students = by_id or [student for _, student in rivals]
+        # A row that may also be a namesake's goes to nobody on the strength of a name.
+        if len(students) == 1 and (by_id or line not in matches.row_problems):
+            matches.rows[line] = students[0]
+            matches.row_problems.pop(line, None)
+        else:
+            matches.row_problems[line] = Reason("lms.row-in-doubt")
+        ids = [student.id for _, student in rivals[:10]]
+        for _, student in rivals:
+            if matches.rows.get(line) is not student:
+                matches.student_problems[student.id] = Reason("lms.row-shared", {"line": line, "ids": ids})
+    return matches
+
+
+def _keys(person: Person, platform: Platform) -> Iterator[Key]:
+    yield "lms", person.lms_id
+    yield "group", squeezed(person.group)
+    # Moodle's participant number is valid for one assignment, and means nothing in a file's name.
+    for code in (person.number, person.username, person.email, person.lms_id if platform == "canvas" else ""):
+        yield "code", code.casefold()
+    last, comma, first = person.name.partition(",")
+    for name in (f"{first} {last}", person.name) if comma else (person.name, *_turned(person.name)):
+        yield from _name_keys(name)
+
+
+def _turned(name: str) -> list[str]:
+    """With the family name first, wherever it may start."""
+    names = name.split()
+    return [" ".join([*names[start:], *names[:start]]) for start in range(1, min(len(names), 6))]
+
+
+def _name_keys(name: str) -> list[Key]:
+    return [("name", re.sub(r"[\W_]+", "", tidy(name).casefold())), ("unaccented", squeezed(name))]
+
+
+def _candidates(
+    student: Student, index: dict[Key, dict[int, Person]], platform: Platform, source: Platform
+) -> tuple[list[Person], bool, Reason | None]:
+    """The rows, whether only a name leads to them, and why they cannot be used."""
+
+    def rows(*keys: Key) -> list[Person]:
+        return list({line: person for key in keys for line, person in index.get(key, {}).items()}.values())
+
+    by_name = False
+    if source == platform and platform in ("moodle", "canvas") and student.lms_id:
+        found = rows(("lms", student.lms_id))
+        if platform == "moodle" and not any(_agree(student.name, person.name) for person in found):
+            # A group's number can be another student's participant number.
+            if members := rows(("group", squeezed(student.name))):
+                return members, False, None
+            if found:
+                return [], False, Reason("lms.other-name", {"line": found[0].line, "name": found[0].label})
+    else:
+        codes = (student.username, student.email) if student.lms_id else (student.id, student.name)
+        found = rows(*(("code", code.casefold()) for code in codes))
+        if not found and not (source == platform == "blackboard" and student.lms_id):
+            by_name = True
+            found = next(filter(None, map(rows, _name_keys(student.name))), [])
+            found = [person for person in found if not (student.email and person.email)]
+    lines = sorted(person.line for person in found)[:10]
+    return found, by_name, Reason("lms.several-rows", {"lines": lines}) if len(found) > 1 else None
+
+
+def _agree(submitted: str, listed: str) -> bool:
+    """Whether both can be one person's name. Moodle drops some signs from file names, and a site may add a username."""
+    ours, theirs = set(words(submitted)), set(words(listed))
+    if not _ANONYMOUS.isdisjoint(ours | theirs) or ours <= theirs or theirs <= ours:
+        return True
+    # Accented letters are left out, because a spreadsheet may have garbled them.
+    return _skeleton(submitted) == _skeleton(listed) or sorted(squeezed(submitted)) == sorted(squeezed(listed))
+
+
+def _skeleton(name: str) -> str:
+    return re.sub("[^a-z]", "", tidy(name).lower()) or name

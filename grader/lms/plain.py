@@ -1,0 +1,164 @@
+"""Folders that no platform made. Where the layout is in doubt, files go to different students.
+
+That is the safe side: a student who is split in two shows in the overview, whereas two students who are taken for one
+would run each other's code.
+"""
+
+import re
+import sys
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from grader.lms.claims import Claim, Layout, Owner, below
+from grader.lms.entry import Entry, is_work, python_name, stem
+from grader.lms.vocabulary import Vocabulary, is_group, is_support
+
+_MOST_FILES_OF_ONE = 20
+_IMPORT = re.compile(r"^[ \t\"]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+([\w., ]*)", re.M)
+
+
+def sort_plainly(entries: list[Entry], vocabulary: Vocabulary, source: str, beside: Sequence[Entry] = ()) -> Layout:
+    """`beside` is the platform's download to which these entries were added; its folders are not students."""
+    sorter = _Sorter(entries, vocabulary, source)
+    if not beside:
+        sorter.unwrap(entries, 0)
+        return sorter.layout
+    theirs = {entry.parts[:end] for entry in beside for end in range(len(entry.parts))}
+    by_folder = defaultdict(list)
+    for entry in entries:
+        depth = max(end for end in range(len(entry.parts)) if entry.parts[:end] in theirs)
+        by_folder[entry.parts[:depth]].append(entry)
+    for folder, inside in by_folder.items():
+        sorter.divide(inside, len(folder), ())
+    return sorter.layout
+
+
+class _Sorter:
+    def __init__(self, entries: list[Entry], vocabulary: Vocabulary, source: str) -> None:
+        self.layout = Layout("plain")
+        self.vocabulary = vocabulary
+        self.source = source
+        self.work = {entry for entry in entries if is_work(entry)}
+
+    def unwrap(self, entries: list[Entry], depth: int) -> None:
+        """Go down through wrapper folders to the class, which may be a class of one."""
+        loose, folders = _children(entries, depth)
+        if not self.work.isdisjoint(entries) and self._is_one_student(entries, depth):
+            self._one_student(entries, depth)
+            return
+        busy = [inside for inside in folders.values() if not self.work.isdisjoint(inside)]
+        if len(busy) == 1 and self.work.isdisjoint(loose) and (len(folders) == 1 or self._is_class(busy[0], depth + 1)):
+            inside = set(busy[0])
+            self.layout.rest += [entry for entry in entries if entry not in inside]
+            self.unwrap(busy[0], depth + 1)
+        else:
+            self.divide(entries, depth, ())
+
+    def divide(self, entries: list[Entry], depth: int, scope: tuple[str, ...]) -> None:
+        """Each file and folder here is a student, or a section: an exercise's or a group's folder of students."""
+        loose, folders = _children(entries, depth)
+        sections = self._sections(folders, depth)
+        taken = set(folders) - sections
+        for name, inside in folders.items():
+            if name in sections:
+                self.divide(inside, depth + 1, (*scope, name) if is_group(name) else scope)
+            else:
+                owner = Owner(name, name, scope=scope)
+                self.layout.claims += [Claim(entry, owner, *below(entry, depth)) for entry in inside]
+        # `jan.py` is "jan" before `jan.ipynb` is.
+        for entry in sorted(loose, key=lambda entry: not entry.parts[-1].endswith(".py")):
+            if entry not in self.work:
+                self.layout.rest.append(entry)
+                continue
+            file, name = entry.parts[-1], stem(entry.parts[-1])
+            owner = Owner(file, name, scope=(*scope, entry.path)) if name in taken else Owner(name, name, scope=scope)
+            taken.add(name)
+            self.layout.claims.append(Claim(entry, owner, file, entry.parts[-2::-1]))
+
+    def _sections(self, folders: dict[str, list[Entry]], depth: int) -> set[str]:
+        names = {name: self._names(inside, depth + 1) for name, inside in folders.items()}
+        sections = {
+            name
+            for name in folders
+            if self.vocabulary.exercise(name) and not all(map(self.vocabulary.is_impersonal, names[name]))
+        }
+        # `ducci_1` beside `ducci_2` are students.
+        if len({self.vocabulary.exercise(name) for name in sections}) < len(sections):
+            sections = set()
+        # A folder with the same students is another exercise, even if it is not known here; an empty one is no student.
+        students = {child for name in sections for child in names[name] if not self.vocabulary.is_impersonal(child)}
+        sections |= {name for name in folders if 2 * len(names[name] & students) > len(names[name])}
+        sections |= {name for name in folders if not names[name] and self.vocabulary.exercise(name)}
+        # One student's odd folder must not pass for a class, so most folders have to look like one.
+        classes = {name for name, inside in folders.items() if self._is_crowd(name, names[name], inside, depth + 1)}
+        return sections | classes if 2 * len(classes | sections) > sum(map(bool, names.values())) else sections
+
+    def _names(self, entries: list[Entry], depth: int) -> set[str]:
+        """Of the files and folders at this depth that hold work."""
+        return {stem(entry.parts[depth]) for entry in entries if entry in self.work}
+
+    def _is_crowd(self, folder: str, names: set[str], entries: list[Entry], depth: int) -> bool:
+        if self.vocabulary.is_person(folder) or any(map(self.vocabulary.exercise, names)):
+            return False
+        personal = [name for name in names if not self.vocabulary.is_impersonal(name)]
+        people = sum(map(self.vocabulary.is_person, personal))
+        if len(personal) > _MOST_FILES_OF_ONE or (people > 1 and 2 * people > len(names)):
+            return True
+        return is_group(folder) and len(personal) > 1 and self.work.isdisjoint(_children(entries, depth)[0])
+
+    def _is_class(self, entries: list[Entry], depth: int) -> bool:
+        folder = entries[0].parts[depth - 1]
+        return self._is_crowd(folder, self._names(entries, depth), entries, depth)
+
+    def _is_one_student(self, entries: list[Entry], depth: int) -> bool:
+        """One solution for each exercise, under names that are nobody's, with helpers and tests."""
+        work = [entry for entry in entries if entry in self.work]
+        if len(work) > _MOST_FILES_OF_ONE or (len(work) == 1 and len(work[0].parts) == 1):
+            return False
+        imported = _imported(work)
+        folders = {name for entry in entries for name in entry.parts[depth : None if entry.hollow else -1]}
+        with_work = {name for entry in work for name in entry.parts[depth:-1]}
+        # Beside a solution, `data/` and `figuren/` say nothing; beside only folders, they may be students.
+        doubtful = with_work if any(len(entry.parts) == depth + 1 for entry in work) else folders
+        if not all(name in imported or self.vocabulary.is_impersonal(name) for name in doubtful):
+            return False
+        own = [entry for entry in work if imported.isdisjoint(map(stem, entry.parts[depth:]))]
+        if len(own) == 1 and len(work) > 1:
+            return True
+        mains = [entry for entry in own if not is_support(stem(entry.parts[-1]))]
+        if not mains or not all(self.vocabulary.is_impersonal(stem(entry.parts[-1])) for entry in mains):
+            return False
+        exercises = [
+            next(filter(None, (self.vocabulary.exercise(stem(name)) for name in entry.parts[::-1])), "")
+            for entry in mains
+        ]
+        return len(set(exercises)) == len(exercises)
+
+    def _one_student(self, entries: list[Entry], depth: int) -> None:
+        around = entries[0].parts[:depth][::-1]
+        name = next((name for name in around if not self.vocabulary.is_impersonal(name)), None)
+        name = name or (around[-1] if around else self.source)
+        for entry in entries:
+            file = "" if entry.hollow else entry.parts[-1]
+            self.layout.claims.append(Claim(entry, Owner(name, name), file, entry.parts[-2::-1]))
+
+
+def _children(entries: list[Entry], depth: int) -> tuple[list[Entry], dict[str, list[Entry]]]:
+    loose, folders = [], defaultdict(list)
+    for entry in entries:
+        if len(entry.parts) > depth + 1 or (entry.hollow and len(entry.parts) > depth):
+            folders[entry.parts[depth]].append(entry)
+        elif not entry.hollow:
+            loose.append(entry)
+    return loose, dict(folders)
+
+
+def _imported(entries: Iterable[Entry]) -> set[str]:
+    """What these files import from each other. A student who is called `random.py` is nobody's helper."""
+    names: set[str] = set()
+    for entry in entries:
+        if python_name(entry.parts[-1]):
+            for found in _IMPORT.finditer(entry.peek().replace(b"\0", b"").decode("utf-8-sig", "replace")):
+                modules = [found[1]] if found[1] else found[2].split(",")
+                names |= {re.split(r"[. ]", module.strip(". "))[0] for module in modules} - {stem(entry.parts[-1])}
+    return names - sys.stdlib_module_names
