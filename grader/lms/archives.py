@@ -35,7 +35,8 @@ def list_zip(archive: Callable[[], zipfile.ZipFile], clutter: Counter[str]) -> l
     passed_over: set[tuple[tuple[str, ...], str]] = set()
     taken: Counter[str] = Counter()
     for name, parts, info in listed:
-        escapes = ".." in parts or (not rooted and bool(parts) and bool(re.match(r"/|[A-Za-z]:/", name)))
+        absolute = bool(parts and not rooted and re.match(r"/|[A-Za-z]:/", name))
+        escapes = absolute or ".." in parts
         if not escapes and (found := _clutter(parts, venvs)):
             passed_over.add(found)
             folders.add(found[0][:-1])
@@ -43,7 +44,7 @@ def list_zip(archive: Callable[[], zipfile.ZipFile], clutter: Counter[str]) -> l
             folders.add(parts[: limits.FOLDER_DEPTH])
         else:
             problem = Reason("lms.unsafe-path") if escapes else _problem(info, parts)
-            if escapes and not name.startswith(parts[0]):
+            if absolute:
                 parts = ("..", *parts)
             taken[name] += 1
             path = name if taken[name] == 1 else f"{name} ({taken[name]})"

@@ -148,7 +148,7 @@ def _blackboard(hits: list[Hit]) -> Layout:
         if found["info"]:
             layout.index_files.append("Blackboard .txt")
             text = decode(entry.peek())[0]
-            person = re.match(r"\s*[^:\n]{1,20}: *(.{0,200}?) *\(([^()\n]{1,200})\)\s*?(\n|\Z)", text)
+            person = re.match(r"\s*[^:\n]{1,20}: *(.{0,200}?) *\(([^()\n]{1,200})\)\s*?(\n|\Z)", text[:500])
             if person and found["head"].lower().endswith("_" + person[2].lower()):
                 people[found["head"]] = (found["head"][-len(person[2]) :], tidy(person[1]))
             # Whatever the labels' language, a file's own name is on the indented line above its name in the zip.

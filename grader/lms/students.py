@@ -157,12 +157,15 @@ class _Contents:
     def _unmask(self, vocabulary: Vocabulary) -> None:
         """Code in a `.txt` file counts, but never as a rival to a real Python file."""
         covered = {vocabulary.mentioned(stem(claim.name)) for claim in self._python}
-        for index, claim in enumerate(self._other):
+        for claim in self._other[: limits.ATTEMPT_FILES]:
             wanted = not covered or vocabulary.mentioned(stem(claim.name)) not in {"", *covered}
-            if wanted and index < limits.ATTEMPT_FILES and is_disguised_python(claim.entry, claim.name):
+            if wanted and is_disguised_python(claim.entry, claim.name):
                 self._python.append(replace(claim, name=stem(claim.name) + ".py"))
             else:
                 self.skipped.append(not_python(claim.entry))
+        if more := self._other[limits.ATTEMPT_FILES :]:
+            reason = Reason("lms.more-not-python", {"count": len(more) - 1})
+            self.skipped.append(Skipped(more[0].entry.path, reason) if len(more) > 1 else not_python(more[0].entry))
 
     def _limit(self) -> None:
         size = sum(claim.entry.size for claim in self._python)
