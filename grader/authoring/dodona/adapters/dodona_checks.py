@@ -1,0 +1,165 @@
+"""Calls the checks of a Dodona exercise as Dodona does. Each public function is a checker."""
+
+import contextlib
+import html
+import importlib
+import inspect
+import os
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+Verdict = bool | str | dict[str, str]
+
+_SOURCE = "submission/source"
+
+
+def tested(case: Any) -> Verdict:
+    """TESTed's custom checks. `data` is {channel: (module, function, arguments)}; other channels must be equal."""
+    channels = {
+        "return": (case.expected, case.actual),
+        "stdout": (case.expected_output, case.output),
+        "stderr": (case.expected_errors, case.errors),
+        "files": (case.expected_files, case.files),
+    }
+    for channel, (expected, actual) in channels.items():
+        if channel not in case.data:
+            if expected is not None and _plain(expected) != _plain(actual):
+                return False
+            continue
+        if channel == "files" and None in actual.values():
+            return False
+        pair = (list(expected.values()), list(actual)) if channel == "files" else (expected, actual)
+        try:
+            with _folders(case) as root:
+                result = _call_oracle(case.data[channel], *pair, root, "nl")
+                if not result.result:
+                    english = _call_oracle(case.data[channel], *pair, root, "en")
+                    return {"nl": _words(result), "en": _words(english)} if _words(result) else False
+        except Exception as error:
+            # Such checks were mostly tried on right answers only. Where the answer differs too, it is just wrong.
+            if expected == actual or isinstance(error, ImportError | OSError):
+                raise
+            return False
+    return True
+
+
+def custom_evaluate(case: Any) -> Verdict:
+    """The older judge's function on the lines of a program's output. `data` is (module, function)."""
+    module, function = case.data
+    evaluate = getattr(importlib.import_module(module), function)
+    try:
+        result = evaluate(case.expected_output.splitlines(), case.output.splitlines())
+    except (ValueError, LookupError, AttributeError, TypeError):
+        if case.output == case.expected_output:
+            raise
+        return False
+    right, messages = result if isinstance(result, tuple | list) else (result, [])
+    return True if right else (messages if isinstance(messages, str) else " ".join(map(str, messages))) or False
+
+
+def fields(case: Any) -> Verdict:
+    """The older judge's `field separator` and `field order sensitive`. `data` has those and the other settings."""
+    expected, actual = (_table(text, case.data) for text in (case.expected_output, case.output))
+    if list(map(len, expected)) != list(map(len, actual)):
+        return False
+    pairs = [pair for rows in zip(expected, actual, strict=True) for pair in zip(*rows, strict=True)]
+    return all(_same_field(*pair, case.data.get("tolerance")) for pair in pairs)
+
+
+def processors(case: Any) -> Verdict:
+    """The older judge's output processors. `data` is [(module, the call that makes one)]."""
+    return _process(case, case.expected, [case.actual])
+
+
+def repeated_processors(case: Any) -> Verdict:
+    """The same, for processors that run the example again: the case's result is the list of all those runs."""
+    return _process(case, case.expected[0], case.actual)
+
+
+def _process(case: Any, expected: Any, results: list[Any]) -> Verdict:
+    for module, call in case.data:
+        processor = eval(call, vars(importlib.import_module(module)))
+        try:
+            verdict: Verdict = processor.judge(case, expected, results)
+        except (ValueError, LookupError, TypeError):
+            if results == [expected]:
+                raise
+            return False
+        if verdict is not True:
+            return verdict
+    return all(_plain(text) == _plain(case.files[name]) for name, text in (case.expected_files or {}).items())
+
+
+def _call_oracle(entry: Any, expected: Any, actual: Any, root: Path, language: str) -> Any:
+    module, name, extra = entry
+    oracles = importlib.import_module(module)
+    vars(oracles).setdefault("sys", sys)
+    oracle = getattr(oracles, name)
+    parameters = list(inspect.signature(oracle).parameters.values())
+    if parameters[0].name.startswith("expected"):
+        # TESTed's earlier signature, which takes the arguments as one list.
+        as_list = len(parameters) == 3 and parameters[2].kind is not inspect.Parameter.VAR_POSITIONAL
+        return oracle(expected, actual, *([extra] if as_list else extra))
+    context = importlib.import_module("evaluation_utils").ConvertedOracleContext(
+        expected, actual, str(root / "workdir"), str(root / "resources"), "python", language, str(root / _SOURCE)
+    )
+    return oracle(context, *extra)
+
+
+@contextlib.contextmanager
+def _folders(case: Any) -> Iterator[Path]:
+    """Lay the files out as on Dodona, where a check can open `../submission/source`."""
+    start = Path.cwd()
+    root = start / ".dodona"
+    given = [path for path in start.rglob("*") if path.is_file() and root not in path.parents]
+    files = {f"workdir/{path.relative_to(start)}": path.read_bytes() for path in given}
+    files |= {f"workdir/{name}": text.encode() for name, text in (case.files or {}).items() if text is not None}
+    files |= {_SOURCE: case.source.encode(), "workdir/submission.py": case.source.encode()}
+    with contextlib.suppress(ModuleNotFoundError):
+        files |= {f"resources/{name}": data for name, data in importlib.import_module("dodona_resources").FILES.items()}
+    for name, content in files.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_bytes(content)
+    os.chdir(root / "workdir")
+    try:
+        yield root
+    finally:
+        os.chdir(start)
+
+
+def _words(result: Any) -> str:
+    words = []
+    for message in result.messages or []:
+        if getattr(message, "permission", None) in (None, "student"):
+            text = str(getattr(message, "description", message))
+            is_html = getattr(message, "format", None) == "html"
+            words.append(html.unescape(re.sub(r"<[^<>]*>", "", text)) if is_html else text)
+    return " ".join(words)
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_plain, value))
+    return value.rstrip("\n") if isinstance(value, str) else value
+
+
+def _table(text: str, settings: dict[str, Any]) -> list[list[str]]:
+    text = text.casefold() if settings.get("capitals") == "ignore" else text
+    rows = [line.split(settings["separator"]) for line in text.rstrip("\n").splitlines()]
+    if settings["whitespace"] != "exact":
+        space = "" if settings["whitespace"] == "ignore" else " "
+        rows = [[space.join(field.split()) for field in row] for row in rows]
+    rows = rows if settings["ordered"] else list(map(sorted, rows))
+    return sorted(rows) if settings.get("order") == "any" else rows
+
+
+def _same_field(expected: str, actual: str, tolerance: float | None) -> bool:
+    try:
+        return expected == actual or (tolerance is not None and abs(float(expected) - float(actual)) < tolerance)
+    except ValueError:
+        return False

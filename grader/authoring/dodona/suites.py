@@ -1,0 +1,62 @@
+"""Finds out which judge an exercise was written for, and reads its suite."""
+
+import contextlib
+from dataclasses import replace
+from typing import Any
+
+from grader.authoring.dodona import pythia_doctest, pythia_files, pythia_output, tested
+from grader.authoring.dodona.draft import Draft, Unfit
+from grader.authoring.dodona.source import MAX_SUITE, Activity
+
+_USUAL = ("suite.yaml", "tests.yaml", "plan.yaml", "suite.yml", "tests.yml", "plan.json", "plan.tson", "suite.json")
+
+
+def read(activity: Activity, evaluation: dict[str, Any]) -> Draft:
+    """`evaluation` is that part of the exercise's config."""
+    draft = Draft()
+    files = [name for name in activity.files("evaluation") if "/" not in name]
+    pairs = list(dict.fromkeys(name.rpartition(".")[0] for name in files if name.endswith((".in", ".out"))))
+    named = next((str(evaluation[key]) for key in ("test_suite", "testplan", "plan_name") if evaluation.get(key)), "")
+    others = [name for name in _USUAL if name in files] + [name for name in files if name.endswith((".yaml", ".yml"))]
+    suite = named if named and activity.has(f"evaluation/{named}") else next(iter(others), None)
+    handler = str(evaluation.get("handler", "")).lower()
+    older = "tested" not in handler and bool(handler or evaluation.get("pythia_judge") or suite != named)
+    if pairs and (older or suite is None):
+        for stem in pairs:
+            try:
+                _read_pair(activity, stem, evaluation.get("pythia_judge"), draft)
+            except Unfit as error:
+                draft.lose(f"evaluation/{stem}.in and .out are left out: {error}.")
+        if suite:
+            draft.remark(f"evaluation/{suite} is not used: the exercise is set to the older judge.")
+    elif suite:
+        if named and suite != named:
+            draft.remark(f"evaluation/{named} is missing, so evaluation/{suite} is used.")
+        tested.read(activity, suite, draft)
+    else:
+        judge = f" (its judge is `{handler}`)" if handler else ""
+        raise Unfit(f"evaluation/ holds no suite of TESTed, and no .in or .out files{judge}")
+    if not draft.cases:
+        raise Unfit(" ".join(["no case could be read.", *draft.losses[:3]]).removesuffix("."))
+    return draft
+
+
+def _read_pair(activity: Activity, stem: str, form: object, draft: Draft) -> None:
+    first, second = f"evaluation/{stem}.in", f"evaluation/{stem}.out"
+    given = pythia_files.lines_of(activity.text(first, MAX_SUITE) if activity.has(first) else "")
+    expected, settings = pythia_files.split(
+        activity.text(second, MAX_SUITE) if activity.has(second) else "", second, draft
+    )
+    has_output = any(line.strip() for line in expected)
+    if pythia_doctest.is_session(given) and (form == "doctest" or not has_output):
+        cases = pythia_doctest.read(given, settings, first, activity, draft)
+    elif not activity.has(second):
+        raise Unfit(f"{second} is missing")
+    elif form == "doctest" and not has_output:
+        raise Unfit("there is no example in them")
+    else:
+        cases = pythia_output.read(given, expected, settings, second, draft)
+    with contextlib.suppress(ValueError):
+        draft.seconds = max(draft.seconds, min(int(settings.get("time limit")), 3600))
+    hidden = not settings.on("show expected output", default=True)
+    draft.cases += [replace(case, tab=settings.get("tab name"), hidden=case.hidden or hidden) for case in cases]

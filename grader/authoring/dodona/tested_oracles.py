@@ -1,0 +1,82 @@
+"""Carries TESTed's custom checks over, with the files that they use."""
+
+import ast
+import re
+import sys
+from pathlib import PurePosixPath
+from typing import Any
+
+from grader.authoring.dodona import code
+from grader.authoring.dodona.draft import Draft, Unfit
+from grader.authoring.dodona.source import Activity
+from grader.authoring.dodona.tested_values import from_yaml
+
+_OURS = ("dodona_checks", "dodona_resources", "evaluation_utils", "output_processor")
+
+
+class Oracles:
+    def __init__(self, activity: Activity, draft: Draft) -> None:
+        self._activity = activity
+        self._draft = draft
+        self._files = activity.files("evaluation")
+        self._modules: dict[str, str] = {}
+
+    def of(self, channel: dict[Any, Any]) -> str | None:
+        """The channel's custom check as the adapter takes it: `(module, function, arguments)` in Python text."""
+        kind = channel.get("oracle", channel.get("evaluator", "builtin"))
+        if kind == "builtin":
+            return None
+        if kind not in ("custom_check", "custom", "programmed"):
+            raise Unfit(f"an oracle of the kind `{kind}` runs inside the student's process, which no check does here")
+        file, function, given = channel.get("file"), channel.get("name", "evaluate"), channel.get("arguments") or []
+        if not isinstance(file, str) or not file.endswith(".py") or not isinstance(given, list):
+            raise Unfit("a custom check needs a Python `file`, and a list for its `arguments`")
+        module = self._module(file)
+        if not isinstance(function, str) or function not in code.names(self._draft.modules[module]).binds:
+            raise Unfit(f"evaluation/{file} has no function `{function}`")
+        arguments = from_yaml(given).show()
+        if not code.is_literal(code.expression(arguments)):
+            raise Unfit(f"the arguments of `{function}` are not plain values")
+        self._take_resources(arguments)
+        return f"({module!r}, {function!r}, {arguments})"
+
+    def _module(self, file: str) -> str:
+        if file not in self._modules:
+            source = self._activity.text(f"evaluation/{file}")
+            try:
+                tree = code.parse(source)
+            except Unfit:
+                raise Unfit(f"evaluation/{file} is not valid Python") from None
+            name = re.sub(r"\W", "_", PurePosixPath(file).stem, flags=re.ASCII)
+            while not name.isidentifier() or name in (*sys.stdlib_module_names, *_OURS, *self._draft.modules):
+                name = f"oracle_{name}"
+            self._modules[file] = name
+            self._draft.modules[name] = source
+            self._take_resources(source)
+            for imported in _imports(tree):
+                if f"{imported}.py" in self._files and imported not in (*sys.stdlib_module_names, *_OURS):
+                    self._module(f"{imported}.py")
+        return self._modules[file]
+
+    def _take_resources(self, text: str) -> None:
+        """A check finds a file by its name, or by a name that it builds around a folder or an extension."""
+        for file in self._files:
+            path = PurePosixPath(file)
+            computed = path.suffix not in ("", ".py", ".yaml", ".yml") and re.search(
+                rf"""[}}"'*]{re.escape(path.suffix)}["']""", text
+            )
+            if file not in self._draft.resources and file not in self._modules and (path.name in text or computed):
+                try:
+                    self._draft.resources[file] = self._activity.read(f"evaluation/{file}")
+                except Unfit as error:
+                    self._draft.lose(f"{error}, so a custom check cannot read it.")
+
+
+def _imports(tree: ast.AST) -> list[str]:
+    found = []
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            found += [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom) and node.module:
+            found.append(node.module)
+    return found
