@@ -24,7 +24,7 @@ def staff_line(result: Result, language: Language, **extra: object) -> str:
 def read(text: str | bytes) -> Result:
     """The Result in a report or a staff line. Raises ValueError for anything else."""
     try:
-        result = msgspec.json.decode(text, type=Result)
+        result = msgspec.json.decode(text.encode() if isinstance(text, str) else text, type=Result)
     except (msgspec.MsgspecError, RecursionError) as error:
         raise ValueError(f"not a result: {error}") from None
     if result.format != 1:

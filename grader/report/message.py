@@ -66,6 +66,13 @@ class Message:
         """From a teacher's own words, in which a pair of backticks marks code."""
         return cls(re.sub(r"`([^`\n]+)`", rf"{TICK}\1{TICK}", visible(text, keep="\n")))
 
+    @classmethod
+    def joined(cls, sentences: list["Message"]) -> "Message":
+        return cls(" ".join(sentence.marked() for sentence in sentences))
+
+    def marked(self) -> str:
+        return self.styled(str, lambda text: f"{TICK}{text}{TICK}")
+
     def styled(self, prose: Callable[[str], str], code: Callable[[str], str]) -> str:
         return "".join(code(span.text) if span.code else prose(span.text) for span in self.spans)
 

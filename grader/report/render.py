@@ -1,8 +1,10 @@
-"""A result as a student gets it, in any format."""
+"""A result as a student gets it, in any format. A format's code is loaded only when it is asked for."""
+
+import importlib
 
 from grader.model.base import Language
 from grader.model.result import Result, for_student
-from grader.report import json, wording
+from grader.report import console
 from grader.report.console import Document
 
 FORMATS = ("text", "html", "markdown", "json", "junit", "gradescope", "vpl", "coderunner", "dodona")
@@ -12,12 +14,35 @@ def render(
     result: Result, format: str, language: Language = "nl", *, colour: bool = False, maximum: float | None = None
 ) -> str:
     """The whole report, with its last line end. `colour` is for `text`, and `maximum` is VPL's highest grade."""
+    if format not in FORMATS:
+        raise ValueError(f"unknown format {format!r}; choose from {', '.join(FORMATS)}")
     result = for_student(result)
     if format == "json":
+        from grader.report import json
+
         return Document(json.report(result, language))
-    lines = [f"{result.exercise}: {result.status} {result.score}/{result.max_score}"]
-    lines += [wording.message(finding, None, language).plain() for finding in result.findings]
-    for part in result.parts:
-        lines.append(f"{part.name}: {part.passed}/{part.total}")
-        lines += ["  " + wording.message(finding, part.name, language).plain() for finding in part.findings]
-    return "\n".join(lines) + "\n"
+    if format == "html":
+        from grader.report import html
+
+        return Document(html.page(result, language))
+    if format in ("text", "markdown"):
+        from grader.report import text
+
+        if format == "markdown":
+            return Document(text.markdown(result, language))
+        return text.terminal(result, language, colour, console.width())
+
+    from grader.report.protocols import rows, vpl
+    from grader.report.view import view
+
+    shown = view(result, language, rows.WIDTH)
+    if format == "vpl":
+        return Document(vpl.report(shown, maximum))
+    return Document(importlib.import_module(f"grader.report.protocols.{format}").report(shown))
+
+
+def prepare(format: str, language: Language = "nl") -> None:
+    """Load what `render` will need, for a caller who has to wait for the sandbox anyway."""
+    render(
+        Result(exercise="", submission="", status="passed", score=0, max_score=0, isolation="full"), format, language
+    )

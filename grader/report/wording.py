@@ -23,9 +23,11 @@ Besides Jinja's own filters:
 import os
 import re
 from collections.abc import Mapping
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+from msgspec.structs import replace
 
 from grader.model.base import Language
 from grader.model.result import Finding
@@ -37,12 +39,24 @@ if TYPE_CHECKING:
 __all__ = ["Message", "message", "phrase", "summary"]
 
 _HERE = Path(__file__).parent
+_MAX_VALUE = 2000
 _VARIABLE = re.compile(r"\{\{ *([a-z_]+) *\}\}")
 
 
 def message(finding: Finding, part_name: str | None, language: Language) -> Message:
     """What a student reads about the finding."""
-    return _about(finding, part_name, language, language)
+    sentences = [finding]
+    if finding.code == "line-hint":
+        # A repair of two edits names both lines, and every hint ends with what it has proved.
+        if second := finding.fields.get("second_cause"):
+            sentences.append(replace(finding, cause=second, line=finding.fields.get("second_line")))
+        sentences.append(replace(finding, cause="promise"))
+    words = [_about(sentence, part_name, language, language) for sentence in sentences]
+    # A later finding can be about another case than the one that the report shows.
+    for field in ("other_call", "other_input"):
+        if other := finding.fields.get(field):
+            words.append(phrase(f"report.{field.replace('_', '-')}", language, call=other))
+    return Message.joined(words)
 
 
 def summary(finding: Finding, part_name: str | None, language: Language) -> Message:
@@ -98,9 +112,16 @@ def entries(folder: str, file: str) -> dict[str, dict[str, str]]:
 def _fill(template: str, language: Language, fields: Mapping[str, object]) -> Message:
     template = template.replace("`", TICK)
     values = {name: _as_data(value) for name, value in fields.items()}
-    if "{" in _VARIABLE.sub("", template):
-        return Message(compiled(template, language).render(values))
-    return Message(_VARIABLE.sub(lambda match: _shown(values[match[1]]), template))
+    if pieces := _plain_pieces(template):
+        return Message("".join(_shown(values[piece]) if index % 2 else piece for index, piece in enumerate(pieces)))
+    return Message(compiled(template, language).render(values))
+
+
+@cache
+def _plain_pieces(template: str) -> list[str] | None:
+    """Text and variables in turn, for a template so simple that it need not wait for Jinja."""
+    pieces = _VARIABLE.split(template)
+    return None if any("{" in piece for piece in pieces) else pieces
 
 
 def _as_data(value: Any) -> Any:
@@ -109,7 +130,7 @@ def _as_data(value: Any) -> Any:
         case None | int() | float():
             return value
         case Message():
-            return value.styled(str, lambda text: f"{TICK}{text}{TICK}")
+            return value.marked()
         case dict():
             return {_as_data(key): _as_data(item) for key, item in value.items()}
         case list() | tuple() | set() | frozenset():
@@ -122,12 +143,15 @@ def _as_data(value: Any) -> Any:
 
 
 def _shown(value: object) -> str:
-    return visible(str(value).replace("\n", VALUE_LINE_END), keep=TICK + VALUE_LINE_END)
+    text = str(value)
+    if len(text) > _MAX_VALUE:
+        text = text[:_MAX_VALUE] + "…" + TICK * (text.count(TICK, _MAX_VALUE) % 2)
+    return visible(text.replace("\n", VALUE_LINE_END), keep=TICK + VALUE_LINE_END)
 
 
-@lru_cache(maxsize=1024)
+@cache
 def compiled(template: str, language: Language) -> "jinja2.Template":
-    return _environment(language).get_template(template)
+    return _environment(language).get_template(template.encode().hex())
 
 
 @cache
@@ -136,7 +160,8 @@ def _environment(language: Language) -> "jinja2.Environment":
 
     from grader.report import grammar, templating
 
-    # A template's text is its name, so that it can be cached like a file.
-    environment = templating.environment(f"words-{language}", jinja2.FunctionLoader(str), finalize=_shown)
+    # A template needs a name to be cached. That is its text, in hex because Jinja pastes a name into its code.
+    loader = jinja2.FunctionLoader(lambda name: bytes.fromhex(name).decode())
+    environment = templating.environment(f"words-{language}", loader, finalize=_shown)
     environment.filters.update(grammar.filters(language))
     return environment

@@ -1,0 +1,125 @@
+"""One failing case as labelled blocks of text: what went in, what was expected, and what came out."""
+
+from typing import Literal, NamedTuple
+
+from grader.model.base import Language, in_language
+from grader.model.result import CaseResult
+from grader.model.suite import PartKind
+from grader.report import difference
+from grader.report.difference import Lines
+from grader.report.message import Message, visible
+from grader.report.wording import phrase
+
+Role = Literal["call", "given", "expected", "actual", "printed"]
+
+_MAX_FILES = 3
+# A call is for pasting, so it is cut only where no one would.
+_CALL_WIDTH, _CALL_LINES = 1000, 40
+_SIGNS = {"·": "space", "→": "tab", "↵": "line-end"}
+
+
+class Block(NamedTuple):
+    role: Role
+    label: Message
+    lines: Lines
+    words: Message | None = None
+    """In place of lines, where there are none."""
+
+
+class Example(NamedTuple):
+    blocks: tuple[Block, ...]
+    notes: tuple[Message, ...]
+    """How to read the blocks."""
+    hint: Message | None
+    """The teacher's."""
+    paste: str | None
+    """The call as it would stand in the student's own file, where that differs."""
+
+
+def example(case: CaseResult, kind: PartKind, language: Language, width: int) -> Example:
+    def block(role: Role, label: str, lines: Lines, words: str = "nothing", **fields: object) -> Block:
+        instead = None if lines else phrase(f"case.{words}", language)
+        return Block(role, phrase(f"case.{label}", language, **fields), lines, instead)
+
+    blocks = []
+    # Of a program without arguments, the input says all.
+    if case.call and not (kind == "program" and case.stdin and case.call.endswith(".py")):
+        label = "steps" if "\n" in case.call else "command" if kind == "program" else "call"
+        blocks.append(block("call", label, _call(case.call)))
+    if case.stdin:
+        blocks.append(block("given", "stdin", difference.plain(case.stdin, width)))
+    for name, text in list(case.files.items())[:_MAX_FILES]:
+        blocks.append(block("given", "file", difference.plain(text, width, 6), "empty", name=name))
+
+    expected, actual = _compared(case, width)
+    empty = "empty" if case.channel == "file" else "nothing"
+    if case.expected is not None:
+        label = "right" if case.checked else "expected"
+        blocks.append(block("expected", label, expected, empty))
+    if case.actual is None:
+        empty = f"stop-{case.stop}" if case.stop else "no-file" if case.channel == "file" else "no-result"
+    if case.status != "skipped":
+        blocks.append(block("actual", "raised" if case.raised else "actual", actual, empty))
+    if case.printed:
+        blocks.append(block("printed", "printed", difference.plain(case.printed, width, 6)))
+
+    hint = in_language(case.hint, language)
+    return Example(
+        tuple(blocks), _notes(case, expected + actual, language), Message.written(hint) if hint else None, _paste(case)
+    )
+
+
+def _call(call: str) -> Lines:
+    """The last step is the one that failed, so that one stays."""
+    steps = call.split("\n")
+    if len(steps) <= _CALL_LINES:
+        return difference.plain(call, _CALL_WIDTH, _CALL_LINES)
+    start = difference.plain(call, _CALL_WIDTH, _CALL_LINES // 2)
+    return start + difference.plain("\n".join(steps[-5:]), _CALL_WIDTH)
+
+
+def _compared(case: CaseResult, width: int) -> tuple[Lines, Lines]:
+    expected, actual = case.expected, case.actual
+    unlike = case.raised != (case.channel == "exception")
+    if expected is None or actual is None or case.checked or unlike or case.status == "passed":
+        return difference.plain(expected or "", width), difference.plain(actual or "", max(width, 300 * case.raised))
+    if case.channel not in ("output", "errors", "session", "file"):
+        return difference.values(expected, actual, width)
+    left, right = difference.texts(expected, actual, width)
+    # One line needs no number, and a text that has lost its start cannot be given the right ones.
+    if max(len(left), len(right)) > 1 and not expected.startswith("…\n"):
+        return left, right
+    return tuple(difference.Line(line.pieces) for line in left), tuple(difference.Line(line.pieces) for line in right)
+
+
+def _notes(case: CaseResult, lines: Lines, language: Language) -> tuple[Message, ...]:
+    notes = []
+    if (
+        case.channel in ("output", "errors", "exit-code", "file", "arguments", "exception")
+        and case.expected is not None
+    ):
+        notes.append(phrase(f"case.about-{case.channel}", language, name=case.file))
+    if case.checked and case.expected is not None:
+        notes.append(phrase("case.several", language))
+    elif case.status == "failed" and case.expected == case.actual and (case.expected or "").endswith("…"):
+        notes.append(phrase("case.further-on", language))
+    shown = "".join(line.text for line in lines)
+    written = f"{case.expected}{case.actual}"
+    notes += [
+        phrase(f"case.sign-{name}", language) for sign, name in _SIGNS.items() if sign in shown and sign not in written
+    ]
+    return tuple(notes)
+
+
+def _paste(case: CaseResult) -> str | None:
+    """A bare call shows nothing when it stands in a file, so the last step gets a `print`."""
+    call = case.call or ""
+    if case.channel != "value" or case.expected is None or len(call) > 400 or visible(call, keep="\n") != call:
+        return None
+    *before, last = call.split("\n")
+    try:
+        compile(last, "", "eval")
+        compile(f"print({last})", "", "eval")
+    except (SyntaxError, ValueError, MemoryError):
+        return None
+    return None if last.startswith((" ", "print(")) else "\n".join([*before, f"print({last})"])

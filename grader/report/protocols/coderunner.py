@@ -1,0 +1,37 @@
+"""Moodle CodeRunner, as a combinator template grader: one JSON object, in which an unknown key is an error."""
+
+from grader.report import json, layout
+from grader.report.protocols import rows
+from grader.report.view import PartView, View, points
+from grader.report.wording import phrase
+
+# Moodle shows a mark with two decimals, and a question is often worth 1.
+_NEARLY = 0.994
+_MAX_ROWS = 200
+
+
+def report(view: View) -> str:
+    share = points(view.result) / view.result.max_score if view.result.max_score else 0.0
+    outcome: dict[str, object] = {
+        "fraction": 1.0 if view.status == "passed" else min(share, _NEARLY),
+        "prologuehtml": layout.template("coderunner.html", view.language).render(view=view, pen=rows.PEN),
+    }
+    table = [_cells(row, part, view) for part in view.parts for row in rows.rows(part, view)]
+    if table and view.status != "not-graded":
+        labels = [phrase(f"case.{name}", view.language).bare() for name in ("expected", "actual")]
+        outcome["testresults"] = [["iscorrect", rows.say("test", view), *labels, "ishidden"], *table[:_MAX_ROWS]]
+        # CodeRunner escapes a column of this format itself.
+        outcome["columnformats"] = ["%s"] * 3
+    return json.encode(outcome) + "\n"
+
+
+def _cells(row: rows.Row, part: PartView, view: View) -> list[object]:
+    example = row.example(part, view)
+    texts = {
+        block.role: str(block.words or "\n".join(line.text for line in block.lines))
+        for block in (example.blocks if example else ())
+    }
+    name = row.name
+    if row.count:
+        name = "\n".join(filter(None, [f"{part.name}: {row.name} ({row.count})", texts.get("call")]))
+    return [int(row.passed), name, texts.get("expected", ""), texts.get("actual", ""), int(row.hidden)]
