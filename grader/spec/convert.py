@@ -146,7 +146,8 @@ class Converter:
 
 def suggestion(typed: str, choices: Iterable[str]) -> str:
     choices = list(choices)
-    if close := difflib.get_close_matches(typed.lower(), choices, 1):
+    swapped = [choice for choice in choices if sorted(choice) == sorted(typed.lower())]
+    if close := swapped or difflib.get_close_matches(typed.lower(), choices, 1):
         return f"did you mean `{close[0]}`?"
     return "choose from " + ", ".join(f"`{choice}`" for choice in choices)
 

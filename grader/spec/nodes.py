@@ -67,6 +67,8 @@ def _explained(error: yaml.MarkedYAMLError, text: str, file: str) -> Problem:
         mark = error.context_mark
     number = min(mark.line, len(lines) - 1) if mark else 0
     line = lines[number]
+    if "nesting depth" in (error.problem or ""):
+        return Problem(file, number + 1, f"nested more than {MAX_DEPTH} levels deep")
     if re.match(r" *\t", line):
         mend = "indent with spaces, not tabs"
     elif re.match(r"\s*(- |\w+: )?>>>", line):

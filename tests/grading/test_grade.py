@@ -1,0 +1,174 @@
+import time
+
+import msgspec
+import pytest
+
+from grader.model.result import for_student
+
+IDENTITY = "def f(x):\n    return x\n"
+GROUPS = """
+limits: {seconds: 0.2}
+functions:
+  f:
+    points: 6
+    cases: |
+      >>> f(100)
+      >>> f(101)
+    hidden: |
+      >>> f(987654)
+    generate:
+      args:
+        x: integers(0, 39)
+"""
+
+
+@pytest.mark.parametrize(
+    ("wrong_on", "score"), [("x == 100", 5.0), ("x == 987654", 4.0), ("x < 10", 5.5), ("False", 6)]
+)
+def test_groups_weigh_the_same(suite_of, graded, wrong_on, score):
+    assert graded(suite_of(GROUPS, IDENTITY), f"def f(x): return -1 if {wrong_on} else x").score == score
+
+
+def test_all_or_nothing(suite_of, graded):
+    assert graded(suite_of("scoring: all\n" + GROUPS, IDENTITY), "def f(x): return x or 1").score == 0
+
+
+@pytest.mark.parametrize(
+    ("misdeed", "stop"),
+    [
+        ("while True: pass", "time-limit"),
+        ("import time; time.sleep(30)", "time-limit"),
+        ("import os; os._exit(0)", "exit"),
+        ("exit()", "exit"),
+        ("bytearray(10**9)", "memory-limit"),
+        ("for _ in range(10**4): print('x' * 1000)", "output-limit"),
+    ],
+)
+def test_a_stop_costs_only_the_cases_it_happens_in(suite_of, graded, misdeed, stop):
+    [part] = graded(suite_of(GROUPS, IDENTITY), f"def f(x):\n    if x < 25:\n        {misdeed}\n    return x").parts
+    assert part.groups == {"shown": (2, 2), "generated": (15, 40), "hidden": (1, 1)}
+    assert (part.cases[part.example].call, part.cases[part.example].stop) == ("f(0)", stop)
+
+
+def test_a_function_that_always_hangs_is_given_up(suite_of, graded):
+    [part] = graded(suite_of(GROUPS, IDENTITY), "def f(x):\n    while True: pass").parts
+    assert (part.score, part.findings[0].code, part.cases[-1].status) == (0, "time-limit", "skipped")
+
+
+def test_a_deadline_keeps_what_was_graded(suite_of, graded):
+    source = "import time\ndef f(x):\n    time.sleep(0.15 * (x < 100))\n    return x"
+    result = graded(suite_of(GROUPS, IDENTITY), source, deadline=time.monotonic() + 4)
+    assert (result.status, result.findings[0].cause) == ("failed", "total")
+    assert result.parts[0].groups["shown"] == (2, 2)
+
+
+def test_nothing_of_a_hidden_case_reaches_the_student(suite_of, graded):
+    text = GROUPS + "  g:\n    cases: '>>> g()'\n"
+    source = """
+        seen = []
+        def f(x):
+            seen.append(x)
+            if x > 1000:
+                print(x)
+                raise KeyError(x)
+            return x
+        def g():
+            return seen
+    """
+    result = graded(suite_of(text, IDENTITY + "def g(): return 0"), source, hints=True)
+    assert b"987654" in msgspec.json.encode(result)
+    shown = for_student(result)
+    assert b"987654" not in msgspec.json.encode(shown)
+    assert b"KeyError" not in msgspec.json.encode(shown.parts)
+    assert [finding.cause for finding in shown.parts[0].findings if finding.code != "line-hint"] == ["hidden"]
+
+
+@pytest.mark.parametrize(
+    ("key", "reference", "student", "status"),
+    [
+        ("arguments: unchanged", "return sorted(x)", "x.sort(); return x[:]", "failed"),
+        ("arguments: unchanged", "return x[:]", "return x", "failed"),
+        ("arguments: unchanged", "return x[:]", "x.append(0); x.pop(); return x[:]", "passed"),
+        ("arguments: compare", "x.sort()", "x[:] = sorted(x)", "passed"),
+        ("arguments: compare", "x.sort()", "x = sorted(x)", "failed"),
+        ("arguments: compare", "pass", "x.sort()", "failed"),
+        ("points: 1", "return sorted(x)", "x.sort(); return x", "passed"),
+        ("points: 1", "return 1", "print('bezig'); return 1", "passed"),
+        ("points: 1", "print(x)", "return x", "failed"),
+        ("points: 1", "print(x)", "print(x, '')", "passed"),
+        ("prints: true", "print(x); return 1", "return 1", "failed"),
+        ("raises: [LookupError]", "return x[5]", "raise KeyError", "passed"),
+        ("raises: [LookupError]", "return x[5]", "raise ValueError", "failed"),
+        ("raises: [LookupError]", "return x[5]", "return None", "failed"),
+    ],
+)
+def test_what_the_reference_does_is_expected(suite_of, graded, key, reference, student, status):
+    suite = suite_of(f"functions:\n  f:\n    {key}\n    cases: '>>> f([2, 1])'\n", f"def f(x): {reference}")
+    assert graded(suite, f"def f(x): {student}").status == status
+
+
+@pytest.mark.parametrize("with_reference", [False, True])
+@pytest.mark.parametrize(
+    ("session", "right", "wrong"),
+    [
+        (">>> f()\n42", "return 42", "print(42)"),
+        (">>> f()  # prints\n42", "print(42)", "return 42"),
+        (">>> f()\nHallo\n\ndaar", "print('Hallo\\n\\ndaar')", "return 'Hallo\\n\\ndaar'"),
+        (">>> f()\nbezig\n[1]", "print('bezig'); return [1]", "return [1]"),
+        (">>> f()\nFraction(1, 2)", "import fractions; return fractions.Fraction(2, 4)", "return 0.5"),
+        (">>> f()\nNone", "pass", "return 0"),
+        (">>> f()\nTraceback (most recent call last):\n  ...\nValueError: nee", "raise ValueError('nee')", "int('a')"),
+    ],
+)
+def test_session_text_reads_the_same_with_and_without_a_reference(
+    suite_of, graded, with_reference, session, right, wrong
+):
+    text = "functions:\n  f:\n    cases: |\n      " + session.replace("\n", "\n      ")
+    suite = suite_of(text, f"def f(): {right}" if with_reference else None)
+    assert [graded(suite, f"def f(): {body}").status for body in (right, wrong)] == ["passed", "failed"]
+
+
+def test_a_program_does_not_suffer_from_its_own_earlier_run(suite_of, graded):
+    suite = suite_of("program:\n  cases: [{stdin: a, stdout: a1}, {stdin: b, stdout: b1}, {stdin: c, stdout: c1}]\n")
+    source = "import math\nmath.runs = getattr(math, 'runs', 0) + 1\nprint(input('Letter: ') + str(math.runs))"
+    assert graded(suite, source).status == "passed"
+
+
+def test_an_alternative_is_as_good(suite_of, graded):
+    suite = suite_of("program:\n  cases:\n    - {stdout: Hallo, or: [{stdout: Hello}]}\n")
+    results = [graded(suite, f"print('{word}')") for word in ("Hallo", "Hello", "Salut")]
+    assert [result.status for result in results] == ["passed", "passed", "failed"]
+    assert results[2].parts[0].cases[0].expected == "Hallo"
+
+
+CHECKS = """
+def deler(case):
+    assert case.data == {"minstens": 2}
+    return case.args[0] % case.actual == 0 or "Dat is geen deler."
+"""
+CHECKED = """
+functions:
+  f:
+    check: {file: checks.py, function: deler, data: "{'minstens': 2}"}
+    cases: |
+      >>> f(12)
+      2
+"""
+
+
+@pytest.mark.parametrize(
+    ("answer", "status"), [("3", "passed"), ("5", "failed"), ("'3'", "failed"), ("None", "failed"), ("0", "not-graded")]
+)
+def test_a_checker_judges_and_its_own_fault_is_no_zero(suite_of, graded, answer, status):
+    result = graded(suite_of(CHECKED, checks=CHECKS), f"def f(n): return {answer}")
+    assert (result.status, result.score is None) == (status, status == "not-graded")
+
+
+@pytest.mark.parametrize(
+    "source",
+    ["x = " + "(" * 5000, "x = " + "-" * 100_000 + "1", "x = 1" + "+1" * 100_000, "x = a" + ".b" * 100_000],
+    ids=["brackets", "signs", "sum", "attributes"],
+)
+def test_source_that_exhausts_the_parser_is_graded(suite_of, graded, source):
+    suite = suite_of("forbid: [sorted]\n" + GROUPS, IDENTITY)
+    assert graded(suite, f"{source}\ndef f(x): return x + 1\n", hints=True).status == "failed"
