@@ -39,6 +39,7 @@ class Confinement:
             for name in ("chmod", "utime"):
                 setattr(os, name, _pointless_in(base, getattr(os, name)))
         _lower(resource.RLIMIT_CORE, 0)
+        _lower(resource.RLIMIT_FSIZE, MAX_FILE)
         held = {
             "landlock": self._abi,
             "seccomp": self._filter,
@@ -60,7 +61,6 @@ class Confinement:
     def enter(self, slot: Slot) -> list[int]:
         """In a new child. Returns three files without a name, for its standard streams."""
         os.chdir(slot.path)
-        os.environ["HOME"] = os.environ["TMPDIR"] = slot.path
         files = [_nameless_file() for _ in range(3)]
         if self._user:
             if users.become_a_stranger(slot.path):
@@ -71,7 +71,6 @@ class Confinement:
         elif self.slots.tmpfs and self._abi >= 2:
             # Kernels this recent count by user namespace, which holds only the server and its children.
             _lower(resource.RLIMIT_NPROC, 8 * MAX_THREADS)
-        _lower(resource.RLIMIT_FSIZE, MAX_FILE)
         _lower(resource.RLIMIT_NOFILE, _MAX_DESCRIPTORS)
         try:
             kernel.keep_capabilities(self._capabilities)

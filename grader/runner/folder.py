@@ -15,6 +15,7 @@ from os import (
     rename,
     rmdir,
     scandir,
+    stat,
     unlink,
     urandom,
 )
@@ -27,13 +28,18 @@ _DEEPEST = 12
 
 
 class Folder:
-    def __init__(self) -> None:
+    def attach(self) -> None:
         # The path to it may lead through a folder that is closed to this process.
         self._home: int | str = getcwd() if sys.platform == "win32" else open_descriptor(curdir, O_RDONLY)
+        self._inode = stat(self._home).st_ino
 
     def fill(self, files: dict[str, bytes]) -> None:
         chdir(self._home)
-        if listdir():
+        # The fork server hands out folders dated 0, and that is quicker to ask than a list.
+        status = stat(self._home)
+        if status.st_ino != self._inode:
+            raise OSError("the descriptor of the working folder now leads elsewhere")
+        if status.st_mtime and listdir():
             # A file that was left open must not write its buffer into the next trial.
             _flush_open_files()
             empty(curdir)

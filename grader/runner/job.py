@@ -29,6 +29,7 @@ def neutralise() -> None:
     environ.clear()
     # Threads of a numerical library would each take their share of the memory and the time.
     environ.update(kept, OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1", MKL_NUM_THREADS="1", MPLBACKEND="Agg")
+    environ.update(HOME=".", TMPDIR=".")
     sys.dont_write_bytecode = True
     sys.argv = [_FILE]
     sys.orig_argv = [sys.executable, _FILE]
@@ -57,7 +58,9 @@ class Job:
     def __init__(self, order: Fields, observer: Observer) -> None:
         self._order = order
         self._observer = observer
-        self._builtins = dict(_BUILTINS)
+        self._builtins = observer.builtins
+        self._shadowed: list[str] = []
+        self._counted: tuple[int, int] | None = None
         self._helpers = Helpers(order["modules"])
         self._helpers.offer(order["files"])
         self._main: dict[str, Any] = {}
@@ -86,15 +89,14 @@ class Job:
         seed(0)
         if order["setup"]:
             observer.observe(partial(self._set_up, namespace), max(IMPORT_SECONDS, order["seconds"]))
-        # What the teacher defines is as safe from the student's names as a built-in is.
-        self._builtins.update({name: namespace[name] for name in namespace.keys() & self._builtins.keys()})
+            # A built-in that the teacher replaces is as safe from the student's names as any other.
+            self._builtins.update({name: namespace[name] for name in _shadowed(namespace, self._builtins)})
         for index, unit in enumerate(self._reading.units):
             if index not in order["skip"]:
                 observer.observe(partial(self._run_unit, unit), unit_seconds(unit.rank, order["seconds"]))
         for name in self._reading.superseded:
             namespace.pop(name, None)
         self._found = names.find(order["names"], namespace)
-        self._loaded_builtins = dict(_BUILTINS)
         observer.channel.send(self._found)
 
     def _set_up(self, namespace: dict[str, Any]) -> None:
@@ -132,13 +134,18 @@ class Job:
         keep_output: bool,
         trace: bool,
         seeds: bool,
+        patches: bool,
     ) -> None:
-        """One trial. Of its inputs, a tuple is a program's arguments; else it is source, or marshalled code."""
+        """One trial. Of its inputs, a tuple is a program's arguments; else it is source, or marshalled code.
+
+        `seeds` says that the steps mention `random`, and `patches` that they mention `builtins`.
+        """
         observer = self._observer
-        observer.folder.fill({**self._order["files"], **files})
+        observer.folder.fill(self._order["files"] | files)
         observer.streams.offer(stdin)
-        self._helpers.offer(files)
-        _BUILTINS.update(self._loaded_builtins)
+        if files:
+            self._helpers.offer(files)
+        unpatched = dict(_BUILTINS) if patches else None
         observer.keep_output = keep_output
         observer.collect = collect
         observer.tracer = modules[f"{__package__}.trace"] if trace else None
@@ -154,10 +161,17 @@ class Job:
             if not observer.observe(action, seconds, index == len(inputs)):
                 break
         self._main = {}
+        if unpatched:
+            _BUILTINS.clear()
+            _BUILTINS.update(unpatched)
 
     def _scope(self, watch: str | None) -> dict[str, Any]:
         namespace, pristine = self._main or self._namespace, self._builtins
-        scope = {name: value for name, value in namespace.items() if name not in pristine}
+        if self._counted != (counted := (id(namespace), len(namespace))) or self._main:
+            self._counted, self._shadowed = counted, _shadowed(namespace, pristine)
+        scope = namespace.copy()
+        for name in self._shadowed:
+            scope.pop(name, None)
         scope["__builtins__"] = pristine
         found = names.find(self._order["names"], namespace) if self._main else self._found
         for name, alias in found.items():
@@ -193,6 +207,10 @@ class Job:
             self._helpers.forget()
             modules.update(helpers, __main__=main or ModuleType("__main__"))
             sys.argv = [_FILE]
+
+
+def _shadowed(namespace: dict[str, Any], pristine: dict[str, Any]) -> list[str]:
+    return [name for name in namespace if name in pristine and name[:2] != "__"]
 
 
 def _fresh_module(name: str) -> dict[str, Any]:

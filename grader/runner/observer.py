@@ -29,10 +29,11 @@ class Clock(Protocol):
 
 
 class Observer:
-    def __init__(self, channel: Channel, clock: Clock, files: list[int]) -> None:
+    def __init__(self, channel: Channel, clock: Clock) -> None:
+        """Made once, in the fork server. Each process then calls `attach`."""
         self.channel = channel
         self.clock = clock
-        self.streams = Streams(files, self._abort)
+        self.streams = Streams(self._abort)
         self.folder = Folder()
         # How the next step is to be observed.
         self.is_program = False
@@ -44,6 +45,13 @@ class Observer:
         # Given up when memory runs out, to have room for saying so.
         self._reserve = mmap(-1, _RESERVE, access=ACCESS_COPY)
         vars(builtins).update(input=self.streams.input, exit=_quit, quit=_quit)
+        self.builtins = dict(vars(builtins))
+        """As they are before a student's code has run."""
+
+    def attach(self, files: list[int]) -> None:
+        """Work in the current folder, with these three empty files as the standard streams."""
+        self.streams.attach(files)
+        self.folder.attach()
         vars(os)["_exit"] = self._exit_now
 
     def observe(self, action: Callable[[], object], seconds: float, ends_trial: bool = True) -> bool:
@@ -127,4 +135,4 @@ class Observer:
 
 def _quit(code: object = None) -> NoReturn:
     """Python's own `exit` closes standard input first, which later steps still need."""
-    raise SystemExit(code)  # type: ignore[arg-type]
+    raise SystemExit(code)

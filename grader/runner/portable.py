@@ -69,6 +69,8 @@ def main(folder: str, disabled: str, modules: str) -> None:
     channel = Channel(os.dup(0), line := os.dup(1))
     binary = getattr(os, "O_BINARY", 0)
     files = [os.open(os.path.join(folder, name), os.O_RDWR | os.O_CREAT | binary) for name in ("in", "out", "err")]
+    for number, file in enumerate(files):
+        os.dup2(file, number)
     os.mkdir(work := os.path.join(folder, "work"))
     os.chdir(work)
     for module in filter(None, modules.split(",")):
@@ -76,7 +78,6 @@ def main(folder: str, disabled: str, modules: str) -> None:
     library = Library()
     library.hidden += channel.receive() or ()
     job.neutralise()
-    os.environ.update(HOME=work, TMPDIR=work, TEMP=work, TMP=work)
     faulthandler.enable(line, all_threads=False)
     watchdog = _Watchdog(line)
     try:
@@ -96,7 +97,8 @@ def main(folder: str, disabled: str, modules: str) -> None:
             except (OSError, ValueError):
                 continue
 
-    observer = Observer(channel, watchdog, files)
+    observer = Observer(channel, watchdog)
+    observer.attach(files)
     if "hook" not in disabled.split(","):
         hook.install(library, work)
     job.serve(observer, {"pid": os.getpid(), "folder": work}, limit_memory)

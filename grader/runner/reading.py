@@ -45,8 +45,8 @@ class Reading:
             del self.definitions[name]
 
     def _read(self, source: str, load: bool) -> None:
-        self.tree: Any = compile(source, FILENAME, "exec", _ast.PyCF_ONLY_AST, dont_inherit=True)
-        body = self.tree.body
+        tree: Any = compile(source, FILENAME, "exec", _ast.PyCF_ONLY_AST, dont_inherit=True)
+        self.tree, body = tree, tree.body
         self.definitions = {node.name: node.lineno for node in body if isinstance(node, _DEFINITIONS)}
         self._program: CodeType | None = None
         flags = 0

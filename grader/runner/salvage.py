@@ -6,6 +6,7 @@ first fault, so a forgiving scan finds where a stretch ends, and `compile` alone
 
 import _ast
 import re
+from typing import Any
 
 from .wire import FILENAME, Fields
 
@@ -60,7 +61,7 @@ def salvage(source: str) -> tuple[str, list[Fields]]:
 def _error(lines: list[str]) -> BaseException | None:
     try:
         # By way of a tree, as the file will be: that allows less nesting than compiling the text does.
-        tree = compile("\n".join(lines) + "\n", FILENAME, "exec", _ast.PyCF_ONLY_AST, dont_inherit=True)
+        tree: Any = compile("\n".join(lines) + "\n", FILENAME, "exec", _ast.PyCF_ONLY_AST, dont_inherit=True)
         compile(tree, FILENAME, "exec", dont_inherit=True)
     except UNREADABLE as error:
         return error

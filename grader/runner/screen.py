@@ -21,10 +21,11 @@ from .values import encode
 from .wire import FILENAME, Fields
 
 MAX_DEPTH = 150
-MAX_BYTES = 4_000
-"""Past this, and past twice what it was, a variable is taken to be doubling for ever."""
+BYTES_PER_LINE = 64
+"""A value that keeps doubling would exhaust the process in a few lines, so its growth counts as lines too."""
 MAX_TEXT = 30_000
 
+_GROWING = frozenset((list, tuple, str))
 _folder = Folder()
 _compiled_step = lru_cache(None)(steps.compiled)
 
@@ -38,7 +39,7 @@ class _Meter:
         self.allowed = allowed
         self.count = 0
         self.depth = 0
-        self.sizes = [0, 0]
+        self.largest = 0
         self.lines: set[int] | None = set() if cover else None
 
     def enter(self, frame: FrameType, event: str, argument: object) -> Any:
@@ -52,18 +53,23 @@ class _Meter:
     def step(self, frame: FrameType, event: str, argument: object) -> Any:
         if event == "return":
             self.depth -= 1
-        self.count = count = self.count + 1
+        self.count += 1
+        if not self.count & 7:
+            self._weigh(frame)
         if self.lines is not None:
             self.lines.add(frame.f_lineno)
-        if count > self.allowed or (not count & 15 and self._explodes(frame)):
+        if self.count > self.allowed:
             raise _Spent
         return self.step
 
-    def _explodes(self, frame: FrameType) -> bool:
-        size = max(map(sys.getsizeof, frame.f_locals.values()), default=0)
-        older, old = self.sizes
-        self.sizes = [old, size]
-        return size > max(MAX_BYTES, 2 * old) and old > 2 * older > 0
+    def _weigh(self, frame: FrameType) -> None:
+        for value in frame.f_locals.values():
+            kind = type(value)
+            # To multiply long numbers costs much more than to hold them.
+            size = 2 * value.bit_length() if kind is int else value.__sizeof__() if kind in _GROWING else 0
+            if size > self.largest:
+                self.count += (size - self.largest) // BYTES_PER_LINE
+                self.largest = size
 
 
 @lru_cache(256)

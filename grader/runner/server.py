@@ -65,6 +65,7 @@ class _Server:
         self._children: dict[int, tuple[int, Slot]] = {}
         self._watched = [LINE, *_parent_descriptor()]
         job.neutralise()
+        self._observer = Observer(Channel(LINE, LINE), _Timer())
         _signal.pthread_sigmask(_signal.SIG_SETMASK, ())
         faulthandler.enable(LINE, all_threads=False)
         for number in (SIGPROF, SIGXFSZ):
@@ -116,12 +117,11 @@ class _Server:
         os.dup2(line, LINE)
         for descriptor in (line, *self._watched[1:]):
             os.close(descriptor)
-        channel = Channel(LINE, LINE)
+        observer = self._observer
         try:
-            files = self._confinement.enter(slot)
-            observer = Observer(channel, _Timer(), files)
+            observer.attach(self._confinement.enter(slot))
         except Exception as error:
-            channel.send({"failure": f"{type(error).__name__}: {error}"})
+            observer.channel.send({"failure": f"{type(error).__name__}: {error}"})
             return
         job.serve(observer, {"pid": os.getpid(), "folder": slot.path}, self._confinement.limit_memory)
 

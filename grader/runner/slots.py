@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from os import utime
 
 from . import kernel, landlock
 from .folder import empty
@@ -49,7 +50,7 @@ class Slots:
         if self.tmpfs:
             kernel.mount_tmpfs(slot.path, MAX_FOLDER, MAX_FILES)
         # Making or removing an entry changes this time. Listing would bring a student's names into the server.
-        os.utime(slot.path, (0, 0))
+        utime(slot.path, (0, 0))
         if self._abi:
             slot.rules = landlock.ruleset(self._abi, self._library, slot.path)
         self.all.append(slot)

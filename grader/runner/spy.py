@@ -1,5 +1,7 @@
 """Sees what a call does to its mutable arguments."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from marshal import dumps, loads
 from typing import Any
@@ -19,11 +21,10 @@ def spy_on(function: Callable[..., object], notes: Fields) -> Callable[..., obje
     """A stand-in for the function, which puts `changes` and `returned_argument` of its latest call in `notes`."""
 
     def spy(*arguments: Any, **keywords: Any) -> object:
-        watched = [
-            (key, argument, _snapshot(argument))
-            for key, argument in (*enumerate(arguments), *keywords.items())
-            if type(argument) not in _IMMUTABLE and (type(argument) is tuple or _is_mutable(argument))
-        ]
+        watched = []
+        for key, argument in (*enumerate(arguments), *keywords.items()):
+            if type(argument) in _PLAIN or (type(argument) not in _IMMUTABLE and _is_mutable(argument)):
+                watched.append((key, argument, _snapshot(argument)))
         result = None
         try:
             result = function(*arguments, **keywords)

@@ -14,6 +14,7 @@ from .wire import MAX_OUTPUT, OUTPUT_START, Fields
 
 _MAX_PROMPTS = 10_000
 _PATIENCE = 3
+_SYS = vars(sys)
 
 
 class NoInput(BaseException):
@@ -47,9 +48,9 @@ class _Output(FileIO):
 
 
 class Streams:
-    def __init__(self, files: list[int], abort: Callable[[str], NoReturn]) -> None:
-        """`files` are three empty files. `abort` ends the process with a stop, which no `except` can prevent."""
-        self._files = files
+    def __init__(self, abort: Callable[[str], NoReturn]) -> None:
+        """`abort` ends the process with a stop, which no `except` can prevent."""
+        self._files = [0, 1, 2]
         self._abort = abort
         self._stdin_text: str | None = None
         self._stdin = self._reader()
@@ -61,6 +62,10 @@ class Streams:
         self.refusals = 0
         """How often the step has asked for input that is not there."""
         self.refused_at: int | None = None
+
+    def attach(self, files: list[int]) -> None:
+        """Use these three empty files."""
+        self._files = files
 
     def _reader(self) -> Any:
         dup2(self._files[0], 0)
@@ -99,7 +104,7 @@ class Streams:
 
     def offer(self, text: str | None) -> None:
         """Set the standard input of the next trial."""
-        if text is None and self._stdin_text is None and _is_open(self._stdin):
+        if text is None and self._stdin_text is None:
             return
         self._stdin_text = text
         _empty(self._files[0])
@@ -110,15 +115,17 @@ class Streams:
 
     def begin(self) -> None:
         """Undo whatever an earlier step did to the streams."""
-        for number, file in enumerate(self._files):
-            dup2(file, number)
-        if not _is_open(self._stdin):
-            self._stdin = self._reader()
-        if not _is_open(self._stdout):
-            self._stdout = self._writer(1)
-        if not _is_open(self._stderr):
-            self._stderr = self._writer(2)
-        names = vars(sys)
+        stdin, stdout, stderr = self._files
+        dup2(stdin, 0)
+        dup2(stdout, 1)
+        dup2(stderr, 2)
+        try:
+            broken = self._stdin.closed or self._stdout.closed or self._stderr.closed
+        except ValueError:
+            broken = True
+        if broken:
+            self._stdin, self._stdout, self._stderr = self._reader(), self._writer(1), self._writer(2)
+        names = _SYS
         names["stdin"] = names["__stdin__"] = self._stdin
         names["stdout"] = names["__stdout__"] = self._stdout
         names["stderr"] = names["__stderr__"] = self._stderr
@@ -131,12 +138,11 @@ class Streams:
     def end(self, fields: Fields, keep: bool) -> None:
         """Move what the step printed into its observation."""
         self._collecting = True
-        for stream in (self._stdout, self._stderr):
-            _flush(stream)
-        if (own := vars(sys).get("stdout")) is not self._stdout:
+        _flush(self._stdout)
+        _flush(self._stderr)
+        if (own := _SYS.get("stdout")) is not self._stdout:
             # Such as a wrapper with another encoding.
             _flush(own)
-            _flush(self._stdout)
         self._collecting = False
         sizes = lseek(self._files[1], 0, SEEK_END), lseek(self._files[2], 0, SEEK_END)
         if sizes == (0, 0) and not self._prompts:
@@ -163,13 +169,6 @@ def _placed(prompts: list[tuple[int, str]], output: bytes, limit: int) -> list[t
         placed.append((characters, text[:limit]))
         limit -= len(text)
     return placed
-
-
-def _is_open(stream: Any) -> bool:
-    try:
-        return not stream.closed
-    except ValueError:
-        return False
 
 
 def _flush(stream: Any) -> None:

@@ -78,7 +78,10 @@ class Channel:
         return b"".join(pieces)
 
     def send(self, body: Fields, last: bool = False) -> None:
-        line = f"[{self._sent},{'true' if last else 'false'},{dumps(body)}]\n".encode()
+        # By far the most replies hold only a value, which is ASCII.
+        value = body.get("value") if len(body) == 1 else None
+        text = f'{{"value":{quote(value)}}}' if type(value) is str and value.isascii() else dumps(body)
+        line = f"[{self._sent},{'true' if last else 'false'},{text}]\n".encode()
         self._sent += 1
         while line:
             line = line[write(self._outgoing, line) :]

@@ -26,7 +26,7 @@ _WARM_AFTER = 12
 class Server:
     """One fork server, from its start to its death."""
 
-    def __init__(self, python: str, disabled: str) -> None:
+    def __init__(self, launcher: launch.Launcher) -> None:
         self._lock = RLock()
         self._owner = os.getpid()
         self._ready: tuple[Any, ...] | None = None
@@ -39,16 +39,16 @@ class Server:
         try:
             # In a session of its own, it has no terminal and gets no Ctrl-C.
             self.pid = os.posix_spawn(
-                python,
-                [python, launch.START, "server", self._folder, disabled],
-                launch.environment(),
+                launcher.python,
+                launcher.command("server", self._folder),
+                launcher.environment,
                 file_actions=[(os.POSIX_SPAWN_DUP2, theirs.fileno(), 3), *null],
                 setsid=True,
             )
         except OSError as error:
             self._control.close()
             launch.remove_folder(self._folder)
-            raise _failure(f"cannot start {python}: {error.strerror}") from None
+            raise _failure(f"cannot start {launcher.python}: {error.strerror}") from None
         finally:
             theirs.close()
         self.alive = True
@@ -136,9 +136,8 @@ class Server:
 class Forking:
     """Keeps a server running and one confined child waiting."""
 
-    def __init__(self, python: str, disabled: str) -> None:
-        self._python = python
-        self._disabled = disabled
+    def __init__(self, launcher: launch.Launcher) -> None:
+        self._launcher = launcher
         self._lock = RLock()
         self._closed = False
         self._hidden: set[str] = set()
@@ -147,7 +146,7 @@ class Forking:
 
     def _start_server(self) -> None:
         self._drop_spare()
-        self.server = Server(self._python, self._disabled)
+        self.server = Server(self._launcher)
         self._untold = set(self._hidden)
         self._modules: frozenset[str] = frozenset()
         self._fork_spare()

@@ -8,7 +8,6 @@ START = os.path.join(os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 # What an interpreter may need to start at all. It forgets these before a student's code runs.
 _INHERITED = ("LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "SYSTEMROOT", "PYTHONUSERBASE")
 _ENVIRONMENT = {
-    "PYTHONHASHSEED": "0",
     "PYTHONUTF8": "1",
     "PYTHONWARNINGS": "ignore",
     "LC_ALL": "C.UTF-8",
@@ -17,8 +16,17 @@ _ENVIRONMENT = {
 _QUESTION = "import sys; print('%d %d %s' % (sys.version_info[0], sys.version_info[1], sys.executable))"
 
 
-def environment() -> dict[str, str]:
-    return {name: os.environ[name] for name in _INHERITED if name in os.environ} | _ENVIRONMENT
+class Launcher:
+    """The command line and the environment of a sandbox's interpreter."""
+
+    def __init__(self, python: str, disabled: list[str], hash_seed: int) -> None:
+        self.python = python
+        self.disabled = disabled
+        inherited = {name: os.environ[name] for name in _INHERITED if name in os.environ}
+        self.environment = inherited | _ENVIRONMENT | {"PYTHONHASHSEED": str(hash_seed)}
+
+    def command(self, mode: str, folder: str, *more: str) -> list[str]:
+        return [self.python, START, mode, folder, ",".join(self.disabled), *more]
 
 
 def interpreter(python: str | None) -> str:

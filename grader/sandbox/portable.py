@@ -22,20 +22,19 @@ _KILLED_FROM_OUTSIDE = (-9, -15)
 
 
 class Portable:
-    def __init__(self, python: str, disabled: str) -> None:
-        self._python = python
-        self._disabled = disabled
+    def __init__(self, launcher: launch.Launcher) -> None:
+        self._launcher = launcher
         self._hidden: set[str] = set()
         self.running: set[Fresh] = set()
 
     def guards(self) -> frozenset[str]:
-        return frozenset(["hook"]) - set(self._disabled.split(","))
+        return frozenset(["hook"]) - set(self._launcher.disabled)
 
     def hide(self, paths: Iterable[str]) -> None:
         self._hidden.update(paths)
 
     def start(self, modules: frozenset[str]) -> "Fresh":
-        process = Fresh(self._python, self._disabled, modules, self.running)
+        process = Fresh(self._launcher, modules, self.running)
         hidden = marshal.dumps(sorted(self._hidden), 4)
         process.send(len(hidden).to_bytes(4) + hidden)
         return process
@@ -48,16 +47,16 @@ class Portable:
 class Fresh:
     """Pipes cannot be polled on Windows, so a thread waits on each."""
 
-    def __init__(self, python: str, disabled: str, modules: frozenset[str], running: set["Fresh"]) -> None:
+    def __init__(self, launcher: launch.Launcher, modules: frozenset[str], running: set["Fresh"]) -> None:
         self.modules = modules
         self._folder = launch.make_folder()
         try:
             self._process = subprocess.Popen(
-                [python, launch.START, "portable", self._folder, disabled, ",".join(modules)],
+                launcher.command("portable", self._folder, ",".join(modules)),
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,
-                env=launch.environment(),
+                env=launcher.environment,
                 bufsize=0,
                 # Either keeps Ctrl-C away from it.
                 start_new_session=sys.platform != "win32",
@@ -65,7 +64,7 @@ class Fresh:
             )
         except OSError as error:
             launch.remove_folder(self._folder)
-            raise GraderError(f"cannot start {python}: {error.strerror}") from None
+            raise GraderError(f"cannot start {launcher.python}: {error.strerror}") from None
         self._running = running
         running.add(self)
         self._orders: queue.SimpleQueue[bytes] = queue.SimpleQueue()

@@ -27,20 +27,26 @@ class Sandbox:
     """
 
     def __init__(
-        self, python: str | None = None, *, hide: Iterable[os.PathLike[str] | str] = (), without: Iterable[str] = ()
+        self,
+        python: str | None = None,
+        *,
+        hide: Iterable[os.PathLike[str] | str] = (),
+        without: Iterable[str] = (),
+        hash_seed: int = 0,
     ) -> None:
         self.python = launch.interpreter(python)
         choices = os.environ.get("GRADER_SANDBOX", "").replace(" ", "").split(",")
-        disabled = ",".join([*without, *(choice.removeprefix("no-") for choice in choices if choice.startswith("no-"))])
+        disabled = [*without, *(choice.removeprefix("no-") for choice in choices if choice.startswith("no-"))]
+        launcher = launch.Launcher(self.python, disabled, hash_seed)
         self._backend: Backend
         if sys.platform == "linux" and "portable" not in choices:
             from grader.sandbox.forking import Forking
 
-            self._backend = Forking(self.python, disabled)
+            self._backend = Forking(launcher)
         else:
             from grader.sandbox.portable import Portable
 
-            self._backend = Portable(self.python, disabled)
+            self._backend = Portable(launcher)
         self._hides_cache = False
         self.hide(*hide)
 

@@ -124,7 +124,7 @@ class Session:
         if trial.files:
             _check_files(self._program.files | trial.files)
         inputs: list[object] = []
-        seeds = False
+        seeds = patches = False
         for step in trial.steps:
             source = step.source
             if source is None:
@@ -132,10 +132,12 @@ class Session:
             else:
                 inputs.append(_compiled(source) if self._precompile and len(source) < _LONGEST_CACHED else source)
                 seeds = seeds or "random" in source
-        return inputs, trial.stdin, trial.files, trial.collect, trial.watch, trial.keep_output, trial.trace, seeds
+                patches = patches or "builtins" in source
+        given = trial.stdin, trial.files, trial.collect, trial.watch, trial.keep_output, trial.trace
+        return inputs, *given, seeds, patches
 
     def _receive(self, conversation: Conversation, trial: Trial, seconds: float) -> tuple[Observation, ...]:
-        observations = []
+        observations: list[Observation] = []
         for _ in trial.steps:
             seen = Observation(stop="crash") if conversation.over else conversation.observation(seconds)
             if conversation.size > _ORDINARY_REPLY:
