@@ -90,7 +90,9 @@ def _by_exercise(paths: list[tuple[Entry, tuple[str, ...], str]], vocabulary: Vo
         return None
     # Else it is a wrapper around one file for each student, or a folder for each student.
     repeated = len({names[-1] for _, names, _ in paths}) < len({names for _, names, _ in paths})
-    if not (repeated or any(map(vocabulary.mentioned, folders)) or any(number for _, _, number in paths)):
+    if not (
+        repeated or any(_is_exercise(folder, vocabulary) for folder in folders) or any(number for _, _, number in paths)
+    ):
         return None
     claims = [_bare(entry, names[-1], names[:-1], names[-2::-1], number) for entry, names, number in paths]
     return Layout("dodona", claims)
@@ -108,7 +110,7 @@ def _by_student(paths: list[tuple[Entry, tuple[str, ...], str]], vocabulary: Voc
         return None
     # Instructors make such folders by hand too. In an export, files bear the exercises' names.
     slugs = {names[-1] for _, names, _ in paths}
-    known = {slug for slug in slugs if vocabulary.mentioned(slug)}
+    known = {slug for slug in slugs if _is_exercise(slug, vocabulary)}
     numbered = any(number for _, _, number in paths)
     if not (numbered or (known and (zipped or (len(known) > 1 and len(paths) == len(people) * len(slugs))))):
         return None
@@ -122,6 +124,11 @@ def _by_student(paths: list[tuple[Entry, tuple[str, ...], str]], vocabulary: Voc
 def _bare(entry: Entry, person: str, track: tuple[str, ...], folders: tuple[str, ...], number: str) -> Claim:
     attempt = Attempt(track, number, number=int(number or 0)) if entry.size or entry.problem or number else None
     return Claim(entry, Owner(person, _without_counter(person)), f"{track[-1]}.py", folders, attempt)
+
+
+def _is_exercise(slug: str, vocabulary: Vocabulary) -> bool:
+    """A known exercise, or a title as Dodona spells it: `som-van-cijfers`, but not `taak-1`."""
+    return bool(vocabulary.mentioned(slug)) or ("-" in slug and not vocabulary.is_impersonal(slug))
 
 
 def _are_people(names: set[str], vocabulary: Vocabulary) -> bool:

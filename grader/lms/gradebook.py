@@ -60,7 +60,7 @@ def read_gradebook(
     for line, cells in enumerate(body, start + 2):
         values = {role: _text(cells, index) for role, index in headings.roles.items()}
         person = _person(line, values)
-        if headings.platform == "canvas" and squeezed(cells[0].text) in _CANVAS_MAXIMA and not person.lms_id:
+        if not person.lms_id and any(squeezed(text) in _CANVAS_MAXIMA for text in (cells[0].text, *values.values())):
             stated.add(_text(cells, chosen.index))
         elif person.label:
             problem = None
@@ -197,7 +197,7 @@ def _person(line: int, values: dict[str, str]) -> Person:
         # Brightspace puts # before an id, and Canvas and Excel write ="..." or '... to keep a text a text.
         return tidy(re.sub(r'^[#\']|^="(.*)"$', r"\1", " ".join(values.get(role, "").split()))).strip()
 
-    number = re.fullmatch(r"\D*(\d+)", value("participant") or value("id"))
+    number = re.fullmatch(r"\D*(\d+)(?:[.,]0+)?", value("participant") or value("id"))
     name = value("name") or f"{value('first')} {value('last')}".strip()
     lms_id = number[1] if number else ""
     return Person(line, name, lms_id, value("number"), value("username"), value("email"), value("group"))

@@ -80,9 +80,9 @@ def read_headings(cells: list[str]) -> Headings | None:
 
 
 def _canvas(cells: list[tuple[int, str]], roles: dict[str, int]) -> list[Column]:
-    cells = [(i, cell) for i, cell in cells if i > roles.get("section", roles["id"]) and not _CANVAS_TOTAL.search(cell)]
+    cells = [(i, cell) for i, cell in cells if not _CANVAS_TOTAL.search(cell)]
     existing = [Column(index, cell, found["title"]) for index, cell in cells if (found := _CANVAS.fullmatch(cell))]
-    return existing or [Column(index, cell, cell) for index, cell in cells]
+    return existing or [Column(index, cell, cell) for index, cell in cells if index > roles.get("section", roles["id"])]
 
 
 def _brightspace(index: int, cell: str) -> Column | None:

@@ -207,3 +207,8 @@ def test_a_damaged_sheet_is_refused_or_kept(run, sheet, changes):
         assert refusal.key.startswith("lms.gradebook-")
     else:
         assert filled.content == content
+
+
+def test_a_sheet_that_a_spreadsheet_has_rearranged(run):
+    sheet = "Taak (1),Section,ID,Student\n20.0,,,Points Possible\n§,A,47.0,Zoë\n"
+    assert run(sheet).content.decode() == sheet.replace("§", "12.50")

@@ -139,3 +139,9 @@ def test_dodona_without_info(read, form, endings):
 
 def test_an_empty_file_outside_dodona_is_a_submission(either):
     assert all(student.files for student in either({"klas/An Maes.py": "", "klas/Jo Claes.py": "x"}).students)
+
+
+@pytest.mark.parametrize("form", ["som-van-cijfers/{}.py", "{}/som-van-cijfers.py"])
+def test_dodona_with_an_exercise_that_has_another_name_here(read, form):
+    an, jo = read({form.format("An Maes"): "", form.format("Jo Claes"): "x"}).students
+    assert (an.absent.key, len(jo.files)) == ("lms.no-submission", 1)
