@@ -91,8 +91,9 @@ def _open_downloads(entries: list[Entry], zips: InnerZips, vocabulary: Vocabular
             return entries
         layout = _sort(inside, vocabulary, "", zipped=True)
         people = {claim.owner.name for claim in layout.claims}
-        crowd = len(work) == 1 and len(people) > 1 and all(map(vocabulary.is_person, people))
-        if layout.platform == "plain" and not crowd:
+        crowd = len(people) > 1 and all(map(vocabulary.is_person, people))
+        # One student's own zip, with `An Maes/ducci.py` in it, has the form of a Dodona export too.
+        if not {"plain": crowd and len(work) == 1, "dodona": len(people) > 1}.get(layout.platform, True):
             return entries
     for entry in work:
         folder = (*entry.parts[:-1], stem(entry.parts[-1]))

@@ -129,3 +129,8 @@ def test_a_heap_of_other_files_is_summed_up(read):
     _, jan = read(["an.py", "jan/ducci.py", *(f"jan/{number}.png" for number in range(250))]).students
     assert (len(jan.files), len(jan.skipped)) == (1, 201)
     assert [item.reason.fields for item in jan.skipped if item.reason.fields] == [{"count": 49}]
+
+
+def test_a_students_zip_is_not_a_download(either, zipped):
+    download = either({"r01.zip": zipped({"An Maes/ducci.py": ""})})
+    assert (download.platform, names(download)) == ("plain", {"r01": [D]})
