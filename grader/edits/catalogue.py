@@ -5,9 +5,9 @@ A rule is a generator of edits that takes a Scope and a node. The annotation of 
 
 import ast
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cache
-from itertools import islice
+from itertools import islice, pairwise
 from typing import Any
 
 from grader.edits import arithmetic, conditions, names, omissions, sequences, statements
@@ -18,7 +18,7 @@ from grader.edits.source import Source, parse
 MAX_EDITS = 6000
 MAX_NODES = 3000
 """A function with more nodes (about 300 lines) is not edited."""
-MAX_TWINS = 4
+MAX_TWINS = 3
 
 Rule = Callable[[Scope, Any], Iterator[Edit]]
 
@@ -51,6 +51,7 @@ RULES: tuple[Rule, ...] = (
     sequences.empties,
     sequences.results,
     sequences.conversions,
+    sequences.orderings,
     sequences.in_place,
     sequences.copies,
     statements.removals,
@@ -115,17 +116,23 @@ def _rules_for(kind: type) -> list[Rule]:
 
 
 def _twins(edits: list[Edit]) -> Iterator[Edit]:
-    """The same edit in all its places: a mistake is often copied along with the code around it."""
+    """The same edit in all its places, or in two that are next to each other: mistakes get copied."""
     alike = defaultdict(list)
     for edit in edits:
-        if len(edit.patches) == 1 and edit.likelihood >= 0.2:
-            start, end, new = edit.patches[0]
-            if start < end:
-                alike[edit.kind, edit.original[start:end], new].append(edit)
-    for first, *others in alike.values():
-        if 0 < len(others) < MAX_TWINS:
-            yield first._replace(
-                patches=tuple(edit.patches[0] for edit in (first, *others)),
-                likelihood=0.5 * min(edit.likelihood for edit in (first, *others)),
-                other_lines=tuple(sorted({edit.line for edit in others} - {first.line})),
-            )
+        old = edit.original[min(edit.patches).start : max(edit.patches).end]
+        if old and "\n" not in old and edit.likelihood >= 0.2 and not edit.other_lines:
+            alike[edit.kind, old, *(patch.text for patch in edit.patches)].append(edit)
+    for group in alike.values():
+        if 1 < len(group) <= MAX_TWINS:
+            yield _together(group, 0.5)
+        for pair in pairwise(group if len(group) > 2 else []):
+            if pair[1].line - pair[0].line <= 1:
+                yield _together(pair, 0.4)
+
+
+def _together(edits: Sequence[Edit], factor: float) -> Edit:
+    return edits[0]._replace(
+        patches=tuple(patch for edit in edits for patch in edit.patches),
+        likelihood=factor * min(edit.likelihood for edit in edits),
+        other_lines=tuple(sorted({edit.line for edit in edits} - {edits[0].line})),
+    )

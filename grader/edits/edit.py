@@ -25,6 +25,7 @@ Kind = Literal[
     "index",
     "initial-value",
     "jump",
+    "key",
     "loop",
     "missing-return",
     "missing-start",
@@ -77,8 +78,8 @@ def patched(text: str, patches: Iterable[Patch]) -> str:
 
 
 def in_order(patches: Iterable[Patch]) -> list[Patch]:
-    # Of two insertions in one place, a whole new line goes before what indents the old one.
-    return sorted(patches, key=lambda patch: (patch.start, patch.end, not patch.text.endswith("\n")))
+    # Of two insertions in one place, a new line above goes first and a new line below goes last.
+    return sorted(patches, key=lambda p: (p.start, p.end, p.text.startswith("\n") - p.text.endswith("\n")))
 
 
 def overlap(patches: Iterable[Patch]) -> bool:

@@ -40,9 +40,15 @@ def missing_returns(scope: Scope, node: ast.FunctionDef) -> Iterator[Edit]:
 def wrong_results(scope: Scope, node: ast.Return) -> Iterator[Edit]:
     empty = node.value is None or (isinstance(node.value, ast.Constant) and node.value.value is None)
     # To throw away a whole computation would be no small edit.
-    if empty or len(list(ast.walk(node))) <= 8:
+    if empty or len(list(ast.walk(node))) <= (16 if len(scope.nodes) > 50 else 8):
         for answer, likelihood in _answers(scope).items():
             yield scope.rewrite(node, "result", likelihood * (0.9 if empty else 0.35), f"return {answer}")
+    if isinstance(node.value, ast.Constant) and isinstance(node.value.value, bool):
+        # A verdict that still depends on what was counted.
+        counts = [*scope.numbers, *(f"len({name})" for name in scope.sequences if name in scope.assigned)]
+        for count in counts:
+            for test in ("== 0", "== 1", "> 0"):
+                yield scope.rewrite(node, "result", 0.25, f"return {count} {test}")
 
 
 def early_results(scope: Scope, node: ast.Break) -> Iterator[Edit]:
@@ -69,7 +75,8 @@ def guards(scope: Scope, node: ast.FunctionDef) -> Iterator[Edit]:
                 ):
                     patch = source.before(first, f"if {test}:", f"{step}return {answer}")
                     yield scope.edit(first, "base-case", 0.5 * likelihood, patch)
-        yield scope.edit(first, "copy", 0.45 * fit, source.before(first, f"{name} = list({name})"))
+        use = next((other for other in scope.names if other.id == name), first)
+        yield scope.edit(use, "copy", 0.45 * fit, source.before(first, f"{name} = list({name})"))
 
 
 def missing_starts(scope: Scope, node: ast.FunctionDef | ast.Module) -> Iterator[Edit]:

@@ -56,10 +56,15 @@ class Scope:
         return Edit(self.source.text, patches, where if isinstance(where, int) else where.lineno, kind, likelihood)
 
     def rewrite(self, node: ast.expr | ast.stmt, kind: Kind, likelihood: float, text: str) -> Edit:
-        return self.edit(node, kind, likelihood, self.source.replace(node, text))
+        """Where the text only wraps the node, the node itself is left alone, so that a second edit can change it."""
+        start, end = self.source.start(node), self.source.end(node)
+        before, kept, after = text.partition(self.source.code(node))
+        if kept and not (before[-1:] + after[:1]).strip("()[], "):
+            return self.edit(node, kind, likelihood, Patch(start, start, before), Patch(end, end, after))
+        return self.edit(node, kind, likelihood, Patch(start, end, text))
 
     def is_unknown(self, name: str) -> bool:
-        return name not in self._known
+        return name not in self._known and "*" not in self._known
 
     @cached_property
     def _uses(self) -> tuple[set[str], set[str]]:

@@ -189,10 +189,18 @@ def conversions(scope: Scope, node: ast.Call) -> Iterator[Edit]:
         likelihood = 0.9 if name == "print" else 0.1 if name == "len" else 0.25
         kind = "print-or-return" if name == "print" else "conversion"
         yield scope.rewrite(node, kind, likelihood * kept, source.atom(node.args[0]))  # type: ignore[arg-type]
-    if name in ("sort", "sorted") and all(keyword.arg != "reverse" for keyword in node.keywords):
-        end = source.end(node) - 1
-        separator = ", " if (node.args or node.keywords) and not code[:-1].rstrip().endswith(",") else ""
+
+
+def orderings(scope: Scope, node: ast.Call) -> Iterator[Edit]:
+    name = called(node)
+    given = {keyword.arg for keyword in node.keywords}
+    end = scope.source.end(node) - 1
+    separator = ", " if (node.args or given) and not scope.source.code(node)[:-1].rstrip().endswith(",") else ""
+    if name in ("sort", "sorted") and "reverse" not in given:
         yield scope.edit(node, "direction", 0.6, Patch(end, end, f"{separator}reverse=True"))
+    if name in ("sort", "sorted", "min", "max") and "key" not in given:
+        yield scope.edit(node, "key", 0.35, Patch(end, end, f"{separator}key=lambda item: item[1]"))
+        yield scope.edit(node, "key", 0.2, Patch(end, end, f"{separator}key=len"))
 
 
 def in_place(scope: Scope, node: ast.Call) -> Iterator[Edit]:

@@ -45,14 +45,15 @@ def outdents(scope: Scope, node: ast.stmt) -> Iterator[Edit]:
         if (margin := source.indent(outer)) is None:
             continue
         patches = [*source.reindent(node, block[-1], margin)]
+        likelihood = (0.85 if returns else 0.5) * (1 if isinstance(outer, _LOOPS) else 0.7)
         if node is block[0]:
             header = node.lineno - 1
             if source.lines[header - 1].strip() == "else:":
                 patches.append(source.replace_lines(header, header))
             else:
                 patches.append(source.before(node, "pass"))
-        likelihood = (0.85 if returns else 0.5) * (1 if isinstance(outer, _LOOPS) else 0.7)
-        yield scope.edit(node, "indentation", likelihood * (0.4 if node is block[0] and not returns else 1), *patches)
+                likelihood *= 0.25
+        yield scope.edit(node, "indentation", likelihood, *patches)
 
 
 def indents(scope: Scope, node: ast.stmt) -> Iterator[Edit]:

@@ -69,8 +69,20 @@ class Search:
         for batch in _batches([edit for _, edit in _weighed(edits, self._own)]):
             if self._budget.left <= reserve:
                 break
-            yield from self._checked(self._singles(batch))
-        yield from self._pairs(edits)
+            yield from (self._plainest(repair, edits) for repair in self._checked(self._singles(batch)))
+        yield from (self._plainest(repair, edits) for repair in self._pairs(edits))
+
+    def _plainest(self, repair: Repair, edits: Sequence[Edit]) -> Repair:
+        """An odd edit may work only because it switches its line off. Then the mistake is that the line is there."""
+        for index, odd in enumerate(repair):
+            removal = next((edit for edit in edits if edit.kind == "superfluous" and edit.line == odd.line), None)
+            if removal and not odd.other_lines and odd.likelihood < 0.7 and odd.kind not in _MOVING | {"superfluous"}:
+                other = (*repair[:index], removal, *repair[index + 1 :])
+                if not overlap(patch for edit in other for patch in edit.patches):
+                    (outcomes,) = self._screen.run([self._version(other)], self._probes)
+                    if all(outcome.passed for outcome in outcomes):
+                        repair = next(self._checked([other]), repair)
+        return repair
 
     def _singles(self, edits: list[Edit]) -> list[Repair]:
         failing = sum(not outcome.passed for outcome in self._own)

@@ -129,6 +129,7 @@ def _decode(text: str, last_line: int) -> _Written | None:
     variables += [(end.function, end.value) for end in written.returns]
     sound = (
         all(0 < line <= last_line for line, _ in written.path)
+        and all(0 < line <= last_line for _, line, _ in written.arcs)
         and all(0 < row.line <= last_line for row in written.rows)
         and all(0 < moment.line <= last_line and len(moment.function) <= 100 for moment in moments)
         and len(variables) <= 1000
@@ -171,8 +172,8 @@ def _endless(running: list[_Running], loops: list[ast.For | ast.While]) -> Endle
     for call in running:
         for loop in sorted(loops, key=lambda loop: loop.lineno):
             turns = call.turns.get(str(loop.lineno), [])
-            if len(turns) >= MIN_TURNS and loop.lineno <= call.line < _body(loop).stop:
-                return _explained(loop, call.function, turns)
+            if turns and loop.lineno <= call.line < _body(loop).stop:
+                return _explained(loop, call.function, turns) if len(turns) >= MIN_TURNS else None
     return None
 
 

@@ -109,6 +109,8 @@ class _Tracer:
         return call.event
 
     def line(self, call: _Call, line: int) -> None:
+        if not line:
+            return
         self.count += 1
         previous = call.line
         if not call.inline:
@@ -148,7 +150,7 @@ class _Tracer:
                 "function": call.function,
                 "line": call.line,
                 "turns": {
-                    line: [turn["states"] for turn in turns if turn["at"] > since]
+                    str(line): [turn["states"] for turn in turns if turn["at"] > since]
                     for line, turns in sorted(call.turns.items())[:4]
                 },
             }

@@ -48,6 +48,7 @@ MISTAKES = [
     ("index", "return a > b", "return a[1] > b[1]", 1),
     ("initial-value", "r = ()\nreturn r", "r = []\nreturn r", 1),
     ("jump", "for x in a:\n    break", "for x in a:\n    continue", 2),
+    ("key", "return max(a)", "return max(a, key=len)", 1),
     ("loop", "for i in a:\n    print(a[i])", "for i in range(len(a)):\n    print(a[i])", 1),
     ("missing-return", "c = a + b", "c = a + b\nreturn c", 1),
     ("missing-start", "c += a\nreturn c", "c = 0\nc += a\nreturn c", 1),
