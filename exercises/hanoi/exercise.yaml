@@ -45,6 +45,7 @@ functions:
       >>> hanoi(9)
       >>> hanoi(12)
     generate:
+      count: 8
       args:
         n: integers(1, 8)
   tweekleuren:
@@ -57,5 +58,6 @@ functions:
     hidden: |
       >>> tweekleuren(4)
     generate:
+      count: 3
       args:
         n: integers(1, 3)

@@ -26,6 +26,8 @@ def _lines(text: str, comparison: Comparison) -> list[str]:
     match comparison.whitespace:
         case "exact":
             lines = text.removesuffix("\n").split("\n") if text else []
+        case "inner":
+            lines = text.strip("\n").split("\n")
         case "trailing":
             lines = [line.rstrip() for line in text.rstrip().split("\n")]
         case "collapse":

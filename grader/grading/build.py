@@ -25,14 +25,14 @@ MAX_HANGS = 3
 def build(exercise: Exercise, sandbox: Sandbox) -> Suite:
     """Raises ExerciseError with every problem that running the reference brings out."""
     drafts, problems = with_generated(exercise)
-    drafts = [replace(draft, cases=tuple(_furnished(draft, case) for case in draft.cases)) for draft in drafts]
+    drafts = [replace(draft, cases=tuple(furnished(draft, case) for case in draft.cases)) for draft in drafts]
     suite = replace(exercise.suite, parts=tuple(draft.part for draft in drafts))
     runs: list[Sequence[Seen]] = [[()] * len(draft.cases) for draft in drafts]
     if exercise.reference is not None:
         with sandbox.open(replace(program_for(suite, exercise.reference, {}), uses=False)) as session:
             if unloadable := list(_load_problems(exercise, session.loaded)):
                 raise ExerciseError(problems + unloadable)
-            runs = [_run(draft, session) for draft in drafts]
+            runs = [run_reference(draft, session) for draft in drafts]
     suite = replace(suite, parts=tuple(map(settle, drafts, runs)))
     for part, seen in zip(suite.parts, runs, strict=True):
         problems += _disagreements(exercise, suite, part, seen, sandbox)
@@ -41,7 +41,7 @@ def build(exercise: Exercise, sandbox: Sandbox) -> Suite:
     return suite
 
 
-def _furnished(part: PartDraft, draft: CaseDraft) -> CaseDraft:
+def furnished(part: PartDraft, draft: CaseDraft) -> CaseDraft:
     """With all that the sandbox needs to know about the case."""
     trial, steps = draft.case.trial, draft.case.trial.steps
     stdin = trial.stdin if trial.stdin is not None or part.part.kind != "program" else ""
@@ -53,11 +53,11 @@ def _furnished(part: PartDraft, draft: CaseDraft) -> CaseDraft:
         watch=part.part.name if part.part.kind == "function" and (len(steps) == 1 or part.part.arguments) else None,
         keep_output=True,
     )
-    alternatives = tuple(_furnished(part, other) for other in draft.alternatives)
+    alternatives = tuple(furnished(part, other) for other in draft.alternatives)
     return replace(draft, case=replace(draft.case, trial=trial), alternatives=alternatives)
 
 
-def _run(draft: PartDraft, session: Session) -> list[Seen]:
+def run_reference(draft: PartDraft, session: Session) -> list[Seen]:
     """A reference that keeps hanging is not waited for: the cases after that stay without an observation."""
     trials = [case.case.trial for case in draft.cases]
     runs: list[Seen] = []

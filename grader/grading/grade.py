@@ -1,5 +1,6 @@
 """One submission against one suite. No globals and no files, so a mutant or a cluster's job is just a submission."""
 
+import os
 import time
 
 from msgspec.structs import replace
@@ -97,7 +98,12 @@ def _parts(
     if fails or any(seen.changes for attempt in everything for seen in attempt.observations):
         from grader.grading.explain import explain
 
-        explained = explain(suite, program, loaded, attempts, sandbox)
+        try:
+            explained = explain(suite, program, loaded, attempts, sandbox)
+        except Exception:
+            # The verdict stands without its explanation.
+            if os.environ.get("GRADER_DEBUG"):
+                raise
     if fails and hints:
         from grader.grading.hints import line_hints
 
@@ -108,6 +114,7 @@ def _parts(
         why = explained.get(part.name)
         findings = [*broken, *(why.findings if why else ()), *([hinted[part.name]] if part.name in hinted else ())]
         findings.sort(key=lambda finding: finding.remark)
-        example, trace = (why.example, why.trace) if why else (None, None)
+        failed = (attempt for attempt in attempts[part.name] if attempt.mismatch)
+        example, trace = (why.example, why.trace) if why else (next(failed, None), None)
         parts.append(part_result(part, attempts[part.name], findings, example, trace, breaks_rule=bool(broken)))
     return parts

@@ -74,6 +74,7 @@ class CaseReader:
             located = Located(file)
             located.line = self.folder.converter.line(where) or 1
             written = schema.Check(file=located, function=function.strip())
+        before = len(self.folder.problems)
         for name in (written.file, *written.modules):
             if name not in self.checkers and (source := self.folder.text(name)) is not None:
                 self.folder.is_python(source, str(self.folder.path / name))
@@ -82,7 +83,7 @@ class CaseReader:
             self.folder.wrong(where, f"`{written.file}` has no function `{written.function}`")
         if literal(written.data) is None:
             self.folder.wrong(where, "the checker's `data` must be a Python literal")
-        return Check(written.file, written.function, written.data)
+        return Check(written.file, written.function, written.data) if len(self.folder.problems) == before else None
 
     def _entries(self, written: str) -> list[session.Entry]:
         line = self.folder.converter.line(written) or 1

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 import yaml
 from msgspec import inspect
 
-from grader.model.errors import ExerciseError, Problem
+from grader.model.errors import Problem
 
 T = TypeVar("T")
 
@@ -34,13 +34,12 @@ class Located(str):
 class Converter:
     def __init__(self, file: str) -> None:
         self.file = file
-        self._problems: list[Problem] = []
+        self.problems: list[Problem] = []
         self._lines: dict[int, tuple[int, object]] = {}
 
-    def convert(self, node: yaml.Node, kind: type[T]) -> T:
-        value: T = self._value(node, inspect.type_info(kind), "the file")
-        if self._problems:
-            raise ExerciseError(self._problems)
+    def convert(self, node: yaml.Node, kind: type[T]) -> T | None:
+        """What is wrong goes into `problems` and is left out, so that the rest can still be checked."""
+        value: T | None = self._value(node, inspect.type_info(kind), "the file")
         return value
 
     def line(self, value: object) -> int | None:
@@ -52,7 +51,7 @@ class Converter:
         return struct
 
     def _wrong(self, node: yaml.Node, message: str) -> None:
-        self._problems.append(Problem(self.file, node.start_mark.line + 1, message))
+        self.problems.append(Problem(self.file, node.start_mark.line + 1, message))
 
     def _value(self, node: yaml.Node, wanted: inspect.Type, name: str) -> Any:
         options = _options(wanted)
@@ -62,14 +61,17 @@ class Converter:
         if isinstance(fitting, inspect.StructType):
             return self._struct(node, fitting, name)
         if isinstance(fitting, inspect.DictType):
-            return {
-                self._value(key, fitting.key_type, f"a key of {name}"): self._value(
-                    item, fitting.value_type, f"`{text}`"
+            pairs = [
+                (
+                    self._value(key, fitting.key_type, f"a key of {name}"),
+                    self._value(item, fitting.value_type, f"`{text}`"),
                 )
                 for text, (key, item) in self._pairs(node).items()
-            }
+            ]
+            return dict(pair for pair in pairs if None not in pair)
         if isinstance(fitting, inspect.ListType):
-            return [self._value(item, fitting.item_type, f"an item of {name}") for item in node.value]
+            items = (self._value(item, fitting.item_type, f"an item of {name}") for item in node.value)
+            return [item for item in items if item is not None]
         if fitting:
             return self._scalar(node, fitting, name)
         if isinstance(options[0], inspect.StructType) and _is_empty(node):
@@ -107,7 +109,10 @@ class Converter:
             if field.required and field.name not in values:
                 example = "`format: 1`" if text == "format" else f"the key `{text}`"
                 return self._wrong(node, f"{name} needs {example}")
-        return self.place(wanted.cls(**values), node.start_mark.line + 1)
+        if any(field.required and values[field.name] is None for field in wanted.fields):
+            return None
+        right = {name: value for name, value in values.items() if value is not None}
+        return self.place(wanted.cls(**right), node.start_mark.line + 1)
 
     def _scalar(self, node: Any, wanted: inspect.Type, name: str) -> Any:
         text = node.value

@@ -28,6 +28,11 @@ class Folder:
         line = where if isinstance(where, int) else self.converter.line(where)
         self.problems.append(Problem(self.file, line, message))
 
+    def lacks(self, where: object, message: str) -> None:
+        """Something is missing. After a misspelled key that is no news, so it is not said."""
+        if not self.converter.problems:
+            self.wrong(where, message)
+
     def content(self, name: str) -> bytes | None:
         relative = name.replace("\\", "/")
         path = self.path / relative

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import msgspec
 
-from grader.model.errors import ExerciseError
+from grader.model.errors import ExerciseError, Problem
 from grader.model.suite import Comparison, Part, PartKind, Suite
 from grader.model.trial import Limits
 from grader.spec import nodes, schema
@@ -22,15 +22,26 @@ _CONSTRUCTS = ("for", "while", "loop", "recursion")
 
 
 def load(path: Path) -> Exercise:
+    exercise, problems = read(path)
+    if problems or exercise is None:
+        raise ExerciseError(problems)
+    return exercise
+
+
+def read(path: Path) -> tuple[Exercise | None, list[Problem]]:
+    """The exercise as far as it stands, without its faulty pieces, so that building it can bring out the rest."""
     folder = Folder(path)
-    if (text := folder.text(NAME)) is None:
-        raise ExerciseError(folder.problems)
-    written = folder.converter.convert(nodes.compose(text, folder.file), schema.Exercise)
-    exercise = _Loader(folder, written).exercise()
-    if folder.problems:
-        raise ExerciseError(folder.problems)
+    try:
+        text = folder.text(NAME)
+        written = None if text is None else folder.converter.convert(nodes.compose(text, folder.file), schema.Exercise)
+    except ExerciseError as error:
+        return None, list(error.problems)
+    exercise = None if written is None else _Loader(folder, written).exercise()
+    problems = folder.converter.problems + folder.problems
+    if exercise is None or (exercise.reference_file and exercise.reference is None):
+        return None, problems
     # The round trip turns each text that knows its line into a plain one.
-    return msgspec.convert(msgspec.to_builtins(exercise, enc_hook=str, builtin_types=[bytes]), Exercise)
+    return msgspec.convert(msgspec.to_builtins(exercise, enc_hook=str, builtin_types=[bytes]), Exercise), problems
 
 
 class _Loader:
@@ -49,13 +60,13 @@ class _Loader:
         if written.program:
             parts.append(self._part(written.program.name or self.name, "program", written.program))
         if not parts:
-            folder.wrong(1, "there is nothing to grade; add `functions`, `classes` or `program`")
+            folder.lacks(1, "there is nothing to grade; add `functions`, `classes` or `program`")
         elif not any(draft.part.points for draft in parts):
             folder.wrong(parts[0].line, "no part is worth any points")
         for index, draft in enumerate(parts):
             if any(draft.part.name == earlier.part.name for earlier in parts[:index]):
                 folder.wrong(draft.line, f"two parts are called `{draft.part.name}`; a program takes a `name`")
-        folder.is_python(written.setup, folder.file, folder.converter.line(written.setup) or 1)
+        has_setup = folder.is_python(written.setup, folder.file, folder.converter.line(written.setup) or 1)
         statements = (
             words(written.statement) if isinstance(written.statement, dict) else {"nl": written.statement or ""}
         )
@@ -67,7 +78,7 @@ class _Loader:
             names=self._names(),
             statement={language: folder.text(name) or "" for language, name in statements.items()},
             starter=folder.text(written.starter) if written.starter else None,
-            setup=written.setup,
+            setup=written.setup if has_setup else "",
             files=folder.files(written.files),
             checkers=self.cases.checkers,
             limits=Limits(written.limits.seconds, written.limits.memory_mb),
@@ -113,16 +124,19 @@ class _Loader:
         before = len(folder.problems)
         cases = (*self.cases.read(written.cases, "shown", part), *self.cases.read(written.hidden, "hidden", part))
         if not cases and not written.generate and len(folder.problems) == before:
-            folder.wrong(line, f"`{name}` has no cases; add `cases`, `hidden` or `generate`")
+            folder.lacks(line, f"`{name}` has no cases; add `cases`, `hidden` or `generate`")
         if both := set(part.forbid) & set(part.require):
             folder.wrong(line, f"`{min(both)}` is both forbidden and required for `{name}`")
         check = self.cases.check(written.check)
         if not exercise.reference:
             if written.arguments == "compare":
-                folder.wrong(line, "`arguments: compare` needs a `reference`")
+                folder.lacks(line, "`arguments: compare` needs a `reference`")
             for draft in cases:
                 self._needs_no_reference(draft, judged=bool(check or written.prints))
+        before = len(folder.problems)
         generator = self._generator(written.generate, part, parameters) if written.generate else None
+        if len(folder.problems) > before or not (exercise.reference and generator and generator.strategies):
+            generator = None
         files = folder.files(written.files)
         return PartDraft(part, line, cases, generator, written.prints, tuple(written.raises), check, files)
 
@@ -130,9 +144,9 @@ class _Loader:
         states = any(s.text or s.prints or msgspec.to_builtins(s.expected, enc_hook=str) for s in draft.stated)
         if not (states or judged or draft.check):
             mend = "write it (`None` where there is none), or add a `reference`"
-            self.folder.wrong(draft.case.line, f"this case states no result; {mend}")
+            self.folder.lacks(draft.case.line, f"this case states no result; {mend}")
         elif draft.case.trial.collect and not draft.stated[-1].expected.files and not (judged or draft.check):
-            self.folder.wrong(draft.case.line, "`writes` without the files' text needs a `reference`")
+            self.folder.lacks(draft.case.line, "`writes` without the files' text needs a `reference`")
 
     def _rules(self, rules: list[str], *, own_names: bool) -> tuple[str, ...]:
         tidy = [" ".join(rule.split()).removesuffix("()") for rule in rules]
@@ -164,15 +178,15 @@ class _Loader:
         line = folder.converter.line(written)
         strategies = written.args or {p.arg: ast.unparse(p.annotation) for p in parameters if p.annotation}
         if not self.written.reference:
-            folder.wrong(line, "`generate` needs a `reference` for its results")
+            folder.lacks(line, "`generate` needs a `reference` for its results")
         elif not written.args and self.reference is not None and len(strategies) < max(len(parameters), 1):
-            folder.wrong(
+            folder.lacks(
                 line, f"`generate` needs `args`, or a type on each parameter of `{part.name}` in the reference"
             )
         if part.kind == "program" and written.stdin is None and not (written.argv or written.files or written.session):
-            folder.wrong(line, "a program's `generate` needs `stdin`, `argv` or `files`, with `{name}` for each value")
+            folder.lacks(line, "a program's `generate` needs `stdin`, `argv` or `files`, with `{name}` for each value")
         if part.kind == "class" and written.session is None:
-            folder.wrong(line, "a class's `generate` needs a `session`, with `{name}` for each value")
+            folder.lacks(line, "a class's `generate` needs a `session`, with `{name}` for each value")
         for name, strategy in (written.args or {}).items():
             if not name.isidentifier():
                 folder.wrong(name, f"`{name}` is no name; between {{ }} a comma ends the value, so put that in quotes")

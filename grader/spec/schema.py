@@ -33,7 +33,7 @@ class Compare(Keys, frozen=True):
     decimals: Annotated[int, Meta(ge=0, le=20)] | None = None
     order: Literal["same", "any"] | None = None
     types: Literal["strict", "sequences", "loose"] | None = None
-    whitespace: Literal["trailing", "exact", "collapse", "ignore"] | None = None
+    whitespace: Literal["trailing", "exact", "inner", "collapse", "ignore"] | None = None
     capitals: Literal["compare", "ignore"] | None = None
     prompts: Literal["ignore", "compare"] | None = None
     messages: Literal["compare", "ignore"] | None = None

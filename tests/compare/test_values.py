@@ -158,6 +158,8 @@ def test_a_forged_value_is_only_a_wrong_one(expected, tree, order):
         ("a", "a\n", {"whitespace": "exact"}, True),
         ("a", "a \n", {"whitespace": "exact"}, False),
         ("a b\nc", " a \t b\n\nc", {"whitespace": "collapse"}, True),
+        (" a\n\nb", "\n a\n\nb\n\n", {"whitespace": "inner"}, True),
+        ("a", " a", {"whitespace": "inner"}, False),
         ("a b", "ab", {"whitespace": "collapse"}, False),
         ("a b\nc", "abc", {"whitespace": "ignore"}, True),
         ("Ja", "jA", {"capitals": "ignore"}, True),
