@@ -1,0 +1,169 @@
+"""The function, class or method cannot be called as the exercise asks."""
+
+import ast
+import difflib
+import re
+from collections.abc import Iterable
+
+from grader.diagnose.code import Function, each, names_read, parameters, within
+from grader.diagnose.evidence import Evidence, Rule, Work
+from grader.diagnose.messages import says, undefined_name
+from grader.diagnose.rule import first, found
+from grader.model.result import Finding
+from grader.model.suite import Part
+
+_ARGUMENTS = r"positional argument|keyword argument|keyword-only argument|multiple values|takes no arguments"
+
+
+def nearest(name: str, candidates: Iterable[str], cutoff: float = 0.75) -> str | None:
+    """The candidate that looks like a slip of the pen for this name."""
+    plain = {candidate.lower().replace("_", ""): candidate for candidate in candidates if candidate != name}
+    matches = difflib.get_close_matches(name.lower().replace("_", ""), list(plain)[:500], 1, cutoff)
+    return plain[matches[0]] if matches else None
+
+
+def absent(work: Work, part: Part) -> Finding:
+    """Why the file does not have the part's name."""
+    return why_absent(work, part.name, part.kind == "class")
+
+
+def why_absent(work: Work, name: str, is_class: bool) -> Finding:
+    spellings = (name, *work.suite.names.get(name, ()))
+    code = work.code
+
+    def broken(_: None) -> Finding | None:
+        named = rf"(?:{'|'.join(map(re.escape, spellings))})\b"
+        header = rf"[\s>]*(?:(?:def|class|function)\s*{named}|{named}.*:\s*$)"
+        for fault in code.faults:
+            lines = code.lines[fault.first - 1 : fault.last]
+            if fault.name in spellings or any(re.match(header, line[:200], re.I) for line in lines):
+                return found("syntax-error", "part", fault.line, name=name)
+        return None
+
+    def cut_short(_: None) -> Finding | None:
+        definition = next((code.definitions[own] for own in spellings if own in code.definitions), None)
+        if definition is None:
+            return None
+        if definition not in code.tree.body:
+            return found("missing-function", "indented", definition.lineno, name=definition.name)
+        failed = any(incident.first <= definition.lineno <= incident.last for incident in work.loaded.incidents)
+        return found("missing-function", "unfinished" if failed else "gone", definition.lineno, name=definition.name)
+
+    def nested(_: None) -> Finding | None:
+        for node in code.nodes:
+            if isinstance(node, Function | ast.ClassDef) and node.name in spellings:
+                outer = next((up for up in code.around(node) if isinstance(up, Function | ast.ClassDef)), None)
+                if outer:
+                    return found("missing-function", "nested", node.lineno, name=node.name, outer=outer.name)
+        return None
+
+    def misspelled(_: None) -> Finding | None:
+        others = _spare(work)
+        written = next(filter(None, (nearest(own, others) for own in spellings)), None)
+        if written is None:
+            return None
+        cause = "capitals" if written.lower() == name.lower() else "default"
+        return found("misspelled-function", cause, code.definitions[written].lineno, name=name, written=written)
+
+    def missing(_: None) -> Finding:
+        if code.tree.body and not code.definitions and not code.faults and not is_class:
+            return found("missing-function", "no-functions", name=name)
+        used = {read for definition in code.definitions.values() for read in names_read(definition) - {definition.name}}
+        others = [other for other in _spare(work) if other not in used and other != "main"]
+        return found("missing-function", "class" if is_class else "default", name=name, others=others[:3])
+
+    rules = (broken, cut_short, nested, misspelled, missing)
+    return first(rules, None) or found("missing-function", name=name, others=[])
+
+
+def _spare(work: Work) -> list[str]:
+    """The definitions that the exercise did not ask for."""
+    asked = {own for name, aliases in work.suite.names.items() for own in (name, *aliases)}
+    return [name for name in work.code.definitions if name not in asked]
+
+
+def other_name_absent(evidence: Evidence) -> Finding | None:
+    """The case calls something else of the student's too."""
+    name = undefined_name(evidence.raised)
+    return why_absent(evidence.work, name, name[0].isupper()) if name else None
+
+
+def not_a_function(evidence: Evidence) -> Finding | None:
+    match = says(evidence.raised, "TypeError", r"^'(\w+)' object is not callable")
+    if not match or not evidence.example.call:
+        return None
+    is_method = isinstance(evidence.example.call.func, ast.Attribute)
+    if is_method:
+        attributes = [node for node in evidence.code.nodes if isinstance(node, ast.Attribute)]
+        lines = [node.lineno for node in attributes if node.attr == evidence.name and isinstance(node.ctx, ast.Store)]
+    else:
+        names = each(ast.Name, evidence.code.tree)
+        lines = [node.lineno for node in names if node.id == evidence.name and isinstance(node.ctx, ast.Store)]
+    return found("wrong-signature", "overwritten", lines[-1], type=match[1]) if lines else None
+
+
+def no_constructor(evidence: Evidence) -> Finding | None:
+    definition = evidence.code.definitions.get(evidence.name)
+    if not isinstance(definition, ast.ClassDef) or not says(evidence.raised, "TypeError", "takes no arguments"):
+        return None
+    methods = {node.name: node for node in within(definition) if isinstance(node, Function)}
+    if written := nearest("__init__", methods):
+        return found("misspelled-function", "method", methods[written].lineno, name="__init__", written=written)
+    return found("wrong-signature", "no-init", definition.lineno)
+
+
+def wrong_parameters(evidence: Evidence) -> Finding | None:
+    function, call = evidence.function, evidence.example.call
+    if not function or not call or not says(evidence.raised, "TypeError", _ARGUMENTS):
+        return None
+    names = parameters(function)
+    if not says(evidence.raised, "TypeError", rf"\b{function.name}\(\)"):
+        return None
+    if isinstance(next(evidence.code.around(function)), ast.ClassDef) and not function.decorator_list:
+        if names[:1] != ["self"] and len(names) == len(call.args) + len(call.keywords):
+            return found("wrong-signature", "no-self", function.lineno, name=function.name)
+        names = names[1:]
+    if match := says(evidence.raised, "TypeError", r"unexpected keyword argument '(\w+)'"):
+        return found("wrong-signature", "keyword", function.lineno, keyword=match[1])
+    given = len(call.args) + len(call.keywords)
+    if given == len(names):
+        return None
+    fewer = given < len(names) and any(run.call and not run.mismatch for run in evidence.runs)
+    cause = "needs-default" if fewer else "default"
+    return found("wrong-signature", cause, function.lineno, name=function.name, has=len(names), given=given)
+
+
+def missing_member(evidence: Evidence) -> Finding | None:
+    match = says(evidence.raised, "AttributeError", r"^'(\w+)' object has no attribute '(\w+)'")
+    definition = evidence.code.definitions.get(match[1]) if match else None
+    if not match or not isinstance(definition, ast.ClassDef):
+        return None
+    members = {node.name: node.lineno for node in within(definition) if isinstance(node, Function)}
+    for node in ast.walk(definition):
+        if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store):
+            members.setdefault(node.attr, node.lineno)
+    if written := nearest(match[2], members):
+        return found("misspelled-function", "method", members[written], name=match[2], written=written)
+    if call := evidence.example.call:
+        if isinstance(call.func, ast.Attribute) and call.func.attr == match[2]:
+            astray = next((function for function in evidence.code.functions if function.name == match[2]), None)
+            line = astray.lineno if astray else None
+            return found("missing-function", "method", line, name=match[2], owner=match[1])
+    return found("missing-function", "attribute", name=match[2], owner=match[1])
+
+
+def any_signature(evidence: Evidence) -> Finding | None:
+    if not evidence.raised or not says(evidence.raised, "TypeError", _ARGUMENTS):
+        return None
+    line = evidence.function.lineno if evidence.function else None
+    return found("wrong-signature", "other", line, message=evidence.raised.message[:160])
+
+
+RULES: tuple[Rule, ...] = (
+    other_name_absent,
+    not_a_function,
+    no_constructor,
+    wrong_parameters,
+    missing_member,
+    any_signature,
+)

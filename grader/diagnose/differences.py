@@ -1,0 +1,253 @@
+"""How a wrong value differs from the right one. A claim holds for all these failures, and not just for a tiny one."""
+
+import ast
+import math
+from collections.abc import Callable
+
+from grader.diagnose import trees
+from grader.diagnose.code import called
+from grader.diagnose.evidence import Evidence, Rule
+from grader.diagnose.form import return_line
+from grader.diagnose.rule import found
+from grader.model import values
+from grader.model.result import Finding
+from grader.model.values import Tree
+
+Items = list[Tree]
+Number = int | float
+
+
+def _numbers(evidence: Evidence) -> list[tuple[Number, Number]]:
+    """Actual and wanted, if all of them are finite numbers."""
+    pairs = []
+    for run in evidence.alike:
+        actual, wanted = values.number(run.actual), values.number(run.wanted)
+        if actual is None or wanted is None or not (abs(actual) < 1e300 and abs(wanted) < 1e300):
+            return []
+        pairs.append((actual, wanted))
+    return pairs
+
+
+def _numbers_all(evidence: Evidence, holds: Callable[[Number, Number], bool]) -> bool:
+    pairs = _numbers(evidence)
+    telling = len(set(pairs)) > 1 or any(abs(wanted) > 2 or wanted % 1 for _, wanted in pairs)
+    return telling and all(holds(actual, wanted) for actual, wanted in pairs)
+
+
+def _sequences(evidence: Evidence) -> list[tuple[Items, Items]]:
+    """The items of actual and wanted, if all of them are of one kind and can be compared exactly."""
+    pairs = []
+    for run in evidence.alike:
+        read = trees.items if trees.kind(run.wanted) in ("set", "frozenset") else trees.sequence
+        actual, wanted = read(run.actual), read(run.wanted)
+        if actual is None or wanted is None or trees.kind(run.actual) != trees.kind(run.wanted):
+            return []
+        pairs.append((actual, wanted))
+    return pairs
+
+
+def _sequences_all(evidence: Evidence, holds: Callable[[list[str], list[str]], bool], telling: int = 2) -> bool:
+    pairs = _sequences(evidence)
+    if not any(len(set(trees.keys(wanted))) >= telling for _, wanted in pairs):
+        return False
+    return all(holds(trees.keys(actual), trees.keys(wanted)) for actual, wanted in pairs)
+
+
+def _ordered(evidence: Evidence) -> bool:
+    return evidence.example.comparison.order == "same" and trees.sequence(evidence.example.wanted) is not None
+
+
+def _is_text(evidence: Evidence) -> bool:
+    return type(evidence.example.wanted) is str
+
+
+def _returned(evidence: Evidence) -> list[tuple[Tree, Tree, Items]]:
+    """Actual, wanted and the arguments of every single call that gave a value."""
+    return [(run.actual, run.wanted, run.arguments) for run in evidence.runs if run.seen.value and run.arguments]
+
+
+def constant_result(evidence: Evidence) -> Finding | None:
+    results = _returned(evidence)
+    if len(results) < 4 or len(evidence.alike) < 2 or len({trees.key(wanted) for _, wanted, _ in results}) < 2:
+        return None
+    if len({trees.key(actual) for actual, _, _ in results}) > 1 or evidence.example.actual == trees.UNKNOWN:
+        return None
+    return found("constant-result", "default", return_line(evidence), value=trees.show(evidence.example.actual))
+
+
+def returns_input(evidence: Evidence) -> Finding | None:
+    results = _returned(evidence)
+    for index in range(len(evidence.example.arguments) if len(evidence.alike) > 1 else 0):
+        same = all(trees.keys(arguments[index : index + 1]) == [trees.key(actual)] for actual, _, arguments in results)
+        changed = any(run.seen.changes for run in evidence.runs)
+        if same and not changed and (parameter := evidence.parameter(index)):
+            return found("returns-input", "default", return_line(evidence), parameter=parameter)
+    return None
+
+
+def opposite(evidence: Evidence) -> Finding | None:
+    results = _returned(evidence)
+    flipped = all(type(actual) is bool and actual is (not wanted) for actual, wanted, _ in results)
+    if flipped and len(results) > 2 and len({wanted for _, wanted, _ in results}) == 2:
+        return found("opposite", "default", return_line(evidence))
+    if _numbers_all(evidence, lambda actual, wanted: actual == -wanted):
+        return found("opposite", "sign")
+    return None
+
+
+def imprecise(evidence: Evidence) -> Finding | None:
+    def rounding_error(actual: Number, wanted: Number) -> bool:
+        return type(wanted) is int and abs(wanted) > 2**53 and math.isclose(actual, wanted, rel_tol=1e-12)
+
+    return found("rounding", "large") if _numbers_all(evidence, rounding_error) else None
+
+
+def off_by_one(evidence: Evidence) -> Finding | None:
+    for cause, step in (("high", 1), ("low", -1)):
+        if _numbers_all(evidence, lambda actual, wanted, step=step: actual - wanted == step):  # type: ignore[misc]
+            return found("off-by-one", cause)
+        pairs = _sequences(evidence) if _ordered(evidence) else []
+        if sum(len(wanted) for _, wanted in pairs) > 2 and all(
+            all(type(item) is int for item in wanted) and actual == [item + step for item in wanted]
+            for actual, wanted in pairs
+        ):
+            return found("off-by-one", f"items-{cause}")
+    return None
+
+
+def rounded(evidence: Evidence) -> Finding | None:
+    if trees.kind(evidence.example.wanted) != "float":
+        return None
+    if _numbers_all(evidence, lambda actual, wanted: actual in (math.floor(wanted), math.trunc(wanted))):
+        return found("rounding", "cut-off")
+    for decimals in range(7):
+        pairs = _numbers(evidence)
+        if pairs and all(round(wanted, decimals) == actual for actual, wanted in pairs):
+            return found("rounding", "rounded", decimals=decimals)
+        if len(pairs) > (decimals == 0) and all(round(actual, decimals) == wanted for actual, wanted in pairs):
+            return found("rounding", "not-rounded", decimals=decimals)
+    return None
+
+
+def scaled(evidence: Evidence) -> Finding | None:
+    pairs = _numbers(evidence)
+    if len(set(pairs)) < 3 or not all(actual and wanted for actual, wanted in pairs):
+        return None
+    for factor in (2, 10, 100, 1000):
+        if all(math.isclose(actual, wanted * factor) for actual, wanted in pairs):
+            return found("wrong-scale", "large", factor=factor)
+        if all(math.isclose(actual * factor, wanted) for actual, wanted in pairs):
+            return found("wrong-scale", "small", factor=factor)
+    return None
+
+
+def text_differs_slightly(evidence: Evidence) -> Finding | None:
+    pairs = [(run.actual, run.wanted) for run in evidence.alike]
+    if not all(type(actual) is str and type(wanted) is str for actual, wanted in pairs):
+        return None
+    for cause, plain in (("capitals", str.lower), ("edges", str.strip), ("spaces", lambda text: "".join(text.split()))):
+        if all(plain(actual) == plain(wanted) for actual, wanted in pairs):
+            return found("wrong-text", cause)
+    return None
+
+
+def reversed_result(evidence: Evidence) -> Finding | None:
+    holds = _ordered(evidence) and _sequences_all(evidence, lambda actual, wanted: actual == wanted[::-1], telling=3)
+    return found("reversed", text=_is_text(evidence)) if holds else None
+
+
+def wrong_order(evidence: Evidence) -> Finding | None:
+    if not _ordered(evidence) or not _sequences_all(evidence, lambda actual, wanted: sorted(actual) == sorted(wanted)):
+        return None
+    for node in evidence.reached(ast.Call):
+        if called(node) in ("list", "tuple", "join") and node.args and called(node.args[0]) == "set":
+            return found("wrong-order", "set", node.lineno)
+    results = [actual for actual, _ in _sequences(evidence)]
+    if sum(len(result) > 2 for result in results) > 4 and (firsts := _first_fields(results)):
+        if all(each == sorted(each) for each in firsts) or all(each == sorted(each)[::-1] for each in firsts):
+            return found("wrong-order", "first-field")
+    return found("wrong-order", text=_is_text(evidence))
+
+
+def _first_fields(results: list[Items]) -> list[Items] | None:
+    """Of results that are made of records."""
+    firsts = [[(trees.items(record) or [None])[0] for record in result] for result in results]
+    kinds = {type(field) for fields in firsts for field in fields}
+    return firsts if kinds in ({int}, {str}) else None
+
+
+def missing_item(evidence: Evidence) -> Finding | None:
+    pairs = _sequences(evidence)
+    if not _sequences_all(
+        evidence, lambda actual, wanted: len(actual) < len(wanted) and not trees.without(actual, wanted)
+    ):
+        return None
+    missing = trees.without(pairs[0][1], pairs[0][0])
+    cause = "default"
+    if _ordered(evidence) and _sequences_all(evidence, lambda actual, wanted: actual == wanted[:-1]):
+        cause = "last"
+    elif _ordered(evidence) and _sequences_all(evidence, lambda actual, wanted: actual == wanted[1:]):
+        cause = "first"
+    elif _is_text(evidence):
+        return None
+    elif (
+        len(pairs) > 2 and all(len(actual) == 1 for actual, _ in pairs) and any(len(wanted) > 2 for _, wanted in pairs)
+    ):
+        cause = "only-one"
+    elif len(pairs) > 1 and all(set(trees.keys(actual)) == set(trees.keys(wanted)) for actual, wanted in pairs):
+        cause = "repeats"
+    return found(
+        "missing-item",
+        cause,
+        items=[trees.show(item) for item in missing[:3]],
+        count=len(missing),
+        text=_is_text(evidence),
+    )
+
+
+def extra_item(evidence: Evidence) -> Finding | None:
+    pairs = _sequences(evidence)
+    if not _sequences_all(
+        evidence, lambda actual, wanted: len(actual) > len(wanted) and not trees.without(wanted, actual)
+    ):
+        return None
+    extra = trees.without(*pairs[0])
+    fields = {"items": [trees.show(item) for item in extra[:3]], "count": len(extra), "text": _is_text(evidence)}
+    if _ordered(evidence) and _sequences_all(evidence, lambda actual, wanted: actual[:-1] == wanted):
+        return found("extra-item", "last", **fields)
+    if _ordered(evidence) and _sequences_all(evidence, lambda actual, wanted: actual[1:] == wanted):
+        return found("extra-item", "first", **fields)
+    if _is_text(evidence):
+        return None
+    if _sequences_all(evidence, lambda actual, wanted: set(actual) == set(wanted)):
+        return found("duplicates", item=trees.show(extra[0]))
+    return found("extra-item", **fields)
+
+
+def dictionary_keys(evidence: Evidence) -> Finding | None:
+    if not all(trees.kind(run.actual) == trees.kind(run.wanted) == "dict" for run in evidence.alike):
+        return None
+    missing = [trees.without(run.wanted[1::2], run.actual[1::2]) for run in evidence.alike]
+    extra = [trees.without(run.actual[1::2], run.wanted[1::2]) for run in evidence.alike]
+    if all(missing) and not any(extra):
+        return found("missing-item", "key", key=trees.show(missing[0][0]))
+    if all(extra) and not any(missing):
+        return found("extra-item", "key", key=trees.show(extra[0][0]))
+    return None
+
+
+RULES: tuple[Rule, ...] = (
+    constant_result,
+    returns_input,
+    opposite,
+    imprecise,
+    off_by_one,
+    rounded,
+    scaled,
+    text_differs_slightly,
+    reversed_result,
+    wrong_order,
+    missing_item,
+    extra_item,
+    dictionary_keys,
+)

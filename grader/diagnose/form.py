@@ -1,0 +1,199 @@
+"""The form of the result: printed, missing, or of another type."""
+
+import ast
+
+from grader.diagnose import trees
+from grader.diagnose.code import Function, called, each, mutations, names_read
+from grader.diagnose.evidence import Evidence, Rule
+from grader.diagnose.nones import gives_none, source_of_none
+from grader.diagnose.rule import found
+from grader.diagnose.runs import Run
+from grader.model import values
+from grader.model.result import Finding
+
+
+def _valued_returns(function: Function) -> list[ast.Return]:
+    return [node for node in each(ast.Return, function) if node.value]
+
+
+def _prints_answer(run: Run) -> bool:
+    """The last thing printed is the answer, alone or at the end of a sentence."""
+    answer = run.wanted if type(run.wanted) is str else values.show_tree(run.wanted)
+    printed = run.seen.output.rstrip()
+    return bool(answer) and printed.endswith(answer) and printed[: -len(answer)][-1:] in ("", " ", "\n", ":", "=")
+
+
+def return_line(evidence: Evidence) -> int | None:
+    """The `return` that gave the example's result."""
+    if evidence.recorded and evidence.recorded.returned:
+        return None if evidence.recorded.returned.fell_off else evidence.recorded.returned.line
+    returns = each(ast.Return, evidence.function) if evidence.function else []
+    return returns[0].lineno if len(returns) == 1 else None
+
+
+def prints_instead(evidence: Evidence) -> Finding | None:
+    function = evidence.function
+    if not evidence.seen.output.strip():
+        return None
+    prints = [node for node in each(ast.Call, function) if called(node) == "print"] if function else []
+    order = [line for line, _ in evidence.recorded.path] if evidence.recorded else []
+    ran = [node.lineno for node in prints if node.lineno in order]
+    line = (
+        max(ran, key=lambda line: -order[::-1].index(line)) if ran else prints[0].lineno if len(prints) == 1 else None
+    )
+    returned = any(isinstance(next(evidence.code.around(node)), ast.Return) and node.lineno == line for node in prints)
+    if returned:
+        return found("prints-instead-of-returns", "return-print", line)
+    right = _prints_answer(evidence.example)
+    if right and sum(map(_prints_answer, evidence.alike)) * 2 > len(evidence.alike):
+        return found("prints-instead-of-returns", "default", line)
+    if function and prints and not _valued_returns(function):
+        return found("prints-instead-of-returns", "no-return", line)
+    return None
+
+
+def returns_result_of_method(evidence: Evidence) -> Finding | None:
+    for node in evidence.code.at(ast.Return, return_line(evidence)):
+        if node.value and (call := source_of_none(evidence, node.value)):
+            return found("returns-none", "method", call.lineno, written=evidence.code.text(call), method=called(call))
+    return None
+
+
+def drops_result(evidence: Evidence) -> Finding | None:
+    """The last thing it does is to call a function, itself perhaps, whose result goes nowhere."""
+    returned = evidence.recorded.returned if evidence.recorded else None
+    if not returned or not returned.fell_off:
+        return None
+    for statement in evidence.code.at(ast.Expr, returned.line):
+        own = [function for function in evidence.code.functions if function.name == called(statement.value)]
+        if own and _valued_returns(own[0]) and not gives_none(evidence, statement.value):
+            return found("returns-none", "dropped", returned.line, written=evidence.code.text(statement))
+    return None
+
+
+def has_no_return(evidence: Evidence) -> Finding | None:
+    function = evidence.function
+    if not function or function.decorator_list or _valued_returns(function):
+        return None
+    idle = all(
+        isinstance(node, ast.Pass) or (isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant))
+        for node in function.body
+    )
+    if idle:
+        return found("returns-none", "unwritten", function.lineno)
+    if each(ast.Return, function):
+        return None
+    inner = next((node.name for node in function.body if isinstance(node, Function) and _valued_returns(node)), None)
+    if inner and not any(inner in names_read(node) for node in function.body if not isinstance(node, Function)):
+        return found("returns-none", "inner", function.lineno, inner=inner)
+    return found("returns-none", "no-return", function.lineno)
+
+
+def path_without_return(evidence: Evidence) -> Finding | None:
+    recorded, function = evidence.recorded, evidence.function
+    if not recorded or not recorded.returned or not recorded.returned.fell_off or not function:
+        return None
+    last = recorded.returned.line
+    for loop in evidence.code.loops_at(last)[::-1]:
+        counted = recorded.loops.get(loop.lineno)
+        if counted and each(ast.Return, loop.body):
+            return found("returns-none", "after-loop" if counted.rounds else "loop-skipped", loop.lineno)
+    for choice in evidence.code.at(ast.If, last):
+        if not choice.orelse and choice.body[0].lineno > last:
+            return found("returns-none", "no-else", last)
+    return found("returns-none", "path", last)
+
+
+def any_none(evidence: Evidence) -> Finding:
+    for node in evidence.code.at(ast.Return, return_line(evidence)):
+        if node.value is None:
+            return found("returns-none", "bare", node.lineno)
+        if evidence.recorded:
+            written = None if isinstance(node.value, ast.Constant) else evidence.code.text(node.value)
+            return found("returns-none", "explicit", node.lineno, written=written)
+    return found("returns-none")
+
+
+NONE: tuple[Rule, ...] = (
+    prints_instead,
+    returns_result_of_method,
+    drops_result,
+    has_no_return,
+    path_without_return,
+    any_none,
+)
+
+
+def wrong_type(evidence: Evidence) -> Finding | None:
+    run = evidence.example
+    if not run.mismatch or not run.mismatch.types:
+        return None
+    wanted, actual = (kind[:40] for kind in run.mismatch.types)
+    cause = "default"
+    if run.mismatch.path or trees.kind(run.actual) == trees.kind(run.wanted):
+        cause = "item"
+    elif wanted == "NoneType":
+        cause = "unwanted"
+    elif actual in ("builtin_function_or_method", "function", "method"):
+        cause = "not-called"
+    elif actual == "str" and run.actual == values.show_tree(run.wanted):
+        cause = "as-text"
+    elif (wanted, actual) == ("int", "float") and _divides(evidence):
+        cause = "division"
+    elif trees.keys(trees.items(run.actual) or []) == [trees.key(run.wanted)] and wanted not in ("list", "tuple"):
+        cause = "wrapped"
+    # One tiny input proves little: an empty list and an empty tuple hold the same.
+    others = [other for other in evidence.runs if other.mismatch and not other.mismatch.only_types]
+    right = run.mismatch.only_types and not any(other.seen.value for other in others)
+    return found("wrong-type", cause, return_line(evidence), wanted=wanted, actual=actual, right=right)
+
+
+def _divides(evidence: Evidence) -> bool:
+    operations: list[ast.BinOp | ast.AugAssign] = [*evidence.reached(ast.BinOp), *evidence.reached(ast.AugAssign)]
+    return any(isinstance(node.op, ast.Div) for node in operations)
+
+
+def changes_argument(evidence: Evidence) -> Finding | None:
+    run = evidence.example
+    wanted = {change.argument: change for change in run.expected.changes}
+    if evidence.part.arguments == "compare":
+        made = {change.argument: change for change in run.seen.changes}
+        for argument, change in wanted.items():
+            after = made[argument].after if argument in made else None
+            if after != change.after:
+                return found(
+                    "changes-argument",
+                    "otherwise" if after else "not-changed",
+                    parameter=evidence.parameter(argument),
+                    wanted=values.show(change.after, 60),
+                    after=after and values.show(after, 60),
+                )
+    for change in run.seen.changes:
+        if change.argument not in wanted or evidence.part.arguments == "unchanged":
+            parameter = evidence.parameter(change.argument)
+            return found(
+                "changes-argument",
+                "default" if evidence.part.arguments else "remark",
+                _changing_line(evidence, parameter),
+                parameter=parameter,
+                before=values.show(change.before, 60),
+                after=values.show(change.after, 60),
+            )
+    if run.seen.returned_argument is not None and evidence.part.arguments == "unchanged":
+        parameter = evidence.parameter(run.seen.returned_argument)
+        return found("changes-argument", "returned", return_line(evidence), parameter=parameter)
+    return None
+
+
+def _changing_line(evidence: Evidence, parameter: str | None) -> int | None:
+    """Where the list is changed, if only one line can be meant."""
+    if not evidence.function or not parameter:
+        return None
+    names = {parameter}
+    for node in each(ast.Assign, evidence.function):
+        sources = [node.value.body, node.value.orelse] if isinstance(node.value, ast.IfExp) else [node.value]
+        if names & set(map(ast.unparse, sources)):
+            names |= set(map(ast.unparse, node.targets))
+    changes = [node for name in names for node in mutations(evidence.function.body, name)]
+    lines = sorted({node.lineno for node in changes if evidence.times(node) or not evidence.recorded})
+    return lines[0] if len(lines) == 1 or (lines and evidence.recorded) else None

@@ -1,0 +1,186 @@
+"""TypeError: a value is used in a way that its type does not allow."""
+
+import ast
+
+from grader.diagnose.code import called, parameters
+from grader.diagnose.evidence import Evidence, Rule
+from grader.diagnose.messages import says
+from grader.diagnose.rule import found, short
+from grader.model.result import Finding
+
+_FUNCTIONS = ("builtin_function_or_method", "function", "method", "type", "method_descriptor")
+_NUMBERS = ("int", "float")
+
+
+def _about(evidence: Evidence, cause: str, node: ast.expr | None, kind: str, **fields: object) -> Finding:
+    """A finding about one expression, with its value where that is known."""
+    written = evidence.code.text(node) if node else None
+    value = evidence.shown(node) if node and kind != "NoneType" else None
+    return found("exception", cause, evidence.line, written=written, value=value, type=kind, **fields)
+
+
+def _only_argument(evidence: Evidence) -> tuple[str | None, ast.expr | None]:
+    call = evidence.culprit(ast.Call)
+    return called(call), call.args[0] if call and len(call.args) == 1 else None
+
+
+def square_brackets(evidence: Evidence) -> Finding | None:
+    if not (match := says(evidence.raised, "TypeError", r"^(?:type )?'(\w+)' (?:object )?is not subscriptable")):
+        return None
+    node = evidence.culprit(ast.Subscript)
+    holder = node.value if node else None
+    if match[1] in _FUNCTIONS or " object " not in match[0]:
+        # After `x = lst.reverse`, it is `x` that needs mending, not these brackets.
+        assigned = isinstance(holder, ast.Name) and any(
+            isinstance(statement, ast.Assign) and holder.id in map(ast.unparse, statement.targets)
+            for statement in evidence.statements()
+        )
+        return _about(evidence, "not-called" if assigned else "square-brackets", holder, "function")
+    return _about(evidence, "no-index", holder, match[1])
+
+
+def round_brackets(evidence: Evidence) -> Finding | None:
+    if not (match := says(evidence.raised, "TypeError", r"^'(\w+)' object is not callable")):
+        return None
+    call = evidence.culprit(ast.Call)
+    return _about(evidence, "not-callable", call.func if call else None, match[1])
+
+
+def not_iterable(evidence: Evidence) -> Finding | None:
+    if not (match := says(evidence.raised, "TypeError", r"^(argument of type )?'(\w+)' (?:object )?is not iterable")):
+        return None
+    kind = match[2]
+    if match[1]:
+        test = evidence.culprit(ast.Compare)
+        return _about(evidence, "not-iterable", test.comparators[-1] if test else None, kind)
+    if (addition := evidence.culprit(ast.AugAssign)) and isinstance(addition.op, ast.Add):
+        return _about(evidence, "add-item", addition.value, kind, variable=evidence.code.text(addition.target))
+    function, argument = _only_argument(evidence)
+    if function == "extend":
+        return _about(evidence, "extend-item", argument, kind)
+    if function in ("list", "tuple", "set", "sum", "min", "max", "sorted", "enumerate") and argument:
+        return _about(evidence, "needs-sequence", argument, kind, function=function)
+    loops = evidence.code.at(ast.For, evidence.line)
+    if loops and not function:
+        return _about(evidence, "not-called" if kind in _FUNCTIONS else "loop-over", loops[0].iter, kind)
+    if loops and evidence.culprit(ast.Call) is loops[0].iter and function == "len":
+        return _about(evidence, "loop-over", loops[0].iter, kind)
+    return _about(evidence, "not-iterable", None, kind)
+
+
+def no_length(evidence: Evidence) -> Finding | None:
+    match = says(evidence.raised, "TypeError", r"^object of type '(\w+)' has no len")
+    return _about(evidence, "needs-sequence", _only_argument(evidence)[1], match[1], function="len") if match else None
+
+
+def wrong_operands(evidence: Evidence) -> Finding | None:
+    raised = evidence.raised
+    if match := says(
+        raised, "TypeError", r"^unsupported operand type\(s\) for (\S+?)(?: or pow\(\))?: '(\w+)' and '(\w+)'"
+    ):
+        operator, left, right = match.groups()
+    elif match := says(raised, "TypeError", r'^can only concatenate (\w+) \(not "(\w+)"\)'):
+        operator, left, right = "+", match[1], match[2]
+    elif match := says(raised, "TypeError", r"^'([<>]=?)' not supported between instances of '(\w+)' and '(\w+)'"):
+        operator, left, right = match.groups()
+    elif says(raised, "TypeError", "^not all arguments converted during string formatting"):
+        return found("exception", "text-remainder", evidence.line)
+    elif match := says(raised, "TypeError", r"^can't multiply sequence by non-int of type '(\w+)'"):
+        return found("exception", "multiply", evidence.line, type=match[1])
+    else:
+        return None
+    node = evidence.culprit(ast.BinOp) or evidence.culprit(ast.Compare) or evidence.culprit(ast.AugAssign)
+    sides: list[ast.expr] = []
+    match node:
+        case ast.BinOp(left=one, right=other) | ast.Compare(left=one, comparators=[other]):
+            sides = [one, other]
+        case ast.AugAssign(target=target, value=other):
+            sides = [target, other]
+    values = [f"{evidence.code.text(side)} = {text}" for side in sides if (text := evidence.shown(side))]
+    cause = "compare" if operator[0] in "<>" else "operands"
+    if left in _FUNCTIONS or right in _FUNCTIONS:
+        return _about(evidence, "not-called", sides[right in _FUNCTIONS] if sides else None, "function")
+    if "str" in (left, right) and (left in _NUMBERS or right in _NUMBERS):
+        cause = "text-and-number"
+    elif operator[0] == "+" and left in ("list", "tuple") and right != "NoneType":
+        cause = "concatenate"
+    return found(
+        "exception",
+        cause,
+        evidence.line,
+        operator=operator,
+        left=left,
+        right=right,
+        written=evidence.code.text(node) if node else None,
+        values=values,
+        reads=bool(evidence.example.case.trial.stdin),
+    )
+
+
+def wrong_index_type(evidence: Evidence) -> Finding | None:
+    pattern = r"^(?:list|tuple|string|range) indices must be integers(?: or slices)?, not '?(\w+)"
+    if not (match := says(evidence.raised, "TypeError", pattern)):
+        return None
+    node = evidence.culprit(ast.Subscript)
+    return _about(evidence, "index-type", node.slice if node else None, match[1])
+
+
+def needs_integer(evidence: Evidence) -> Finding | None:
+    if not (match := says(evidence.raised, "TypeError", r"^'(\w+)' object cannot be interpreted as an integer")):
+        return None
+    function, argument = _only_argument(evidence)
+    return _about(evidence, "needs-integer", argument, match[1], function=function)
+
+
+def immutable(evidence: Evidence) -> Finding | None:
+    match = says(evidence.raised, "TypeError", r"^'(str|tuple)' object does(?: not|n't) support item")
+    node = evidence.culprit(ast.Subscript)
+    return _about(evidence, "immutable", node.value if node else None, match[1]) if match else None
+
+
+def unhashable(evidence: Evidence) -> Finding | None:
+    match = says(evidence.raised, "TypeError", r"unhashable type: '(list|set|dict)'")
+    return found("exception", "unhashable", evidence.line, type=match[1]) if match else None
+
+
+def cannot_unpack(evidence: Evidence) -> Finding | None:
+    match = says(evidence.raised, "TypeError", r"^cannot unpack non-iterable (\w+) object")
+    return found("exception", "unpack-type", evidence.line, type=match[1]) if match else None
+
+
+def not_text(evidence: Evidence) -> Finding | None:
+    pattern = r"^sequence item \d+: expected str instance, (\w+) found|^(write)\(\) argument must be str, not (\w+)"
+    if not (match := says(evidence.raised, "TypeError", pattern)):
+        return None
+    return found("exception", "needs-text", evidence.line, function=match[2] or "join", type=match[1] or match[3])
+
+
+def wrong_arguments(evidence: Evidence) -> Finding | None:
+    match = says(evidence.raised, "TypeError", r"^(?:[\w.<>]+\.)?(\w+)(?:\(\))? (?:takes|missing|expected) .*argument")
+    if not match or not evidence.raised:
+        return None
+    own = [function for function in evidence.code.functions if function.name == match[1]]
+    call = evidence.culprit(ast.Call)
+    if len(own) == 1 and call and isinstance(call.func, ast.Name) and call.func.id == match[1]:
+        has, given = len(parameters(own[0])), len(call.args) + len(call.keywords)
+        if has != given and not any(isinstance(argument, ast.Starred) for argument in call.args):
+            return found("exception", "arguments-own", evidence.line, function=match[1], has=has, given=given)
+    return found(
+        "exception", "arguments", evidence.line, function=match[1], message=short(evidence.raised.message, 120)
+    )
+
+
+RULES: tuple[Rule, ...] = (
+    square_brackets,
+    round_brackets,
+    not_iterable,
+    no_length,
+    wrong_operands,
+    wrong_index_type,
+    needs_integer,
+    immutable,
+    unhashable,
+    cannot_unpack,
+    not_text,
+    wrong_arguments,
+)

@@ -1,0 +1,97 @@
+"""Which rules apply to which symptom, and the order in which a student hears what they find."""
+
+from msgspec.structs import replace
+
+from grader.diagnose import calling, differences, edges, exceptions, form, habits, output, stops, workings
+from grader.diagnose.evidence import Evidence, Rule
+from grader.diagnose.rule import every, first, found, short
+from grader.model.result import Finding
+
+MOST = 3
+
+
+def checker_says(evidence: Evidence) -> Finding | None:
+    mismatch = evidence.example.mismatch
+    return found("wrong-value", "checker", message=mismatch.message) if mismatch and mismatch.message else None
+
+
+BY_SYMPTOM: dict[str, tuple[Rule, ...]] = {
+    "call": (*calling.RULES, exceptions.any_exception),
+    "stop": stops.RULES,
+    "exception": exceptions.RULES,
+    "none": form.NONE,
+    "type": (form.wrong_type,),
+    "raises": exceptions.EXPECTED,
+    "text": output.RULES,
+    "exit-code": (output.wrong_exit_code,),
+    "checker": (checker_says, form.wrong_type, output.missing_file),
+    "value": differences.RULES,
+    "arguments": (form.changes_argument,),
+}
+"""The first rule that finds something describes the failure."""
+
+ROOT_CAUSES = (
+    "syntax-error",
+    "hard-coded",
+    "keeps-state",
+    "depends-on",
+    "shadowed-builtin",
+    "none-from-method",
+    "missing-return",
+    "changed-while-looping",
+    "return-in-loop",
+    "reset-in-loop",
+    "half-condition",
+    "no-effect",
+)
+"""These say why, so they go before the findings that say what."""
+AFTERTHOUGHTS = ("edge-case", "wrong-value", "defined-twice")
+
+
+def rank(finding: Finding) -> int:
+    if finding.code in ROOT_CAUSES:
+        return ROOT_CAUSES.index(finding.code) - len(ROOT_CAUSES)
+    return AFTERTHOUGHTS.index(finding.code) + 1 if finding.code in AFTERTHOUGHTS and finding.cause != "checker" else 0
+
+
+def examine(evidence: Evidence) -> list[Finding]:
+    """What there is to say about one kind of failure, the root cause first. Never nothing."""
+    if whole_story := first((workings.keeps_state, workings.fails_in_other_part), evidence):
+        findings = [whole_story]
+    else:
+        findings = list(every((workings.uses_failing_part, *habits.RULES), evidence))
+        leaning = any(finding.code == "depends-on" for finding in findings)
+        # How a result differs says little where another function made it so.
+        if not leaning or evidence.symptom not in ("value", "type", "text"):
+            findings += filter(None, [first(BY_SYMPTOM[evidence.symptom], evidence)])
+            findings += every([edges.edge_case], evidence)
+        if all(finding.code == "defined-twice" for finding in findings):
+            findings.append(found("wrong-value", "output" if evidence.symptom == "text" else "default"))
+    return [named(finding, evidence) for finding in sorted(findings, key=rank)]
+
+
+def named(finding: Finding, evidence: Evidence) -> Finding:
+    return replace(finding, fields={"name": evidence.name, **finding.fields})
+
+
+def merge(examined: list[tuple[Evidence, list[Finding]]]) -> tuple[Evidence, list[Finding]]:
+    """The failure to show, and the few findings to give. Those about another failure say which one."""
+    (lead, findings), *rest = sorted(examined, key=lambda pair: min(rank(pair[1][0]), 1))
+    if findings[0].code in ("keeps-state", "depends-on", "syntax-error"):
+        return lead, findings[:MOST]
+    told = {(finding.code, finding.cause, finding.line) for finding in findings}
+    others = [
+        about_other(finding, evidence)
+        for evidence, more in rest
+        for finding in [finding for finding in more if (finding.code, finding.cause, finding.line) not in told][:1]
+    ]
+    return lead, findings[: MOST - len(others)] + others
+
+
+def about_other(finding: Finding, evidence: Evidence) -> Finding:
+    run = evidence.example
+    if run.source:
+        steps = "; ".join(step.source or "" for step in run.case.trial.steps[: run.step + 1])
+        return replace(finding, fields={**finding.fields, "other_call": short(steps, 160)})
+    given = run.case.trial.stdin or " ".join(run.case.trial.steps[run.step].argv)
+    return replace(finding, fields={**finding.fields, "other_input": short(repr(given.rstrip("\n")), 160)})

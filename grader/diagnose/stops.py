@@ -1,0 +1,153 @@
+"""The call did not come back: out of time, memory or room to print, or it left or was refused something."""
+
+import ast
+
+from grader.diagnose.code import Loop, called, each, names_read, spans, within
+from grader.diagnose.evidence import Evidence, Rule
+from grader.diagnose.rule import found, short
+from grader.model.recording import Endless
+from grader.model.result import Finding
+
+_LIMITS = ("time-limit", "memory-limit", "output-limit")
+_OUTSIDE = {"input", "random", "time", "datetime", "next", "readline", "read"}
+"""What can end a loop although its variables stay the same."""
+
+
+def _running(evidence: Evidence) -> tuple[Endless, Loop] | None:
+    """The loop that the tracer saw going round, if the real run was stopped inside it too."""
+    endless = evidence.recorded.endless if evidence.recorded else None
+    if not endless or evidence.seen.stop not in _LIMITS:
+        return None
+    loop = next((loop for loop in evidence.code.loops_at(endless.line) if loop.lineno == endless.line), None)
+    if loop is None:
+        return None
+    elsewhere = evidence.line and evidence.code.function_at(evidence.line) is evidence.code.function_at(endless.line)
+    return None if elsewhere and not spans(loop, evidence.line) else (endless, loop)
+
+
+def _exits(loop: Loop) -> list[ast.AST]:
+    inner = {node for other in within(loop.body) if isinstance(other, Loop) for node in each(ast.Break, other.body)}
+    return [
+        node for node in within(loop.body) if isinstance(node, ast.Break | ast.Return | ast.Raise) and node not in inner
+    ]
+
+
+def _forever(loop: Loop) -> bool:
+    return isinstance(loop, ast.While) and isinstance(loop.test, ast.Constant) and bool(loop.test.value)
+
+
+def sleeps(evidence: Evidence) -> Finding | None:
+    asleep = any(called(node) == "sleep" for node in evidence.code.at(ast.Call, evidence.line))
+    return found("time-limit", "sleep", evidence.line) if evidence.seen.stop == "time-limit" and asleep else None
+
+
+def no_way_out(evidence: Evidence) -> Finding | None:
+    loops = evidence.code.loops_at(evidence.line) if evidence.seen.stop in _LIMITS else []
+    if running := _running(evidence):
+        loops = [running[1]]
+    for loop in loops:
+        if isinstance(loop, ast.While) and _forever(loop) and not _exits(loop):
+            return found(str(evidence.seen.stop), "no-exit", loop.lineno, condition=evidence.code.text(loop.test))
+    return None
+
+
+def condition_never_changes(evidence: Evidence) -> Finding | None:
+    if not (running := _running(evidence)):
+        return None
+    endless, loop = running
+    if not isinstance(loop, ast.While) or not endless.condition or set(endless.condition) != set(endless.unchanged):
+        return None
+    assigned = {node.id for node in each(ast.Name, loop.body) if isinstance(node.ctx, ast.Store)}
+    # A slow search changes its condition only once it finds something.
+    if not endless.repeats and evidence.seen.stop == "time-limit" and assigned & set(endless.condition):
+        return None
+    return found(
+        str(evidence.seen.stop),
+        "unchanged",
+        loop.lineno,
+        condition=evidence.code.text(loop.test),
+        values=[f"{name} = {short(text, 40)}" for name, text in endless.unchanged.items()][:3],
+        names=list(endless.unchanged)[:3],
+    )
+
+
+def goes_in_circles(evidence: Evidence) -> Finding | None:
+    running = _running(evidence)
+    if not running or not running[0].repeats or evidence.seen.stop != "time-limit":
+        return None
+    loop = running[1]
+    if _OUTSIDE & (names_read(loop) | {called(node) for node in ast.walk(loop)}):
+        return None
+    return found("time-limit", "repeats", loop.lineno)
+
+
+def grows_while_looping(evidence: Evidence) -> Finding | None:
+    if not (running := _running(evidence)):
+        return None
+    endless, loop = running
+    if isinstance(loop, ast.For) and isinstance(loop.iter, ast.Name) and loop.iter.id in endless.growing:
+        return found(str(evidence.seen.stop), "grows", loop.lineno, variable=loop.iter.id)
+    return None
+
+
+def still_looping(evidence: Evidence) -> Finding | None:
+    if evidence.seen.stop != "time-limit":
+        return None
+    running = _running(evidence)
+    loops = [running[1]] if running else evidence.code.loops_at(evidence.line)
+    loop = next((loop for loop in loops if isinstance(loop, ast.While)), None)
+    if loop is None:
+        return None
+    rising, falling = (running[0].growing[:1], running[0].shrinking[:1]) if running else ((), ())
+    in_condition = running[0].condition if running and running[0].condition else (*rising, *falling)
+    return found(
+        "time-limit",
+        "loop",
+        loop.lineno,
+        rising=next((name for name in rising if name in in_condition), None),
+        falling=next((name for name in falling if name in in_condition), None),
+    )
+
+
+def many_calls(evidence: Evidence) -> Finding | None:
+    function = evidence.code.function_at(evidence.line)
+    if evidence.seen.stop != "time-limit" or not function or not evidence.recorded:
+        return None
+    again = [node for node in each(ast.Call, function) if called(node) == function.name]
+    if sum(map(evidence.times, again)) < 1000:
+        return None
+    return found("time-limit", "recursion", again[0].lineno, name=function.name)
+
+
+def reads_input(evidence: Evidence) -> Finding | None:
+    if evidence.seen.stop != "input":
+        return None
+    return found("reads-input", "default" if evidence.example.source else "program", evidence.line)
+
+
+def any_stop(evidence: Evidence) -> Finding | None:
+    stop, raised = evidence.seen.stop, evidence.raised
+    if stop == "time-limit":
+        return found(stop, "default", evidence.line, seconds=evidence.example.attempt.seconds or evidence.part.seconds)
+    if stop == "memory-limit":
+        return found(stop, "default", evidence.line, megabytes=evidence.work.suite.limits.memory_mb)
+    if stop == "blocked":
+        return found(
+            stop, "default", evidence.line, error=short(f"{raised.type}: {raised.message}", 120) if raised else None
+        )
+    if stop == "crash":
+        return found("exit", "crash", evidence.line)
+    return found(stop, "default", evidence.line) if stop else None
+
+
+RULES: tuple[Rule, ...] = (
+    reads_input,
+    sleeps,
+    no_way_out,
+    grows_while_looping,
+    condition_never_changes,
+    goes_in_circles,
+    still_looping,
+    many_calls,
+    any_stop,
+)

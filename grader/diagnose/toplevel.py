@@ -1,0 +1,61 @@
+"""Findings about the file as a whole: what Python cannot read, and code outside the functions that does not end."""
+
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
+from grader.diagnose import syntax
+from grader.diagnose.code import Code
+from grader.diagnose.messages import missing_module, undefined_name
+from grader.diagnose.rule import found, short
+from grader.model.observation import Incident, Loaded
+from grader.model.result import Finding
+
+MOST = 3
+"""Of each kind. A pasted page of prose has a fault on every line."""
+
+
+def findings(source: str, loaded: Loaded, of_parts: Iterable[Finding] | None) -> list[Finding]:
+    code = Code(source)
+    costly = None if of_parts is None else {finding.line for finding in of_parts if finding.code == "syntax-error"}
+    faults = [
+        replace(
+            syntax.explain(fault, code.line(fault.line)),
+            remark=fault.name is None if costly is None else fault.line not in costly,
+        )
+        for fault in loaded.outline.faults
+    ]
+    faults.sort(key=lambda finding: finding.remark)
+    incidents = [
+        replace(_incident(incident), remark=True)
+        for index, incident in enumerate(loaded.incidents[:50])
+        if not _follows_from_earlier(incident, loaded, index, code)
+    ]
+    inputs = [finding for finding in incidents if finding.code == "top-level-input"]
+    errors = [finding for finding in incidents if finding.code == "top-level-error"]
+    return faults[:MOST] + inputs[:1] + errors[:MOST]
+
+
+def _follows_from_earlier(incident: Incident, loaded: Loaded, index: int, code: Code) -> bool:
+    """It only lacks a name that a statement which was left out, or cut short, would have defined."""
+    name = undefined_name(incident.observation.raised)
+    stretches = [*loaded.outline.faults, *loaded.incidents[:index]]
+    return name is not None and any(code.binds(name, stretch.first, stretch.last) for stretch in stretches)
+
+
+def _incident(incident: Incident) -> Finding:
+    seen = incident.observation
+    # The line to change is the one outside the functions, wherever the trouble came up.
+    line = seen.line if seen.line and incident.first <= seen.line <= incident.last else incident.first
+    if seen.stop == "input":
+        return found("top-level-input", "default", line)
+    if seen.stop in ("exit", "time-limit", "memory-limit", "output-limit", "blocked"):
+        return found("top-level-error", seen.stop, line)
+    if not seen.raised:
+        return found("top-level-error", "crash", line)
+    if name := undefined_name(seen.raised):
+        return found("top-level-error", "name", line, unknown=name, inner=seen.line if seen.line != line else None)
+    if module := missing_module(seen.raised):
+        return found("top-level-error", "module", line, module=module)
+    error = short(f"{seen.raised.type}: {seen.raised.message}".removesuffix(": "), 160)
+    return found("top-level-error", "default", line, error=error, inner=seen.line if seen.line != line else None)

@@ -1,0 +1,69 @@
+"""Questions about parsed values. They stay trees: see `model.values` for why."""
+
+import ast
+import json
+from collections import Counter
+from collections.abc import Iterable
+
+from grader.diagnose.rule import short
+from grader.model import values
+from grader.model.values import Tree, Value
+from grader.runner.values import encode
+
+UNKNOWN: Tree = ["cut", "size"]
+
+
+def literal(node: ast.expr) -> Tree:
+    """The value of a literal in a teacher's call."""
+    try:
+        return values.parse(Value(encode(ast.literal_eval(node))))
+    except (ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
+        return UNKNOWN
+
+
+def kind(tree: Tree) -> str:
+    return short(values.type_name(tree), 40)
+
+
+def items(tree: Tree) -> list[Tree] | None:
+    """What a list, tuple or set holds."""
+    return tree[1:] if type(tree) is list and tree[0] in ("list", "tuple", "set", "frozenset") else None
+
+
+def sequence(tree: Tree) -> list[Tree] | None:
+    """What can be indexed: the items of a list or tuple, or the characters of a string."""
+    if type(tree) is str:
+        return list(tree)
+    return tree[1:] if type(tree) is list and tree[0] in ("list", "tuple") else None
+
+
+def length(tree: Tree) -> int | None:
+    if type(tree) is str:
+        return len(tree)
+    if type(tree) is list and tree[0] in values.CONTAINERS:
+        return (len(tree) - 1) // (2 if tree[0] == "dict" else 1)
+    return None
+
+
+def key(tree: Tree) -> str:
+    """Equal for trees that are the same in every type. `==` would take `True` for `1`."""
+    return json.dumps(tree)
+
+
+def keys(trees: Iterable[Tree]) -> list[str]:
+    return [key(tree) for tree in trees]
+
+
+def without(these: list[Tree], those: list[Tree]) -> list[Tree]:
+    """These, less one for each of those."""
+    left = Counter(keys(those))
+    rest = []
+    for tree in these:
+        left[key(tree)] -= 1
+        if left[key(tree)] < 0:
+            rest.append(tree)
+    return rest
+
+
+def show(tree: Tree) -> str:
+    return values.show_tree(tree, 60)
