@@ -96,7 +96,7 @@ def _symptom(run: Run, answers: set[str]) -> tuple[object, ...]:
         return (mismatch.channel,)
     if mismatch.channel == "value" and seen.value == values.NONE != run.expected.value:
         return ("none",)
-    if run.case.check:
+    if run.expected.check:
         return ("checker",)
     if mismatch.channel != "value":
         return "text", mismatch.channel

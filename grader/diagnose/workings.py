@@ -83,15 +83,11 @@ def hard_coded(work: Work, part: Part, attempts: Sequence[Attempt]) -> Finding |
         for literal in _tested_against(node):
             tested.setdefault(_loosely(trees.literal(literal)), literal.lineno)
     tested.pop(_loosely(trees.UNKNOWN), None)
-    known = [
-        (run, line)
-        for run in shown
-        if not run.mismatch
-        for line in [
-            next((tested[key] for tree in _inputs(run) if _telling(tree) and (key := _loosely(tree)) in tested), None)
-        ]
-        if line
-    ]
+    known = []
+    for run in shown:
+        keys = [_loosely(tree) for tree in _inputs(run) if _telling(tree)]
+        if not run.mismatch and (places := [tested[key] for key in keys if key in tested]):
+            known.append((run, min(places)))
     if not known:
         return None
     literals = ast.Constant | ast.List | ast.Tuple | ast.Dict | ast.Set | ast.UnaryOp
