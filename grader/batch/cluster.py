@@ -1,0 +1,178 @@
+"""Workers behind a Dask scheduler. Jobs carry their content, so the machines share no disk."""
+
+import contextlib
+import itertools
+import logging
+import os
+import queue
+import threading
+import time
+from collections.abc import Generator, Iterator
+from typing import Any, Self
+
+import msgspec
+
+from grader.batch.job import TRIES, Job, Outcome, Setup, Worker, failed, interpreter
+from grader.model.errors import GraderError, Refusal
+from grader.model.observation import Isolation
+from grader.sandbox import Sandbox
+from grader.version import fingerprint
+
+_CONNECT_SECONDS = 10
+_WORKER_SECONDS = 10
+_EMPTY_SECONDS = 60
+_JOBS_PER_THREAD = 4
+
+
+class Cluster:
+    """A context manager. Entering it has every worker prove its grader and its isolation."""
+
+    isolation: Isolation
+    interpreters: str
+
+    def __init__(self, address: str, python: str | None) -> None:
+        self._address = address
+        self._python = python
+        self._token = os.urandom(8).hex()
+
+    def __enter__(self) -> Self:
+        self._client = _connect(self._address)
+        try:
+            self._examine()
+        except BaseException:
+            self._client.close()
+            raise
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        # The scheduler may be gone, and its workers with it.
+        with contextlib.suppress(Exception):
+            if self._client.status == "running":
+                self._client.run(_release, self._token, on_error="ignore", callback_timeout=10)
+        with contextlib.suppress(Exception):
+            self._client.close(timeout=5)
+
+    def _examine(self) -> None:
+        try:
+            self._client.wait_for_workers(1, timeout=_WORKER_SECONDS)
+        except TimeoutError:
+            raise Refusal("batch.no-workers", address=self._address) from None
+        proofs = self._client.run(_prove, self._python, on_error="return")
+        # One that dies just now is no reason to stop.
+        proofs = {worker: proof for worker, proof in proofs.items() if not isinstance(proof, OSError)}
+        if not proofs:
+            raise Refusal("batch.no-workers", address=self._address)
+        for worker, proof in sorted(proofs.items()):
+            if isinstance(proof, BaseException):
+                raise Refusal("batch.worker-unusable", worker=worker, reason=f"{type(proof).__name__}: {proof}")
+            if proof[0] != fingerprint():
+                raise Refusal("batch.worker-differs", worker=worker, theirs=proof[0], ours=fingerprint())
+        self.isolation = "full" if all(proof[1] == "full" for proof in proofs.values()) else "limited"
+        self.interpreters = ", ".join(sorted({proof[2] for proof in proofs.values()}))
+        self._proven = list(proofs)
+
+    def run(self, setup: Setup, jobs: Iterator[Job]) -> Generator[Outcome]:
+        """Only a few jobs for each thread are out at a time, so memory does not grow with the class."""
+        client = self._client
+        # A task rather than scattered data: the scheduler can make it again when the worker that held it dies.
+        shared = client.submit(bytes, msgspec.msgpack.encode(setup), key=f"setup-{self._token}")
+        done: queue.SimpleQueue[Any] = queue.SimpleQueue()
+        out: dict[Any, tuple[Job, int]] = {}
+        numbers = itertools.count()
+
+        def submit(job: Job, tries: int) -> None:
+            # A worker that joined later may be unfit. It fails its jobs, which then go to one that was examined.
+            where = {"workers": self._proven, "allow_other_workers": True} if tries > 1 else {}
+            work = (self._token, fingerprint(), shared, msgspec.msgpack.encode(job))
+            future = client.submit(_grade, *work, key=f"grade-{self._token}-{next(numbers)}", **where)
+            out[future] = (job, tries)
+            future.add_done_callback(done.put)
+
+        threads, looked, alive = 1, -1.0, time.monotonic()
+        try:
+            while True:
+                if time.monotonic() - looked > 1:
+                    threads, looked = self._threads(), time.monotonic()
+                    alive = looked if threads else alive
+                    if looked - alive > _EMPTY_SECONDS:
+                        raise GraderError(f"the scheduler at {self._address} has had no workers for a minute")
+                while len(out) < _JOBS_PER_THREAD * max(threads, 1) and (job := next(jobs, None)):
+                    submit(job, 1)
+                if not out:
+                    return
+                with contextlib.suppress(queue.Empty):
+                    future = done.get(timeout=1)
+                    job, tries = out.pop(future)
+                    outcome = self._outcome(setup, job, future)
+                    if outcome.grade.score is None and tries < TRIES:
+                        submit(job, tries + 1)
+                    else:
+                        yield outcome
+        finally:
+            for future in (*out, shared):
+                future.release()
+
+    def _threads(self) -> int:
+        try:
+            if self._client.status == "running":
+                return sum(self._client.nthreads().values())
+        except OSError:
+            pass
+        raise GraderError(f"lost the scheduler at {self._address}")
+
+    def _outcome(self, setup: Setup, job: Job, future: Any) -> Outcome:
+        try:
+            return msgspec.msgpack.decode(future.result(timeout=_EMPTY_SECONDS), type=Outcome)
+        except Exception as error:
+            self._threads()
+            return failed(setup, job, f"on the cluster: {type(error).__name__}: {error}")
+        finally:
+            future.release()
+
+
+def _connect(address: str) -> Any:
+    try:
+        import distributed
+    except ImportError:
+        raise Refusal("batch.no-dask") from None
+    # Dask would print its own tracebacks beside our message.
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    try:
+        if not address.strip():
+            raise ValueError("the address is empty")
+        return distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
+    except (OSError, ValueError, TypeError, RuntimeError) as error:
+        raise Refusal("batch.no-scheduler", address=address, reason=str(error)) from None
+
+
+# The rest runs on the workers. Each of a worker's threads has a Worker of its own, with the run that it is for.
+_idle: dict[int, tuple[str, Worker]] = {}
+
+
+def _prove(python: str | None) -> tuple[str, str, str]:
+    try:
+        with Sandbox(python) as sandbox:
+            return fingerprint(), sandbox.isolation, interpreter(sandbox)
+    except Refusal:
+        raise GraderError(f"--python {python} is no Python 3.10 or later there") from None
+
+
+def _grade(token: str, expected: str, setup: bytes, job: bytes) -> bytes:
+    if fingerprint() != expected:
+        raise GraderError(f"a worker has grader {fingerprint()} instead of {expected}")
+    owner, worker = _idle.pop(threading.get_ident(), ("", None))
+    if worker is None or owner != token:
+        if worker:
+            worker.close()
+        worker = Worker(msgspec.msgpack.decode(setup, type=Setup))
+    try:
+        return msgspec.msgpack.encode(worker.grade(msgspec.msgpack.decode(job, type=Job)))
+    finally:
+        _idle[threading.get_ident()] = (token, worker)
+
+
+def _release(token: str) -> None:
+    """Whoever takes a Worker out of `_idle` has it alone, so this never closes one that is grading."""
+    for thread, (owner, _) in list(_idle.items()):
+        if owner == token and (taken := _idle.pop(thread, None)):
+            taken[1].close()

@@ -1,0 +1,82 @@
+"""How well a student's file fits an exercise, and which of their other files it needs. Nothing is run or parsed."""
+
+import re
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+
+from grader.grading import catalog
+from grader.grading.catalog import Summary
+from grader.grading.source import decode
+from grader.lms.types import File
+
+
+def stem(name: str) -> str:
+    return name.rpartition(".")[0] or name
+
+
+class Candidate:
+    """A file with its content. It lives only while its student is being sorted out."""
+
+    def __init__(self, file: File) -> None:
+        self.file = file
+        self.content = file.read()
+        self.stem = stem(file.name)
+        self.is_module = file.name.lower().endswith(".py")
+
+    @cached_property
+    def text(self) -> str:
+        return decode(self.content).text
+
+    @cached_property
+    def _defined(self) -> set[str]:
+        return set(re.findall(r"^[ \t]*+(?:def|class)[ \t]+(\w+)", self.text, re.M))
+
+    @cached_property
+    def imports(self) -> set[str]:
+        """Every word on a line that imports. One too many only hands the student a file of their own."""
+        lines = self.text.replace("\\\n", " ").split("\n")
+        return {word for line in lines if "import" in line for word in re.findall(r"\w+", line.partition("#")[0])}
+
+    def defines(self, exercise: Summary) -> int:
+        """How many of the exercise's functions and classes."""
+        return sum(not self._defined.isdisjoint((part, *exercise.names.get(part, ()))) for part in exercise.parts)
+
+    def exercises(self, known: Mapping[str, Summary]) -> list[str]:
+        """Those that it may be for. The content overrules a name that it has nothing in common with."""
+        found = catalog.identify([self.stem, *self.file.folders], self.content, known)
+        if all(known[name].names and not self.defines(known[name]) for name in found):
+            by_content = catalog.identify([], self.content, known)
+            if len(by_content) == 1 and 2 * self.defines(known[by_content[0]]) > len(known[by_content[0]].parts):
+                return by_content
+        return found
+
+    def fit(self, name: str, exercise: Summary, others: Sequence["Candidate"]) -> tuple[int, ...]:
+        """Higher is better: by name, then by what it defines. An untouched `ducci.py` loses to the real work."""
+        exact = self.stem.casefold() == name.casefold()
+        defines = self.defines(exercise)
+        has_work = defines or (exact and any(helper.defines(exercise) for helper in self.helpers(others)))
+        named, in_folder = (
+            catalog.identify(hints, b"", {name: exercise}) for hints in ([self.stem], self.file.folders)
+        )
+        imported = any(self.stem in other.imports for other in others if other is not self)
+        is_program = not exercise.names
+        return (
+            bool(has_work),
+            exact,
+            bool(named),
+            defines,
+            bool(in_folder),
+            is_program and not imported,
+            self.is_module,
+        )
+
+    def helpers(self, others: Sequence["Candidate"]) -> list["Candidate"]:
+        """What it imports, directly or through another helper. Of namesakes, the one beside it."""
+        modules = [other for other in others if other.is_module and other.stem != self.stem]
+        modules.sort(key=lambda other: other.file.folders == self.file.folders)
+        unused = {other.stem: other for other in modules}
+        found = [self]
+        for importer in found:
+            if unused:
+                found += [unused.pop(name) for name in sorted(importer.imports & unused.keys())]
+        return found[1:]

@@ -1,0 +1,81 @@
+"""The files that cover the whole class. They appear together, once all are written."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from grader.batch import tables
+from grader.batch.folder import Folder
+from grader.batch.names import safe
+from grader.lms.types import Download, Mark, Reason, Student, Unmatched
+from grader.model.base import Language
+from grader.report import overview as page
+from grader.report.message import Message
+from grader.report.overview_data import Overview, Upload
+from grader.report.wording import phrase
+
+if TYPE_CHECKING:
+    from grader.lms.gradebook import Gradebook
+
+ALWAYS = ("results.jsonl", "grades.csv", "grades.xlsx", "index.html")
+GRADEBOOK = "gradebook.csv"
+FEEDBACK = "feedback.zip"
+
+
+def worded(reason: Reason, language: Language) -> Message:
+    return phrase(reason.key, language, **reason.fields)
+
+
+def fill_gradebook(
+    gradebook: "Gradebook", download: Download, overview: Overview, language: Language
+) -> tuple[bytes, Upload]:
+    from grader.lms.gradebook import fill
+
+    def listed(unmatched: Iterable[Unmatched]) -> list[tuple[str, Message]]:
+        return [(item.name, worded(item.reason, language)) for item in unmatched]
+
+    marks = {
+        row.id: Mark(total / overview.max_score if overview.max_score else 0.0, overview.passed(row))
+        for row in overview.rows
+        if (total := overview.total(row)) is not None
+    }
+    filled = fill(gradebook, download, marks)
+    return filled.content, Upload(gradebook.column, filled.written, listed(filled.students), listed(filled.rows))
+
+
+def write(
+    folder: Folder,
+    download: Download,
+    overview: Overview,
+    results: Iterable[bytes],
+    gradebook: bytes | None,
+    language: Language,
+) -> list[str]:
+    """Gives the names of the files."""
+    drafts: dict[str, Path] = {}
+    with folder.draft(drafts, "results.jsonl") as file:
+        file.writelines(line + b"\n" for line in results)
+    lines = list(tables.table(overview, language))
+    with folder.draft(drafts, "grades.csv") as file:
+        tables.write_csv(file, lines, language)
+    with folder.draft(drafts, "grades.xlsx") as file:
+        tables.write_xlsx(file, lines, language)
+    if gradebook is not None:
+        with folder.draft(drafts, GRADEBOOK) as file:
+            file.write(gradebook)
+    if overview.feedback:
+        from grader.lms.feedback import write_feedback
+
+        with folder.draft(drafts, FEEDBACK) as file:
+            write_feedback(file, _reports(folder, download, overview))
+    with folder.draft(drafts, "index.html") as file:
+        file.writelines(piece.encode(errors="backslashreplace") for piece in page.render(overview, language))
+    folder.publish(drafts)
+    return list(drafts)
+
+
+def _reports(folder: Folder, download: Download, overview: Overview) -> Iterator[tuple[Student, str, bytes]]:
+    for student, row in zip(download.students, overview.rows, strict=True):
+        for exercise, cell in row.cells.items():
+            if cell.report:
+                yield student, f"feedback-{safe(exercise)}.html", (folder.path / cell.report).read_bytes()

@@ -1,0 +1,171 @@
+"""One run of `grader batch`. All that can be refused is refused before anything is graded."""
+
+import contextlib
+import functools
+import gc
+import os
+from collections.abc import Callable, Generator, Iterator, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from grader.batch import cores, outputs, progress
+from grader.batch.folder import Folder
+from grader.batch.job import Job, Outcome, Setup, Worker, interpreter
+from grader.batch.journal import Journal
+from grader.batch.plan import Plan, Planner
+from grader.batch.register import Register
+from grader.batch.request import REPORTS, Request
+from grader.grading import catalog
+from grader.grading.catalog import Summary
+from grader.lms.download import read_download
+from grader.lms.feedback import takes_feedback
+from grader.lms.types import Download
+from grader.model.errors import ExerciseError, Refusal
+from grader.model.observation import Isolation
+from grader.model.suite import Suite
+from grader.report.overview_data import Note, Overview
+from grader.report.wording import phrase
+from grader.sandbox import Sandbox
+
+if TYPE_CHECKING:
+    from grader.lms.gradebook import Gradebook
+
+Executor = Callable[[Setup, Iterator[Job]], Generator[Outcome]]
+
+
+@dataclass(frozen=True)
+class Finished:
+    overview: Overview
+    reused: int
+    """How many grades came from an earlier run."""
+    kept: list[str]
+    """Where edited files were moved to."""
+
+    @property
+    def complete(self) -> bool:
+        return not self.overview.not_graded() and not any(note.refused for note in self.overview.notes)
+
+
+def run(request: Request, sandbox: Sandbox) -> Finished:
+    if os.path.realpath(request.folder) == os.path.realpath(request.source):
+        raise Refusal("batch.folder-is-source", path=str(request.folder))
+    paths = catalog.available()
+    known = functools.cache(functools.partial(_summaries, dict(paths)))
+    chosen, exercise_paths = None, list(paths.values())
+    if request.exercise is not None:
+        path = catalog.find(request.exercise)
+        summary = catalog.summary(path)
+        chosen, paths[summary.name] = (summary.name, summary), path
+        exercise_paths.append(path)
+    titles = [title for summary in ([chosen[1]] if chosen else known().values()) for title in summary.title.values()]
+    own = [request.output or REPORTS, *filter(None, [request.gradebook]), *exercise_paths]
+    hide = tuple(os.path.abspath(path) for path in (request.source, *own))
+    sandbox.hide(*hide)
+
+    with contextlib.ExitStack() as stack:
+        download = stack.enter_context(read_download(request.source, exercises=[*paths, *titles], exclude=own))
+        exercises, plans = Planner(chosen, known).plan(download)
+        suites = {name: catalog.load(paths[name], sandbox) for name in exercises}
+        gradebook = _gradebook(request, download, suites)
+        executor, isolation, python = _executor(request, sandbox, plans, stack)
+        if isolation != "full" and not request.allow_limited:
+            raise Refusal("batch.limited", cluster=bool(request.cluster))
+        setup = Setup(suites, request.language, request.hints, request.python, hide, isolation)
+
+        folder = stack.enter_context(Folder(request.folder))
+        _refuse_foreign(folder, gradebook=bool(gradebook), feedback=takes_feedback(download))
+        journal = stack.enter_context(Journal(folder))
+        register = Register(setup, python, plans, folder, journal)
+        # What is here by now stays to the end. The collector need not go through it, nor a fork copy it.
+        gc.freeze()
+        with progress.bar(register.count, request.language) as advance:
+            jobs = register.jobs(advance, reuse=not request.regrade)
+            with contextlib.closing(executor(setup, jobs)) as outcomes:
+                for outcome in outcomes:
+                    register.record(outcome)
+                    advance()
+
+        rows = register.rows()
+        scores = {(row.id, name): (row.name, cell.grade.score) for row in rows for name, cell in row.cells.items()}
+        reports = {cell.report for row in rows for cell in row.cells.values() if cell.report}
+        overview = Overview(
+            request.source_name,
+            suites,
+            rows,
+            _loose_notes(download, request),
+            journal.moves(scores),
+            limited=isolation != "full",
+            feedback=takes_feedback(download) and bool(reports),
+        )
+        filled = None
+        if gradebook:
+            filled, upload = outputs.fill_gradebook(gradebook, download, overview, request.language)
+            overview = replace(overview, upload=upload)
+        keys = register.keys()
+        written = outputs.write(folder, download, overview, map(journal.line, keys), filled, request.language)
+        folder.finish({*written, *reports})
+        journal.finish(keys, overview)
+        return Finished(overview, register.reused, folder.kept)
+
+
+def _summaries(paths: Mapping[str, Path]) -> dict[str, Summary]:
+    summaries = {}
+    for name, path in paths.items():
+        try:
+            summaries[name] = catalog.summary(path)
+        except (ExerciseError, Refusal):
+            # It can still be known by its name, and its fault is told if anyone handed it in.
+            summaries[name] = Summary(name, {}, {}, ())
+    return summaries
+
+
+def _gradebook(request: Request, download: Download, suites: dict[str, Suite]) -> "Gradebook | None":
+    if not request.gradebook:
+        return None
+    from grader.lms.gradebook import read_gradebook
+
+    titles = [download.assignment] if download.assignment else []
+    # The total of several exercises does not belong in the column of one of them.
+    if len(suites) == 1:
+        titles += [title for name, suite in suites.items() for title in (name, *suite.title.values())]
+    return read_gradebook(
+        request.gradebook, column=request.gradebook_column, maximum=request.gradebook_max, titles=titles
+    )
+
+
+def _executor(
+    request: Request, sandbox: Sandbox, plans: list[Plan], stack: contextlib.ExitStack
+) -> tuple[Executor, Isolation, str]:
+    """What runs the jobs, how well it isolates them, and under which Python."""
+    if request.cluster is not None:
+        from grader.batch.cluster import Cluster
+
+        cluster = stack.enter_context(Cluster(request.cluster, request.python))
+        return cluster.run, cluster.isolation, cluster.interpreters
+    count = min(request.jobs or cores.usable(), sum(len(plan.work) for plan in plans))
+
+    def here(setup: Setup, jobs: Iterator[Job]) -> Generator[Outcome]:
+        if count > 1:
+            from grader.batch import pool
+
+            sandbox.close()
+            yield from pool.run(setup, jobs, count)
+        else:
+            with Worker(setup, sandbox) as worker:
+                yield from map(worker.grade, jobs)
+
+    return here, sandbox.isolation, interpreter(sandbox)
+
+
+def _refuse_foreign(folder: Folder, *, gradebook: bool, feedback: bool) -> None:
+    wanted = {*outputs.ALWAYS, *([outputs.GRADEBOOK] * gradebook), *([outputs.FEEDBACK] * feedback)}
+    if taken := sorted(name for name in folder.foreign() if name.casefold() in wanted):
+        raise Refusal("batch.foreign-files", path=str(folder.path), names=taken)
+
+
+def _loose_notes(download: Download, request: Request) -> list[Note]:
+    notes = [Note(item.path, outputs.worded(item.reason, request.language), item.refused) for item in download.skipped]
+    if download.clutter:
+        notes.append(Note("", phrase("lms.clutter", request.language, kinds=download.clutter)))
+    return notes

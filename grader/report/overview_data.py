@@ -1,0 +1,182 @@
+"""A graded class, as small as it can be: what the overview and the grade tables are made from."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from grader.model.base import Data, Language
+from grader.model.result import CaseResult, Finding, PartResult, Result, Status
+from grader.model.score import rounded
+from grader.model.suite import Suite
+from grader.report import wording
+from grader.report.grammar import short
+from grader.report.message import Message, visible
+
+_EXAMPLE_LENGTH = 140
+
+
+class Example(Data, frozen=True):
+    call: str
+    stdin: str | None
+    expected: str | None
+    actual: str | None
+    checked: bool
+
+
+class Mistake(Data, frozen=True):
+    part: str | None
+    """None where it is about the file as a whole."""
+    summary: str
+    """HTML that completes "14 studenten: ..."; equal for all who made this mistake."""
+    example: Example | None = None
+
+
+class Grade(Data, frozen=True):
+    """One student's result for one exercise."""
+
+    status: Status
+    score: float | None
+    parts: tuple[tuple[float | None, bool], ...]
+    """The points for each part, and whether it passed."""
+    mistakes: tuple[Mistake, ...] = ()
+    reason: str = ""
+    """Why it is not graded."""
+
+
+@dataclass(frozen=True, slots=True)
+class Cell:
+    grade: Grade
+    path: str
+    """The file, within the source."""
+    report: str | None
+    """Within the output folder."""
+    reason: Message | None = None
+    """Why it is not graded."""
+
+
+@dataclass(frozen=True, slots=True)
+class Note:
+    """What the instructor should know about a file, or about a student where `path` is empty."""
+
+    path: str
+    text: Message
+    refused: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    id: str
+    name: str
+    cells: dict[str, Cell]
+    """By exercise. Without those that were not handed in."""
+    notes: tuple[Note, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Move:
+    """A grade that differs from that of the last finished run."""
+
+    name: str
+    exercise: str
+    before: float | None
+    after: float | None
+
+
+@dataclass(frozen=True, slots=True)
+class Upload:
+    """How the gradebook was filled in."""
+
+    column: str
+    written: int
+    students: list[tuple[str, Message]]
+    """Whose grade went nowhere, and why."""
+    rows: list[tuple[str, Message]]
+    """Which rows stayed as they were, and why."""
+
+
+@dataclass(frozen=True, slots=True)
+class Overview:
+    source: str
+    suites: dict[str, Suite]
+    rows: list[Row]
+    notes: list[Note]
+    """About files that are nobody's."""
+    moves: list[Move]
+    limited: bool
+    upload: Upload | None = None
+    feedback: bool = False
+
+    @property
+    def max_score(self) -> float:
+        return round(sum(suite.max_score for suite in self.suites.values()), 2)
+
+    def passed(self, row: Row) -> bool:
+        return len(row.cells) == len(self.suites) and all(cell.grade.status == "passed" for cell in row.cells.values())
+
+    def status(self, row: Row) -> Status | Literal["absent"]:
+        if self.total(row) is None:
+            return "not-graded" if row.cells else "absent"
+        return "passed" if self.passed(row) else "failed"
+
+    def total(self, row: Row) -> float | None:
+        """An exercise that was not handed in earns nothing. One that is not graded leaves the total open."""
+        scores = [cell.grade.score for cell in row.cells.values()]
+        if not scores or None in scores:
+            return None
+        return rounded(sum(score or 0 for score in scores), self.max_score, passed=self.passed(row))
+
+    def scores(self, exercise: str) -> list[tuple[float, Grade]]:
+        grades = (row.cells[exercise].grade for row in self.rows if exercise in row.cells)
+        return [(grade.score, grade) for grade in grades if grade.score is not None]
+
+    def mean(self, exercise: str) -> float | None:
+        if not (scores := self.scores(exercise)):
+            return None
+        passed = all(grade.status == "passed" for _, grade in scores)
+        mean = sum(score for score, _ in scores) / len(scores)
+        return rounded(mean, self.suites[exercise].max_score, passed=passed, decimals=1)
+
+    def not_graded(self) -> list[tuple[Row, list[str], Cell]]:
+        """With the exercises for which a student has the same reason taken together."""
+        found: dict[tuple[str, str, Message | None], tuple[Row, list[str], Cell]] = {}
+        for row in self.rows:
+            for exercise, cell in row.cells.items():
+                if cell.grade.score is None:
+                    found.setdefault((row.id, cell.path, cell.reason), (row, [], cell))[1].append(exercise)
+        return list(found.values())
+
+
+def condense(result: Result, language: Language) -> Grade:
+    parts = tuple((part.score, part.status == "passed") for part in result.parts)
+    if result.status == "not-graded":
+        return Grade(result.status, None, parts, reason=str(result.findings[0].fields.get("reason", "")))
+    mistakes = [_mistake(result, part, language) for part in result.parts if part.status != "passed"]
+    return Grade(result.status, result.score, parts, tuple(dict.fromkeys(mistakes)))
+
+
+def _mistake(result: Result, part: PartResult, language: Language) -> Mistake:
+    """A part without a finding of its own fails because of the file: it is empty, or has a syntax error."""
+    own, of_file = _leading(part.findings), _leading(result.findings)
+    if of_file and not own:
+        return Mistake(None, wording.summary(of_file, None, language).html())
+    words = (
+        wording.summary(own, part.name, language) if own else wording.phrase("batch.fails", language, part=part.name)
+    )
+    failed = [case for case in part.cases if case.status == "failed"]
+    case = part.cases[part.example] if part.example is not None else next(iter(failed), None)
+    return Mistake(part.name, words.html(), case and _example(case))
+
+
+def _leading(findings: tuple[Finding, ...]) -> Finding | None:
+    return next((finding for finding in findings if not finding.remark and finding.code != "line-hint"), None)
+
+
+def _example(case: CaseResult) -> Example | None:
+    # The overview may well be shown in class.
+    if case.kind == "hidden":
+        return None
+    stdin, expected, actual = (text and _clipped(text) for text in (case.stdin, case.expected, case.actual))
+    return Example(_clipped(case.call or ""), stdin, expected, actual, case.checked)
+
+
+def _clipped(text: str) -> str:
+    return visible(short(text.rstrip("\n"), _EXAMPLE_LENGTH), keep="\n")
