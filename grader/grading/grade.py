@@ -77,15 +77,16 @@ def _run(
         attempts = run_parts(suite, program, session, sandbox, clock)
     if any(part.kind == "program" for part in suite.parts):
         loaded = replace(loaded, incidents=())  # A program's top level is meant to read input.
+    hints = hints and clock.deadline - time.monotonic() > HINT_RESERVE
+    parts = _parts(suite, program, loaded, attempts, sandbox, hints=hints)
     findings = []
     if loaded.outline.faults or loaded.incidents:
         from grader.diagnose import file_findings
 
-        findings += file_findings(program.source, loaded)
+        findings += file_findings(program.source, loaded, [finding for part in parts for finding in part.findings])
     if clock.ran_out:
         findings.append(Finding("time-limit", None, "total", {"seconds": round(clock.seconds)}))
-    hints = hints and clock.deadline - time.monotonic() > HINT_RESERVE
-    return findings, _parts(suite, program, loaded, attempts, sandbox, hints=hints)
+    return findings, parts
 
 
 def _parts(
