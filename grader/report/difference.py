@@ -173,7 +173,7 @@ def _readable(tokens: list[Piece], escape: bool = False) -> Pieces:
     for marked, run in runs:
         text = "".join(run)
         if marked and (
-            escape or not text.isascii() and re.search("[a-zA-Z][\u0370-\u04ff]|[\u0370-\u04ff][a-zA-Z]", text)
+            escape or (not text.isascii() and re.search("[a-zA-Z][\u0370-\u04ff]|[\u0370-\u04ff][a-zA-Z]", text))
         ):
             # Likewise a Greek or Cyrillic letter within a Latin word.
             text = text.encode("ascii", "backslashreplace").decode()

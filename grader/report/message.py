@@ -42,6 +42,12 @@ def markdown_code(text: str) -> str:
     return f"{ticks}{padding}{text}{padding}{ticks}"
 
 
+def fenced(text: str, language: str) -> str:
+    """A block of code that nothing in it can close."""
+    fence = "`" * max([3, *(len(ticks) + 1 for ticks in re.findall("`+", text))])
+    return f"{fence}{language}\n{text}\n{fence}"
+
+
 class Span(NamedTuple):
     text: str
     code: bool = False

@@ -1,11 +1,9 @@
 """The report for a terminal, and the same in Markdown."""
 
-import re
-
 from grader.model.base import Language
 from grader.model.result import Result
 from grader.report import layout
-from grader.report.message import Message, escape_markdown, markdown_code
+from grader.report.message import Message, escape_markdown, fenced, markdown_code
 from grader.report.pen import VALUE_MARGIN, Pen
 from grader.report.view import view
 
@@ -24,9 +22,3 @@ def markdown(result: Result, language: Language) -> str:
         code=markdown_code,
         fenced=fenced,
     )
-
-
-def fenced(text: str, language: str) -> str:
-    """A block of code that nothing in it can close."""
-    fence = "`" * max([3, *(len(ticks) + 1 for ticks in re.findall("`+", text))])
-    return f"{fence}{language}\n{text}\n{fence}"

@@ -32,6 +32,6 @@ def _cells(row: rows.Row, part: PartView, view: View) -> list[object]:
         for block in (example.blocks if example else ())
     }
     name = row.name
-    if row.count:
-        name = "\n".join(filter(None, [f"{part.name}: {row.name} ({row.count})", texts.get("call")]))
+    if row.tally:
+        name = "\n".join(filter(None, [f"{part.name}: {row.name} ({row.tally})", texts.get("call")]))
     return [int(row.passed), name, texts.get("expected", ""), texts.get("actual", ""), int(row.hidden)]

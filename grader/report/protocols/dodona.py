@@ -66,8 +66,8 @@ def _testcase(row: rows.Row, part: PartView, view: View) -> Iterator[Command]:
     example = row.example(part, view)
     blocks = example.blocks if example else ()
     texts = {block.role: _text(block) for block in blocks}
-    if row.count:
-        yield _message(f"{row.name}: {row.count}")
+    if row.tally:
+        yield _message(f"{row.name}: {row.tally}")
     form = "python" if "call" in texts and part.result.kind != "program" else "plain"
     yield {"command": "start-testcase", "description": {"format": form, "description": texts.get("call", row.name)}}
     for block in blocks:

@@ -47,11 +47,11 @@ def _tests(part: PartView, view: View) -> list[Test]:
         while name in tests:
             name += f" ({number})"
         example = None if row.passed else row.example(part, view)
-        text = f"{row.count}\n{rows.pieces(view).example(example, rows.PEN, 0, False) if example else ''}".strip()
+        text = f"{row.tally}\n{rows.pieces(view).example(example, rows.PEN, 0, False) if example else ''}".strip()
         if row.passed:
             tests[name] = Test(name, "")
         elif explained or not part.notes:
-            tests[name] = Test(name, "failure", row.count or part.counts.bare(), text)
+            tests[name] = Test(name, "failure", row.tally or part.counts.bare(), text)
         else:
             more = "" if example == part.example else f"\n\n{name}\n{text}"
             first = part.notes[0]

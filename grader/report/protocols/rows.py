@@ -21,14 +21,14 @@ class Row(NamedTuple):
 
     name: str
     passed: bool
-    count: str = ""
+    tally: str = ""
     """For a group: how many of it passed."""
     case: CaseResult | None = None
     """For a group: its smallest failure."""
     hidden: bool = False
 
     def example(self, part: PartView, view: View) -> Example | None:
-        return self.case and example(self.case, part.result.kind, view.language, WIDTH)
+        return example(self.case, part.result.kind, view.language, WIDTH) if self.case else None
 
 
 def rows(part: PartView, view: View) -> list[Row]:

@@ -1,0 +1,50 @@
+"""`grader show`: an exercise's statement."""
+
+import os
+from pathlib import Path
+
+import click
+
+from grader.cli import exits, options
+from grader.model.base import Language
+from grader.model.errors import Refusal
+from grader.sandbox import Sandbox
+
+_PAGES = (".html", ".htm")
+
+
+@click.command("show")
+@click.argument("exercise")
+@click.option(
+    "-f", "--format", "form", type=click.Choice(["text", "html"]), help="Default: text, or what -o's ending says."
+)
+@click.option("-o", "--output", type=Path, metavar="PATH", help="Write it here instead of to standard output.")
+@options.language
+def command(exercise: str, form: str | None, output: Path | None, language: Language) -> None:
+    """Show the statement of EXERCISE or, where it has none, its examples."""
+    with exits.explained(language), Sandbox() as sandbox:
+        from grader.grading import catalog
+        from grader.report import console, statement
+
+        path = catalog.find(exercise)
+        suite = catalog.load(path, sandbox)
+        if form == "html" or (not form and output and output.suffix.lower() in _PAGES):
+            text: str = console.Document(statement.page(suite, language, path))
+        else:
+            colour = not output and console.wants_colour()
+            text = statement.terminal(suite, language, colour=colour, width=console.width())
+        if output:
+            _write(output, text)
+        else:
+            console.write(text)
+
+
+def _write(path: Path, text: str) -> None:
+    """An earlier page may be replaced, but a slip of the keyboard must not cost anyone a solution."""
+    if os.path.isfile(path) and path.suffix.lower() not in (*_PAGES, ".txt"):
+        raise Refusal("exercise.would-overwrite", path=str(path))
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(text.encode())
+    except OSError as error:
+        raise Refusal("exercise.unwritable", path=str(path), reason=error.strerror) from None
