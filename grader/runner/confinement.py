@@ -24,7 +24,11 @@ class Confinement:
         self._base = base
         self._server = os.getpid()
         self._root = os.geteuid() == 0
-        kernel.forgo_new_privileges()
+        if kernel.AVAILABLE:
+            kernel.forgo_new_privileges()
+        else:
+            disabled = [*disabled, "landlock", "seccomp", "tmpfs"]
+        _volunteer_for_the_oom_killer()
         self._abi = 0 if "landlock" in disabled else landlock.version()
         self._filter = None if "seccomp" in disabled else _working_filter()
         self.slots = Slots(base, self.library, self._abi, tmpfs="tmpfs" not in disabled)
@@ -72,11 +76,12 @@ class Confinement:
             # Kernels this recent count by user namespace, which holds only the server and its children.
             _lower(resource.RLIMIT_NPROC, 8 * MAX_THREADS)
         _lower(resource.RLIMIT_NOFILE, _MAX_DESCRIPTORS)
-        try:
-            kernel.keep_capabilities(self._capabilities)
-        except PermissionError:
-            kernel.keep_capabilities(0)
-        kernel.die_with_parent()
+        if kernel.AVAILABLE:
+            try:
+                kernel.keep_capabilities(self._capabilities)
+            except PermissionError:
+                kernel.keep_capabilities(0)
+            kernel.die_with_parent()
         if os.getppid() != self._server:
             os._exit(1)
         if slot.rules is not None:
@@ -101,6 +106,15 @@ def _lower(kind: int, limit: int) -> None:
     except ValueError:
         # The grader itself runs under a lower one.
         setrlimit(kind, (getrlimit(kind)[1],) * 2)
+
+
+def _volunteer_for_the_oom_killer() -> None:
+    """When the machine runs out of memory, a child goes first. Its work is tried again."""
+    try:
+        with open("/proc/self/oom_score_adj", "wb", buffering=0) as file:
+            file.write(b"500")
+    except OSError:
+        return
 
 
 def _working_filter() -> bytes | None:

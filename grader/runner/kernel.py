@@ -1,13 +1,19 @@
 """The Linux calls that Python has no function for. Each raises OSError where the kernel refuses."""
 
-import ctypes
 import os
 from struct import pack
 
-_libc = ctypes.CDLL(None, use_errno=True)
-_syscall, _prctl, _capset = _libc.syscall, _libc.prctl, _libc.capset
-_syscall.argtypes = [ctypes.c_long, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_void_p]
-_prctl.argtypes = [ctypes.c_int, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_void_p]
+try:
+    import ctypes
+except ImportError:
+    # A Python that was built without libffi.
+    AVAILABLE = False
+else:
+    AVAILABLE = True
+    _libc = ctypes.CDLL(None, use_errno=True)
+    _syscall, _prctl, _capset = _libc.syscall, _libc.prctl, _libc.capset
+    _syscall.argtypes = [ctypes.c_long, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_void_p]
+    _prctl.argtypes = [ctypes.c_int, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_void_p]
 
 _PR_SET_PDEATHSIG, _PR_SET_SECCOMP, _PR_SET_NO_NEW_PRIVS = 1, 22, 38
 _CLONE_NEWNS, _CLONE_NEWUSER = 0x20000, 0x10000000

@@ -8,6 +8,7 @@ loops for ever costs a fraction of a millisecond.
 import builtins
 import json
 import sys
+import time
 from collections.abc import Callable
 from functools import lru_cache
 from io import StringIO
@@ -86,6 +87,7 @@ def screen(order: str) -> str:
     job = json.loads(order)
     streams = sys.stdin, sys.stdout, sys.stderr
     answers = []
+    vars(time)["sleep"] = lambda seconds: None
     try:
         for source in job["sources"]:
             answers.append(_version(job, code) if (code := _compiled(source)) else [])

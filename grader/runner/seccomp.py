@@ -17,7 +17,9 @@ _CLONE_THREAD, _CLONE_NAMESPACES = 0x10000, 0x7E020000
 _MAP_SHARED_ANONYMOUS, _MAP_GROWSDOWN = 0x21, 0x100
 _RLIMIT_DATA, _RLIMIT_AS = 2, 9
 _TCGETS, _TIOCGWINSZ, _FIONBIO, _FIONCLEX, _FIOCLEX = 0x5401, 0x5413, 0x5421, 0x5450, 0x5451
-_PLAIN_FCNTL = (0, 1, 2, 3, 4, 1030)
+_PLAIN_FCNTL = (0, 1, 2, 3, 4, 5, 1030)
+# SQLite wants its locks. They seem to succeed, since a real one on a library's file could hold up others.
+_LOCKING_FCNTL = (6, 7)
 # SIGKILL, SIGTERM and the four that suspend: only then does such an end prove an act from outside.
 _NOT_TO_ITSELF = (9, 15, 19, 20, 21, 22)
 
@@ -71,7 +73,7 @@ def _rules() -> dict[str, Code]:
         "clone3": _fail(ENOSYS),
         "kill": signalling(1),
         "tgkill": signalling(2),
-        "fcntl": _if(1, _PLAIN_FCNTL, _ALLOW) + _DENY,
+        "fcntl": _if(1, _PLAIN_FCNTL, _ALLOW) + _if(1, _LOCKING_FCNTL, _fail(0)) + _DENY,
         "ioctl": _if(1, (_TCGETS, _TIOCGWINSZ, _FIONBIO, _FIONCLEX, _FIOCLEX), _ALLOW) + _fail(ENOTTY),
         "prlimit64": _if(0, (0,), own_limit) + _DENY,
         # A pair of Unix streams. A datagram socket could be aimed elsewhere.

@@ -43,6 +43,10 @@ class _Timer:
 
 
 def main(base: str, disabled: str) -> None:
+    # In a session of its own, it has no terminal and gets no Ctrl-C.
+    os.setsid()
+    os.umask(0o022)
+    _signal.signal(_signal.SIGCHLD, _signal.SIG_DFL)
     os.closerange(LINE + 1, 1 << 16)
     os.chdir("/")
     control = _socket.socket(fileno=LINE)
@@ -53,9 +57,12 @@ def main(base: str, disabled: str) -> None:
     except Exception as error:
         control.send(marshal.dumps(("failed", f"{type(error).__name__}: {error}")))
     finally:
-        if server:
-            server.close()
-        _exit(0)
+        try:
+            if server:
+                server.close()
+        finally:
+            # Without seccomp, a child may have started others.
+            os.killpg(0, SIGKILL)
 
 
 class _Server:

@@ -5,7 +5,7 @@ Descriptors 0, 1 and 2 are real files without a name, so `open(0)` and `os.write
 
 import sys
 from collections.abc import Callable
-from io import BufferedReader, BufferedWriter, FileIO, RawIOBase, TextIOWrapper
+from io import BufferedReader, BufferedWriter, FileIO, TextIOWrapper
 from os import SEEK_CUR, SEEK_END, SEEK_SET, dup2, ftruncate, lseek, read, write
 from typing import Any, NoReturn
 
@@ -21,18 +21,16 @@ class NoInput(BaseException):
     """The code reads where nothing is offered. `except Exception` lets this pass."""
 
 
-class _Closed(RawIOBase):
-    def __init__(self, refuse: Callable[[], NoReturn]) -> None:
-        self._refuse = refuse
-
-    def readable(self) -> bool:
-        return True
-
-    def fileno(self) -> int:
-        return 0
+class _Input(FileIO):
+    before_reading: Callable[[], None]
 
     def readinto(self, buffer: Any) -> int:
-        self._refuse()
+        self.before_reading()
+        return FileIO.readinto(self, buffer)
+
+    def readall(self) -> bytes:
+        self.before_reading()
+        return FileIO.readall(self)
 
 
 class _Output(FileIO):
@@ -69,7 +67,8 @@ class Streams:
 
     def _reader(self) -> Any:
         dup2(self._files[0], 0)
-        raw: Any = _Closed(self._refuse) if self._stdin_text is None else FileIO(0, "r", closefd=False)
+        raw = _Input(0, "r", closefd=False)
+        raw.before_reading = self._refuse_if_none
         return TextIOWrapper(BufferedReader(raw), "utf-8", "replace")
 
     def _writer(self, number: int) -> Any:
@@ -82,7 +81,9 @@ class Streams:
         if not self._collecting:
             self._abort("output-limit")
 
-    def _refuse(self) -> NoReturn:
+    def _refuse_if_none(self) -> None:
+        if self._stdin_text is not None:
+            return
         self.refusals += 1
         self.refused_at = line_in(sys._getframe())
         if self.refusals >= _PATIENCE:
@@ -110,8 +111,14 @@ class Streams:
         _empty(self._files[0])
         if text:
             write(self._files[0], text.encode("utf-8", "replace"))
-            lseek(self._files[0], 0, SEEK_SET)
-        self._stdin = self._reader()
+        dup2(self._files[0], 0)
+        try:
+            # The same object for every trial: the file may hold on to it. Going to the end drops its buffer.
+            self._stdin.seek(0, SEEK_END)
+            self._stdin.seek(0)
+        except (ValueError, OSError):
+            lseek(0, 0, SEEK_SET)
+            self._stdin = self._reader()
 
     def begin(self) -> None:
         """Undo whatever an earlier step did to the streams."""

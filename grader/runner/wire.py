@@ -53,7 +53,7 @@ def dumps(data: Any) -> str:
     if kind is str:
         return quote(data if data.isascii() else data.encode("utf-8", "backslashreplace").decode())
     if kind is dict:
-        return "{" + ",".join([f"{dumps(key)}:{dumps(value)}" for key, value in data.items()]) + "}"
+        return "{" + ",".join([f"{dumps(str(key))}:{dumps(value)}" for key, value in data.items()]) + "}"
     if kind is list or kind is tuple:
         return "[" + ",".join([dumps(item) for item in data]) + "]"
     return "null" if data is None else repr(data).lower()

@@ -10,7 +10,8 @@ from grader.sandbox.backend import Lost
 from grader.sandbox.forking import Server
 from grader.sandbox.watch import Watch
 
-_GRACE = 0.1
+_GRACE = 0.25
+_TRICKLE = 4096
 
 
 class Child:
@@ -29,6 +30,7 @@ class Child:
         self._watch = Watch()
         self._stop: str | None = None
         self._deadline = 0.0
+        self._trickles = False
 
     def greeted(self, pid: int, folder: str) -> None:
         self._watch.follow(pid, folder if self._watch_folder else None)
@@ -54,21 +56,30 @@ class Child:
 
     def receive(self) -> bytes:
         while not self._stop or time.monotonic() < self._deadline:
-            events = self._poll.poll(self._watch.pause() * 1000)
-            self._look(waiting=not events)
+            ready = self._poll.poll(self._watch.pause() * 1000)
+            stop = self._watch.look(waiting=not ready or self._trickles)
             if self._unsent:
                 self._push()
-            if events:
-                try:
-                    return self._line.recv(1 << 16)
-                except BlockingIOError:
-                    continue
-                except OSError:
-                    break
+            data = self._take() if ready or stop else None
+            # Read after the look, a reply proves that the time may have gone to a later step.
+            replied = data is not None and (len(data) >= _TRICKLE or b"\n" in data)
+            self._trickles = bool(data) and not replied
+            if stop and not (stop == "time-limit" and replied):
+                self._end(stop)
+            if data is not None:
+                return data
         return b""
 
-    def _look(self, waiting: bool) -> None:
-        if not self._stop and (stop := self._watch.look(waiting)):
+    def _take(self) -> bytes | None:
+        try:
+            return self._line.recv(1 << 16)
+        except BlockingIOError:
+            return None
+        except OSError:
+            return b""
+
+    def _end(self, stop: str) -> None:
+        if not self._stop:
             self._stop = stop
             # The timer's own signal, so that the child says where it was.
             self._server.tell("signal", self._ticket, SIGPROF if stop == "time-limit" else SIGKILL)
@@ -86,7 +97,8 @@ class Child:
                 # It is still ending, or it has closed its line and runs on.
                 time.sleep(pause)
                 pause = min(2 * pause, self._watch.pause())
-                self._look(waiting=True)
+                if stop := self._watch.look(waiting=True):
+                    self._end(stop)
             elif -code in (SIGKILL, SIGTERM):
                 raise Lost("the student's process was killed from outside")
             elif code < 0:

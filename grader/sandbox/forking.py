@@ -37,13 +37,11 @@ class Server:
         self._control.settimeout(_PATIENCE)
         null = [(os.POSIX_SPAWN_OPEN, number, os.devnull, os.O_RDWR, 0) for number in range(3)]
         try:
-            # In a session of its own, it has no terminal and gets no Ctrl-C.
             self.pid = os.posix_spawn(
                 launcher.python,
                 launcher.command("server", self._folder),
                 launcher.environment,
                 file_actions=[(os.POSIX_SPAWN_DUP2, theirs.fileno(), 3), *null],
-                setsid=True,
             )
         except OSError as error:
             self._control.close()
@@ -124,7 +122,7 @@ class Server:
             pass
         try:
             if os.waitpid(self.pid, os.WNOHANG)[0] == 0:
-                os.killpg(self.pid, _SIGKILL)
+                os.kill(self.pid, _SIGKILL)
                 os.waitpid(self.pid, 0)
         except (ChildProcessError, ProcessLookupError):
             pass

@@ -26,7 +26,7 @@ def read(path):
     open(path, "rb").close()
 
 def write(path):
-    open(path, "w").close()
+    open(path + str(os.getpid()), "w").close()
 
 def disk():
     for number in range({3 * wire.MAX_FOLDER >> 20}):

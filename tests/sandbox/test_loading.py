@@ -1,0 +1,106 @@
+"""A beginner's top level costs nothing."""
+
+import pytest
+from sandbox.trying import outcome, outcomes, program, run_all, trial
+
+from grader.model.errors import ExerciseError
+from grader.model.observation import Use
+
+
+def load(sandbox, source, **fields):
+    with sandbox.open(program(source, **fields)) as session:
+        return session.loaded
+
+
+def test_loading_goes_on_after_every_kind_of_trouble(any_sandbox):
+    source = """
+        print('hallo')
+        x = input('Getal?')
+        1 / 0
+        exit()
+        while True:
+            try: int(input())
+            except: pass
+        while True: print('x' * 99)
+        big = [0] * 10**10
+        import os; os._exit(0)
+        def f(): return 1
+    """
+    with any_sandbox.open(program(source)) as session:
+        loaded = session.loaded
+        assert outcome(run_all(session, [trial("f()")])[0][0]) == "1"
+    assert [(each.first, each.last, outcome(each.observation)) for each in loaded.incidents] == [
+        (2, 2, "input"),
+        (3, 3, "ZeroDivisionError"),
+        (4, 4, "exit"),
+        (5, 7, "input"),
+        (8, 8, "output-limit"),
+        (9, 9, "memory-limit"),
+        (10, 10, "exit"),
+    ]
+    assert loaded.output.startswith("hallo\n")
+
+
+def test_after_two_hangs_only_definitions_run(sandbox):
+    source = "import time\n" + "time.sleep(60)\n" * 20 + "import math\nN = set([2])\ndef f(): return N, math.e > 2"
+    with sandbox.open(program(source)) as session:
+        assert [(each.first, each.observation.stop) for each in session.loaded.incidents] == [
+            (2, "time-limit"),
+            (3, "time-limit"),
+        ]
+        session.restart()
+        assert outcome(run_all(session, [trial("f()")])[0][0]) == "({2}, True)"
+
+
+def test_the_file_is_a_real_module_but_not_main(sandbox):
+    source = """
+        from __future__ import annotations
+        import dataclasses, doctest, pickle
+        @dataclasses.dataclass
+        class Punt:
+            x: Onbekend
+        def f():
+            '''
+            >>> while True: pass
+            '''
+        doctest.testmod()
+        if __name__ == '__main__':
+            input()
+    """
+    assert load(sandbox, source).incidents == ()
+    assert outcomes(sandbox, source, "pickle.loads(pickle.dumps(Punt(1)))") == ["Punt(x=1)"]
+
+
+@pytest.mark.parametrize("header", ["if __name__ == '__main__':", "for _ in [1]:"])
+def test_a_function_inside_a_block_is_found(sandbox, header):
+    source = f"{header}\n    n = int(input())\n    import math\n    K = 2\n    def f(): return K * math.floor(1.5)"
+    assert outcomes(sandbox, source, "f()", names={"f": ()}) == ["2"]
+
+
+def test_a_broken_redefinition_wins(sandbox):
+    source = "def f(): return 1\ndef g(: pass\ndef f(: pass\ndef g(): return 2"
+    loaded = load(sandbox, source, names={"f": (), "g": ()})
+    assert (loaded.found, loaded.outline.definitions) == ({"g": "g"}, {"g": 4})
+
+
+def test_setup_runs_first_and_its_failure_is_the_exercises(sandbox):
+    assert outcomes(sandbox, "y = x + 1", "y", setup="x = 1") == ["2"]
+    with pytest.raises(ExerciseError, match="ZeroDivisionError"):
+        load(sandbox, "", setup="1 / 0")
+
+
+def test_helpers_come_after_the_standard_library(sandbox):
+    modules = {"colorsys": "raise ValueError", "hulp": "def half(x): return 1 / x"}
+    assert outcomes(sandbox, "import colorsys, hulp", "hulp.half(2)", modules=modules) == ["0.5"]
+
+
+def test_uses_are_read_on_request(any_sandbox):
+    source = "def f(x):\n    return sorted(x)"
+    assert Use("sorted", 2) in load(any_sandbox, source, uses=True).outline.uses["f"]
+    assert load(any_sandbox, source).outline.uses == {}
+
+
+@pytest.mark.parametrize("monster", ["-" * 100_000 + "1", "1" + "+1" * 100_000, "a" + ".a" * 100_000], ids="-+.")
+def test_source_that_exhausts_the_parser_costs_its_own_stretch(sandbox, monster):
+    loaded = load(sandbox, f"x = {monster}\ndef f(): pass", names={"f": ()}, uses=True)
+    assert ([fault.kind for fault in loaded.outline.faults], loaded.found) == (["TooComplex"], {"f": "f"})
