@@ -80,7 +80,8 @@ def whole_numbers(scope: Scope, node: ast.expr) -> Iterator[Edit]:
         return
     kind, likelihood = _role(scope, node)
     if isinstance(parent, ast.Assign):
-        kind = "initial-value"
+        # A wrong start can often be made up for later on, but then the start is the mistake.
+        kind, likelihood = "initial-value", 0.72
     elif kind == "off-by-one":
         kind = "constant"
     likelihood = max(likelihood, 0.45)
@@ -104,7 +105,7 @@ def constants(scope: Scope, node: ast.Constant) -> Iterator[Edit]:
         case bool(value):
             yield scope.rewrite(node, "constant", 0.55, str(not value))
         case float(value):
-            yield scope.rewrite(node, "conversion", 0.4 * value.is_integer(), f"{value:.0f}")
+            yield scope.rewrite(node, "conversion", 0.7 * value.is_integer(), f"{value:.0f}")
             for other in (value + 1, value * 10, value / 10):
                 yield scope.rewrite(node, "constant", 0.15, repr(other))
         case str(value) if called(scope.source.parents[node]) != "input":
@@ -120,11 +121,19 @@ def constants(scope: Scope, node: ast.Constant) -> Iterator[Edit]:
                 yield scope.rewrite(node, "text", 0.15 * (text != value), written)
 
 
+def _others(scope: Scope, node: ast.BinOp | ast.AugAssign, right: ast.expr) -> dict[str, float]:
+    sign = _SIGNS.get(type(node.op), "")
+    # A power of a power soon takes longer to work out than all other edits together.
+    towers = sign == "*" and whole_number(right) != 2
+    towers = towers and any(isinstance(outer, ast.For | ast.While) for outer in scope.source.around(node))
+    return {other: likelihood for other, likelihood in _INSTEAD.get(sign, {}).items() if not (towers and other == "**")}
+
+
 def operators(scope: Scope, node: ast.BinOp) -> Iterator[Edit]:
     source = scope.source
     sign = _SIGNS.get(type(node.op), "")
     numeric = max(scope.as_number(node), 0.1)
-    for other, likelihood in _INSTEAD.get(sign, {}).items():
+    for other, likelihood in _others(scope, node, node.right).items():
         yield scope.edit(node, "operator", likelihood * numeric, source.operator(node.left, node.right, other))
     left, right = source.atom(node.left), source.atom(node.right)
     if sign not in ("*", "") and (sign != "+" or scope.as_sequence(node)):
@@ -143,7 +152,7 @@ def operators(scope: Scope, node: ast.BinOp) -> Iterator[Edit]:
 
 
 def updates(scope: Scope, node: ast.AugAssign) -> Iterator[Edit]:
-    others = {"": 0.25, **_INSTEAD.get(_SIGNS.get(type(node.op), ""), {})}
+    others = {"": 0.25, **_others(scope, node, node.value)}
     for other, likelihood in others.items():
         if not other.isalpha():
             patch = scope.source.operator(node.target, node.value, f"{other}=")

@@ -39,6 +39,7 @@ RULES: tuple[Rule, ...] = (
     names.unknown_names,
     names.functions,
     names.arguments,
+    names.argument_counts,
     names.pairs,
     names.attributes,
     names.missing_self,
@@ -66,18 +67,23 @@ RULES: tuple[Rule, ...] = (
     omissions.wrong_results,
     omissions.early_results,
     omissions.missing_updates,
+    omissions.missing_removals,
 )
 SCOPE_RULES: tuple[Rule, ...] = (omissions.missing_returns, omissions.guards, omissions.missing_starts)
 """These get the function itself, or the module."""
 
 
-def proposals(text: str, functions: Collection[str] | None = None) -> list[Edit]:
-    """As `edits.edits`, but a few may not compile: to find that out costs more than to make them."""
+def proposals(text: str, functions: Collection[str] | None = None, setup: str = "") -> list[Edit]:
+    """As `edits.edits`, but a few may not compile: to find that out costs more than to make them.
+
+    The names that `setup` defines count as known.
+    """
     tree = parse(text)
     if tree is None:
         return []
     source = Source(text, tree)
-    found = (edit for scope in _scopes(source, functions) for edit in _edits(scope) if edit.likelihood > 0)
+    outer = frozenset(bound_names(tree) | bound_names(parse(setup) or tree))
+    found = (edit for scope in _scopes(source, functions, outer) for edit in _edits(scope) if edit.likelihood > 0)
     singles = list(islice(found, MAX_EDITS))
     different: dict[int, Edit] = {}
     for edit in sorted([*singles, *_twins(singles)], key=lambda edit: -edit.likelihood):
@@ -87,8 +93,7 @@ def proposals(text: str, functions: Collection[str] | None = None) -> list[Edit]
     return list(different.values())
 
 
-def _scopes(source: Source, functions: Collection[str] | None) -> Iterator[Scope]:
-    outer = frozenset(bound_names(source.tree))
+def _scopes(source: Source, functions: Collection[str] | None, outer: frozenset[str]) -> Iterator[Scope]:
     if functions is None or "" in functions:
         yield Scope(source, source.tree, outer)
     for top in source.tree.body:

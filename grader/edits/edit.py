@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 Kind = Literal[
     "adding",
+    "arguments",
     "assignment",
     "base-case",
     "bound",

@@ -99,6 +99,25 @@ def arguments(scope: Scope, node: ast.Call) -> Iterator[Edit]:
         yield scope.edit(node, "order", 0.35, *scope.source.swap(first, second))
 
 
+def argument_counts(scope: Scope, node: ast.Call) -> Iterator[Edit]:
+    """A call of one of the file's own functions with an argument too few or too many."""
+    name = called(node)
+    own = [line for line in scope.source.tree.body if isinstance(line, ast.FunctionDef) and line.name == name]
+    if not own or node.keywords or not isinstance(node.func, ast.Name):
+        return
+    given = [scope.source.code(argument) for argument in node.args[:6]]
+    places = range(len(given) + 1)
+    match len(own[-1].args.args) - len(given):
+        case 1:
+            lists = [[*given[:place], other, *given[place:]] for other in scope.variables for place in places]
+        case -1:
+            lists = [given[:place] + given[place + 1 :] for place in places]
+        case _:
+            lists = []
+    for others in lists:
+        yield scope.rewrite(node, "arguments", 0.7, f"{name}({', '.join(others)})")
+
+
 def pairs(scope: Scope, node: ast.Tuple) -> Iterator[Edit]:
     if len(node.elts) == 2:
         yield scope.edit(node, "order", 0.3, *scope.source.swap(*node.elts))
@@ -108,7 +127,7 @@ def attributes(scope: Scope, node: ast.Attribute) -> Iterator[Edit]:
     source = scope.source
     end = source.end(node)
     if isinstance(node.value, ast.Name) and node.value.id == "self":
-        own = _own_attributes(scope)
+        own = scope.attributes
         others = dict.fromkeys(own[:8], 0.25) | dict.fromkeys(_close(node.attr, own), 0.7)
     elif node.attr not in _METHODS:
         others = dict.fromkeys(_close(node.attr, _METHODS), 0.8)
@@ -121,14 +140,5 @@ def attributes(scope: Scope, node: ast.Attribute) -> Iterator[Edit]:
 def missing_self(scope: Scope, node: ast.Name) -> Iterator[Edit]:
     if not isinstance(scope.source.parents.get(scope.node), ast.ClassDef) or node.id not in scope.variables:
         return
-    if node.id in _own_attributes(scope) or (isinstance(node.ctx, ast.Store) and node.id not in scope.read):
+    if node.id in scope.attributes or (isinstance(node.ctx, ast.Store) and node.id not in scope.read):
         yield scope.rewrite(node, "name", 0.7, f"self.{node.id}")
-
-
-def _own_attributes(scope: Scope) -> list[str]:
-    nodes = scope.source.parents
-    return list(dict.fromkeys(n.attr for n in nodes if isinstance(n, ast.Attribute) and _is_self(n.value)))
-
-
-def _is_self(node: ast.expr) -> bool:
-    return isinstance(node, ast.Name) and node.id == "self"

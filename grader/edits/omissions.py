@@ -7,6 +7,7 @@ from grader.edits.edit import Edit
 from grader.edits.scope import Scope, called, is_text
 from grader.edits.source import last_line
 
+_PICKS = ("min", "max")
 _PLAIN = {"0": 1.0, "[]": 0.9, "False": 0.8, "True": 0.7, "()": 0.6, '""': 0.5, "None": 0.5, "1": 0.5, "-1": 0.4}
 
 
@@ -109,11 +110,25 @@ def missing_updates(scope: Scope, node: ast.While) -> Iterator[Edit]:
     for name in dict.fromkeys(name.id for name in ast.walk(node.test) if isinstance(name, ast.Name)):
         if name not in scope.variables:
             continue
-        likelihood = 0.15 if name in stored else 0.7
+        likelihood = 0.15 if name in stored else 0.4 if scope.assigned.count(name) > 1 else 0.7
         if name in scope.sequences:
-            updates = {f"{name}.remove({other})": 0.6 for other in scope.variables if other in stored}
-            updates[f"{name} = {name}[1:]"] = 0.5
+            updates = {f"{name} = {name}[1:]": 0.5}
         else:
             updates = {f"{name} += 1": 1.0, f"{name} -= 1": 0.8, f"{name} //= 10": 0.3}
         for update, factor in updates.items():
             yield scope.edit(node, "missing-update", likelihood * factor, source.after(last, update))
+
+
+def missing_removals(scope: Scope, node: ast.While | ast.For) -> Iterator[Edit]:
+    """A loop that picks an item in each round, and leaves it there to be picked again."""
+    source = scope.source
+    last = node.body[-1]
+    if source.indent(last) is None or any(called(inner) in ("remove", "pop") for inner in ast.walk(node)):
+        return
+    picked = [source.code(line.targets[0]) for line in node.body if isinstance(line, ast.Assign)]
+    picked += [
+        source.code(inner) for inner in ast.walk(last) if isinstance(inner, ast.Call) and called(inner) in _PICKS
+    ]
+    for name in scope.sequences:
+        for item in picked[:4]:
+            yield scope.edit(node, "missing-update", 0.3, source.after(last, f"{name}.remove({item})"))

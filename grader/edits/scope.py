@@ -100,6 +100,13 @@ class Scope:
         return [name for name in self.variables if name in self._uses[0]]
 
     @cached_property
+    def attributes(self) -> list[str]:
+        """The names after `self.` anywhere in the class."""
+        nodes = ast.walk(self.source.parents.get(self.node, self.node))
+        found = (node for node in nodes if isinstance(node, ast.Attribute) and isinstance(node.value, ast.Name))
+        return list(dict.fromkeys(node.attr for node in found if self.source.code(node.value) == "self"))
+
+    @cached_property
     def numbers(self) -> list[str]:
         return [name for name in self.variables if name in self._uses[1]]
 

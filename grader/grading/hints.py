@@ -99,7 +99,7 @@ class _Mender:
             return None
         fixed = (*given, *self._reach.omissions(names))
         editable = self._reach.editable(names) - {self._reach.own_name(other) for other in others}
-        edits = proposals(self._program.source, editable | {self._reach.own_name(part)})
+        edits = proposals(self._program.source, editable | {self._reach.own_name(part)}, self._program.setup)
         budget.spend(PER_EDIT * len(edits))
         edits = [edit for edit in edits if not overlap(fixed + edit.patches)]
 

@@ -24,11 +24,13 @@ PER_PROCESS = 12_000
 PER_BATCH = 1_000
 PER_CHARACTER = 0.6
 PER_TRIAL = 60
+PER_FOLDER = 1_500
 PER_LINE = 0.5
-PER_DEATH = 300_000
 
-BATCH_SECONDS = 0.5
-"""Only for what no count of lines can stop, such as `9 ** 9 ** 9`."""
+PATIENCE = 2
+"""A version that runs out of lines this often skips its other probes."""
+SPARE_SECONDS = 0.25
+"""On top of several times what a batch can count to. Only for what no count stops, such as `9 ** 9 ** 9`."""
 
 _ANSWERS = msgspec.json.Decoder(list[list[tuple[str, Annotated[int, msgspec.Meta(ge=0, le=1 << 24)], frozenset[int]]]])
 _OBSERVATIONS = msgspec.json.Decoder(tuple[Observation, ...])
@@ -98,12 +100,17 @@ class Screen:
         """For each source, the outcome of each probe. `again`: they have just been compiled."""
         if not sources or not probes:
             return [[] for _ in sources]
-        answers = self._answers(sources, probes, cover)
+        counts = sum(sorted(probe.lines for probe in probes)[0 if cover else -PATIENCE :])
+        trials = [self._part.cases[probe.number].trial for probe in probes]
+        overhead = sum(PER_TRIAL + PER_FOLDER * bool(self._program.files or t.files or t.collect) for t in trials)
+        most = sum(PER_CHARACTER * len(source) + overhead + PER_LINE * counts for source in sources)
+        seconds = SPARE_SECONDS + 3e-6 * most
+        answers = self._answers(sources, probes, cover, seconds)
         if answers is None:
-            self._budget.spend(PER_DEATH)
+            self._budget.spend(seconds * 1e6)
             return [[UNTRIED] * len(probes) for _ in sources]
         self._budget.spend(PER_BATCH + PER_CHARACTER * sum(map(len, sources)) * (not again))
-        self._budget.spend(sum(PER_TRIAL + PER_LINE * counted for answer in answers for _, counted, _ in answer))
+        self._budget.spend(sum(overhead + PER_LINE * sum(counted for _, counted, _ in answer) for answer in answers))
         self._judge([(p.number, text) for answer in answers for p, (text, _, _) in zip(probes, answer, strict=False)])
         outcomes = []
         for answer in answers:
@@ -115,7 +122,7 @@ class Screen:
         return outcomes
 
     def _answers(
-        self, sources: Sequence[str], probes: Sequence[Probe], cover: bool
+        self, sources: Sequence[str], probes: Sequence[Probe], cover: bool, seconds: float
     ) -> list[list[tuple[str, int, frozenset[int]]]] | None:
         program = self._program
         job = {
@@ -125,11 +132,10 @@ class Screen:
             "names": program.names,
             "seeds": "random" in program.source or "random" in program.setup,
             "cover": cover,
-            "patience": len(probes) if cover else 2,
+            "patience": len(probes) if cover else PATIENCE,
         }
         trial = Trial((Step(f"screen({json.dumps(job)!r})"),))
-        seconds = BATCH_SECONDS + 2e-6 * PER_LINE * len(sources) * sum(probe.lines for probe in probes)
-        for (seen,) in self._session.run([trial], min(seconds, 4 * BATCH_SECONDS)):
+        for (seen,) in self._session.run([trial], seconds):
             if seen.value and isinstance(text := parse(seen.value), str):
                 try:
                     answers = _ANSWERS.decode(text)

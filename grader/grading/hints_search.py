@@ -23,11 +23,13 @@ CHECKS = 24
 MIN_LINES = 700
 MAX_LINES = 60_000
 BATCH = 48
+BATCH_WORK = 100_000
 MAX_LEADS = 24
 SHARE_FOR_SINGLES = 0.7
 
 _MOVING = {"indentation", "placement", "missing-return", "missing-start", "missing-update", "empty-input", "base-case"}
 """Kinds that can matter although their line did not run."""
+_TESTING = {"comparison", "condition", "name", "bound", "index", "order", "constant", "off-by-one", "operator"}
 _RETURNING = {"missing-return", "print-or-return", "in-place", "unused-result", "indentation", "result"}
 _CONVERTING = {"conversion", "initial-value", "adding", "operator"}
 _ENDING = {"missing-update", "base-case", "indentation", "comparison", "jump", "condition"}
@@ -48,13 +50,12 @@ class Search:
         self._budget = budget
         self._version = version
         failing, passing, self._rest = _telling(attempts)
-        first = [
-            Probe(number, MIN_LINES if any(seen.stop for seen in attempts[number].observations) else MAX_LINES)
-            for number in failing + passing
-        ]
+        first = [Probe(number, MAX_LINES if _ended(attempts[number]) else MIN_LINES) for number in failing + passing]
         (outcomes,) = screen.run([version(())], first, cover=True)
         counts = [outcome.counted for outcome in outcomes if not outcome.endless]
         self._lines = min(max(MIN_LINES, 4 * max(counts, default=0)), MAX_LINES)
+        # A batch cannot be stopped halfway, so it shrinks where each version may take long.
+        self._batch = max(2, min(BATCH, BATCH_WORK // (self._lines + len(version(())))))
         # The screen is the judge of what fails here: it does not see all that a real run sees.
         ranked = sorted(zip(first, outcomes, strict=True), key=lambda pair: pair[1].passed)
         self._probes = [Probe(probe.number, self._lines) for probe, _ in ranked]
@@ -63,20 +64,21 @@ class Search:
 
     def repairs(self, edits: Sequence[Edit]) -> Iterator[Repair]:
         """Those that pass the screen, for as long as the budget lasts."""
-        if all(outcome.passed for outcome in self._own):
+        if not any(outcome.text and not outcome.passed for outcome in self._own):
             return
         reserve = self._budget.left * (1 - SHARE_FOR_SINGLES)
-        for batch in _batches([edit for _, edit in _weighed(edits, self._own)]):
+        for batch in _batches([edit for _, edit in _weighed(edits, self._own)], self._batch):
             if self._budget.left <= reserve:
                 break
             yield from (self._plainest(repair, edits) for repair in self._checked(self._singles(batch)))
         yield from (self._plainest(repair, edits) for repair in self._pairs(edits))
 
     def _plainest(self, repair: Repair, edits: Sequence[Edit]) -> Repair:
-        """An odd edit may work only because it switches its line off. Then the mistake is that the line is there."""
+        """An odd edit may work only because it switches a branch off. Then the mistake is that the branch is there."""
         for index, odd in enumerate(repair):
             removal = next((edit for edit in edits if edit.kind == "superfluous" and edit.line == odd.line), None)
-            if removal and not odd.other_lines and odd.likelihood < 0.7 and odd.kind not in _MOVING | {"superfluous"}:
+            branches = odd.original.split("\n")[odd.line - 1].lstrip().startswith(("if ", "if(", "elif"))
+            if removal and branches and odd.kind in _TESTING and odd.likelihood < 0.7 and not odd.other_lines:
                 other = (*repair[:index], removal, *repair[index + 1 :])
                 if not overlap(patch for edit in other for patch in edit.patches):
                     (outcomes,) = self._screen.run([self._version(other)], self._probes)
@@ -146,7 +148,7 @@ class Search:
                 weighed = _weighed(edits, outcomes, moved=_moves_lines(lead.edit))
                 pairs += [(lead.promise * weight, telling, (lead.edit, edit)) for weight, edit in weighed[:400]]
         pairs.sort(key=lambda pair: -pair[0])
-        for batch in _batches(_distinct(pairs), 4 * BATCH):
+        for batch in _batches(_distinct(pairs), 3 * self._batch):
             if self._budget.left <= 0:
                 return
             alive: set[Repair] = set()
@@ -186,6 +188,10 @@ def _telling(attempts: Sequence[Attempt]) -> tuple[list[int], list[int], list[in
     early = [number for number in numbers if attempts[number].case.kind == "generated"][:4]
     rest = dict.fromkeys([*_spread(failed, CHECKS // 3), *early, *_spread(numbers, CHECKS)])
     return failing, passing, [number for number in rest if number not in failing and number not in passing]
+
+
+def _ended(attempt: Attempt) -> bool:
+    return not any(seen.stop or (seen.raised and seen.raised.type == "RecursionError") for seen in attempt.observations)
 
 
 def _spread(items: list[int], count: int) -> list[int]:
@@ -253,7 +259,7 @@ def _distinct(pairs: list[tuple[float, int, Repair]]) -> Iterator[tuple[int, Rep
             yield telling, (first, second)
 
 
-def _batches(items: Iterator[T] | list[T], size: int = BATCH) -> Iterator[list[T]]:
+def _batches(items: Iterator[T] | list[T], size: int) -> Iterator[list[T]]:
     remaining = iter(items)
     while batch := list(islice(remaining, size)):
         yield batch

@@ -67,7 +67,7 @@ class _Meter:
         for value in frame.f_locals.values():
             kind = type(value)
             # To multiply long numbers costs much more than to hold them.
-            size = 2 * value.bit_length() if kind is int else value.__sizeof__() if kind in _GROWING else 0
+            size = 8 * value.bit_length() if kind is int else value.__sizeof__() if kind in _GROWING else 0
             if size > self.largest:
                 self.count += (size - self.largest) // BYTES_PER_LINE
                 self.largest = size
@@ -87,6 +87,8 @@ def screen(order: str) -> str:
     job = json.loads(order)
     streams = sys.stdin, sys.stdout, sys.stderr
     answers = []
+    if any(trial["files"] or trial["collect"] for trial in job["trials"]):
+        _folder.attach()
     vars(time)["sleep"] = lambda seconds: None
     try:
         for source in job["sources"]:

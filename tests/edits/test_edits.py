@@ -14,6 +14,7 @@ from grader.edits.edit import Kind, overlap, patched
 MISTAKES = [
     ("adding", "r = []\nr += a\nreturn r", "r = []\nr += [a]\nreturn r", 2),
     ("adding", "a.extend(b)", "a.append(b)", 1),
+    ("arguments", "return f(a[1:])", "return f(a[1:], b)", 1),
     ("assignment", "a == b\nreturn a", "a = b\nreturn a", 1),
     ("assignment", "a =+ 1\nreturn a", "a += 1\nreturn a", 1),
     ("base-case", "return a * f(a - 1, b)", "if a == 0:\n    return 1\nreturn a * f(a - 1, b)", 1),
@@ -53,6 +54,7 @@ MISTAKES = [
     ("missing-return", "c = a + b", "c = a + b\nreturn c", 1),
     ("missing-start", "c += a\nreturn c", "c = 0\nc += a\nreturn c", 1),
     ("missing-update", "while a < b:\n    print(a)", "while a < b:\n    print(a)\n    a += 1", 1),
+    ("missing-update", "while a:\n    b = max(a)", "while a:\n    b = max(a)\n    a.remove(b)", 1),
     ("name", "return a * a", "return a * b", 1),
     ("off-by-one", "return 2 * len(a)", "return 2 * (len(a) - 1)", 1),
     ("operator", "print(f'{a / b:.2f}')", "print(f'{a // b:.2f}')", 1),
@@ -102,6 +104,12 @@ def test_two_edits_combine():
     renamed = next(edit for edit in edits(source) if edit.source == source.replace("return a", "return b"))
     assert not overlap(moved.patches + renamed.patches)
     assert patched(source, moved.patches + renamed.patches) == function("for x in a:\n    b += 1\nreturn b")
+
+
+def test_a_name_from_the_setup_is_not_unknown():
+    source = function("return GRENS")
+    assert "unknown-name" in {edit.kind for edit in proposals(source)}
+    assert "unknown-name" not in {edit.kind for edit in proposals(source, setup="GRENS = 1")}
 
 
 def test_tabs_stay_tabs():
