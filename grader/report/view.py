@@ -67,12 +67,10 @@ def view(result: Result, language: Language, width: int = 100) -> View:
     def notes(findings: Iterable[Finding], part: str | None) -> list[Note]:
         return list(dict.fromkeys(_note(finding, part, source, language) for finding in findings))
 
-    in_parts = {
-        (finding.code, finding.line) for part in result.parts for finding in part.findings if not finding.remark
-    }
+    in_parts = [finding for part in result.parts for finding in part.findings]
     faults = [finding for finding in result.findings if not finding.remark]
     unreadable = any(finding.code in _UNREADABLE for finding in faults)
-    own = [finding for finding in faults if unreadable or (finding.code, finding.line) not in in_parts]
+    own = [finding for finding in faults if unreadable or finding not in in_parts]
     file_notes = tuple(notes(own[:_MAX_NOTES], None))
     remarks = notes([finding for finding in result.findings if finding.remark][:_MAX_REMARKS], None)
 
@@ -113,7 +111,9 @@ def points(graded: Result | PartResult) -> float:
 def _verdict(result: Result) -> str:
     if result.status != "failed":
         return result.status
-    return "nearly" if points(result) >= 0.8 * result.max_score > 0 else "partly" if result.score else "failed"
+    share = points(result) / result.max_score if result.max_score else 0
+    # A few lucky cases are no reason for praise.
+    return "nearly" if share >= 0.8 else "partly" if share >= 0.2 else "failed"
 
 
 def _name(text: str) -> str:

@@ -1,3 +1,4 @@
+import json
 import os
 import re
 import subprocess
@@ -88,6 +89,14 @@ def test_an_unknown_format_is_named():
 @pytest.fixture
 def check(tmp_path):
     return ["check", write(tmp_path, {"ducci.py": LIST_FOR_TUPLE}) / "ducci.py", "--no-hints"]
+
+
+def test_a_syntax_error_is_explained_first(tmp_path):
+    source = "def volgende(reeks):\n    return 0\n\ndef periode(reeks)\n    return 0\n"
+    check = ["check", write(tmp_path, {"ducci.py": source}) / "ducci.py", "--no-hints"]
+    explanation = json.loads(run(*check, "-f", "json").stdout)["findings"][0]
+    assert explanation["code"] == "syntax-error"
+    assert f"Begin hier {explanation['message']}" in " ".join(run(*check).stdout.split())
 
 
 def test_the_line_to_paste_shows_what_the_report_says(check):
