@@ -5,7 +5,7 @@ import difflib
 import re
 from collections.abc import Iterable
 
-from grader.diagnose.code import Function, each, names_read, parameters, within
+from grader.diagnose.code import Function, called, each, names_read, parameters, within
 from grader.diagnose.evidence import Evidence, Rule, Work
 from grader.diagnose.messages import says, undefined_name
 from grader.diagnose.rule import first, found
@@ -144,11 +144,9 @@ def missing_member(evidence: Evidence) -> Finding | None:
             members.setdefault(node.attr, node.lineno)
     if written := nearest(match[2], members):
         return found("misspelled-function", "method", members[written], name=match[2], written=written)
-    if call := evidence.example.call:
-        if isinstance(call.func, ast.Attribute) and call.func.attr == match[2]:
-            astray = next((function for function in evidence.code.functions if function.name == match[2]), None)
-            line = astray.lineno if astray else None
-            return found("missing-function", "method", line, name=match[2], owner=match[1])
+    if called(evidence.example.call) == match[2]:
+        astray = next((function.lineno for function in evidence.code.functions if function.name == match[2]), None)
+        return found("missing-function", "method", astray, name=match[2], owner=match[1])
     return found("missing-function", "attribute", name=match[2], owner=match[1])
 
 

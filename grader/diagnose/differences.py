@@ -2,6 +2,7 @@
 
 import ast
 import math
+import re
 from collections.abc import Callable
 
 from grader.diagnose import trees
@@ -105,7 +106,9 @@ def imprecise(evidence: Evidence) -> Finding | None:
 def off_by_one(evidence: Evidence) -> Finding | None:
     for cause, step in (("high", 1), ("low", -1)):
         if _numbers_all(evidence, lambda actual, wanted, step=step: actual - wanted == step):  # type: ignore[misc]
-            return found("off-by-one", cause)
+            tests = [test for node in evidence.reached(ast.Compare) for test in node.ops]
+            compares = any(isinstance(test, ast.Lt | ast.LtE | ast.Gt | ast.GtE) for test in tests)
+            return found("off-by-one", cause, compares=compares)
         pairs = _sequences(evidence) if _ordered(evidence) else []
         if sum(len(wanted) for _, wanted in pairs) > 2 and all(
             all(type(item) is int for item in wanted) and actual == [item + step for item in wanted]
@@ -163,9 +166,9 @@ def wrong_order(evidence: Evidence) -> Finding | None:
         if called(node) in ("list", "tuple", "join") and node.args and called(node.args[0]) == "set":
             return found("wrong-order", "set", node.lineno)
     results = [actual for actual, _ in _sequences(evidence)]
-    if sum(len(result) > 2 for result in results) > 4 and (firsts := _first_fields(results)):
-        if all(each == sorted(each) for each in firsts) or all(each == sorted(each)[::-1] for each in firsts):
-            return found("wrong-order", "first-field")
+    firsts = _first_fields(results) if sum(len(result) > 2 for result in results) > 4 else None
+    if firsts and any(all(each == sorted(each, reverse=down) for each in firsts) for down in (False, True)):
+        return found("wrong-order", "first-field")
     return found("wrong-order", text=_is_text(evidence))
 
 
@@ -234,6 +237,21 @@ def dictionary_keys(evidence: Evidence) -> Finding | None:
     if all(extra) and not any(missing):
         return found("extra-item", "key", key=trees.show(extra[0][0]))
     return None
+
+
+def plain_difference(evidence: Evidence) -> Finding:
+    """Nothing more specific is known. In a long result, it at least says where to look."""
+    actual, wanted = evidence.example.actual, evidence.example.wanted
+    if evidence.symptom != "value":
+        return found("wrong-value", "output" if evidence.symptom == "text" else "refused")
+    ours, theirs = trees.sequence(actual) or [], trees.sequence(wanted) or []
+    # Where floats, sets and dicts differ is for the comparison to say.
+    exact = not re.search(r'\["(?:float|complex|set|frozenset|dict|object|array|cut)"', trees.key([actual, wanted]))
+    if _ordered(evidence) and exact and evidence.example.comparison.types == "strict" and len(trees.show(wanted)) > 40:
+        for index, (one, other) in enumerate(zip(ours, theirs, strict=False)):
+            if trees.key(one) != trees.key(other):
+                return found("wrong-value", "index", index=index, actual=trees.show(one), wanted=trees.show(other))
+    return found("wrong-value", actual=trees.show(actual), wanted=trees.show(wanted))
 
 
 RULES: tuple[Rule, ...] = (

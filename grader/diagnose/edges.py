@@ -54,7 +54,8 @@ def _traits(arguments: list[Tree]) -> Iterator[Trait]:
 def edge_case(evidence: Evidence) -> Finding | None:
     failing = evidence.alike
     # Beside an exception or the like, it is only news if nothing else is wrong.
-    if evidence.symptom != "value" and len(failing) < sum(run.mismatch is not None for run in evidence.runs):
+    only = len(failing) == sum(run.mismatch is not None for run in evidence.runs)
+    if evidence.symptom != "value" and not only:
         return None
     shared = list(_traits(evidence.example.arguments))
     for run in failing:
@@ -73,4 +74,4 @@ def edge_case(evidence: Evidence) -> Finding | None:
     if not beyond_chance and not (cause == "empty" and not spared):
         return None
     names = evidence.parameter(one), evidence.parameter(other)
-    return found("edge-case", cause, parameter=names[0], other=names[1]) if all(names) else None
+    return found("edge-case", cause, parameter=names[0], other=names[1], only=only) if all(names) else None

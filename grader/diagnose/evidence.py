@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import TypeVar
 
 from grader.diagnose import trees
-from grader.diagnose.code import Code, Function, called, parameters, within
+from grader.diagnose.code import Code, Function, called, parameters
 from grader.diagnose.rule import short
 from grader.diagnose.runs import Run
 from grader.model import values
@@ -50,6 +50,8 @@ class Evidence:
     """The example's failing step, where it failed in the same way under the tracer."""
     passes_alone: bool = False
     """The example passes in a fresh process."""
+    copy_matters: bool = False
+    """The example ends otherwise with `shifting.over_a_copy`."""
 
     @property
     def code(self) -> Code:
@@ -157,10 +159,6 @@ class Evidence:
         tree = self.value(node)
         text = short(variable.text, 60) if variable else None if tree == trees.UNKNOWN else trees.show(tree)
         return None if text == ast.unparse(node) else text
-
-    def statements(self) -> list[ast.stmt]:
-        """Those of the function, or of the top level, in which it went wrong."""
-        return [node for node in within(self.code.scope_at(self.line)) if isinstance(node, ast.stmt)]
 
 
 def _arithmetic(left: Tree, operator: ast.operator, right: Tree) -> Tree:

@@ -16,6 +16,12 @@ def _valued_returns(function: Function) -> list[ast.Return]:
     return [node for node in each(ast.Return, function) if node.value]
 
 
+def _idle(statement: ast.stmt) -> bool:
+    return isinstance(statement, ast.Pass) or (
+        isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
+    )
+
+
 def _prints_answer(run: Run) -> bool:
     """The last thing printed is the answer, alone or at the end of a sentence."""
     answer = run.wanted if type(run.wanted) is str else values.show_tree(run.wanted)
@@ -75,11 +81,7 @@ def has_no_return(evidence: Evidence) -> Finding | None:
     function = evidence.function
     if not function or function.decorator_list or _valued_returns(function):
         return None
-    idle = all(
-        isinstance(node, ast.Pass) or (isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant))
-        for node in function.body
-    )
-    if idle:
+    if all(map(_idle, function.body)):
         return found("returns-none", "unwritten", function.lineno)
     if each(ast.Return, function):
         return None
@@ -93,7 +95,9 @@ def path_without_return(evidence: Evidence) -> Finding | None:
     recorded, function = evidence.recorded, evidence.function
     if not recorded or not recorded.returned or not recorded.returned.fell_off or not function:
         return None
-    last = recorded.returned.line
+    idle = {node.lineno for node in function.body if _idle(node)}
+    busy = [line for line, depth in recorded.path if depth == 1 and line not in idle]
+    last = busy[-1] if busy and recorded.returned.line in idle and len(recorded.path) < 400 else recorded.returned.line
     for loop in evidence.code.loops_at(last)[::-1]:
         counted = recorded.loops.get(loop.lineno)
         if counted and each(ast.Return, loop.body):
@@ -140,7 +144,7 @@ def wrong_type(evidence: Evidence) -> Finding | None:
         cause = "as-text"
     elif (wanted, actual) == ("int", "float") and _divides(evidence):
         cause = "division"
-    elif trees.keys(trees.items(run.actual) or []) == [trees.key(run.wanted)] and wanted not in ("list", "tuple"):
+    elif all(trees.keys(trees.items(each.actual) or []) == [trees.key(each.wanted)] for each in evidence.alike):
         cause = "wrapped"
     # One tiny input proves little: an empty list and an empty tuple hold the same.
     others = [other for other in evidence.runs if other.mismatch and not other.mismatch.only_types]

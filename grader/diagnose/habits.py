@@ -3,26 +3,28 @@
 import ast
 import builtins
 
+from grader.diagnose import trees
 from grader.diagnose.code import (
     RESIZING,
     Function,
     Loop,
     called,
     each,
-    mutations,
-    names_read,
     parameters,
     spans,
     stores,
+    within,
 )
 from grader.diagnose.evidence import Evidence, Rule
 from grader.diagnose.lookups import unbound_name
 from grader.diagnose.messages import says
 from grader.diagnose.nones import none_from_helper, none_from_method
 from grader.diagnose.rule import found
+from grader.diagnose.shifting import changed_while_looping, shortened_while_counting
 from grader.model.result import Finding
 
 _GIVE_NEW = ("upper", "lower", "strip", "lstrip", "rstrip", "replace", "capitalize", "title", "split", "join")
+_OPPOSITES = ({ast.Lt, ast.GtE}, {ast.Gt, ast.LtE}, {ast.Eq, ast.NotEq}, {ast.In, ast.NotIn})
 _PURE = ("sorted", "reversed", "round", "abs", "list", "tuple", "str")
 
 
@@ -38,11 +40,20 @@ def _always_returns(block: list[ast.stmt]) -> bool:
     for statement in block:
         if isinstance(statement, ast.Return):
             return True
-        if isinstance(statement, ast.If) and _always_returns(statement.body) and _always_returns(statement.orelse):
+        if isinstance(statement, ast.If) and _always_returns(statement.body) and _otherwise_returns(statement):
             return True
-        if each(ast.Continue, [statement]) or each(ast.Break, [statement]):
+        if any(isinstance(node, ast.Continue | ast.Break) for node in within([statement])):
             return False
     return False
+
+
+def _otherwise_returns(choice: ast.If) -> bool:
+    match choice.test, choice.orelse:
+        case ast.Compare(ops=[one]) as test, [ast.If(test=ast.Compare(ops=[other]) as second, body=body)]:
+            sides = [[ast.unparse(node) for node in (each.left, *each.comparators)] for each in (test, second)]
+            if sides[0] == sides[1] and {type(one), type(other)} in _OPPOSITES:
+                return _always_returns(body)
+    return _always_returns(choice.orelse)
 
 
 def return_in_loop(evidence: Evidence) -> Finding | None:
@@ -55,52 +66,6 @@ def return_in_loop(evidence: Evidence) -> Finding | None:
                 direct = any(isinstance(node, ast.Return) and node.lineno == end.line for node in loop.body)
                 return found("return-in-loop", "default" if direct else "branches", end.line, loop=loop.lineno)
     return None
-
-
-def _went_on(evidence: Evidence, loop: Loop, change: ast.expr) -> bool:
-    """After the change, the same loop asked for its next item."""
-    path = evidence.recorded.path if evidence.recorded else ()
-    changed_at = None
-    for line, depth in path:
-        if line == change.lineno:
-            changed_at = depth
-        elif depth == changed_at and line == loop.lineno:
-            return True
-        elif depth == changed_at and not spans(loop, line):
-            changed_at = None
-    return False
-
-
-def changed_while_looping(evidence: Evidence) -> Finding | None:
-    out_of_range = says(evidence.raised, "IndexError")
-    if evidence.symptom not in ("value", "checker", "text", "arguments") and not out_of_range:
-        return None
-    for loop in evidence.reached(ast.For):
-        match loop.iter:
-            case ast.Name(id=name) | ast.Call(func=ast.Name(id="enumerate"), args=[ast.Name(id=name)]) if (
-                not out_of_range
-            ):
-                cause = "default"
-            case ast.Call(func=ast.Name(id="range"), args=bounds) if out_of_range and spans(loop, evidence.line):
-                node = evidence.culprit(ast.Subscript)
-                name, cause = ast.unparse(node.value) if node else "", "range"
-                if not any(f"len({name})" in ast.unparse(bound) for bound in bounds):
-                    continue
-            case _:
-                continue
-        for change in mutations(loop.body, name):
-            shrinks = called(change) in ("pop", "remove") or isinstance(getattr(change, "ctx", None), ast.Del)
-            counts = shrinks or (cause == "default" and called(change) == "insert")
-            rebound = any(evidence.times(node) for node in stores(loop.body, name))
-            if counts and not rebound and _went_on(evidence, loop, change) and _outlasts(evidence, loop):
-                return found("changed-while-looping", cause, change.lineno, variable=name, loop=loop.lineno)
-    return None
-
-
-def _outlasts(evidence: Evidence, loop: ast.For) -> bool:
-    """What the loop skips is not made up for by a `while` around it that goes on until the list is empty."""
-    outer = [node for node in evidence.code.around(loop) if isinstance(node, ast.While)]
-    return evidence.raised is not None or not any(names_read(node.test) & names_read(loop.iter) for node in outer)
 
 
 def shadowed_builtin(evidence: Evidence) -> Finding | None:
@@ -163,7 +128,9 @@ def half_condition(evidence: Evidence) -> Finding | None:
                 if (literal or empty) and tested and _matters(evidence, alone):
                     texts = {"written": node, "left": left, "alone": alone}
                     fields = {name: evidence.code.text(part) for name, part in texts.items()}
-                    return found("half-condition", "default", node.lineno, true=bool(ast.literal_eval(alone)), **fields)
+                    return found(
+                        "half-condition", "default", node.lineno, always=bool(ast.literal_eval(alone)), **fields
+                    )
     return None
 
 
@@ -172,6 +139,34 @@ def _matters(evidence: Evidence, alone: ast.expr) -> bool:
     value = ast.literal_eval(alone)
     arguments = evidence.example.call.args if evidence.example.call else []
     return bool(value) or ast.unparse(alone) in map(ast.unparse, arguments)
+
+
+def list_is_no_tuple(evidence: Evidence) -> Finding | None:
+    """`items == ()` as the only test for being empty, while the example passes `[]`; or the other way round."""
+    function = evidence.function
+    for index, argument in enumerate(evidence.example.arguments if function else ()):
+        name = evidence.parameter(index)
+        if not function or not name or trees.sequence(argument) != [] or argument == "" or stores(function, name):
+            continue
+        tests = [node for node in each(ast.Compare, function) if ast.unparse(node.left) == name]
+        against = {ast.unparse(node.comparators[0]): node for node in tests if isinstance(node.ops[0], ast.Eq)}
+        given, other = ("[]", "()") if trees.kind(argument) == "list" else ("()", "[]")
+        node = against.get(other)
+        if (
+            node
+            and given not in against
+            and evidence.times(node)
+            and isinstance(next(evidence.code.around(node)), ast.If)
+        ):
+            return found(
+                "list-is-no-tuple",
+                "default",
+                node.lineno,
+                written=evidence.code.text(node),
+                parameter=name,
+                given=given,
+            )
+    return None
 
 
 def reset_in_loop(evidence: Evidence) -> Finding | None:
@@ -211,9 +206,11 @@ RULES: tuple[Rule, ...] = (
     none_from_method,
     none_from_helper,
     changed_while_looping,
+    shortened_while_counting,
     return_in_loop,
     reset_in_loop,
     half_condition,
+    list_is_no_tuple,
     no_effect,
     defined_twice,
 )

@@ -38,6 +38,20 @@ def _subscript(evidence: Evidence) -> ast.Subscript | None:
     return next(iter(outside.values())) if len(outside) == 1 else None
 
 
+def _later_guard(evidence: Evidence, variable: str) -> int | None:
+    """The line of a test for being empty that comes too late."""
+    forms = [f"not {variable}", f"len({variable}) == 0", *(f"{variable} == {empty}" for empty in ("[]", "()", "''"))]
+    for choice in each(ast.If, evidence.code.scope_at(evidence.line)):
+        tests = choice.test.values if isinstance(choice.test, ast.BoolOp) else [choice.test]
+        if (
+            choice.lineno > (evidence.line or 0)
+            and not evidence.times(choice)
+            and set(map(ast.unparse, tests)) & set(forms)
+        ):
+            return choice.lineno
+    return None
+
+
 def index_out_of_range(evidence: Evidence) -> Finding | None:
     match = says(evidence.raised, "IndexError", r"^(\w+) (assignment |object )?index out of range")
     if not match:
@@ -52,7 +66,8 @@ def index_out_of_range(evidence: Evidence) -> Finding | None:
     if isinstance(node.ctx, ast.Store) and index == length:
         return found("exception", "index-assign", evidence.line, written=written, variable=variable, length=length)
     if length == 0:
-        return found("exception", "index-empty", evidence.line, written=written, variable=variable)
+        guard = _later_guard(evidence, ast.unparse(node.value))
+        return found("exception", "index-empty", evidence.line, written=written, variable=variable, guard=guard)
     asked = f"{variable}[{index}]"
     return found(
         "exception",
@@ -166,9 +181,11 @@ def no_value_yet(evidence: Evidence) -> Finding | None:
         return found("exception", "unbound-global", evidence.line, variable=name)
     for loop in each(ast.For, function) if evidence.recorded else ():
         counted = evidence.recorded.loops.get(loop.lineno) if evidence.recorded else None
-        if counted and not counted.rounds and stores([loop.target, *loop.body], name):
+        updates = {node.target for node in each(ast.AugAssign, loop.body)}
+        if counted and not counted.rounds and set(stores([loop.target, *loop.body], name)) - updates:
             return found("exception", "unbound-loop", evidence.line, variable=name, loop=loop.lineno)
-    lines = sorted({node.lineno for node in stores(function, name)} - {evidence.line})
+    updates = {node.target for node in each(ast.AugAssign, function)}
+    lines = sorted({node.lineno for node in stores(function, name) if node not in updates} - {evidence.line})
     return found("exception", "unbound", evidence.line, variable=name, lines=lines[:4])
 
 

@@ -2,7 +2,7 @@
 
 import ast
 
-from grader.diagnose.code import called, parameters
+from grader.diagnose.code import called, parameters, within
 from grader.diagnose.evidence import Evidence, Rule
 from grader.diagnose.messages import says
 from grader.diagnose.rule import found, short
@@ -33,7 +33,7 @@ def square_brackets(evidence: Evidence) -> Finding | None:
         # After `x = lst.reverse`, it is `x` that needs mending, not these brackets.
         assigned = isinstance(holder, ast.Name) and any(
             isinstance(statement, ast.Assign) and holder.id in map(ast.unparse, statement.targets)
-            for statement in evidence.statements()
+            for statement in within(evidence.code.scope_at(evidence.line))
         )
         return _about(evidence, "not-called" if assigned else "square-brackets", holder, "function")
     return _about(evidence, "no-index", holder, match[1])

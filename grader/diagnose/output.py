@@ -60,7 +60,7 @@ class Texts:
             for name, text in (("actual", actual), ("wanted", wanted))
         }
         # Empty lines that are overlooked would throw the count off.
-        number = place + 1 if self.comparison.whitespace in ("exact", "trailing") else None
+        number = place + 1 if self.comparison.whitespace in ("exact", "inner", "trailing") else None
         return found(code, cause, line, **{"file": self.file, "number": number, **shown, **fields})
 
 

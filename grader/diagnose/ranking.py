@@ -42,6 +42,7 @@ ROOT_CAUSES = (
     "return-in-loop",
     "reset-in-loop",
     "half-condition",
+    "list-is-no-tuple",
     "no-effect",
 )
 """These say why, so they go before the findings that say what."""
@@ -66,7 +67,7 @@ def examine(evidence: Evidence) -> list[Finding]:
             findings += filter(None, [first(BY_SYMPTOM[evidence.symptom], evidence)])
             findings += every([edges.edge_case], evidence)
         if all(finding.code == "defined-twice" for finding in findings):
-            findings.append(found("wrong-value", "output" if evidence.symptom == "text" else "default"))
+            findings.append(first([differences.plain_difference], evidence) or found("wrong-value", "refused"))
     return [named(finding, evidence) for finding in sorted(findings, key=rank)]
 
 
@@ -79,13 +80,26 @@ def merge(examined: list[tuple[Evidence, list[Finding]]]) -> tuple[Evidence, lis
     (lead, findings), *rest = sorted(examined, key=lambda pair: min(rank(pair[1][0]), 1))
     if findings[0].code in ("keeps-state", "depends-on", "syntax-error"):
         return lead, findings[:MOST]
-    told = {(finding.code, finding.cause, finding.line) for finding in findings}
     others = [
         about_other(finding, evidence)
         for evidence, more in rest
-        for finding in [finding for finding in more if (finding.code, finding.cause, finding.line) not in told][:1]
+        for finding in [finding for finding in more if _is_news(finding, findings)][:1]
     ]
     return lead, findings[: MOST - len(others)] + others
+
+
+def _is_news(finding: Finding, told: list[Finding]) -> bool:
+    """Not the same mistake once more, nor what follows from it."""
+    for earlier in told:
+        same_kind = (earlier.code, earlier.cause) == (finding.code, finding.cause)
+        same_loop = (
+            earlier.code == "return-in-loop"
+            and finding.code == "returns-none"
+            and finding.line == earlier.fields["loop"]
+        )
+        if same_kind or same_loop:
+            return False
+    return finding.code != "edge-case"
 
 
 def about_other(finding: Finding, evidence: Evidence) -> Finding:

@@ -7,13 +7,14 @@ from typing import Any, TypeVar
 from grader.model.result import Finding
 
 Subject = TypeVar("Subject")
+Found = TypeVar("Found")
 
 
 def found(code: str, cause: str = "default", line: int | None = None, /, **fields: Any) -> Finding:
     return Finding(code, line, cause, fields)
 
 
-def every(rules: Iterable[Callable[[Subject], Finding | None]], subject: Subject) -> Iterator[Finding]:
+def every(rules: Iterable[Callable[[Subject], Found | None]], subject: Subject) -> Iterator[Found]:
     """What each rule finds. One that crashes loses only its own finding, unless `GRADER_DEBUG` is set."""
     for rule in rules:
         try:
@@ -28,7 +29,7 @@ def every(rules: Iterable[Callable[[Subject], Finding | None]], subject: Subject
             yield finding
 
 
-def first(rules: Iterable[Callable[[Subject], Finding | None]], subject: Subject) -> Finding | None:
+def first(rules: Iterable[Callable[[Subject], Found | None]], subject: Subject) -> Found | None:
     return next(every(rules, subject), None)
 
 

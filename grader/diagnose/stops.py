@@ -128,7 +128,8 @@ def reads_input(evidence: Evidence) -> Finding | None:
 def any_stop(evidence: Evidence) -> Finding | None:
     stop, raised = evidence.seen.stop, evidence.raised
     if stop == "time-limit":
-        return found(stop, "default", evidence.line, seconds=evidence.example.attempt.seconds or evidence.part.seconds)
+        cut = 0 < evidence.example.attempt.seconds < evidence.part.seconds
+        return found(stop, "default", evidence.line, seconds=None if cut else evidence.part.seconds)
     if stop == "memory-limit":
         return found(stop, "default", evidence.line, megabytes=evidence.work.suite.limits.memory_mb)
     if stop == "blocked":

@@ -8,7 +8,7 @@ from grader.diagnose import syntax
 from grader.diagnose.code import Code
 from grader.diagnose.messages import missing_module, undefined_name
 from grader.diagnose.rule import found, short
-from grader.model.observation import Incident, Loaded
+from grader.model.observation import Incident, Loaded, SyntaxFault
 from grader.model.result import Finding
 
 MOST = 3
@@ -39,7 +39,7 @@ def findings(source: str, loaded: Loaded, of_parts: Iterable[Finding] | None) ->
 def _follows_from_earlier(incident: Incident, loaded: Loaded, index: int, code: Code) -> bool:
     """It only lacks a name that a statement which was left out, or cut short, would have defined."""
     name = undefined_name(incident.observation.raised)
-    stretches = [*loaded.outline.faults, *loaded.incidents[:index]]
+    stretches: list[SyntaxFault | Incident] = [*loaded.outline.faults, *loaded.incidents[:index]]
     return name is not None and any(code.binds(name, stretch.first, stretch.last) for stretch in stretches)
 
 

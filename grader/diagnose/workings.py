@@ -131,7 +131,8 @@ def _needed(evidence: Evidence) -> Iterator[tuple[Part, str]]:
 
 
 def _use(evidence: Evidence, name: str) -> int | None:
-    nodes = ast.walk(evidence.function) if evidence.function else ()
+    definition = evidence.code.definitions.get(evidence.work.own_name(evidence.part.name))
+    nodes = ast.walk(definition) if definition else ()
     return min((node.lineno for node in nodes if isinstance(node, ast.Name) and node.id == name), default=None)
 
 

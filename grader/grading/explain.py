@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from grader.diagnose import calling, form, ranking, runs, workings
+from grader.diagnose import calling, form, ranking, runs, shifting, workings
 from grader.diagnose.code import Code
 from grader.diagnose.evidence import Evidence, Work
-from grader.diagnose.rule import every, found
+from grader.diagnose.rule import every, first, found
 from grader.grading.judge import judge
 from grader.grading.tracing import record
 from grader.model.attempt import Attempt
@@ -17,6 +17,9 @@ from grader.model.result import Finding, Trace
 from grader.model.suite import Part, Suite
 from grader.model.trial import Program
 from grader.sandbox import Sandbox
+
+BRIEFLY = 0.3
+"""CPU seconds for an extra run that may hang. The tracer has seen enough well before that."""
 
 
 @dataclass(frozen=True)
@@ -54,7 +57,8 @@ def _explain(work: Work, part: Part, attempts: Sequence[Attempt], program: Progr
     if any(attempt.mismatch for attempt in attempts):
         findings = list(every([lambda work: workings.hard_coded(work, part, attempts)], work)) or findings
     findings += _from_hidden(work, part, attempts, findings)
-    return Explanation((*findings, *_remarks(work, part)), example, trace)
+    findings += _remarks(work, part) if sum(not finding.hidden for finding in findings) < ranking.MOST else []
+    return Explanation(tuple(findings), example, trace)
 
 
 def _investigate(evidence: Evidence, program: Program, sandbox: Sandbox) -> Trace | None:
@@ -62,18 +66,33 @@ def _investigate(evidence: Evidence, program: Program, sandbox: Sandbox) -> Trac
     run, suite = evidence.example, evidence.work.suite
     if evidence.symptom == "call" or _would_hang_again(evidence):
         return None
-    recording = record(suite, program, run.case, sandbox)
+    hurried = replace(suite, parts=(), limits=replace(suite.limits, seconds=BRIEFLY))
+    recording = record(hurried if run.seen.stop else suite, program, run.case, sandbox)
     if recording is None or run.step >= len(recording.steps):
         return None
     step = recording.steps[run.step]
-    if not step.complete or _outcome(step.observation) == _outcome(run.seen):
+    stopped_alike = run.seen.stop and step.observation.stop == run.seen.stop
+    if not step.complete or stopped_alike or _outcome(step.observation) == _outcome(run.seen):
         evidence.recorded = step
+        evidence.copy_matters = _ends_otherwise(evidence, first([shifting.over_a_copy], evidence), program, sandbox)
         return recording.table(run.step)
     # It does something else on its own. A stop may only mean that its time had been cut.
     if run.source and not run.seen.stop and len(recording.steps) == len(run.case.expected):
         (mismatch,) = judge(suite, evidence.part, [(run.case, recording.observations)], program.source, sandbox)
         evidence.passes_alone = mismatch is None
     return None
+
+
+def _ends_otherwise(evidence: Evidence, source: str | None, program: Program, sandbox: Sandbox) -> bool:
+    """Whether the example does something else with this source."""
+    if source is None:
+        return False
+    run = evidence.example
+    with sandbox.open(replace(program, source=source)) as session:
+        steps = next(iter(session.run([run.case.trial], min(evidence.part.seconds, BRIEFLY))), ())
+    return (
+        run.step < len(steps) and steps[run.step].value is not None and _outcome(steps[run.step]) != _outcome(run.seen)
+    )
 
 
 def _would_hang_again(evidence: Evidence) -> bool:
@@ -88,7 +107,7 @@ def _would_hang_again(evidence: Evidence) -> bool:
 
 
 def _outcome(seen: Observation) -> tuple[object, ...]:
-    return seen.value, seen.stop, seen.raised and seen.raised.type
+    return seen.value, seen.stop, seen.raised and seen.raised.type, seen.output, seen.files, seen.changes
 
 
 def _from_hidden(work: Work, part: Part, attempts: Sequence[Attempt], known: list[Finding]) -> list[Finding]:
