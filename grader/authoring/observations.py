@@ -1,0 +1,74 @@
+"""What validate and audit share: the reference's runs, made-up runs, and both in a few words."""
+
+from collections.abc import Sequence
+
+from grader.model.attempt import Attempt
+from grader.model.observation import Observation, Raised
+from grader.model.suite import Case, Expected, Part
+from grader.model.trial import Trial
+from grader.model.values import NONE
+from grader.grading.results import case_result
+from grader.sandbox import Session
+
+Seen = tuple[Observation, ...]
+
+MAX_HANGS = 3
+MAX_QUOTED = 120
+
+
+def observe(session: Session, trials: Sequence[Trial], seconds: float) -> list[Seen]:
+    """One for each trial, up to where the code has hung a few times."""
+    runs: list[Seen] = []
+    while len(runs) < len(trials) and sum(seen[-1].stop == "time-limit" for seen in runs) < MAX_HANGS:
+        runs += session.run(trials[len(runs) :], seconds)
+    return runs
+
+
+def as_observed(expected: Expected) -> Observation:
+    """A step that does just what is expected."""
+    error = expected.raises
+    return Observation(
+        value=None if error else expected.value or NONE,
+        output=expected.output or expected.session or "",
+        errors=expected.errors or "",
+        raised=Raised(error.type, error.message or "") if error else None,
+        exit_code=expected.exit_code,
+        changes=expected.changes,
+        files=dict(expected.files),
+    )
+
+
+def brief(text: str) -> str:
+    return text if len(text) <= MAX_QUOTED else text[:MAX_QUOTED] + "…"
+
+
+def call_of(case: Case, step: int = -1) -> str:
+    """The step, as a message names it."""
+    trial = case.trial
+    source, argv = trial.steps[step].source, trial.steps[step].argv
+    call = f"`{brief(source)}`" if source else "the program" + (f" with arguments {brief(str(list(argv)))}" * bool(argv))
+    return call + (f" with input {brief(repr(trial.stdin))}" if trial.stdin else "")
+
+
+def sides(part: Part, attempt: Attempt) -> tuple[str, str]:
+    """What a failed case expects, and what it got."""
+    result = case_result(part, attempt)
+
+    def worded(text: str | None) -> str:
+        match result.channel:
+            case "output" | "errors" | "session":
+                return repr(text or "")
+            case "file":
+                return f"no file {result.file}" if text is None else f"{text!r} in {result.file}"
+            case "exit-code":
+                return f"exit code {text}"
+            case "arguments":
+                return f"{text} as its argument afterwards"
+        return text or "None"
+
+    expected, actual = worded(result.expected), worded(result.actual)
+    if result.stop or result.raised:
+        actual = f"no result ({result.stop})" if result.stop else result.actual or ""
+    elif result.channel == "arguments" and part.arguments == "unchanged":
+        expected, actual = "an unchanged argument", "one that is changed or returned"
+    return brief(expected), brief(actual)
