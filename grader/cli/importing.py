@@ -8,7 +8,6 @@ import click
 
 from grader.authoring.dodona import convert, naming, source
 from grader.cli import exits, options
-from grader.model.errors import GraderError
 from grader.report import console
 from grader.sandbox import Sandbox
 
@@ -48,7 +47,7 @@ def command(folder: Path, output: Path, python: str | None) -> None:
             for activity, target in zip(activities, targets, strict=True):
                 try:
                     outcome = convert.convert(activity, target, sandbox)
-                except (GraderError, OSError, ValueError, LookupError, TypeError, AttributeError) as error:
+                except Exception as error:
                     # One exercise must not cost a teacher the rest of the course.
                     outcome, failed = convert.Outcome("not imported", f"the grader failed: {exits.reason(error)}"), True
                 outcomes.append(outcome)

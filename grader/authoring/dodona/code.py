@@ -58,7 +58,7 @@ def has_float(source: str) -> bool:
     return node is not None and any(isinstance(n, ast.Constant) and type(n.value) is float for n in ast.walk(node))
 
 
-@functools.lru_cache(maxsize=4096)
+@functools.lru_cache(maxsize=1 << 16)
 def names(source: str) -> Names:
     tree = parse(source)
     reads: dict[str, None] = {}

@@ -139,7 +139,7 @@ def _without_prompts(compare: dict[str, Any]) -> dict[str, Any]:
 
 
 def _trailing(compare: dict[str, Any]) -> dict[str, Any]:
-    return compare | {"whitespace": "trailing"} if compare.get("whitespace") == "exact" else compare
+    return compare | {"whitespace": "trailing"} if compare.get("whitespace") == "inner" else compare
 
 
 _EASINGS: list[tuple[str, Change]] = [

@@ -184,6 +184,8 @@ class _Dumper(yaml.SafeDumper):
 
 def _text_node(dumper: yaml.SafeDumper, text: str) -> yaml.Node:
     style = '"' if _UNPRINTABLE.search(text) or not text.strip() else "|" if "\n" in text else None
+    if style is None and "'" in text and '"' not in text and (text[0] in "'[{" or ": " in text):
+        style = '"'  # In single quotes, each of Python's own would be doubled.
     return dumper.represent_scalar("tag:yaml.org,2002:str", text, style)
 
 

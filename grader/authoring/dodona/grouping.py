@@ -106,6 +106,7 @@ def _join_by_effects(examples: list[Example], names: list[code.Names], groups: _
         if len(text) < 100 and _FILE_NAME.fullmatch(text)
     }
     users: dict[str, int] = {}
+    helpers = code.BUILTINS.union(*(found.binds for found in names if found.definition))
     preparation, preparing = None, False
     for index, found in enumerate(names):
         if found.definition:
@@ -117,7 +118,9 @@ def _join_by_effects(examples: list[Example], names: list[code.Names], groups: _
             and not (found.binds or variables.intersection(found.reads) or found.texts & changed)
             and not (found.calls and found.calls[:1] in showing)
         )
-        if examples[index].opens or (prepares and not preparing):
+        # A helper's preparation replaces the one before it. A call of the student's may add to it.
+        anew = preparation is None or helpers.issuperset(found.calls)
+        if examples[index].opens or (prepares and not preparing and anew):
             preparation = index if prepares else None
         preparing = prepares
         if preparation is not None:

@@ -21,8 +21,8 @@ def parts(cases: list[Case]) -> dict[str, Part]:
     cases = [_each(case, grouping.with_imports) for case in cases]
     called = {name for case in cases for names in _outside(case) for name in names.calls}
     # A student may be asked to write `sum` or `round`.
-    own = {name for name in called if name not in code.BUILTINS} or called - {"print", "repr", "open"}
-    own |= {case.tab for case in cases} & called - {"print", "repr", "str"}
+    builtins = {case.tab for case in cases} & called | {name for case in cases for name in _only_built_in(case)}
+    own = called - code.BUILTINS | builtins - {"print", "repr", "str", "open"}
     classes = {name for case in cases for name in _classes(case) if name in own}
     found: dict[str, Part] = {}
     for case in cases:
@@ -52,6 +52,14 @@ def _outside(case: Case) -> list[code.Names]:
         found.append(replace(names, reads=reads, calls=calls))
         bound |= names.binds
     return found
+
+
+def _only_built_in(case: Case) -> tuple[str, ...]:
+    """The outermost call of a case that would otherwise test nothing of the student's."""
+    steps = _outside(case)
+    if all(step.call for step in case.steps) and all(code.BUILTINS.issuperset(names.reads) for names in steps):
+        return steps[-1].calls[:1]
+    return ()
 
 
 def _subject(case: Case, own: set[str]) -> str:

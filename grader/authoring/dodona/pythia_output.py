@@ -3,6 +3,7 @@
 import ast
 import itertools
 import textwrap
+from dataclasses import replace
 from typing import Any
 
 from grader.authoring.dodona import code, languages
@@ -13,24 +14,26 @@ from grader.authoring.dodona.pythia_translation import translations
 
 Block = list[str]
 
-_WHITESPACE = {"exact match": "exact", "ignore extra whitespace": "collapse", "ignore whitespace": "ignore"}
+_WHITESPACE = {"exact match": "inner", "ignore extra whitespace": "collapse", "ignore whitespace": "ignore"}
 
 
 def read(given: Block, expected: Block, settings: Settings, name: str, draft: Draft) -> list[Case]:
     compare = _compare(settings, name, draft)
     check = _custom(settings, draft) or _fields(settings, compare)
-    cases = []
-    for stdin, stdout in _blocks(given, expected, settings):
-        own = compare
-        if compare["whitespace"] == "exact" and stdout and not stdout[-1].strip():
-            # Nobody can tell whether an empty line before the hyphens is output.
-            own = compare | {"whitespace": "trailing"}
-        cases.append(Case((Step(stdout=_text(stdout), check=check),), _text(stdin), compare=own))
+    cases = [
+        Case((Step(stdout=_text(stdout), check=check),), _text(stdin), compare=compare)
+        for stdin, stdout in _blocks(given, expected, settings)
+    ]
     versions = {"": cases}
     for language, translation in translations(settings.tags, name, draft).items():
         versions[language] = [translation.case(case) for case in cases]
         # A word of the input may be a command, or a month, that the other language's program expects in its own words.
         versions[f"{language} input"] = [translation.case(case, stdin=True) for case in cases]
+    if "prompts" in compare and settings.get("python input without prompt"):
+        # Those who spell out `false` often mean the opposite: their solutions prompt, and their suites hold no prompts.
+        draft.remark(f"{name}: prompts count as output, but output that is right without them passes too.")
+        quiet = [replace(case, compare=case.compare | {"prompts": "ignore"}) for case in versions.get("nl", cases)]
+        versions["without prompts"] = quiet
     return languages.combine(versions, draft)
 
 
@@ -95,7 +98,11 @@ def _blocks(given: Block, expected: Block, settings: Settings) -> list[tuple[Blo
     if not given or input_size == "0":
         inputs *= len(outputs)
     # Empty lines at the end of either file, or an empty line too many between blocks, are nobody's intention.
-    for left, right in itertools.product(*(_readings(blocks) for blocks in (inputs, outputs))):
+    readings = _readings(outputs)
+    if output_size.lower() == "ends with" and expected and not expected[-1]:
+        # That last empty line may also stand before a block with no output.
+        readings.insert(1, [*outputs, []])
+    for left, right in itertools.product(_readings(inputs), readings):
         if left and len(left) == len(right):
             return list(zip(left, right, strict=True))
     if len(_trimmed_blocks(inputs)) == 1:

@@ -59,7 +59,14 @@ def processing(calls: list[str], definitions: list[str], name: str, draft: Draft
 
 def _take_custom(result: Processing, call: str, definitions: list[str], draft: Draft) -> None:
     source = "\n".join(definitions)
-    nodes = list(ast.walk(code.parse(source)))
+    # What this processor is made of; the same definition may hold others.
+    statements = {name: node for node in code.parse(source).body if (name := getattr(node, "name", None))}
+    used = list(code.names(call.strip()).reads)
+    nodes: list[ast.AST] = []
+    while used:
+        if statement := statements.pop(used.pop(), None):
+            nodes += ast.walk(statement)
+            used += [node.id for node in ast.walk(statement) if isinstance(node, ast.Name)]
     classes = [node for node in nodes if isinstance(node, ast.ClassDef)]
     bases = {base.id for node in classes for base in node.bases if isinstance(base, ast.Name)}
     if unknown := bases - _ADAPTED - code.BUILTINS - code.names(source).binds:

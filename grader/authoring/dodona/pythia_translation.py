@@ -25,6 +25,8 @@ class Translation:
     def add(self, kind: str, source: str, target: str) -> None:
         word, literal = re.escape(source), target.replace("\\", "\\\\")
         if kind == "regex":
+            # Suites write a group as \\1 as well as \1.
+            target = re.sub(r"\\\\(?=\d)", r"\\", target)
             repeats = len(re.findall(r"(?<!\\)[*+{]", source))
             if not _SIMPLE.fullmatch(source) or repeats > 2 or len(re.findall(r"[?|]", source)) > 6:
                 raise Unfit("its pattern is too intricate")

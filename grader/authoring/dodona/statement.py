@@ -19,8 +19,10 @@ _MATH = re.compile(r"\$\$(.{1,2000}?)\$\$|\\\((.{1,2000}?)\\\)|\\\[(.{1,2000}?)\
 _ESCAPED_MATH = re.compile(r"\\\$\\\$.{1,2000}?\\\$\\\$|\\\\\\\[.{1,2000}?\\\\\\\]", re.DOTALL)
 _ATTRIBUTES = re.compile(r"^[ \t>]*\{:[^}\n]{0,500}\}[ \t]*\n|\{:[^}\n]{0,500}\}", re.MULTILINE)
 _BLOCKS = "div|p|table|ul|ol|dl|pre|h[1-6]|blockquote|details|figure|center|style|script|svg|iframe|video|section"
-_INLINE = "span|a|b|i|em|strong|code|samp|kbd|tt|sub|sup|u|font|small|mark|var|button"
+_INLINE = "span|a|b|i|em|strong|code|samp|kbd|tt|sub|sup|u|font|small|mark|var|button|function"
 _ELEMENT = re.compile(rf"<(?:(?:img|br|hr|link|meta)\b[^<>]*>|({_BLOCKS}|{_INLINE})(?=[\s>])[^<>]*>|!--)", re.I)
+_SCRIPT = re.compile(r"^ {0,3}<(script|style)\b.*?(?:</\1>|\Z)", re.MULTILINE | re.DOTALL | re.IGNORECASE)
+_UNSEEN = re.compile(r"invisible|\bhidden\b|dark-only|display: *none")
 _HELD = re.compile("\ue000(\\d+)\ue001")
 
 
@@ -32,6 +34,7 @@ def from_html(source: str) -> str:
 def from_markdown(source: str) -> str:
     shelf = _Shelf(source)
     text = _FENCE.sub(lambda match: shelf.keep(_fence(match)), shelf.source)
+    text = _SCRIPT.sub("", text)
     text = _INDENTED.sub(lambda match: match[0] if _MATH.search(match[0]) else shelf.keep(match[0][:-1]) + "\n", text)
     text = _CODE.sub(lambda match: shelf.keep(match[0]), text)
     text = _ESCAPED_MATH.sub(lambda match: re.sub(r"\\(\W|_)", r"\1", match[0]), text)
@@ -53,7 +56,7 @@ class _Shelf:
         return f"\ue000{len(self._pieces) - 1}\ue001"
 
     def restore(self, text: str) -> str:
-        tidy = re.sub(r"\n(?:[ \t]*\n){2,}", "\n\n", text).strip("\n")
+        tidy = re.sub(r"\n(?:[ \t]*\n){2,}", "\n\n", "\n\n" + text).strip("\n")
         return _HELD.sub(self._piece, tidy).rstrip() + "\n"
 
     def _piece(self, match: re.Match[str]) -> str:
@@ -106,11 +109,17 @@ def _end(text: str, opening: re.Match[str]) -> int:
 
 
 def _converted(source: str, shelf: _Shelf, *, in_markdown: bool) -> str:
+    # Python's HTML parser gives up at `<![`, and is slow at comments that never end.
+    source = re.sub(r"(?s)<!--.*?(?:-->|\Z)", "", source).replace("<![", "&lt;![")
+    if in_markdown:
+        source = re.sub(r"(?<=[^>\s])\n\n+(?=[^<\s])", lambda _: shelf.keep("\n\n"), source)
     try:
         with warnings.catch_warnings(action="ignore"):
             return str(_Converter(shelf, in_markdown).convert(source))
     except RecursionError:
         raise Unfit("its HTML is nested too deeply") from None
+    except ValueError:
+        raise Unfit("its HTML cannot be read") from None
 
 
 class _Converter(markdownify.MarkdownConverter):
@@ -130,6 +139,15 @@ class _Converter(markdownify.MarkdownConverter):
         )
         self._shelf = shelf
         self._plain = plain
+
+    def process_tag(self, node: Any, parent_tags: set[str] | None = None) -> str:
+        if _UNSEEN.search(f"{node.get('class', '')} {node.get('style', '')}") and node.name in ("span", "p", "img"):
+            return ""
+        if node.name == "function" and node.get("name"):
+            # A script on the page would have written the call out.
+            inputs = f"({node['inputs'].strip()})" if node.get("inputs") else ""
+            return f"`{node['name']}{inputs}`{node.get_text()}"
+        return str(super().process_tag(node, parent_tags))  # type: ignore[misc]
 
     def escape(self, text: str, parent_tags: set[str]) -> str:
         text = _with_math(text, self._shelf.keep) if self._plain else text

@@ -110,13 +110,14 @@ class _Reader:
         stderr, _, oracles["stderr"] = self._printed(testcase.get("stderr"), section(config, "stderr"))
         value, oracles["return"] = self._result(testcase)
         step = Step(call, stdout=stdout, stderr=stderr, raises=_exception(testcase.get("exception")))
+        if section(testcase, "exception").get("oracle", "builtin") != "builtin":
+            self.draft.lose(f"The custom check of an exception is left out; any `{step.raises}` passes.")
         if testcase.get("exit_code") is not None:
             step = self._with_exit_code(step, testcase["exit_code"])
         if call is None:
             arguments = tuple(map(_text, _items(testcase, "arguments")))
             step = replace(step, args=arguments, stdout="" if testcase.get("stdout") is None else stdout)
-            if "stdout" in testcase or not step.stdout:
-                self.compare.setdefault("whitespace", "exact")
+            self.compare.setdefault("whitespace", "inner")
         elif value is not None:
             step = replace(step, returns=value.show())
         elif "expression" in testcase and code.names(call).expression and not step.raises:
@@ -213,7 +214,7 @@ class _Reader:
     def _take_options(self, options: dict[Any, Any], text: str) -> None:
         for key in options.keys() - _OPTIONS - {"normalizeTrailingNewlines"}:
             self.draft.lose(f"The option `{key}` has no counterpart, and is ignored.")
-        self.compare.setdefault("whitespace", "exact")
+        self.compare.setdefault("whitespace", "inner")
         if _on(options.get("ignoreWhitespace")):
             self.compare["whitespace"] = "trailing"
         if _on(options.get("caseInsensitive")):

@@ -56,7 +56,7 @@ def _testcase(testcase: Any) -> dict[str, Any]:
         elif key == "result":
             converted["return"] = Tagged("oracle", {"value": _value(channel.get("value")), **_oracle(channel)})
         elif key == "exception":
-            converted[key] = _data(channel.get("exception") or {})
+            converted[key] = _data(channel.get("exception") or {}) | {"oracle": _oracle(channel)["oracle"]}
         elif key == "exit_code":
             converted[key] = _data(channel.get("value", 0))
         elif key == "file":

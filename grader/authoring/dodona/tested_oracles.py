@@ -2,7 +2,6 @@
 
 import ast
 import re
-import sys
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -38,25 +37,30 @@ class Oracles:
         if not code.is_literal(code.expression(arguments)):
             raise Unfit(f"the arguments of `{function}` are not plain values")
         self._take_resources(arguments)
+        self._draft.remark("Reports show a custom check's messages, beside the suite's own expected value.")
         return f"({module!r}, {function!r}, {arguments})"
 
     def _module(self, file: str) -> str:
+        """Its name has `oracle` in front, because Python's own modules go first, and `test` is one of those."""
         if file not in self._modules:
-            source = self._activity.text(f"evaluation/{file}")
-            try:
-                tree = code.parse(source)
-            except Unfit:
-                raise Unfit(f"evaluation/{file} is not valid Python") from None
             name = re.sub(r"\W", "_", PurePosixPath(file).stem, flags=re.ASCII)
-            while not name.isidentifier() or name in (*sys.stdlib_module_names, *_OURS, *self._draft.modules):
+            while not name.startswith("oracle") or name in self._draft.modules:
                 name = f"oracle_{name}"
+            self._copy(file, name)
             self._modules[file] = name
-            self._draft.modules[name] = source
-            self._take_resources(source)
-            for imported in _imports(tree):
-                if f"{imported}.py" in self._files and imported not in (*sys.stdlib_module_names, *_OURS):
-                    self._module(f"{imported}.py")
         return self._modules[file]
+
+    def _copy(self, file: str, name: str) -> None:
+        source = self._activity.text(f"evaluation/{file}")
+        try:
+            tree = code.parse(source)
+        except Unfit:
+            raise Unfit(f"evaluation/{file} is not valid Python") from None
+        self._draft.modules[name] = source
+        self._take_resources(source)
+        for imported in _imports(tree):
+            if f"{imported}.py" in self._files and imported not in (*self._draft.modules, *_OURS):
+                self._copy(f"{imported}.py", imported)
 
     def _take_resources(self, text: str) -> None:
         """A check finds a file by its name, or by a name that it builds around a folder or an extension."""
@@ -65,7 +69,7 @@ class Oracles:
             computed = path.suffix not in ("", ".py", ".yaml", ".yml") and re.search(
                 rf"""[}}"'*]{re.escape(path.suffix)}["']""", text
             )
-            if file not in self._draft.resources and file not in self._modules and (path.name in text or computed):
+            if file not in self._draft.resources and (path.name in text or computed):
                 try:
                     self._draft.resources[file] = self._activity.read(f"evaluation/{file}")
                 except Unfit as error:

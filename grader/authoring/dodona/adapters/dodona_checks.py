@@ -7,13 +7,15 @@ import inspect
 import os
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 Verdict = bool | str | dict[str, str]
 
 _SOURCE = "submission/source"
+# Checks were mostly tried on right answers only. Where one raises these on another answer, that answer is just wrong.
+_UNREADY = (ArithmeticError, AssertionError, AttributeError, LookupError, NameError, TypeError, ValueError)
 
 
 def tested(case: Any) -> Verdict:
@@ -31,18 +33,18 @@ def tested(case: Any) -> Verdict:
             continue
         if channel == "files" and None in actual.values():
             return False
-        pair = (list(expected.values()), list(actual)) if channel == "files" else (expected, actual)
-        try:
-            with _folders(case) as root:
-                result = _call_oracle(case.data[channel], *pair, root, "nl")
+        stated, given = (list(expected.values()), list(actual)) if channel == "files" else (expected, actual)
+        with _folders(case) as root:
+            oracle = _oracle(root, *case.data[channel])
+            try:
+                result = oracle(stated, given, "nl")
                 if not result.result:
-                    english = _call_oracle(case.data[channel], *pair, root, "en")
+                    english = oracle(stated, given, "en")
                     return {"nl": _words(result), "en": _words(english)} if _words(result) else False
-        except Exception as error:
-            # Such checks were mostly tried on right answers only. Where the answer differs too, it is just wrong.
-            if expected == actual or isinstance(error, ImportError | OSError):
-                raise
-            return False
+            except _UNREADY:
+                if expected == actual:
+                    raise
+                return False
     return True
 
 
@@ -52,7 +54,7 @@ def custom_evaluate(case: Any) -> Verdict:
     evaluate = getattr(importlib.import_module(module), function)
     try:
         result = evaluate(case.expected_output.splitlines(), case.output.splitlines())
-    except (ValueError, LookupError, AttributeError, TypeError):
+    except _UNREADY:
         if case.output == case.expected_output:
             raise
         return False
@@ -84,7 +86,7 @@ def _process(case: Any, expected: Any, results: list[Any]) -> Verdict:
         processor = eval(call, vars(importlib.import_module(module)))
         try:
             verdict: Verdict = processor.judge(case, expected, results)
-        except (ValueError, LookupError, TypeError):
+        except _UNREADY:
             if results == [expected]:
                 raise
             return False
@@ -93,20 +95,23 @@ def _process(case: Any, expected: Any, results: list[Any]) -> Verdict:
     return all(_plain(text) == _plain(case.files[name]) for name, text in (case.expected_files or {}).items())
 
 
-def _call_oracle(entry: Any, expected: Any, actual: Any, root: Path, language: str) -> Any:
-    module, name, extra = entry
+def _oracle(root: Path, module: str, name: str, arguments: list[Any]) -> Callable[[Any, Any, str], Any]:
+    """The teacher's function, as one of the expected value, the actual one and the language."""
+    # On Dodona these are constants in generated code, so checks get away with `is` between strings.
+    extra = [sys.intern(argument) if isinstance(argument, str) else argument for argument in arguments]
     oracles = importlib.import_module(module)
     vars(oracles).setdefault("sys", sys)
-    oracle = getattr(oracles, name)
-    parameters = list(inspect.signature(oracle).parameters.values())
+    function = getattr(oracles, name)
+    parameters = list(inspect.signature(function).parameters.values())
     if parameters[0].name.startswith("expected"):
         # TESTed's earlier signature, which takes the arguments as one list.
         as_list = len(parameters) == 3 and parameters[2].kind is not inspect.Parameter.VAR_POSITIONAL
-        return oracle(expected, actual, *([extra] if as_list else extra))
-    context = importlib.import_module("evaluation_utils").ConvertedOracleContext(
-        expected, actual, str(root / "workdir"), str(root / "resources"), "python", language, str(root / _SOURCE)
+        return lambda expected, actual, _: function(expected, actual, *([extra] if as_list else extra))
+    context = importlib.import_module("evaluation_utils").ConvertedOracleContext
+    workdir, resources, source = (str(root / name) for name in ("workdir", "resources", _SOURCE))
+    return lambda expected, actual, language: function(
+        context(expected, actual, workdir, resources, "python", language, source), *extra
     )
-    return oracle(context, *extra)
 
 
 @contextlib.contextmanager
@@ -150,8 +155,8 @@ def _plain(value: Any) -> Any:
 
 def _table(text: str, settings: dict[str, Any]) -> list[list[str]]:
     text = text.casefold() if settings.get("capitals") == "ignore" else text
-    rows = [line.split(settings["separator"]) for line in text.rstrip("\n").splitlines()]
-    if settings["whitespace"] != "exact":
+    rows = [line.split(settings["separator"]) for line in text.strip("\n").splitlines()]
+    if settings["whitespace"] != "inner":
         space = "" if settings["whitespace"] == "ignore" else " "
         rows = [[space.join(field.split()) for field in row] for row in rows]
     rows = rows if settings["ordered"] else list(map(sorted, rows))
