@@ -18,8 +18,6 @@ from grader.model.observation import Isolation
 from grader.sandbox import Sandbox
 from grader.version import fingerprint
 
-_CONNECT_SECONDS = 10
-_WORKER_SECONDS = 10
 _EMPTY_SECONDS = 60
 _JOBS_PER_THREAD = 4
 
@@ -54,7 +52,7 @@ class Cluster:
 
     def _examine(self) -> None:
         try:
-            self._client.wait_for_workers(1, timeout=_WORKER_SECONDS)
+            self._client.wait_for_workers(1, timeout=_patience())
         except TimeoutError:
             raise Refusal("batch.no-workers", address=self._address) from None
         proofs = self._client.run(_prove, self._python, on_error="return")
@@ -130,17 +128,25 @@ class Cluster:
             future.release()
 
 
+def _patience() -> float:
+    """Seconds to wait for the scheduler and for a first worker: ten, or fewer if Dask is set to that."""
+    import dask.config
+    import dask.utils
+
+    return min(10.0, float(dask.utils.parse_timedelta(dask.config.get("distributed.comm.timeouts.connect"))))
+
+
 def _connect(address: str) -> Any:
     try:
         import distributed
     except ImportError:
         raise Refusal("batch.no-dask") from None
     # Dask would print its own tracebacks beside our message.
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    logging.disable(logging.CRITICAL)
     try:
         if not address.strip():
             raise ValueError("the address is empty")
-        return distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
+        return distributed.Client(address, timeout=_patience(), set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError, TypeError, RuntimeError) as error:
         raise Refusal("batch.no-scheduler", address=address, reason=str(error)) from None
 

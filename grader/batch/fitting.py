@@ -58,7 +58,6 @@ class Candidate:
         named, in_folder = (
             catalog.identify(hints, b"", {name: exercise}) for hints in ([self.stem], self.file.folders)
         )
-        imported = any(self.stem in other.imports for other in others if other is not self)
         is_program = not exercise.names
         return (
             bool(has_work),
@@ -66,9 +65,20 @@ class Candidate:
             bool(named),
             defines,
             bool(in_folder),
-            is_program and not imported,
+            is_program and not self._is_imported(others),
             self.is_module,
         )
+
+    def is_mere_helper(self, name: str, exercise: Summary, others: Sequence["Candidate"]) -> bool:
+        """It is imported, and only happens to share a function's name with this exercise."""
+        return (
+            self._is_imported(others)
+            and self.defines(exercise) < len(exercise.parts)
+            and not catalog.identify([self.stem, *self.file.folders], b"", {name: exercise})
+        )
+
+    def _is_imported(self, others: Sequence["Candidate"]) -> bool:
+        return any(self.stem in other.imports for other in others if other.stem != self.stem)
 
     def helpers(self, others: Sequence["Candidate"]) -> list["Candidate"]:
         """What it imports, directly or through another helper. Of namesakes, the one beside it."""

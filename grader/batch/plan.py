@@ -34,11 +34,11 @@ class Planner:
         """`chosen` is the one exercise to grade. `known` gives all that are available, and is asked only if need be."""
         self._chosen = chosen
         self._known = known
+        self._mixed = False
 
     def plan(self, download: Download) -> tuple[list[str], list[Plan]]:
         """The class's exercises, and a Plan for each student."""
-        # A Dodona export holds many exercises, most of them unknown here.
-        self._mixed = download.platform == "dodona" and any(len(student.files) > 1 for student in download.students)
+        self._mixed = _is_mixed(download)
         plans = [self._student(student) for student in download.students]
         exercises = [self._chosen[0]] if self._chosen else sorted({name for plan in plans for name in plan.work})
         if not exercises:
@@ -49,6 +49,8 @@ class Planner:
             told = [work for work in plan.work.values() if isinstance(work, Skipped)]
             plan.work = dict(sorted(plan.work.items()))
             plan.notes = [note for note in plan.notes if note not in told]
+        if not any(plan.work for plan in plans):
+            raise Refusal("batch.nothing-to-grade", exercise=exercises[0])
         return exercises, plans
 
     def _student(self, student: Student) -> Plan:
@@ -86,7 +88,11 @@ class Planner:
         unused: dict[Candidate, Reason] = {}
         rivals: dict[str, list[Candidate]] = {}
         for candidate in candidates:
-            place = self._place(candidate, alone=len(candidates) == 1 and not refused)
+            place = (
+                self._place(candidate, alone=len(candidates) == 1 and not refused)
+                if self._chosen
+                else self._identify(candidate, candidates)
+            )
             if isinstance(place, str):
                 rivals.setdefault(place, []).append(candidate)
             else:
@@ -113,13 +119,18 @@ class Planner:
         unclear = [note for note in notes if note.reason.key in ("batch.unknown", "batch.ambiguous", "batch.unfit")]
         plan.doubt = next(iter(refused + unclear), None)
 
-    def _place(self, candidate: Candidate, *, alone: bool) -> str | Reason:
+    def _identify(self, candidate: Candidate, candidates: list[Candidate]) -> str | Reason:
         """The exercise that it may be the solution to, or why there is none."""
-        if self._chosen is None:
-            found = candidate.exercises(self._known())
-            if len(found) > 1:
-                return Reason("batch.ambiguous", {"exercises": found})
-            return found[0] if found else Reason("batch.unknown")
+        found = candidate.exercises(self._known())
+        if len(found) > 1:
+            return Reason("batch.ambiguous", {"exercises": found})
+        if not found or candidate.is_mere_helper(found[0], self._known()[found[0]], candidates):
+            return Reason("batch.unknown")
+        return found[0]
+
+    def _place(self, candidate: Candidate, *, alone: bool) -> str | Reason:
+        """The chosen exercise, or why this cannot be its solution. A student's only file is, however poor."""
+        assert self._chosen
         name, exercise = self._chosen
         if candidate.defines(exercise):
             return name
@@ -148,6 +159,16 @@ class Planner:
             if fit == highest:
                 distinct.setdefault(rival.text, rival)
         return list(distinct.values())
+
+
+def _is_mixed(download: Download) -> bool:
+    """Whether it is sorted by exercise, so that a file which does not fit is just for one that is unknown here."""
+    if download.platform == "dodona":
+        return any(len(student.files) > 1 for student in download.students)
+    return download.platform == "plain" and any(
+        len({file.folders for file in student.files if stem(file.name) == student.name}) > 1
+        for student in download.students
+    )
 
 
 def _needed(refused: list[Skipped], exercise: str, main: Candidate, helpers: list[Candidate]) -> Skipped | None:

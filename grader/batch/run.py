@@ -59,7 +59,7 @@ def run(request: Request, sandbox: Sandbox) -> Finished:
         chosen, paths[summary.name] = (summary.name, summary), path
         exercise_paths.append(path)
     titles = [title for summary in ([chosen[1]] if chosen else known().values()) for title in summary.title.values()]
-    own = [request.output or REPORTS, *filter(None, [request.gradebook]), *exercise_paths]
+    own = [REPORTS, request.folder, *filter(None, [request.gradebook]), *exercise_paths]
     hide = tuple(os.path.abspath(path) for path in (request.source, *own))
     sandbox.hide(*hide)
 

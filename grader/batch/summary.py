@@ -53,6 +53,8 @@ def summary(finished: Finished, folder: Path, seconds: float, language: Language
     notes = [*overview.notes, *(note for row in overview.rows for note in row.notes)]
     if count := sum(bool(note.path) for note in notes):
         lines.append(say("notes-count", count=count))
+    if rare := overview.rare():
+        lines.append(say("rare", exercises=rare))
     if overview.limited:
         lines.append(say("limited-remark"))
     if upload:

@@ -23,6 +23,7 @@ class Group:
 
     exercise: str
     part: str | None
+    """None where the summary names it, or is about the file as a whole."""
     summary: Markup
     members: list[tuple[Row, Cell]] = field(default_factory=list)
     example: tuple[Example, Row, Cell] | None = None

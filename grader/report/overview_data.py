@@ -135,6 +135,11 @@ class Overview:
         mean = sum(score for score, _ in scores) / len(scores)
         return rounded(mean, self.suites[exercise].max_score, passed=passed, decimals=1)
 
+    def rare(self) -> list[str]:
+        """Exercises that few handed in. One stray file is enough to raise the maximum of everyone's total."""
+        present = [row for row in self.rows if any(cell.report for cell in row.cells.values())]
+        return [name for name in self.suites if 4 * sum(name in row.cells for row in present) < len(present)]
+
     def not_graded(self) -> list[tuple[Row, list[str], Cell]]:
         """With the exercises for which a student has the same reason taken together."""
         found: dict[tuple[str, str, Message | None], tuple[Row, list[str], Cell]] = {}
@@ -163,7 +168,7 @@ def _mistake(result: Result, part: PartResult, language: Language) -> Mistake:
     )
     failed = [case for case in part.cases if case.status == "failed"]
     case = part.cases[part.example] if part.example is not None else next(iter(failed), None)
-    return Mistake(part.name, words.html(), case and _example(case))
+    return Mistake(part.name, words.html(), _example(case) if case else None)
 
 
 def _leading(findings: tuple[Finding, ...]) -> Finding | None:

@@ -3,7 +3,8 @@ def delen(kaarten):
     resultaat = []
     for beurt in range(len(kaarten)):
         resultaat.append(stapel.pop(0))
-        stapel.append(stapel.pop(0))
+        if len(stapel) > 1:
+            stapel.append(stapel.pop(0))
     return resultaat
 
 
