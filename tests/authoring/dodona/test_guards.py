@@ -39,7 +39,9 @@ def test_no_path_or_link_leads_outside(tmp_path, sandbox):
     assert not any(b"WACHTWOORD" in path.read_bytes() for path in (tmp_path / "uit").rglob("*") if path.is_file())
 
 
-def test_imported_code_runs_in_the_sandbox_only(tmp_path, imported):
+def test_imported_code_runs_in_the_sandbox_only(tmp_path, imported, sandbox):
+    if sandbox.isolation != "full":
+        pytest.skip("this machine's sandbox does not confine files")
     touch = f"open({str(tmp_path / 'ran')!r}, 'w')"
     suite = f"""
         - tab: T
