@@ -17,5 +17,5 @@ functions:
     generate:
       count: 20
       args:
-        hoogte: integers(1, 8)
+        hoogte: integers(1, 10)
         teken: sampled_from('*#o')

@@ -15,6 +15,7 @@ functions:
       >>> minuten(23, 59)
       >>> minuten(24, 0)
       >>> minuten(11, 60)
+      >>> minuten(3, 75)
       >>> minuten(-1, 45)
       >>> minuten(17, -1)
     generate:

@@ -46,7 +46,9 @@ def call_of(case: Case, step: int = -1) -> str:
     """The step, as a message names it."""
     trial = case.trial
     source, argv = trial.steps[step].source, trial.steps[step].argv
-    call = f"`{brief(source)}`" if source else "the program" + (f" with arguments {brief(str(list(argv)))}" * bool(argv))
+    call = (
+        f"`{brief(source)}`" if source else "the program" + (f" with arguments {brief(str(list(argv)))}" * bool(argv))
+    )
     return call + (f" with input {brief(repr(trial.stdin))}" if trial.stdin else "")
 
 

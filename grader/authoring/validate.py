@@ -31,10 +31,9 @@ class Validation(NamedTuple):
 
 def validate(path: Path, sandbox: Sandbox) -> Validation:
     sandbox.hide(path.absolute())
-    try:
-        exercise, problems = spec.load(path), []
-    except ExerciseError as error:
-        return Validation(error.problems)
+    exercise, problems = spec.read(path)
+    if exercise is None:
+        return Validation(ExerciseError(problems).problems)
     exercise, suite = _sound_rest(exercise, problems, sandbox)
     notes: list[Problem] = []
     if suite:

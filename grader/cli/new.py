@@ -24,4 +24,6 @@ def command(name: str, kind: str) -> None:
         folder = files[0].parent.as_posix()
         typed = f'"{folder}"' if " " in folder else folder
         listed = "".join(f"  {file.as_posix()}\n" for file in files)
-        console.write(f"Wrote\n{listed}Make them your own, then run\n  grader validate {typed}\n  grader audit {typed}\n")
+        console.write(
+            f"Wrote\n{listed}Make them your own, then run\n  grader validate {typed}\n  grader audit {typed}\n"
+        )

@@ -1,0 +1,129 @@
+"""Inputs that an exercise lacks but could have had. Only one of those can prove that an edit is wrong."""
+
+import ast
+import math
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from msgspec.structs import replace
+
+from grader.authoring.audit_variations import Landmarks, landmarks, variations
+from grader.authoring.observations import observe
+from grader.grading.build import furnished
+from grader.grading.expectations import settle
+from grader.grading.generate import with_generated
+from grader.grading.judge import CheckerError, judge
+from grader.grading.trials import program_for
+from grader.model.suite import Case, Part, Suite
+from grader.model.trial import Trial
+from grader.sandbox import Sandbox
+from grader.spec.exercise import CaseDraft, Exercise, Generator, PartDraft, Stated
+from grader.spec.literals import UNREADABLE, parse
+
+FURTHER = 150
+"""For each part, of each origin."""
+TOO_FEW = 10
+
+Origin = Literal["generate", "variations", "annotations"]
+
+# Chance seldom hits the one number where a comparison tips. These draw it often, and only within the author's bounds.
+_AIMED = """
+def _aimed(plain, marks):
+    def strategy(min_value=None, max_value=None, **more):
+        inside = [m for m in marks if (min_value is None or min_value <= m) and (max_value is None or m <= max_value)]
+        usual = plain(min_value, max_value, **more)
+        return usual | _st.sampled_from(inside) if inside and not more else usual
+    return strategy
+
+from hypothesis import strategies as _st
+integers, floats = _aimed(_st.integers, {whole}), _aimed(_st.floats, {real})
+"""
+
+
+class Further(NamedTuple):
+    cases: tuple[Case, ...]
+    """With the reference's results, the smallest first."""
+    origins: dict[int, Origin]
+    """By the `id` of a case."""
+
+
+def further_cases(exercise: Exercise, suite: Suite, sandbox: Sandbox) -> dict[str, Further]:
+    marks = landmarks(exercise.reference or "")
+    varied = [
+        # Annotations give only small values, and state no bounds that a variation could overstep.
+        variations(part, marks, FURTHER) if not draft.generator or draft.generator.annotated else []
+        for draft, part in zip(exercise.parts, suite.parts, strict=True)
+    ]
+    drawing = [_with_generator(exercise, d, len(trials)) for d, trials in zip(exercise.parts, varied, strict=True)]
+    setup = _aimed_strategies(marks) + exercise.suite.setup
+    drawn, _ = with_generated(replace(exercise, parts=tuple(drawing), suite=replace(exercise.suite, setup=setup)))
+    found = {}
+    for draft, part, trials, more in zip(exercise.parts, suite.parts, varied, drawn, strict=True):
+        origin: Origin = "generate" if draft.generator else "annotations"
+        inputs: list[tuple[Origin, CaseDraft]] = [
+            (origin, furnished(draft, case)) for case in more.cases if case.case.kind == "generated"
+        ]
+        inputs += [("variations", case) for case in trials]
+        known = {_identity(case.trial) for case in part.cases}
+        inputs = [(origin, case) for origin, case in inputs if _identity(case.case.trial) not in known]
+        found[part.name] = _with_results(exercise, suite, draft, part, inputs, sandbox)
+    return found
+
+
+def _identity(trial: Trial) -> str:
+    return repr((trial.steps, trial.stdin, trial.files))
+
+
+def _aimed_strategies(marks: Landmarks) -> str:
+    whole = {math.floor(number) + step for number in marks.numbers for step in (-1, 0, 1)}
+    return _AIMED.format(whole=sorted(whole), real=sorted(map(float, marks.numbers)))
+
+
+def _with_generator(exercise: Exercise, draft: PartDraft, varied: int) -> PartDraft:
+    if draft.generator:
+        return replace(draft, generator=replace(draft.generator, count=FURTHER + draft.generator.count // 2))
+    if varied < TOO_FEW and draft.part.kind == "function" and (types := _annotations(exercise, draft.part)):
+        return replace(draft, generator=Generator(draft.line, FURTHER, types, annotated=True))
+    return draft
+
+
+def _annotations(exercise: Exercise, part: Part) -> dict[str, str]:
+    """Of the function's parameters, where each has one."""
+    try:
+        body = parse(exercise.reference or "").body
+    except UNREADABLE:
+        return {}
+    functions = [node for node in body if isinstance(node, ast.FunctionDef) and node.name == part.name]
+    parameters = [p for node in functions[-1:] for p in node.args.args if p.arg in part.parameters]
+    types = {p.arg: ast.unparse(p.annotation) for p in parameters if p.annotation}
+    return types if len(types) == len(part.parameters) else {}
+
+
+def _with_results(
+    exercise: Exercise,
+    suite: Suite,
+    draft: PartDraft,
+    part: Part,
+    inputs: Sequence[tuple[Origin, CaseDraft]],
+    sandbox: Sandbox,
+) -> Further:
+    """Without the inputs on which the reference fails, or is slower than a case may be."""
+    source = exercise.reference or ""
+    with sandbox.open(program_for(suite, source, {})) as session:
+        runs = observe(session, [case.case.trial for _, case in inputs], part.seconds / 3)
+    steps = [step for case in part.cases for step in case.expected]
+    draft = replace(
+        draft,
+        cases=tuple(
+            replace(case, stated=(Stated(None),) * len(case.case.trial.steps)) for _, case in inputs[: len(runs)]
+        ),
+        prints=any(step.output for step in steps) if draft.prints is None else draft.prints,
+        raises=(*draft.raises, *(step.raises.type for step in steps if step.raises)),
+    )
+    cases = settle(draft, runs).cases
+    try:
+        mismatches = judge(suite, part, list(zip(cases, runs, strict=True)), source, sandbox)
+    except CheckerError:
+        return Further((), {})  # A checker may be written for its own cases alone.
+    kept = [(case, each[0]) for case, each, wrong in zip(cases, inputs, mismatches, strict=False) if not wrong]
+    return Further(tuple(case for case, _ in kept), {id(case): origin for case, origin in kept})
