@@ -79,7 +79,7 @@ class _PartRunner:
         if not cases or (self.part.kind != "program" and self.part.name not in self.session.loaded.found):
             return [Attempt(case) for case in cases]
         attempts = self._judged(self._run(cases))
-        if self.part.kind == "program":
+        if self.part.kind == "program" or self.suite.fresh:
             attempts = self._apart(attempts)
         return self._with_alternatives(attempts) if any(case.alternatives for case in cases) else attempts
 
@@ -129,7 +129,7 @@ class _PartRunner:
         return [Attempt(a.case, a.observations, next(mismatches), a.seconds) if a.observations else a for a in attempts]
 
     def _apart(self, attempts: list[Attempt]) -> list[Attempt]:
-        """A program is entitled to a process of its own. It gets one for each case once that is seen to matter."""
+        """For cases that are entitled to a process of their own. They get it once that is seen to matter."""
         failed = [index for index, attempt in enumerate(attempts) if _failed_quickly(attempt)]
         # The last one too: the first may be wrong in any process, and hide what is left behind for the others.
         if not any(self._alone(attempts[index]).status == "passed" for index in {*failed[:1], *failed[-1:]}):

@@ -105,6 +105,8 @@ class Suite(Data, frozen=True):
     total_seconds: float = 120.0
     """What all cases of one submission may take together."""
     hints: bool = True
+    fresh: bool = False
+    """Each case is entitled to a freshly loaded file, as a program always is."""
 
     @property
     def max_score(self) -> float:

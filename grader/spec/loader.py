@@ -84,6 +84,7 @@ class _Loader:
             limits=Limits(written.limits.seconds, written.limits.memory_mb),
             total_seconds=written.limits.total_seconds,
             hints=written.hints,
+            fresh=written.fresh,
         )
         paths = {language: str(folder.path / name) for language, name in statements.items()}
         return Exercise(folder.file, suite, tuple(parts), self.reference, self.reference_file, paths, folder.read)

@@ -144,6 +144,7 @@ class Exercise(Keys, frozen=True, kw_only=True):
     aliases: dict[str, list[str]] = {}
     limits: Limits = Limits()
     hints: bool = True
+    fresh: Annotated[bool, Meta(description="Each case may count on a freshly loaded file.")] = False
     scoring: Scoring = "share"
     compare: Compare | None = None
     forbid: Rules = []

@@ -22,6 +22,8 @@ def text(head: dict[str, Any], draft: Draft, modules: list[str]) -> str:
     """`head` has the keys that come before the parts, and `modules` the files that the checks import."""
     document = {"format": 1, **head}
     found = parts(draft.cases)
+    if draft.fresh and set(found) != {PROGRAM}:
+        document["fresh"] = True
     aliases = {name: [alias for alias in others if alias not in found] for name, others in draft.aliases.items()}
     if others := {name: names for name, names in aliases.items() if names and name not in found}:
         document["aliases"] = others

@@ -68,6 +68,8 @@ class Draft:
     """The files in evaluation/ that those checks read."""
     seconds: float = 0.0
     """The longest time limit that the suite itself states."""
+    fresh: bool = False
+    """The judge loads the file anew for each case."""
     losses: list[str] = field(default_factory=list)
     """What was left out or is judged otherwise."""
     remarks: list[str] = field(default_factory=list)

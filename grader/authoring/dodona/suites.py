@@ -33,6 +33,7 @@ def read(activity: Activity, evaluation: dict[str, Any]) -> Draft:
         if named and suite != named:
             draft.remark(f"evaluation/{named} is missing, so evaluation/{suite} is used.")
         tested.read(activity, suite, draft)
+        draft.fresh = True
     else:
         judge = f" (its judge is `{handler}`)" if handler else ""
         raise Unfit(f"evaluation/ holds no suite of TESTed, and no .in or .out files{judge}")

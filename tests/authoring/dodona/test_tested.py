@@ -231,3 +231,8 @@ def test_what_is_left_out_is_named(imported):
     assert len(exercise.outcome.losses) == 3
     assert all(words in note for words in ("`timeout`", "context 2", "specific_check", "`f(` is not valid Python"))
     assert exercise.accepts("def f(x): return x")
+
+
+def test_each_context_starts_from_a_fresh_file(imported):
+    exercise = imported({SUITE: "- tab: Test\n  testcases:\n" + "    - {expression: 'f()', return: 1}\n" * 3})
+    assert exercise.accepts("calls = []\ndef f():\n    calls.append(1)\n    return len(calls)")
