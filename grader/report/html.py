@@ -2,10 +2,10 @@
 
 import base64
 import hashlib
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from grader.model.base import Language
 from grader.model.result import Result, Trace, TraceRow
@@ -27,7 +27,7 @@ class Style(NamedTuple):
 class Step(NamedTuple):
     row: TraceRow
     code: Markup
-    cells: list[tuple[str, bool]]
+    cells: list[tuple[Markup, bool]]
     """Each variable's value, and whether this line changed it."""
     returned: str | None
     function: str | None
@@ -36,7 +36,7 @@ class Step(NamedTuple):
 
 class Steps(NamedTuple):
     call: str
-    names: list[str]
+    names: list[Markup]
     rows: list[Step]
     complete: bool
 
@@ -87,5 +87,7 @@ def _steps(trace: Trace, code: list[str]) -> Steps:
     return Steps(grammar.short(trace.call, 200), list(map(_short, names)), steps, trace.complete and rows == trace.rows)
 
 
-def _short(text: str) -> str:
-    return grammar.short(visible(text[:81]), 80)
+@lru_cache(maxsize=512)
+def _short(text: str) -> Markup:
+    """Most cells repeat the one above."""
+    return escape(grammar.short(visible(text[:81]), 80))

@@ -56,10 +56,11 @@ class Span(NamedTuple):
 class Message:
     """Holds no control characters but the line ends of its template."""
 
-    __slots__ = ("spans",)
+    __slots__ = ("_html", "spans")
 
     def __init__(self, marked: str) -> None:
         """From text in which TICK opens and closes code."""
+        self._html: str | None = None
         pieces = marked.strip().split(TICK)
         self.spans = tuple(
             Span(piece.replace(VALUE_LINE_END, "\\n" if index % 2 else " "), index % 2 == 1)
@@ -91,7 +92,9 @@ class Message:
         return self.styled(str, str)
 
     def html(self) -> str:
-        return self.styled(escape_html, lambda text: f"<code>{escape_html(text)}</code>").replace("\n", "<br>")
+        if self._html is None:
+            self._html = self.styled(escape_html, lambda text: f"<code>{escape_html(text)}</code>")
+        return self._html.replace("\n", "<br>")
 
     def markdown(self) -> str:
         return self.styled(escape_markdown, markdown_code)

@@ -23,7 +23,7 @@ Besides Jinja's own filters:
 import os
 import re
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -56,7 +56,7 @@ def message(finding: Finding, part_name: str | None, language: Language) -> Mess
     for field in ("other_call", "other_input"):
         if other := finding.fields.get(field):
             words.append(phrase(f"report.{field.replace('_', '-')}", language, call=other))
-    return Message.joined(words)
+    return Message.joined(words) if len(words) > 1 else words[0]
 
 
 def summary(finding: Finding, part_name: str | None, language: Language) -> Message:
@@ -66,14 +66,15 @@ def summary(finding: Finding, part_name: str | None, language: Language) -> Mess
 
 def phrase(key: str, language: Language, /, **fields: object) -> Message:
     """A label or a refusal. A field may itself be a Message."""
-    if not fields:
-        return _fixed_phrase(key, language)
+    if all(type(value) in (str, int) for value in fields.values()):
+        return _recurring_phrase(key, language, tuple(fields.items()))
     return _phrase(key, language, fields)
 
 
-@cache
-def _fixed_phrase(key: str, language: Language) -> Message:
-    return _phrase(key, language, {})
+@lru_cache(maxsize=2048)
+def _recurring_phrase(key: str, language: Language, fields: tuple[tuple[str, object], ...]) -> Message:
+    """A class's pages say the same few things over and over."""
+    return _phrase(key, language, dict(fields))
 
 
 def _phrase(key: str, language: Language, fields: Mapping[str, object]) -> Message:
