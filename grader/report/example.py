@@ -117,7 +117,10 @@ def _paste(case: CaseResult) -> str | None:
     if case.channel != "value" or case.expected is None or len(call) > 400 or visible(call, keep="\n") != call:
         return None
     *before, last = call.split("\n")
+    # At the end of the file, the program has already run.
+    before = [step for step in before if not step.startswith("python ")]
     try:
+        compile("\n".join(before), "", "exec")
         compile(last, "", "eval")
         compile(f"print({last})", "", "eval")
     except (SyntaxError, ValueError, MemoryError):

@@ -81,6 +81,11 @@ def test_a_case_shows_all_that_went_in_and_out():
     assert "a = A() print(a.f())" in report and "`limited`" in report
 
 
+def test_the_line_to_paste_is_python_also_after_a_program():
+    case = CaseResult("shown", "failed", "python programma.py\ntotaal", "1", "2")
+    assert "je bestand:\n    print(totaal)\n" in render(result(part(case=case, kind="program")), "text")
+
+
 def test_an_unknown_format_is_named():
     with pytest.raises(ValueError, match="'pdf'"):
         render(not_graded(), "pdf")
