@@ -2,7 +2,7 @@
 
 import sys
 from gc import get_objects
-from io import BufferedRandom, BufferedWriter, TextIOWrapper
+from io import BufferedRandom, BufferedWriter, FileIO, TextIOWrapper
 from os import (
     O_RDONLY,
     chdir,
@@ -42,7 +42,13 @@ class Folder:
         if status.st_mtime and listdir():
             # A file that was left open must not write its buffer into the next trial.
             _flush_open_files()
-            empty(curdir)
+            try:
+                empty(curdir)
+            except PermissionError:
+                # Windows does not remove a file that is open.
+                for raw in [thing for thing in get_objects() if type(thing) is FileIO]:
+                    raw.close()
+                empty(curdir)
         for name, content in files.items():
             if parent := dirname(name):
                 makedirs(parent, exist_ok=True)

@@ -44,7 +44,14 @@ def serve(observer: Observer, greeting: Fields, limit_memory: Callable[[int], No
     try:
         if order := channel.receive():
             limit_memory(order["memory_mb"] << 20)
-            job = Job(order, observer)
+            try:
+                job = Job(order, observer)
+            except (MemoryError, RecursionError):
+                raise
+            except Exception as error:
+                # No code of the student's has run, so the fault is ours and must not become a grade.
+                channel.send({"outline": {}, "units": [], "failure": type(error).__name__})
+                return
             job.load()
             while order := channel.receive():
                 seconds, trials = order
@@ -72,8 +79,9 @@ class Job:
         # Seeding costs more than most calls do.
         self._seeds = any("random" in text for text in (order["source"], order["setup"], *order["modules"].values()))
 
+        observer.folder.fill(order["files"])
         observer.clock.start(PARSE_SECONDS)
-        self._reading = reading = Reading(order["source"], order["load"], order["faults"])
+        self._reading = reading = Reading(order["source"], order["load"], order["faults"], order["uses"])
         outline = {"faults": reading.faults, "definitions": reading.definitions}
         if order["uses"]:
             uses = modules[f"{__package__}.uses"].uses(reading.tree, order["modules"])
@@ -85,7 +93,6 @@ class Job:
 
     def load(self) -> None:
         order, observer, namespace = self._order, self._observer, self._namespace
-        observer.folder.fill(order["files"])
         seed(0)
         if order["setup"]:
             observer.observe(partial(self._set_up, namespace), max(IMPORT_SECONDS, order["seconds"]))

@@ -14,25 +14,38 @@ _DEFINITIONS = (_ast.FunctionDef, _ast.AsyncFunctionDef, _ast.ClassDef)
 _IMPORTS = (_ast.Import, _ast.ImportFrom)
 _ASSIGNMENTS = (_ast.Assign, _ast.AnnAssign)
 _BLOCKS = ("body", "handlers", "orelse", "finalbody")
+# The bytecode of definitions and constants, in whichever version of Python this is.
+_INERT_OPERATIONS = frozenset(compile("'doc'\ndef f(x=1): pass", "", "exec", dont_inherit=True).co_code[::2])
 
 
 class Unit:
     """Top-level statements that run as one. A `spare` lies inside a block, and runs only to find a missing name."""
 
-    def __init__(self, nodes: list[Any], rank: int, flags: int, spare: bool = False) -> None:
-        self.first = min(node.lineno for node in (nodes[0], *getattr(nodes[0], "decorator_list", ())))
-        self.last = nodes[-1].end_lineno
+    def __init__(self, code: CodeType, first: int, last: int, rank: int) -> None:
+        self.code = code
+        self.first = first
+        self.last = last
         self.rank = rank
-        self.spare = spare
-        self.name = getattr(nodes[0], "name", None)
-        self.code = compile(_ast.Module(nodes, []), FILENAME, "exec", flags, dont_inherit=True)
+        self.spare = False
+        self.name: str | None = None
+        """What a spare defines."""
+
+
+def _compiled(nodes: list[Any], rank: int, flags: int) -> Unit:
+    first = min(node.lineno for node in (nodes[0], *getattr(nodes[0], "decorator_list", ())))
+    code = compile(_ast.Module(nodes, []), FILENAME, "exec", flags, dont_inherit=True)
+    return Unit(code, first, nodes[-1].end_lineno, rank)
 
 
 class Reading:
-    def __init__(self, source: str, load: bool, faults: list[Fields]) -> None:
+    def __init__(self, source: str, load: bool, faults: list[Fields], needs_tree: bool = True) -> None:
         self.faults = faults
+        self._program: CodeType | None = None
+        self.units: list[Unit] = []
+        self.definitions: dict[str, int] = {}
         try:
-            self._read(source, load)
+            if needs_tree or not self._read_plain(source, load):
+                self._read(source, load)
         except UNREADABLE:
             source, self.faults = salvage(source)
             self._read(source, load)
@@ -44,11 +57,24 @@ class Reading:
         for name in self.superseded:
             del self.definitions[name]
 
+    def _read_plain(self, source: str, load: bool) -> bool:
+        """Many files hold only plain functions. Those need no tree, which costs more than running them does."""
+        if "__name__" in source or "import " in source:
+            return False
+        code = compile(source, FILENAME, "exec", dont_inherit=True)
+        if not _INERT_OPERATIONS.issuperset(code.co_code[::2]):
+            return False
+        functions = [constant for constant in code.co_consts if isinstance(constant, CodeType)]
+        self.definitions = {each.co_name: each.co_firstlineno for each in functions if each.co_name in code.co_names}
+        self.units = [Unit(code, 1, source.count("\n") + 1, INERT)] if load else []
+        self._program = code
+        return True
+
     def _read(self, source: str, load: bool) -> None:
         tree: Any = compile(source, FILENAME, "exec", _ast.PyCF_ONLY_AST, dont_inherit=True)
         self.tree, body = tree, tree.body
         self.definitions = {node.name: node.lineno for node in body if isinstance(node, _DEFINITIONS)}
-        self._program: CodeType | None = None
+        self._program = None
         flags = 0
         if not load or "__future__" in source or any(isinstance(node, _ast.Global) for node in body):
             self._program = compile(source, FILENAME, "exec", dont_inherit=True)
@@ -72,11 +98,11 @@ class Reading:
                     inert.append(node)
                 continue
             if inert:
-                yield Unit(inert, INERT, flags)
+                yield _compiled(inert, INERT, flags)
                 inert = []
             yield self._unit(node, flags)
         if inert:
-            yield Unit(inert, INERT, flags)
+            yield _compiled(inert, INERT, flags)
 
         nested = [inner for node in body for inner in _nested(node)]
         if any(isinstance(node, _DEFINITIONS) for node in nested):
@@ -85,14 +111,15 @@ class Reading:
                     self.definitions.setdefault(node.name, node.lineno)
             for node in nested:
                 if isinstance(node, _DEFINITIONS + _IMPORTS + _ASSIGNMENTS):
-                    unit = self._unit(node, flags, spare=True)
+                    unit = self._unit(node, flags)
+                    unit.spare, unit.name = True, getattr(node, "name", None)
                     if isinstance(node, _ast.Assign):
                         unit.name = getattr(node.targets[0], "id", None)
                     if unit.rank < OTHER:
                         yield unit
 
-    def _unit(self, node: Any, flags: int, spare: bool = False) -> Unit:
-        unit = Unit([node], OTHER, flags, spare)
+    def _unit(self, node: Any, flags: int) -> Unit:
+        unit = _compiled([node], OTHER, flags)
         if isinstance(node, _IMPORTS):
             unit.rank = IMPORT
         elif isinstance(node, _DEFINITIONS) or (isinstance(node, _ASSIGNMENTS) and not self._calls_out(unit.code)):

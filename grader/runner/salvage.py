@@ -17,7 +17,7 @@ UNREADABLE = (SyntaxError, ValueError, RecursionError, MemoryError, OverflowErro
 _TOKEN = r"""#.*|\"\"\"|'''|"(?:\\.|[^"\\])*(?:"|\\?$)|'(?:\\.|[^'\\])*(?:'|\\?$)|[][(){}]"""
 _DEFINITION = r"(?:async\s+)?(?:def|class)\s"
 _ANCHOR = rf"{_DEFINITION}|@\w|import\s|from\s+[\w.]+\s+import\s|if\s+__name__"
-_SEQUEL = r"(?:else|elif|except|finally|return|yield)\b|[])}]"
+_SEQUEL = r"(?:else|elif|except|finally|return|yield)\b"
 _NAME = r"(?i)\s*(?:async\s+)?(?:def|class)\s+(\w+)"
 
 
@@ -36,7 +36,7 @@ def salvage(source: str) -> tuple[str, list[Fields]]:
     while start < len(lines):
         end, swallowed = _scan(lines, start)
         if error := _error(lines[start:end]):
-            end = _broken_end(lines, start, end, swallowed, error)
+            end = _with_remainder(lines, _broken_end(lines, start, end, swallowed, error))
             if len(faults) < MAX_FAULTS:
                 # Again in its place, since a message may name a line.
                 error = _error([""] * start + lines[start:end])
@@ -47,7 +47,7 @@ def salvage(source: str) -> tuple[str, list[Fields]]:
         start = end
 
     # Some faults show only in the whole: a late `from __future__`, or a `global` after its name was used.
-    while error := _error(lines):
+    while error := _error(lines, ending=""):
         line = getattr(error, "lineno", None) or 0
         guilty = [stretch for stretch in kept if stretch[0] < line <= stretch[1]]
         if guilty and len(faults) < MAX_FAULTS:
@@ -58,10 +58,10 @@ def salvage(source: str) -> tuple[str, list[Fields]]:
     return "\n".join(lines), sorted(faults, key=lambda fault: fault["first"])
 
 
-def _error(lines: list[str]) -> BaseException | None:
+def _error(lines: list[str], ending: str = "\n") -> BaseException | None:
     try:
         # By way of a tree, as the file will be: that allows less nesting than compiling the text does.
-        tree: Any = compile("\n".join(lines) + "\n", FILENAME, "exec", _ast.PyCF_ONLY_AST, dont_inherit=True)
+        tree: Any = compile("\n".join(lines) + ending, FILENAME, "exec", _ast.PyCF_ONLY_AST, dont_inherit=True)
         compile(tree, FILENAME, "exec", dont_inherit=True)
     except UNREADABLE as error:
         return error
@@ -144,6 +144,17 @@ def _broken_end(lines: list[str], start: int, end: int, swallowed: list[tuple[in
     slipped = start < at < end and re.match(rf"\s+{_DEFINITION}", lines[at])
     above = [line for line in lines[start:at] if _is_code(line)]
     return at if slipped and above and not above[0].startswith("class") and not _error(lines[start:at]) else end
+
+
+def _with_remainder(lines: list[str], end: int) -> int:
+    """A line that was broken in two puts the rest of its function at the margin. That is the same fault."""
+    while end < len(lines) and _is_code(lines[end - 1]) and not re.match(rf"\s*(?:{_ANCHOR})", lines[end]):
+        further, swallowed = _scan(lines, end)
+        is_indented = any(_is_code(line) and not _at_margin(line) for line in lines[end:further])
+        if swallowed or not is_indented or not _error(lines[end:further]):
+            break
+        end = further
+    return end
 
 
 def _fault(lines: list[str], start: int, end: int, error: BaseException) -> Fields:

@@ -139,6 +139,8 @@ class _Server:
         self._confinement.give_back(slot)
 
     def close(self) -> None:
+        for pid, _ in self._children.values():
+            os.kill(pid, SIGKILL)
         for ticket in list(self._children):
             self._release(ticket)
         self._confinement.slots.close()

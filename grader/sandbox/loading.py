@@ -30,6 +30,8 @@ class Loader:
         reading = self._read(conversation)
         if reading is None:
             return None
+        if reading.failure:
+            raise GraderError(f"the sandbox failed while it prepared the file: {reading.failure}")
         program = self._program
         if program.setup:
             _check_setup(conversation.observation(max(wire.IMPORT_SECONDS, program.limits.seconds)))

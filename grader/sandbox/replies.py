@@ -29,6 +29,7 @@ class Reading(Data, frozen=True):
     outline: Outline
     units: list[tuple[int, int, int]]
     """The first line, last line and rank of each."""
+    failure: str = ""
 
 
 GREETING = msgspec.json.Decoder(tuple[int, bool, Greeting])

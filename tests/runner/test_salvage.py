@@ -2,7 +2,7 @@ import ast
 import warnings
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from grader.runner.reading import Reading
@@ -21,6 +21,7 @@ BROKEN = {
     "unindented body": ("def f():\nx = 1\nif x:\n    x = 2\nreturn x\n", 2, "f"),
     "unindented return": ("def f():\n    x = 1\nreturn x\n", 3, "f"),
     "no body": ("def f():\n    # later\n", 2, "f"),
+    "split line": ("def f(x):\n    if x ==\n1:\n        return 1\n", 2, "f"),
     "tabs": ("def f():\n        x = 1\n\treturn x\n", 3, "f"),
     "decorator": ("@staticmethod\ndef f(:\n    pass\n", 2, "f"),
     "text at the margin": ('def f():\n    x = = 1\n    return """\nimport this\ndef g():\n"""\n', 2, "f"),
@@ -33,6 +34,7 @@ BROKEN = {
     "slipped": ("  def f():\n    return 1\n", 1, "f"),
     "python 2": ("print 'a'\n", 1, None),
     "top-level bracket": ("print(before(\n", 1, None),
+    "stray bracket": (")\n", 1, None),
     "else": ("if 1:\n    x = = 1\nelse:\n    pass\n", 2, None),
     "pasted session": (">>> before()\n", 1, None),
     "late future": ("from __future__ import annotations\n", 1, None),
@@ -63,6 +65,7 @@ PIECES = [*"()[]{}'\"\\\t\f\n\0:#@", *WORDS]
 NOISE = st.lists(st.sampled_from(PIECES) | st.characters(exclude_characters="\r"), max_size=12).map("".join)
 
 
+@example("\\", len(BEFORE + AFTER) - 1, True)
 @given(NOISE, st.integers(0, len(BEFORE + AFTER)), st.booleans())
 def test_any_text_leaves_code_that_compiles(noise, position, load):
     whole = BEFORE + AFTER
@@ -74,3 +77,11 @@ def test_any_text_leaves_code_that_compiles(noise, position, load):
     assert all(kept in (line, "") for kept, line in zip(reading.source.split("\n"), lines, strict=True))
     assert all(1 <= fault["first"] <= fault["line"] <= fault["last"] <= len(lines) for fault in reading.faults)
     assert bool(reading.faults) == (reading.source != text)
+
+
+@pytest.mark.parametrize("more", ["", "N = 3", "g = lambda: 1", "def f(): 1", "f()", "while 1: pass", "class A: pass"])
+def test_reading_without_a_tree_gives_the_same(more):
+    source = f"def f(x=1):\n    def inner(): pass\n{more}\n"
+    quick, thorough = Reading(source, True, [], needs_tree=False), Reading(source, True, [])
+    assert quick.definitions == thorough.definitions
+    assert len(quick.units) == (2 if more.startswith(("f()", "while", "class")) else 1)

@@ -47,7 +47,7 @@ def test_a_run_ends_early_after_a_death(sandbox):
         "signal.signal(signal.SIGPROF, signal.SIG_IGN); loop()",
         "signal.signal(signal.SIGPROF, signal.SIG_IGN); sleep()",
         "signal.setitimer(signal.ITIMER_PROF, 0); os.close(3); loop()",
-        "for _ in range(9999): os.write(3, b' '); time.sleep(0.001)",
+        "[os.write(3, b' ') and time.sleep(0.001) for _ in range(9999)]",
         "t = threading.Thread(target=loop); t.start(); t.join()",
         "type('X', (), {'__repr__': lambda self: loop()})()",
     ],

@@ -150,6 +150,26 @@ def test_starting_a_sandbox_imports_nothing_heavy():
     assert not {"msgspec", "subprocess", "tempfile", "socket", "ctypes"} & set(loaded)
 
 
+def test_the_portable_back_end_needs_nothing_of_unix():
+    script = """if True:
+        import os, select, signal, sys
+        sys.modules.update(dict.fromkeys(["resource", "fcntl", "ctypes", "_socket", "pwd", "grp"]))
+        import subprocess
+        del os.fork, os.posix_spawn, select.poll, signal.setitimer, signal.SIGPROF
+        from grader.model.trial import *
+        from grader.sandbox import Sandbox
+        with Sandbox() as sandbox, sandbox.open(Program("x = 7")) as session:
+            print(next(session.run([Trial((Step("x"),))], 5))[0].value)
+    """
+    environment = {**os.environ, "GRADER_SANDBOX": "portable"}
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, env=environment).stdout == b"7\n"
+
+
+def test_a_file_that_cannot_be_prepared_gives_no_grade(sandbox):
+    with pytest.raises(GraderError, match="OSError"):
+        outcomes(sandbox, "", "1", files={"x" * 300: b""})
+
+
 def test_the_hash_seed_can_be_chosen(sandbox):
     with Sandbox(hash_seed=1) as other:
         assert outcomes(other, "", "hash('a')") != outcomes(sandbox, "", "hash('a')")
