@@ -63,7 +63,7 @@ def why_absent(work: Work, name: str, is_class: bool) -> Finding:
         if written is None:
             return None
         cause = "capitals" if written.lower() == name.lower() else "default"
-        return found("misspelled-function", cause, code.definitions[written].lineno, name=name, written=written)
+        return found("misspelled-function", cause, work.loaded.outline.definitions[written], name=name, written=written)
 
     def missing(_: None) -> Finding:
         if code.tree.body and not code.definitions and not code.faults and not is_class:
@@ -79,7 +79,7 @@ def why_absent(work: Work, name: str, is_class: bool) -> Finding:
 def _spare(work: Work) -> list[str]:
     """The definitions that the exercise did not ask for."""
     asked = {own for name, aliases in work.suite.names.items() for own in (name, *aliases)}
-    return [name for name in work.code.definitions if name not in asked]
+    return [name for name in work.loaded.outline.definitions if name not in asked]
 
 
 def other_name_absent(evidence: Evidence) -> Finding | None:
@@ -103,34 +103,49 @@ def not_a_function(evidence: Evidence) -> Finding | None:
 
 
 def no_constructor(evidence: Evidence) -> Finding | None:
-    definition = evidence.code.definitions.get(evidence.name)
-    if not isinstance(definition, ast.ClassDef) or not says(evidence.raised, "TypeError", "takes no arguments"):
+    match = says(evidence.raised, "TypeError", r"^(\w+)\(\) takes no arguments")
+    definition = evidence.code.definitions.get(match[1]) if match else None
+    if not isinstance(definition, ast.ClassDef):
         return None
     methods = {node.name: node for node in within(definition) if isinstance(node, Function)}
     if written := nearest("__init__", methods):
         return found("misspelled-function", "method", methods[written].lineno, name="__init__", written=written)
-    return found("wrong-signature", "no-init", definition.lineno)
+    return found("wrong-signature", "no-init", definition.lineno, name=definition.name)
+
+
+def _refused_call(evidence: Evidence) -> tuple[Function, ast.Call] | None:
+    """The function that the message names, and the step's call of it. A step can hold several calls."""
+    match = says(evidence.raised, "TypeError", rf"^(?:(\w+)\.)?(\w+)\(\) .*(?:{_ARGUMENTS})")
+    if not match or not evidence.example.expression:
+        return None
+    owner = evidence.code.definitions.get(match[1] or match[2])
+    functions = [node for node in (owner, *within(owner)) if isinstance(node, Function)] if owner else []
+    function = next((node for node in functions if node.name == match[2]), None)
+    name = match[1] if match[2] == "__init__" else match[2]
+    calls = [
+        node
+        for node in each(ast.Call, [evidence.example.expression])
+        if evidence.work.own_name(called(node) or "") == name
+    ]
+    return (function, calls[0]) if function and len(calls) == 1 else None
 
 
 def wrong_parameters(evidence: Evidence) -> Finding | None:
-    function, call = evidence.function, evidence.example.call
-    if not function or not call or not says(evidence.raised, "TypeError", _ARGUMENTS):
+    if not (refused := _refused_call(evidence)):
         return None
-    names = parameters(function)
-    if not says(evidence.raised, "TypeError", rf"\b{function.name}\(\)"):
-        return None
-    if isinstance(next(evidence.code.around(function)), ast.ClassDef) and not function.decorator_list:
-        if names[:1] != ["self"] and len(names) == len(call.args) + len(call.keywords):
-            return found("wrong-signature", "no-self", function.lineno, name=function.name)
-        names = names[1:]
+    function, call = refused
+    names, given = parameters(function), len(call.args) + len(call.keywords)
+    method = isinstance(next(evidence.code.around(function)), ast.ClassDef) and not function.decorator_list
+    if method and names[:1] != ["self"] and len(names) == given:
+        return found("wrong-signature", "no-self", function.lineno, name=function.name)
     if match := says(evidence.raised, "TypeError", r"unexpected keyword argument '(\w+)'"):
         return found("wrong-signature", "keyword", function.lineno, keyword=match[1])
-    given = len(call.args) + len(call.keywords)
-    if given == len(names):
+    has = max(len(names) - method, 0)
+    if given == has:
         return None
-    fewer = given < len(names) and any(run.call and not run.mismatch for run in evidence.runs)
-    cause = "needs-default" if fewer else "default"
-    return found("wrong-signature", cause, function.lineno, name=function.name, has=len(names), given=given)
+    with_more = any(called(run.call) == called(call) and len(run.arguments) == has for run in evidence.runs)
+    cause = "needs-default" if given < has and with_more else "default"
+    return found("wrong-signature", cause, function.lineno, name=function.name, has=has, given=given, method=method)
 
 
 def missing_member(evidence: Evidence) -> Finding | None:

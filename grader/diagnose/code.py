@@ -5,6 +5,7 @@ import re
 import warnings
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import islice
 from typing import TypeVar
 
 from grader.diagnose.rule import short
@@ -13,6 +14,9 @@ from grader.model.observation import SyntaxFault
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 Loop = ast.For | ast.While
 Node = TypeVar("Node", bound=ast.AST)
+
+MAX_NODES = 8000
+"""About a thousand lines. Some rules take quadratic time, so a larger file is explained from its runs alone."""
 
 
 def parse(source: str) -> ast.Module:
@@ -70,7 +74,8 @@ class Code:
     @cached_property
     def tree(self) -> ast.Module:
         broken = {number for fault in self.faults for number in range(fault.first, fault.last + 1)}
-        return parse("\n".join("" if number in broken else line for number, line in enumerate(self.lines, 1)))
+        tree = parse("\n".join("" if number in broken else line for number, line in enumerate(self.lines, 1)))
+        return ast.Module([], []) if any(islice(ast.walk(tree), MAX_NODES, None)) else tree
 
     @cached_property
     def nodes(self) -> list[ast.AST]:

@@ -88,12 +88,22 @@ def returns_input(evidence: Evidence) -> Finding | None:
 
 def opposite(evidence: Evidence) -> Finding | None:
     results = _returned(evidence)
-    flipped = all(type(actual) is bool and actual is (not wanted) for actual, wanted, _ in results)
+    flipped = all(type(wanted) is bool and actual is (not wanted) for actual, wanted, _ in results)
     if flipped and len(results) > 2 and len({wanted for _, wanted, _ in results}) == 2:
         return found("opposite", "default", return_line(evidence))
     if _numbers_all(evidence, lambda actual, wanted: actual == -wanted):
         return found("opposite", "sign")
     return None
+
+
+def one_sided(evidence: Evidence) -> Finding | None:
+    """A yes-or-no function that errs in one direction only."""
+    said = evidence.example.actual
+    if len(evidence.alike) < 3 or type(said) is not bool:
+        return None
+    if not all(run.actual is said and run.wanted is (not said) for run in evidence.alike):
+        return None
+    return found("one-sided", "lenient" if said else "strict", return_line(evidence))
 
 
 def imprecise(evidence: Evidence) -> Finding | None:
@@ -222,6 +232,12 @@ def extra_item(evidence: Evidence) -> Finding | None:
         return found("extra-item", "first", **fields)
     if _is_text(evidence):
         return None
+    if (
+        _ordered(evidence)
+        and len(pairs) > 2
+        and _sequences_all(evidence, lambda actual, wanted: actual[: len(wanted)] == wanted)
+    ):
+        return found("extra-item", "end", has=len(pairs[0][0]), needs=len(pairs[0][1]))
     if _sequences_all(evidence, lambda actual, wanted: set(actual) == set(wanted)):
         return found("duplicates", item=trees.show(extra[0]))
     return found("extra-item", **fields)
@@ -258,6 +274,7 @@ RULES: tuple[Rule, ...] = (
     constant_result,
     returns_input,
     opposite,
+    one_sided,
     imprecise,
     off_by_one,
     rounded,

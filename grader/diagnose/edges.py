@@ -40,6 +40,13 @@ def _traits(arguments: list[Tree]) -> Iterator[Trait]:
         items = trees.items(second)
         if one < other and first != trees.UNKNOWN and trees.key(first) == trees.key(second):
             yield "equal", one, other
+        if type(first) is int and (length := trees.length(second)):
+            holds = {"equals-length": first == length, "beyond-length": first > length}
+            yield from ((cause, one, other) for cause, true in holds.items() if true)
+        if type(first) in (int, str) and items:
+            fields = [field for item in items for field in trees.items(item) or [item]]
+            if any(type(field) is type(first) for field in fields) and first not in fields:
+                yield "absent", one, other
         if type(first) is int and items and all(type(item) is int for item in items):
             holds = {
                 "above": first > max(items),

@@ -10,6 +10,7 @@ from grader.diagnose.code import (
     Loop,
     called,
     each,
+    names_read,
     parameters,
     spans,
     stores,
@@ -33,7 +34,7 @@ def _loops(evidence: Evidence) -> list[Loop]:
 
 
 def _returned(evidence: Evidence) -> bool:
-    return evidence.symptom not in ("exception", "stop", "call")
+    return evidence.symptom not in ("exception", "stop", "call", "arguments")
 
 
 def _always_returns(block: list[ast.stmt]) -> bool:
@@ -62,7 +63,8 @@ def return_in_loop(evidence: Evidence) -> Finding | None:
         loops = evidence.code.loops_at(end.line) if evidence.code.at(ast.Return, end.line) else []
         for loop in loops:
             in_body = any(spans(statement, end.line) for statement in loop.body)
-            if in_body and _always_returns(loop.body):
+            recurses = any(called(node) == end.function for node in within(loop.body))  # Then it serves as an `if`.
+            if in_body and not recurses and _always_returns(loop.body):
                 direct = any(isinstance(node, ast.Return) and node.lineno == end.line for node in loop.body)
                 return found("return-in-loop", "default" if direct else "branches", end.line, loop=loop.lineno)
     return None
@@ -108,9 +110,13 @@ def no_effect(evidence: Evidence) -> Finding | None:
                 cause = "not-called"
             case ast.BinOp() if not each(ast.Call, statement):
                 cause = "default"
-            case ast.Call(func=ast.Attribute(attr=name)) if name in _GIVE_NEW and name not in own:
+            case ast.Call(func=ast.Attribute(attr=name, value=text)) if (
+                name in _GIVE_NEW and name not in own and ast.unparse(text) != "os"
+            ):
                 cause = "new-value"
-            case ast.Call(func=ast.Name(id=name)) if name in _PURE and name not in own:
+            case ast.Call(func=ast.Name(id=name)) if (
+                name in _PURE and name not in own and len(each(ast.Call, statement)) == 1
+            ):
                 cause = "new-value"
         if cause:
             return found("no-effect", cause, statement.lineno, written=evidence.code.text(statement))
@@ -194,6 +200,27 @@ def reset_in_loop(evidence: Evidence) -> Finding | None:
     return None
 
 
+def ignores_parameter(evidence: Evidence) -> Finding | None:
+    """A parameter whose value is never looked at, although the cases vary it."""
+    function = evidence.function
+    if not function or evidence.symptom not in ("value", "text", "checker") or "locals" in names_read(function):
+        return None
+    for index in range(len(evidence.example.arguments)):
+        name = evidence.parameter(index)
+        if not name or len({trees.key(run.arguments[index : index + 1]) for run in evidence.runs}) < 2:
+            continue
+        for statement in function.body:
+            match statement:
+                case ast.Assign(targets=[target], value=value) | ast.For(target=target, iter=value):
+                    if stores([target], name) and name not in names_read(value) and evidence.times(value):
+                        return found("unused-parameter", "overwritten", statement.lineno, parameter=name)
+            if any(isinstance(node, ast.Name) and node.id == name for node in ast.walk(statement)):
+                break
+        else:
+            return found("unused-parameter", "default", function.lineno, parameter=name)
+    return None
+
+
 def defined_twice(evidence: Evidence) -> Finding | None:
     lines = [
         node.lineno for node in evidence.code.tree.body if isinstance(node, Function) and node.name == evidence.name
@@ -212,5 +239,6 @@ RULES: tuple[Rule, ...] = (
     half_condition,
     list_is_no_tuple,
     no_effect,
+    ignores_parameter,
     defined_twice,
 )

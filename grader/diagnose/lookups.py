@@ -2,8 +2,6 @@
 
 import ast
 import builtins
-import re
-import sys
 
 from grader.diagnose.calling import nearest
 from grader.diagnose.code import Function, called, each, parameters, stores, within
@@ -53,7 +51,7 @@ def _later_guard(evidence: Evidence, variable: str) -> int | None:
 
 
 def index_out_of_range(evidence: Evidence) -> Finding | None:
-    match = says(evidence.raised, "IndexError", r"^(\w+) (assignment |object )?index out of range")
+    match = says(evidence.raised, "IndexError", r"^(?!pop)(\w+) (assignment |object )?index out of range")
     if not match:
         return None
     node = _subscript(evidence)
@@ -132,6 +130,10 @@ def name_was_left_out(evidence: Evidence) -> Finding | None:
     return None
 
 
+def _inner_functions(function: Function) -> list[str]:
+    return [node.name for node in within(function) if isinstance(node, Function)]
+
+
 def unknown_name(evidence: Evidence) -> Finding | None:
     if not (name := undefined_name(evidence.raised)):
         return None
@@ -163,9 +165,9 @@ def unknown_name(evidence: Evidence) -> Finding | None:
     if instead := nearest(name, candidates, 0.8) or (_OTHER_LANGUAGES.get(name) if is_called else None):
         return because("name-typo", instead=instead)
     for other in code.functions:
-        if other is not scope and (stores(other, name) or name in parameters(other)):
+        if other is not scope and (stores(other, name) or name in parameters(other) or name in _inner_functions(other)):
             return because("name-elsewhere", other=other.name)
-    return because("name-function" if is_called else "name")
+    return because("name-function" if is_called and code.tree.body else "name")
 
 
 def unbound_name(evidence: Evidence) -> str | None:
@@ -227,7 +229,7 @@ def unknown_attribute(evidence: Evidence) -> Finding | None:
 def unknown_module(evidence: Evidence) -> Finding | None:
     if not (module := missing_module(evidence.raised)):
         return None
-    instead = nearest(module, [name for name in _COMMON_MODULES if name in sys.stdlib_module_names], 0.8)
+    instead = nearest(module, _COMMON_MODULES, 0.8)
     return found("exception", "module", evidence.line, module=module, instead=instead)
 
 
@@ -235,7 +237,7 @@ def unknown_file(evidence: Evidence) -> Finding | None:
     if not (match := says(evidence.raised, "FileNotFoundError", r": (['\"])(.*)\1$")):
         return None
     there = sorted({*evidence.work.suite.files, *evidence.example.case.trial.files})
-    path = short(re.sub(r"\\\\", r"\\", match[2]), 80)
+    path = short(match[2].replace("\\\\", "\\"), 80)
     return found("exception", "file", evidence.line, path=path, files=there[:4])
 
 

@@ -2,10 +2,13 @@
 
 import ast
 import re
+import unicodedata
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
-from grader.diagnose.code import called
+from grader.diagnose.code import Code, called
 from grader.diagnose.evidence import Evidence, Rule
 from grader.diagnose.rule import first, found, short
 from grader.model import values
@@ -71,7 +74,10 @@ def _number_pairs(actual: str, wanted: str) -> list[tuple[str, str]] | None:
 
 
 def _lines(text: str, comparison: Comparison) -> list[str]:
-    if comparison.whitespace == "exact":
+    text = unicodedata.normalize("NFC", text.replace("\r\n", "\n"))
+    if comparison.whitespace == "inner":
+        text = text.strip("\n")
+    if comparison.whitespace in ("exact", "inner"):
         return text.removesuffix("\n").split("\n") if text else []
     lines = [line.rstrip() for line in text.rstrip().split("\n")] if text.strip() else []
     return lines if comparison.whitespace == "trailing" else [line for line in lines if line]
@@ -96,18 +102,28 @@ def nothing_printed(texts: Texts) -> Finding | None:
     return texts.finding("nothing")
 
 
+def _questions(code: Code) -> Iterator[tuple[int, str]]:
+    """The fixed texts that are printed right before an `input()`, with their line."""
+    blocks = [block for node in code.nodes for _, block in ast.iter_fields(node) if isinstance(block, list)]
+    for statement, following in (pair for block in blocks for pair in pairwise(block)):
+        match statement:
+            case ast.Expr(ast.Call(func=ast.Name(id="print"), args=[ast.Constant(value=str(text))], keywords=options)):
+                ends = [option.value for option in options if option.arg == "end"]
+                end = getattr(ends[0], "value", "") if ends else "\n"
+                if text.strip() and any(called(node) == "input" for node in ast.walk(following)):
+                    yield statement.lineno, f"{text}{end}"
+
+
 def prompt_printed(texts: Texts) -> Finding | None:
-    """Without what was printed just before each bare `input()`, the output is right."""
-    seen = texts.evidence.seen
-    if texts.file or not seen.prompts or texts.comparison.prompts == "compare":
+    """Without what is printed right before `input()`, the output is right."""
+    output = texts.evidence.seen.output
+    if texts.file or texts.comparison.prompts == "compare":
         return None
-    kept, asked, done = "", "", 0
-    for position, prompt in seen.prompts:
-        before = seen.output[done:position]
-        cut = len(before) if prompt else before.removesuffix("\n").rfind("\n") + 1
-        kept, asked, done = kept + before[:cut], asked or before[cut:].strip(), max(done, position)
-    if asked and texts.all_same(_lines(kept + seen.output[done:], texts.comparison), texts.wanted):
-        return texts.finding("prompt", prompt=short(asked))
+    questions = sorted((line, text) for line, text in _questions(texts.evidence.code) if text in output)
+    for _, text in questions:
+        output = output.replace(text, "")
+    if questions and texts.all_same(_lines(output, texts.comparison), texts.wanted):
+        return texts.finding("prompt", questions[0][0], prompt=short(questions[0][1].strip()))
     return None
 
 
@@ -119,7 +135,8 @@ def white_space(texts: Texts) -> Finding | None:
         return texts.finding("blank-lines", more=len(texts.actual) > len(texts.wanted))
     if len(actual) != len(wanted):
         return texts.finding("line-breaks", has=len(texts.actual), needs=len(texts.wanted))
-    return texts.finding("spaces")
+    between = [line.strip() for line in actual] != [line.strip() for line in wanted]
+    return texts.finding("spaces", between=between)
 
 
 def capitals(texts: Texts) -> Finding | None:

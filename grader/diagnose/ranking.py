@@ -44,6 +44,7 @@ ROOT_CAUSES = (
     "half-condition",
     "list-is-no-tuple",
     "no-effect",
+    "unused-parameter",
 )
 """These say why, so they go before the findings that say what."""
 AFTERTHOUGHTS = ("edge-case", "wrong-value", "defined-twice")

@@ -101,7 +101,7 @@ def stray_branch(line: Unreadable) -> Finding | None:
 
 RULES: tuple[Rule, ...] = (
     too_complex,
-    _written("prompt", r"^>>>"),
+    _written("prompt", r"^(?:>>>|\.\.\.\s+\w)"),
     _written("fence", r"^```"),
     _said("curly-quotes", "invalid character '(?P<character>[\u2018\u2019\u201c\u201d\u201e\u00b4])'"),
     _said("invisible", r"invalid non-printable character (?P<character>U\+\w+)"),

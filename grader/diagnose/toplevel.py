@@ -23,9 +23,12 @@ def findings(source: str, loaded: Loaded, of_parts: Iterable[Finding] | None) ->
             syntax.explain(fault, code.line(fault.line)),
             remark=fault.name is None if costly is None else fault.line not in costly,
         )
-        for fault in loaded.outline.faults
+        for fault in loaded.outline.faults[:200]
     ]
-    faults.sort(key=lambda finding: finding.remark)
+    pasted = [finding for finding in faults if finding.cause == "prompt"]
+    faults = sorted(
+        (each for each in faults if each not in pasted[1:] or not each.remark), key=lambda each: each.remark
+    )
     incidents = [
         replace(_incident(incident), remark=True)
         for index, incident in enumerate(loaded.incidents[:50])

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -35,7 +36,11 @@ def explain(
 ) -> dict[str, Explanation]:
     visible = {part.name: runs.ran(attempts[part.name], part) for part in suite.parts}
     work = Work(suite, Code(program.source, loaded.outline.faults), loaded, visible)
-    return {part.name: _explain(work, part, attempts[part.name], program, sandbox) for part in suite.parts}
+    # The verdict stands without its explanation, so this is guarded like a rule.
+    return {
+        part.name: first([partial(_explain, work, part, attempts[part.name], program)], sandbox) or Explanation()
+        for part in suite.parts
+    }
 
 
 def _explain(work: Work, part: Part, attempts: Sequence[Attempt], program: Program, sandbox: Sandbox) -> Explanation:

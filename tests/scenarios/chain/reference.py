@@ -1,0 +1,6 @@
+def cijfers(n):
+    return [int(teken) for teken in str(n)]
+
+
+def cijfersom(n):
+    return sum(cijfers(n))

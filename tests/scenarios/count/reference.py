@@ -1,0 +1,2 @@
+def tel(reeks, grens):
+    return sum(x > grens for x in reeks)

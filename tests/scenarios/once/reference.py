@@ -1,0 +1,2 @@
+def f(reeks):
+    return sum(reeks)

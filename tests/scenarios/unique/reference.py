@@ -1,0 +1,2 @@
+def uniek(reeks):
+    return list(dict.fromkeys(reeks))
