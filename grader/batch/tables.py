@@ -1,6 +1,7 @@
 """The grade table, as CSV and as a workbook."""
 
 import csv
+import functools
 import io
 from collections.abc import Iterator
 from typing import Any, BinaryIO
@@ -17,6 +18,7 @@ Value = str | float | None
 def table(overview: Overview, language: Language) -> Iterator[list[Value]]:
     """The headings, then a line for each student. Where there is no grade there is no number."""
 
+    @functools.cache
     def word(key: str) -> str:
         return phrase(f"batch.{key}", language).bare()
 
