@@ -49,8 +49,10 @@ def write_all(file: io.FileIO, content: bytes) -> None:
 class Folder:
     """A context manager that holds the folder for one run."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, needed: Collection[str] = ()) -> None:
+        """It is refused, and left as it was, if someone else's file has one of the `needed` names."""
         self.path = path
+        self._needed = needed
         self.state = path / STATE
         self.kept: list[str] = []
         """Where edited files were moved to."""
@@ -62,6 +64,7 @@ class Folder:
     def __enter__(self) -> Self:
         with contextlib.ExitStack() as stack:
             try:
+                self._refuse_foreign()
                 self._drafts.mkdir(parents=True, exist_ok=True)
                 lock = stack.enter_context(open(self.state / "lock", "ab", buffering=0))
                 if not _lock(lock):
@@ -74,19 +77,28 @@ class Folder:
                 raise Refusal("batch.folder-unusable", path=str(self.path), reason=error.strerror) from None
             self._drop_drafts()
             stack.callback(self._drop_drafts)
-            self._read_ledger()
+            self._written = self._read_ledger()
             self._open = stack.pop_all()
         return self
 
     def __exit__(self, *_: object) -> None:
         self._open.close()
 
-    def _read_ledger(self) -> None:
-        for line in (self.state / "written").read_bytes().split(b"\n"):
+    def _refuse_foreign(self) -> None:
+        # In this order, a file that another run has just placed is in the ledger too.
+        present = {name for name in self._needed if os.path.lexists(self.path / name)}
+        if present and (taken := sorted(present - self._read_ledger().keys())):
+            raise Refusal("batch.foreign-files", path=str(self.path), names=taken)
+
+    def _read_ledger(self) -> dict[str, list[str]]:
+        written: dict[str, list[str]] = {}
+        ledger = self.state / "written"
+        for line in ledger.read_bytes().split(b"\n") if ledger.exists() else ():
             with contextlib.suppress(ValueError, msgspec.DecodeError):
                 name, mark = msgspec.json.decode(line, type=tuple[str, str])
                 if _NAME.fullmatch(name):
-                    self._written.setdefault(name, []).append(mark)
+                    written.setdefault(name, []).append(mark)
+        return written
 
     def _drop_drafts(self) -> None:
         with contextlib.suppress(OSError):
@@ -94,8 +106,8 @@ class Folder:
                 draft.unlink()
 
     def foreign(self) -> list[str]:
-        """The names that something else than a file of the grader has taken."""
-        names = [*os.listdir(self.path), *(f"students/{name}" for name in os.listdir(self.path / "students"))]
+        """What lies among the reports and is not the grader's."""
+        names = (f"students/{name}" for name in os.listdir(self.path / "students"))
         return [name for name in names if name not in self._written]
 
     def written(self) -> list[str]:

@@ -25,7 +25,8 @@ class Setup(Data, frozen=True):
     language: Language
     hints: bool
     python: str | None
-    hide: tuple[str, ...]
+    hide: tuple[bytes, ...]
+    """As bytes, because a path need not be valid text."""
     isolation: Isolation
     """The least that a worker must have."""
 
@@ -72,7 +73,7 @@ class Worker:
 
     def _result(self, job: Job) -> Result:
         setup = self._setup
-        self._sandbox = self._sandbox or Sandbox(setup.python, hide=setup.hide)
+        self._sandbox = self._sandbox or Sandbox(setup.python, hide=map(os.fsdecode, setup.hide))
         if setup.isolation == "full" and self._sandbox.isolation != "full":
             raise GraderError("this worker's isolation is limited")
         return grade(setup.suites[job.exercise], job.submission, self._sandbox, hints=setup.hints)

@@ -17,9 +17,14 @@ from grader.report.wording import phrase
 if TYPE_CHECKING:
     from grader.lms.gradebook import Gradebook
 
-ALWAYS = ("results.jsonl", "grades.csv", "grades.xlsx", "index.html")
 GRADEBOOK = "gradebook.csv"
 FEEDBACK = "feedback.zip"
+
+
+def names(*, gradebook: bool, feedback: bool) -> list[str]:
+    return (
+        ["index.html", "grades.csv", "grades.xlsx", "results.jsonl"] + [GRADEBOOK] * gradebook + [FEEDBACK] * feedback
+    )
 
 
 def worded(reason: Reason, language: Language) -> Message:

@@ -60,8 +60,8 @@ def run(request: Request, sandbox: Sandbox) -> Finished:
         exercise_paths.append(path)
     titles = [title for summary in ([chosen[1]] if chosen else known().values()) for title in summary.title.values()]
     own = [REPORTS, request.folder, *filter(None, [request.gradebook]), *exercise_paths]
-    hide = tuple(os.path.abspath(path) for path in (request.source, *own))
-    sandbox.hide(*hide)
+    hide = tuple(os.fsencode(os.path.abspath(path)) for path in (request.source, *own))
+    sandbox.hide(request.source, *own)
 
     with contextlib.ExitStack() as stack:
         download = stack.enter_context(read_download(request.source, exercises=[*paths, *titles], exclude=own))
@@ -73,8 +73,8 @@ def run(request: Request, sandbox: Sandbox) -> Finished:
             raise Refusal("batch.limited", cluster=bool(request.cluster))
         setup = Setup(suites, request.language, request.hints, request.python, hide, isolation)
 
-        folder = stack.enter_context(Folder(request.folder))
-        _refuse_foreign(folder, gradebook=bool(gradebook), feedback=takes_feedback(download))
+        needed = outputs.names(gradebook=bool(gradebook), feedback=takes_feedback(download))
+        folder = stack.enter_context(Folder(request.folder, needed))
         journal = stack.enter_context(Journal(folder))
         register = Register(setup, python, plans, folder, journal)
         # What is here by now stays to the end. The collector need not go through it, nor a fork copy it.
@@ -156,12 +156,6 @@ def _executor(
                 yield from map(worker.grade, jobs)
 
     return here, sandbox.isolation, interpreter(sandbox)
-
-
-def _refuse_foreign(folder: Folder, *, gradebook: bool, feedback: bool) -> None:
-    wanted = {*outputs.ALWAYS, *([outputs.GRADEBOOK] * gradebook), *([outputs.FEEDBACK] * feedback)}
-    if taken := sorted(name for name in folder.foreign() if name.casefold() in wanted):
-        raise Refusal("batch.foreign-files", path=str(folder.path), names=taken)
 
 
 def _loose_notes(download: Download, request: Request) -> list[Note]:

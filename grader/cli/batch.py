@@ -12,10 +12,14 @@ import click
 
 from grader.batch import cores
 from grader.cli import exits, options
+from grader.model.errors import GraderError, Refusal
 from grader.sandbox import Sandbox
 
 if TYPE_CHECKING:
     from grader.batch.request import Request
+
+
+_CLEARING_SECONDS = 5
 
 
 class _Stopped(KeyboardInterrupt):
@@ -67,34 +71,36 @@ def command(no_hints: bool, **given: Any) -> None:
             finished = run(request, sandbox)
         except _Stopped as stop:
             _give_up(request, 128 + stop.number, "batch.interrupted")
-        except OSError as error:
-            if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        except (GraderError, OSError) as error:
+            if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
                 _give_up(request, exits.GRADER_FAILED, "batch.disk-full")
             if isinstance(error, PermissionError) and error.filename:
                 _give_up(request, exits.GRADER_FAILED, "batch.cannot-write", file=error.filename2 or error.filename)
-            raise
+            _give_up(request, exits.GRADER_FAILED, "batch.run-failed", reason=exits.reason(error))
         console.write(summary(finished, request.folder, time.monotonic() - started, request.language))
     sys.exit(exits.OK if finished.complete else exits.GRADER_FAILED)
 
 
 def _stop_on_signals() -> None:
-    """Each of them unwinds the run as Ctrl-C does. A second one does not disturb the clearing up."""
+    """Each of them unwinds the run as Ctrl-C does. A second one soon after does not disturb the clearing up."""
     numbers = [signal.SIGINT, signal.SIGTERM]
     # Under `nohup`, a closed terminal is meant to change nothing.
     if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
         numbers.append(signal.SIGHUP)
 
-    def stop(number: int, _: object) -> NoReturn:
-        for other in numbers:
-            signal.signal(other, signal.SIG_IGN)
-        raise _Stopped(number)
+    last = -math.inf
+
+    def stop(number: int, _: object) -> None:
+        nonlocal last
+        if time.monotonic() - last > _CLEARING_SECONDS:
+            last = time.monotonic()
+            raise _Stopped(number)
 
     for number in numbers:
         signal.signal(number, stop)
 
 
 def _give_up(request: "Request", code: int, key: str, **fields: object) -> NoReturn:
-    from grader.model.errors import Refusal
     from grader.report import console
 
     console.complain(Refusal(key, path=str(request.folder), **fields), request.language)

@@ -55,6 +55,7 @@ def test_someone_elses_file_is_not_overwritten(classroom):
     write(classroom.out, {"index.html": "mijn site"})
     assert "index.html" in classroom.batch(code=2).stderr
     assert classroom.text("index.html") == "mijn site"
+    assert os.listdir(classroom.out) == ["index.html"]
 
 
 @posix
