@@ -5,29 +5,91 @@ from pathlib import Path
 
 import click
 
-from grader import spec
-from grader.authoring import students
-from grader.cli import exits
+from grader.cli import exits, options
 from grader.grading import catalog
+from grader.model.base import Language
 from grader.model.errors import Refusal
+from grader.model.suite import Suite
+from grader.report import console
+from grader.report.wording import phrase
 from grader.sandbox import Sandbox
+
+TARGETS = ("students", "gradescope", "vpl", "coderunner", "dodona")
 
 
 @click.command("pack")
 @click.argument("exercise")
-@click.option("--for", "target", type=click.Choice(["students"]), required=True, help="Who or what gets the pack.")
-@click.option("-o", "--output", type=Path, metavar="PATH", help="The zip to write. Default: NAME.zip")
-def command(exercise: str, target: str, output: Path | None) -> None:
-    """Pack EXERCISE with its cases already built, and without its reference."""
-    with exits.explained("en"), Sandbox() as sandbox:
-        path = catalog.find(exercise)
-        suite = catalog.load(path, sandbox)
-        reference = spec.load(path).reference if os.path.isfile(path / "exercise.yaml") else None
-        content = students.pack(suite, reference)
-        output = output or Path(f"{suite.name}.zip")
-        try:
-            output.parent.mkdir(parents=True, exist_ok=True)
-            output.write_bytes(content)
-        except OSError as error:
-            raise Refusal("check.unwritable", path=str(output), reason=error.strerror) from None
-        click.echo(f"Wrote {output}")
+@click.option("--for", "target", type=click.Choice(TARGETS), required=True, help="Who or what gets the pack.")
+@click.option("-o", "--output", metavar="PATH", help="A file or a folder. Default: NAME.zip, or NAME-PLATFORM.zip.")
+@options.language
+@click.option(
+    "--time-limit",
+    type=click.IntRange(min=5),
+    metavar="SECONDS",
+    help="The platform's time for one submission. Default: 600 on Gradescope, 30 on CodeRunner, 60 on Dodona.",
+)
+@click.option("--offline", is_flag=True, help="Download nothing; a platform's pack may then fit fewer Pythons.")
+def command(
+    exercise: str, target: str, output: str | None, language: Language, time_limit: int | None, offline: bool
+) -> None:
+    """Pack EXERCISE with its cases already built, and without its reference.
+
+    A pack for students has no hidden cases. One for a platform has them, and carries the grader; it gives its
+    feedback in the language of --lang.
+    """
+    with exits.explained("en"):
+        from grader.authoring.platforms import packs
+
+        source = catalog.find(exercise)
+        with Sandbox() as sandbox:
+            suite = catalog.load(source, sandbox)
+        path = Path(output or ".")
+        if os.path.isdir(path) or (output or "").endswith(("/", os.sep)):
+            path /= packs.file_name(suite) + ("" if target == "students" else f"-{target}") + ".zip"
+        if os.path.exists(path) and os.path.samefile(path, source):
+            raise Refusal("platforms.would-overwrite", path=str(path))
+        if target == "students":
+            content, advice = _for_students(suite, source), [_say("for-students", file=path.name)]
+        else:
+            content, advice = _for_platform(suite, source, target, language, time_limit, offline)
+        _write(path, content)
+        console.write("\n".join([_say("written", path=str(path), size=-(-len(content) // 1000)), *advice, ""]))
+
+
+def _for_students(suite: Suite, source: Path) -> bytes:
+    from grader import spec
+    from grader.authoring import students
+
+    return students.pack(suite, spec.load(source).reference if os.path.isfile(source / "exercise.yaml") else None)
+
+
+def _for_platform(
+    suite: Suite, source: Path, platform: str, language: Language, seconds: int | None, offline: bool
+) -> tuple[bytes, list[str]]:
+    import msgspec
+
+    from grader.authoring.platforms import builds, packs
+
+    found = builds.collect(fetch=not offline)
+    order = packs.Order(suite, source, platform, language, seconds or packs.SECONDS[platform], found)
+    advice = [_say("steps"), *([_say("covers", pythons=builds.described(found))] if found else [])]
+    if lacking := builds.lacking(found):
+        key = "lacks-until-setup" if platform == "gradescope" else "lacks"
+        advice.append(_say(key, pythons=lacking, version=msgspec.__version__))
+    return packs.pack(order), advice
+
+
+def _write(path: Path, content: bytes) -> None:
+    try:
+        if os.path.isfile(path) and path.stat().st_size:
+            with open(path, "rb") as file:
+                if file.read(2) != b"PK":
+                    raise Refusal("platforms.would-overwrite", path=str(path))
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+    except OSError as error:
+        raise Refusal("platforms.unwritable", path=str(path), reason=error.strerror) from None
+
+
+def _say(name: str, **fields: object) -> str:
+    return phrase(f"platforms.{name}", "en", **fields).plain()

@@ -1,0 +1,105 @@
+"""Where each platform puts the suite and the student's work, and how much time it gives."""
+
+import contextlib
+import json
+import os
+import re
+import shlex
+import sys
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+SUITE = "suite.zip"
+# VPL unpacks a .zip when it is uploaded, and a student may well attach a file of the other name.
+CODERUNNER_SUITE = "grader-suite.bin"
+
+
+class Job(NamedTuple):
+    format: str
+    suite: str
+    work: str
+    """The student's folder, or their one file."""
+    language: str
+    seconds: float
+    only: list[str] | None = None
+    """The student's files, where the folder holds others too."""
+    name: str | None = None
+    """What to call the one file, where the platform has given it a name of its own."""
+    maximum: float | None = None
+    private: tuple[str, ...] = ()
+    """Folders that other users have no business in."""
+    results: str | None = None
+    """The file to write; else standard output."""
+    logs: bool = False
+    """Standard error is for staff. Elsewhere it would spoil the result."""
+
+
+def gradescope(settings: dict[str, Any], root: str) -> Job:
+    source, results = os.path.join(root, "source"), os.path.join(root, "results")
+    return Job(
+        "gradescope",
+        os.path.join(source, SUITE),
+        os.path.join(root, "submission"),
+        settings["language"],
+        settings["seconds"],
+        private=(source, results),
+        results=os.path.join(results, "results.json"),
+        logs=True,
+    )
+
+
+def vpl(settings: dict[str, Any], kept: str) -> Job:
+    variables = _exports("vpl_environment.sh") | {name: value for name, value in os.environ.items() if value}
+    handed_in = [value for name, value in variables.items() if re.fullmatch(r"VPL_SUBFILE\d+", name)]
+    own = re.compile(r"\.|vpl_|common_script\.sh\Z|grader\.bin\Z|README\.txt\Z")
+    return Job(
+        "vpl",
+        os.path.join(kept, SUITE),
+        os.getcwd(),
+        settings["language"],
+        _positive(variables.get("VPL_MAXTIME")) or settings["seconds"],
+        only=handed_in or [name for name in os.listdir() if not own.match(name)],
+        maximum=_positive(variables.get("VPL_GRADEMAX")),
+        private=(kept,),
+    )
+
+
+def coderunner(settings: dict[str, Any], *files: str) -> Job:
+    suite = os.path.abspath(CODERUNNER_SUITE)
+    return Job("coderunner", suite, os.getcwd(), settings["language"], settings["seconds"], only=list(files))
+
+
+def dodona(settings: dict[str, Any]) -> Job:
+    given = json.load(sys.stdin.buffer)
+    language = given.get("natural_language")
+    return Job(
+        "dodona",
+        os.path.abspath(os.path.join(given["resources"], SUITE)),
+        os.path.abspath(given["source"]),
+        language if language in ("nl", "en") else settings["language"],
+        _positive(given.get("time_limit")) or settings["seconds"],
+        name="submission.py",
+        private=(given["resources"],),
+        logs=True,
+    )
+
+
+BY_PLATFORM: dict[str, Callable[..., Job]] = {job.__name__: job for job in (gradescope, vpl, coderunner, dodona)}
+
+
+def _exports(script: str) -> dict[str, str]:
+    """Read and never run: some versions of VPL put the names of a student's files in it unquoted."""
+    found: dict[str, str] = {}
+    with contextlib.suppress(OSError), open(script, encoding="utf-8", errors="surrogateescape") as file:
+        for name, value in re.findall(r"^(?:export )?(VPL_\w+)=(.*)", file.read(), re.M):
+            with contextlib.suppress(ValueError):
+                found.setdefault(name, " ".join(shlex.split(value)))
+    return found
+
+
+def _positive(value: object) -> float | None:
+    try:
+        number = float(str(value).replace(",", "."))
+    except ValueError:
+        return None
+    return number if 0 < number < float("inf") else None
