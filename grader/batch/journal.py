@@ -86,7 +86,7 @@ class Journal:
     def finish(self, keys: Collection[str], overview: Overview) -> None:
         """Keep these records only, and the scores for the next run to compare with."""
         with self._folder.replacing(_SCORES) as file:
-            scores = [(r.id, name, r.name, cell.grade.score) for r in overview.rows for name, cell in r.cells.items()]
+            scores = [(r.id, name, r.label, cell.grade.score) for r in overview.rows for name, cell in r.cells.items()]
             file.write(msgspec.json.encode(scores))
         if sum(self._places[key][1] + 1 for key in keys) < self._size:
             with self._folder.replacing(_JOURNAL) as file:

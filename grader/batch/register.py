@@ -1,6 +1,7 @@
 """Keeps track of every student's work during a run: what is still to be graded, and where each outcome goes."""
 
 import hashlib
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
@@ -99,9 +100,10 @@ class Register:
     def rows(self) -> list[Row]:
         language = self._setup.language
         rows = {}
+        names = Counter(plan.student.name for plan in self._plans)
         for plan in self._plans:
             notes = tuple(Note(note.path, worded(note.reason, language), note.refused) for note in plan.notes)
-            rows[plan.student.id] = Row(plan.student.id, plan.student.name, {}, notes)
+            rows[plan.student.id] = Row(plan.student.id, plan.student.name, {}, notes, names[plan.student.name] > 1)
         for item in self._items:
             grade = self._journal.entries[item.key].grade
             if isinstance(item.work, Skipped):

@@ -87,7 +87,7 @@ def run(request: Request, sandbox: Sandbox) -> Finished:
                     advance()
 
         rows = register.rows()
-        scores = {(row.id, name): (row.name, cell.grade.score) for row in rows for name, cell in row.cells.items()}
+        scores = {(row.id, name): (row.label, cell.grade.score) for row in rows for name, cell in row.cells.items()}
         reports = {cell.report for row in rows for cell in row.cells.values() if cell.report}
         overview = Overview(
             request.source_name,

@@ -37,12 +37,12 @@ def summary(finished: Finished, folder: Path, seconds: float, language: Language
             lines.append(f"  {visible(name):{width}}  {figures}")
 
     open_work = [
-        f"{visible(row.name)} ({visible(', '.join(exercises))}): {cell.reason}"
+        f"{visible(row.label)} ({visible(', '.join(exercises))}): {cell.reason}"
         for row, exercises, cell in overview.not_graded()
     ]
     open_work += [f"{visible(note.path)}: {note.text}" for note in overview.notes if note.refused]
     lines += section("not-graded-heading", open_work)
-    lines += section("absent-heading", [visible(row.name) for row in overview.rows if not row.cells])
+    lines += section("absent-heading", [visible(row.label) for row in overview.rows if not row.cells])
     moves = [f"{visible(f'{m.name} ({m.exercise})')}: {points(m.before)} → {points(m.after)}" for m in overview.moves]
     lines += section("moves-heading", moves)
     lines += section("kept-heading", [visible(str(folder / name)) for name in finished.kept])

@@ -69,6 +69,12 @@ class Row:
     cells: dict[str, Cell]
     """By exercise. Without those that were not handed in."""
     notes: tuple[Note, ...] = ()
+    has_namesake: bool = False
+
+    @property
+    def label(self) -> str:
+        """For a list that has no column for the id."""
+        return f"{self.name} [{self.id}]" if self.has_namesake else self.name
 
 
 @dataclass(frozen=True, slots=True)

@@ -125,6 +125,13 @@ def test_a_moodle_download_gives_a_gradebook_and_feedback_and_neither_goes_stale
     assert not (classroom.out / "feedback.zip").exists()
 
 
+def test_namesakes_are_told_apart(classroom):
+    classroom.hand_in({f"Jan Maes_{number}_assignsubmission_file/a.py": classroom.WRONG for number in (1, 2)})
+    classroom.batch("-j1")
+    assert classroom.reports() == ["Jan Maes (1).html", "Jan Maes (2).html"]
+    assert "Jan Maes [2]" in classroom.text("index.html")
+
+
 def test_the_total_of_several_exercises_goes_into_the_gradebook(classroom):
     other = "format: 1\nfunctions:\n  kwadraat:\n    cases: |\n      >>> kwadraat(3)\n      9\n"
     write(classroom.root, {"exercises/macht/exercise.yaml": other})
