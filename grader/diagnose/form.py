@@ -148,7 +148,7 @@ def wrong_type(evidence: Evidence) -> Finding | None:
         cause = "wrapped"
     # One tiny input proves little: an empty list and an empty tuple hold the same.
     others = [other for other in evidence.runs if other.mismatch and not other.mismatch.only_types]
-    right = run.mismatch.only_types and not any(other.seen.value for other in others)
+    right = run.mismatch.only_types and not any(other.seen.value or len(evidence.alike) == 1 for other in others)
     return found("wrong-type", cause, return_line(evidence), wanted=wanted, actual=actual, right=right)
 
 

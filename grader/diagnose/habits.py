@@ -147,6 +147,16 @@ def _matters(evidence: Evidence, alone: ast.expr) -> bool:
     return bool(value) or ast.unparse(alone) in map(ast.unparse, arguments)
 
 
+def chained_test(evidence: Evidence) -> Finding | None:
+    """`x in items == True` is a chain: it also asks whether `items == True`."""
+    for node in evidence.reached(ast.Compare):
+        match node:
+            case ast.Compare(ops=[ast.In() | ast.NotIn(), ast.Eq()], comparators=[items, ast.Constant(bool(truth))]):
+                written, holder = evidence.code.text(node), evidence.code.text(items)
+                return found("half-condition", "chain", node.lineno, written=written, holder=holder, truth=str(truth))
+    return None
+
+
 def list_is_no_tuple(evidence: Evidence) -> Finding | None:
     """`items == ()` as the only test for being empty, while the example passes `[]`; or the other way round."""
     function = evidence.function
@@ -203,7 +213,7 @@ def reset_in_loop(evidence: Evidence) -> Finding | None:
 def ignores_parameter(evidence: Evidence) -> Finding | None:
     """A parameter whose value is never looked at, although the cases vary it."""
     function = evidence.function
-    if not function or evidence.symptom not in ("value", "text", "checker") or "locals" in names_read(function):
+    if not function or evidence.symptom not in ("value", "text", "checker", "none") or "locals" in names_read(function):
         return None
     for index in range(len(evidence.example.arguments)):
         name = evidence.parameter(index)
@@ -217,7 +227,8 @@ def ignores_parameter(evidence: Evidence) -> Finding | None:
             if any(isinstance(node, ast.Name) and node.id == name for node in ast.walk(statement)):
                 break
         else:
-            return found("unused-parameter", "default", function.lineno, parameter=name)
+            unfinished = evidence.symptom == "none"
+            return None if unfinished else found("unused-parameter", "default", function.lineno, parameter=name)
     return None
 
 
@@ -237,6 +248,7 @@ RULES: tuple[Rule, ...] = (
     return_in_loop,
     reset_in_loop,
     half_condition,
+    chained_test,
     list_is_no_tuple,
     no_effect,
     ignores_parameter,

@@ -90,10 +90,12 @@ def pop_too_far(evidence: Evidence) -> Finding | None:
 
 
 def missing_key(evidence: Evidence) -> Finding | None:
-    node = evidence.culprit(ast.Subscript) if says(evidence.raised, "KeyError") else None
-    if not node or not evidence.raised:
+    if not evidence.raised or not says(evidence.raised, "KeyError"):
         return None
-    variable = evidence.code.text(node.value)
+    node = evidence.culprit(ast.Subscript)
+    if not node and (evidence.code.at(ast.Call, evidence.line) or not evidence.code.at(ast.Subscript, evidence.line)):
+        return None
+    variable = evidence.code.text(node.value) if node else None
     return found("exception", "key", evidence.line, key=short(evidence.raised.message, 60), variable=variable)
 
 

@@ -61,6 +61,8 @@ def not_iterable(evidence: Evidence) -> Finding | None:
     if function in ("list", "tuple", "set", "sum", "min", "max", "sorted", "enumerate") and argument:
         return _about(evidence, "needs-sequence", argument, kind, function=function)
     loops = evidence.code.at(ast.For, evidence.line)
+    if loops and not function and kind == "type":
+        return _about(evidence, "type-name", loops[0].iter, kind)
     if loops and not function:
         return _about(evidence, "not-called" if kind in _FUNCTIONS else "loop-over", loops[0].iter, kind)
     if loops and evidence.culprit(ast.Call) is loops[0].iter and function == "len":
@@ -145,7 +147,8 @@ def unhashable(evidence: Evidence) -> Finding | None:
 
 def cannot_unpack(evidence: Evidence) -> Finding | None:
     match = says(evidence.raised, "TypeError", r"^cannot unpack non-iterable (\w+) object")
-    return found("exception", "unpack-type", evidence.line, type=match[1]) if match else None
+    loop = any(called(node.iter) is None for node in evidence.code.at(ast.For, evidence.line))
+    return found("exception", "unpack-type", evidence.line, type=match[1], in_loop=loop) if match else None
 
 
 def not_text(evidence: Evidence) -> Finding | None:
@@ -153,6 +156,12 @@ def not_text(evidence: Evidence) -> Finding | None:
     if not (match := says(evidence.raised, "TypeError", pattern)):
         return None
     return found("exception", "needs-text", evidence.line, function=match[2] or "join", type=match[1] or match[3])
+
+
+def cannot_convert(evidence: Evidence) -> Finding | None:
+    if not (match := says(evidence.raised, "TypeError", r"^(int|float)\(\) argument must be .*, not '(\w+)'")):
+        return None
+    return _about(evidence, "convert", _only_argument(evidence)[1], match[2], function=match[1])
 
 
 def wrong_arguments(evidence: Evidence) -> Finding | None:
@@ -182,5 +191,6 @@ RULES: tuple[Rule, ...] = (
     unhashable,
     cannot_unpack,
     not_text,
+    cannot_convert,
     wrong_arguments,
 )

@@ -84,6 +84,7 @@ def merge(examined: list[tuple[Evidence, list[Finding]]]) -> tuple[Evidence, lis
     others = [
         about_other(finding, evidence)
         for evidence, more in rest
+        if _is_news(more[0], findings) or more[0].code != "none-from-method"
         for finding in [finding for finding in more if _is_news(finding, findings)][:1]
     ]
     return lead, findings[: MOST - len(others)] + others

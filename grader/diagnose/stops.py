@@ -68,6 +68,7 @@ def condition_never_changes(evidence: Evidence) -> Finding | None:
         condition=evidence.code.text(loop.test),
         values=[f"{name} = {short(text, 40)}" for name, text in endless.unchanged.items()][:3],
         names=list(endless.unchanged)[:3],
+        filled=isinstance(loop.test, ast.Name) and endless.unchanged.get(loop.test.id, "0")[0] in "[({'\"",
     )
 
 
