@@ -20,13 +20,14 @@ from grader.sandbox import Sandbox
 from grader.spec.exercise import CaseDraft, Exercise, Generator, PartDraft, Stated
 from grader.spec.literals import UNREADABLE, parse
 
-FURTHER = 150
-"""For each part, of each origin."""
+DRAWS = 300
+VARIATIONS = 200
 TOO_FEW = 10
 
 Origin = Literal["generate", "variations", "annotations"]
 
 # Chance seldom hits the one number where a comparison tips. These draw it often, and only within the author's bounds.
+# And every draw is kept, where a suite keeps a choice from a larger pool.
 _AIMED = """
 def _aimed(plain, marks):
     def strategy(min_value=None, max_value=None, **more):
@@ -37,6 +38,7 @@ def _aimed(plain, marks):
 
 from hypothesis import strategies as _st
 integers, floats = _aimed(_st.integers, {whole}), _aimed(_st.floats, {real})
+__import__("_drawing").POOL = 1
 """
 
 
@@ -51,7 +53,7 @@ def further_cases(exercise: Exercise, suite: Suite, sandbox: Sandbox) -> dict[st
     marks = landmarks(exercise.reference or "")
     varied = [
         # Annotations give only small values, and state no bounds that a variation could overstep.
-        variations(part, marks, FURTHER) if not draft.generator or draft.generator.annotated else []
+        variations(part, marks, VARIATIONS) if not draft.generator or draft.generator.annotated else []
         for draft, part in zip(exercise.parts, suite.parts, strict=True)
     ]
     drawing = [_with_generator(exercise, d, len(trials)) for d, trials in zip(exercise.parts, varied, strict=True)]
@@ -81,9 +83,9 @@ def _aimed_strategies(marks: Landmarks) -> str:
 
 def _with_generator(exercise: Exercise, draft: PartDraft, varied: int) -> PartDraft:
     if draft.generator:
-        return replace(draft, generator=replace(draft.generator, count=FURTHER + draft.generator.count // 2))
+        return replace(draft, generator=replace(draft.generator, count=DRAWS))
     if varied < TOO_FEW and draft.part.kind == "function" and (types := _annotations(exercise, draft.part)):
-        return replace(draft, generator=Generator(draft.line, FURTHER, types, annotated=True))
+        return replace(draft, generator=Generator(draft.line, DRAWS, types, annotated=True))
     return draft
 
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
+from grader.grading.results import case_result
 from grader.model.attempt import Attempt
 from grader.model.observation import Observation, Raised
 from grader.model.suite import Case, Expected, Part
 from grader.model.trial import Trial
 from grader.model.values import NONE
-from grader.grading.results import case_result
 from grader.sandbox import Session
 
 Seen = tuple[Observation, ...]

@@ -72,12 +72,10 @@ def _checkers(suite: Suite, kept: Iterable[Part]) -> dict[str, str]:
     private = _reached({function for _, function in everything - public} | set(suite.names), statements)
     entries = [node for node in statements if not _defined(node) or not _defined(node) <= private]
     private -= _reached({function for _, function in public}.union(*map(_mentioned, entries)), statements)
-    checkers = {}
-    for file in sorted(files):
-        body = [node for node in trees[file].body if not _defined(node) or not _defined(node) <= private]
-        # Written anew, so that the comments go too.
-        checkers[file] = ast.unparse(ast.Module(body, [])) + "\n"
-    return checkers
+    for tree in trees.values():
+        tree.body = [node for node in tree.body if not _defined(node) or not _defined(node) <= private]
+    # Written anew, so that the comments go too.
+    return {file: ast.unparse(trees[file]) + "\n" for file in sorted(_imported({file for file, _ in public}, trees))}
 
 
 def _imported(files: set[str], trees: dict[str, ast.Module]) -> set[str]:

@@ -1,0 +1,155 @@
+import ast
+import re
+import textwrap
+
+import pytest
+from harness import run, write
+from hypothesis import given
+from hypothesis import strategies as st
+
+from grader.authoring.audit import audit
+from grader.authoring.audit_text import describe
+from grader.authoring.audit_variations import Landmarks, landmarks, variations
+from grader.model.suite import Case, Expected, Part
+from grader.model.trial import Step, Trial
+
+HEAD = "format: 1\nreference: reference.py\n"
+ADULT = "def volwassen(leeftijd):\n    return leeftijd >= 18\n"
+TWO_EXAMPLES = """\
+functions:
+  volwassen:
+    cases: |
+      >>> volwassen(10)
+      False
+      >>> volwassen(30)
+      True
+"""
+
+
+@pytest.fixture
+def audited(tmp_path, sandbox):
+    def audited(text, reference=None, **files):
+        text = (HEAD if reference else "format: 1\n") + textwrap.dedent(text)
+        others = {name.replace("_", "."): content for name, content in files.items()}
+        write(tmp_path, {"exercise.yaml": text, "reference.py": reference or "", **others})
+        return audit(tmp_path, sandbox, lambda *_: None)
+
+    return audited
+
+
+def to_paste(report):
+    return textwrap.dedent("".join(re.findall(r"^ {6}.*\n", report, re.M)))
+
+
+def test_a_weak_exercise_fails_until_the_reported_inputs_are_added(tmp_path):
+    write(tmp_path, {"exercise.yaml": HEAD + TWO_EXAMPLES, "reference.py": ADULT})
+    weak = run("audit", tmp_path)
+    assert weak.returncode == 1
+    assert "exercise.yaml:4: lazy answer: code that has the shown cases hard-coded" in weak.stdout
+    assert "reference.py:2: hole" in weak.stdout
+    assert "+     return leeftijd > 18" in weak.stdout
+    assert ">>> volwassen(18)" in to_paste(weak.stdout)
+    hidden = "    hidden: |\n" + textwrap.indent(to_paste(weak.stdout), " " * 6)
+    mended = run("audit", write(tmp_path, {"exercise.yaml": HEAD + TWO_EXAMPLES + hidden}))
+    assert mended.returncode == 0, mended.stdout
+
+
+def test_a_faulty_exercise_is_1_and_a_missing_one_2(tmp_path):
+    write(tmp_path, {"exercise.yaml": HEAD + TWO_EXAMPLES, "reference.py": "def volwassen(n): return True"})
+    faulty = run("audit", tmp_path)
+    assert faulty.returncode == 1
+    assert "exercise.yaml:6: " in faulty.stdout
+    assert run("audit", "nergens").returncode == 2
+
+
+def test_finds_a_boundary_that_generate_allows_but_did_not_hit(audited):
+    text = "functions: {f: {cases: '>>> f(9000)', generate: {count: 8, args: {n: 'integers(0, 9999)'}}}}"
+    found = audited(text, "def f(n):\n    return n >= 4321\n")
+    holes = {hole.edit.source.split("return ")[1].strip(): hole.attempt.case for hole in found.holes}
+    assert holes["n > 4321"].trial.steps[0].source == "f(4321)"
+
+
+def test_an_edit_that_differs_only_outside_the_domain_is_set_apart(audited):
+    text = "functions: {f: {cases: '>>> f(1)', generate: {args: {n: 'integers(1, 9)'}}}}"
+    found = audited(text, "def f(n):\n    return n * n if n >= 0 else 0\n")
+    assert found.passed
+    assert any("n > 0" in edit.source for edit in found.alike)
+    assert "Set apart: " in describe(found, everything=False)
+
+
+def test_an_edit_that_hangs_is_caught(audited):
+    text = "functions: {f: {cases: '>>> f(3)', hidden: \">>> f(0)\\n>>> f(1)\\n>>> f(2)\"}}"
+    found = audited(text, "def f(n):\n    while n > 0:\n        n -= 2\n    return n\n")
+    assert not any("-=" not in edit.source for edit in [*found.alike, *(hole.edit for hole in found.holes)])
+
+
+def test_the_input_for_a_program_can_be_pasted(audited):
+    text = "program:\n  cases:\n    - stdin: '3'\n    - stdin: '30'\n"
+    reference = "print('ja' if int(input()) >= 10 else 'nee')\n"
+    pasted = to_paste(describe(audited(text, reference), everything=False))
+    assert '- stdin: "10\\n"' in pasted
+    assert audited(text + "  hidden:\n" + textwrap.indent(pasted, "    "), reference).passed
+
+
+def test_annotations_give_inputs_where_the_cases_do_not(audited):
+    found = audited("functions: {f: {cases: '>>> f(2 * 9)'}}", "def f(n: int):\n    return n > 5\n")
+    assert found.holes
+    assert "follows from the annotations" in describe(found, everything=False)
+
+
+@pytest.mark.parametrize(
+    ("text", "lazy"),
+    [
+        (r'functions: {f: {cases: ">>> f(2)\nTrue", hidden: ">>> f(4)\nTrue"}}', "the same result"),
+        (r'functions: {f: {cases: ">>> f(0, [1])\n[1]", hidden: ">>> f(0, [2])\n[2]"}}', "argument number 2"),
+        (r'functions: {f: {cases: ">>> f(1)\n2\n>>> f(2)\n3", hidden: ">>> f(9)\n3"}}', "hard-coded"),
+        (r'functions: {f: {cases: ">>> f(1)\n2\n>>> f(2)\n3", hidden: ">>> f(9)\n10"}}', None),
+        (r'functions: {f: {cases: ">>> f(1)\n2", hidden: ">>> f(9)\n10", check: "c.py:ok"}}', "the same result"),
+        (r'functions: {f: {cases: ">>> f(1) == 2\nTrue", hidden: ">>> f(9) == 10\nTrue"}}', None),
+        (r'functions: {f: {cases: ">>> f()\nHallo"}}', None),
+        ("program: {cases: [{stdin: 1, stdout: a}], hidden: [{stdin: 2, stdout: a}]}", "the same result"),
+        ("program: {cases: [{stdin: 1, stdout: 1}], hidden: [{stdin: 2, stdout: 2}]}", "its input back"),
+        ("program: {cases: [{stdin: 1, stdout: a}, {stdin: 2, stdout: b}]}", "hard-coded"),
+        ("program: {cases: [{stdout: Hallo}]}", None),
+        (r'classes: {C: {cases: ">>> c = C(1)\n>>> c.n\n1", hidden: ">>> c = C(-1)\n>>> c.n\n1"}}', "the same result"),
+        (r'classes: {C: {cases: ">>> c = C(1)\n>>> c.n\n1\n>>> c.op()\n>>> c.n\n2"}}', "hard-coded"),
+        (r'classes: {C: {cases: ">>> c = C(1)\n>>> c.n\n1", hidden: ">>> c = C(5)\n>>> c.n\n5"}}', None),
+    ],
+)
+def test_lazy_answers_need_no_reference(audited, text, lazy):
+    found = audited(text, c_py="def ok(case): return case.actual > 0")
+    assert [lazy in answer.description for answer in found.lazy] == [True] * bool(lazy)
+    assert "no `reference` to edit" in describe(found, everything=False)
+
+
+def varied(calls, marks=None):
+    cases = tuple(Case("shown", Trial((Step(call),)), (Expected(),)) for call in calls)
+    drafts = variations(Part("f", "function", cases), marks or Landmarks(), 60)
+    calls = [ast.parse(draft.case.trial.steps[0].source).body[0].value for draft in drafts]
+    return [[ast.literal_eval(argument) for argument in call.args] for call in calls]
+
+
+@given(st.lists(st.integers(), min_size=1, max_size=4))
+def test_varied_numbers_stay_between_the_given_ones(numbers):
+    assert all(min(numbers) <= n <= max(numbers) for [n] in varied([f"f({n})" for n in numbers]))
+
+
+LEAVES = st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False, allow_infinity=False) | st.text()
+VALUES = st.recursive(LEAVES, lambda v: st.lists(v) | st.tuples(v, v) | st.dictionaries(st.text(), v), max_leaves=8)
+
+
+@given(st.lists(VALUES, min_size=1, max_size=3))
+def test_variations_keep_the_types(values):
+    marks = Landmarks(frozenset([0, 2.5]))
+    assert {type(value) for [value] in varied([f"f({value!r})" for value in values], marks)} <= set(map(type, values))
+
+
+def test_variations_keep_what_the_cases_share():
+    marks = landmarks("def f(a, b, c, d):\n    return d == 'steen' and len(a) > 0")
+    found = varied(["f([1, 4, 9], [3, 1, 2], '08:30', 'steen')", "f([2, 5], [7, 7], '23:05', 'schaar')"], marks)
+    assert len(found) > 20
+    for ordered, as_long, time, word in found:
+        assert ordered == sorted(ordered)
+        assert len(ordered) == len(as_long) > 0
+        assert min(ordered + as_long) >= 0
+        assert (time in ("08:30", "23:05"), word in ("steen", "schaar")) == (True, True)
