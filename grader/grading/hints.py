@@ -153,7 +153,7 @@ class _Mender:
         def cause(edit: Edit) -> str:
             return "default" if secret and edit.kind in _TELLS_THE_INPUT else edit.kind
 
-        first, *second = sorted(repair, key=lambda edit: edit.line)
+        first, *second = sorted(repair, key=lambda edit: (edit.line, min(edit.patches)))
         fields: dict[str, object] = {}
         if first.other_lines:
             fields["also"] = list(first.other_lines)

@@ -70,21 +70,31 @@ class Search:
         for batch in _batches([edit for _, edit in _weighed(edits, self._own)], self._batch):
             if self._budget.left <= reserve:
                 break
-            yield from (self._plainest(repair, edits) for repair in self._checked(self._singles(batch)))
-        yield from (self._plainest(repair, edits) for repair in self._pairs(edits))
+            yield from self._plainest_first(self._checked(self._singles(batch)), edits)
+        yield from self._plainest_first(self._pairs(edits), edits)
+
+    def _plainest_first(self, repairs: Iterator[Repair], edits: Sequence[Edit]) -> Iterator[Repair]:
+        for repair in repairs:
+            yield from dict.fromkeys([self._plainest(repair, edits), repair])
 
     def _plainest(self, repair: Repair, edits: Sequence[Edit]) -> Repair:
-        """An odd edit may work only because it switches a branch off. Then the mistake is that the branch is there."""
+        """The repair that says most truly what is wrong."""
+        # The singles may have run out of budget before they came to the second edit.
+        if len(repair) == 2 and self._holds(repair[1:]):
+            repair = repair[1:]
+        # An odd edit may work only because it switches a branch off. Then the mistake is that the branch is there.
         for index, odd in enumerate(repair):
             removal = next((edit for edit in edits if edit.kind == "superfluous" and edit.line == odd.line), None)
             branches = odd.original.split("\n")[odd.line - 1].lstrip().startswith(("if ", "if(", "elif"))
             if removal and branches and odd.kind in _TESTING and odd.likelihood < 0.7 and not odd.other_lines:
                 other = (*repair[:index], removal, *repair[index + 1 :])
-                if not overlap(patch for edit in other for patch in edit.patches):
-                    (outcomes,) = self._screen.run([self._version(other)], self._probes)
-                    if all(outcome.passed for outcome in outcomes):
-                        repair = next(self._checked([other]), repair)
+                if not overlap(patch for edit in other for patch in edit.patches) and self._holds(other):
+                    repair = other
         return repair
+
+    def _holds(self, repair: Repair) -> bool:
+        (outcomes,) = self._screen.run([self._version(repair)], self._probes)
+        return all(outcome.passed for outcome in outcomes) and any(self._checked([repair]))
 
     def _singles(self, edits: list[Edit]) -> list[Repair]:
         failing = sum(not outcome.passed for outcome in self._own)
