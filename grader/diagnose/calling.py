@@ -69,7 +69,9 @@ def why_absent(work: Work, name: str, is_class: bool) -> Finding:
         if code.tree.body and not code.definitions and not code.faults and not is_class:
             return found("missing-function", "no-functions", name=name)
         used = {read for definition in code.definitions.values() for read in names_read(definition) - {definition.name}}
-        others = [other for other in _spare(work) if other not in used and other != "main"]
+        others = [
+            other for other in _spare(work) if other not in {*used, "main"} and not nearest(other, work.suite.names)
+        ]
         return found("missing-function", "class" if is_class else "default", name=name, others=others[:3])
 
     rules = (broken, cut_short, nested, misspelled, missing)

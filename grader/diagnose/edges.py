@@ -62,7 +62,7 @@ def edge_case(evidence: Evidence) -> Finding | None:
     failing = evidence.alike
     # Beside an exception or the like, it is only news if nothing else is wrong.
     only = len(failing) == sum(run.mismatch is not None for run in evidence.runs)
-    if evidence.symptom != "value" and not only:
+    if evidence.symptom == "arguments" or (evidence.symptom != "value" and not only):
         return None
     shared = list(_traits(evidence.example.arguments))
     for run in failing:
@@ -77,7 +77,7 @@ def edge_case(evidence: Evidence) -> Finding | None:
     spared = sum(trait in traits for traits in passing)
     share = (len(failing) + spared) / (len(failing) + len(passing))
     cause, one, other = trait
-    beyond_chance = share ** len(failing) < CHANCE and share <= 0.6 and spared <= len(failing)
+    beyond_chance = share ** len(failing) < CHANCE and share <= 0.6 and spared <= 3 * len(failing)
     if not beyond_chance and not (cause == "empty" and not spared):
         return None
     names = evidence.parameter(one), evidence.parameter(other)

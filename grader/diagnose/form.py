@@ -5,7 +5,7 @@ import ast
 from grader.diagnose import trees
 from grader.diagnose.code import Function, called, each, mutations, names_read
 from grader.diagnose.evidence import Evidence, Rule
-from grader.diagnose.nones import gives_none, source_of_none
+from grader.diagnose.nones import about_method, gives_none, source_of_none
 from grader.diagnose.rule import found
 from grader.diagnose.runs import Run
 from grader.model import values
@@ -61,7 +61,7 @@ def prints_instead(evidence: Evidence) -> Finding | None:
 def returns_result_of_method(evidence: Evidence) -> Finding | None:
     for node in evidence.code.at(ast.Return, return_line(evidence)):
         if node.value and (call := source_of_none(evidence, node.value)):
-            return found("returns-none", "method", call.lineno, written=evidence.code.text(call), method=called(call))
+            return found("returns-none", "method", call.lineno, **about_method(evidence, call))
     return None
 
 
@@ -149,6 +149,7 @@ def wrong_type(evidence: Evidence) -> Finding | None:
     # One tiny input proves little: an empty list and an empty tuple hold the same.
     others = [other for other in evidence.runs if other.mismatch and not other.mismatch.only_types]
     right = run.mismatch.only_types and not any(other.seen.value or len(evidence.alike) == 1 for other in others)
+    right = right and actual not in ("set", "frozenset")  # Converting a set does not bring the order back.
     return found("wrong-type", cause, return_line(evidence), wanted=wanted, actual=actual, right=right)
 
 

@@ -43,7 +43,8 @@ def round_brackets(evidence: Evidence) -> Finding | None:
     if not (match := says(evidence.raised, "TypeError", r"^'(\w+)' object is not callable")):
         return None
     call = evidence.culprit(ast.Call)
-    return _about(evidence, "not-callable", call.func if call else None, match[1])
+    kinds = [evidence.type_of(argument) for argument in call.args] if call else []
+    return _about(evidence, "not-callable", call.func if call else None, match[1], indexes=kinds in (["int"], ["str"]))
 
 
 def not_iterable(evidence: Evidence) -> Finding | None:

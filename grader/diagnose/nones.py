@@ -17,6 +17,12 @@ def gives_none(evidence: Evidence, node: ast.AST) -> bool:
     return is_method and called(node) in _IN_PLACE and called(node) not in own
 
 
+def about_method(evidence: Evidence, call: ast.expr) -> dict[str, object]:
+    """It is no help to hear how to use a method that the exercise forbids."""
+    allowed = f".{called(call)}" not in evidence.part.forbid
+    return {"written": evidence.code.text(call), "method": called(call), "allowed": allowed}
+
+
 def _last_assigned(evidence: Evidence, name: ast.Name) -> ast.expr | None:
     """What the example last gave to this variable."""
     scope = evidence.code.scope_at(name.lineno)
@@ -64,9 +70,7 @@ def none_from_method(evidence: Evidence) -> Finding | None:
         ]
     for node in suspects:
         if gives_none(evidence, node):
-            return found(
-                "none-from-method", "default", node.lineno, written=evidence.code.text(node), method=called(node)
-            )
+            return found("none-from-method", "default", node.lineno, **about_method(evidence, node))
     return None
 
 

@@ -251,6 +251,8 @@ def wrong_text(evidence: Evidence) -> Finding | None:
     elif run.mismatch.channel == "session":
         shown = "" if seen.value in (None, values.NONE) else values.show(seen.value or values.NONE, MAX_CHARACTERS)
         actual, wanted = actual + shown, run.expected.session
+        if not seen.output:
+            return found("wrong-value", actual=short(shown or "None"), wanted=short((wanted or "None").strip()))
     elif run.comparison.prompts == "compare":
         for position, prompt in reversed(seen.prompts):
             actual = actual[:position] + prompt + actual[position:]

@@ -85,7 +85,7 @@ def merge(examined: list[tuple[Evidence, list[Finding]]]) -> tuple[Evidence, lis
         about_other(finding, evidence)
         for evidence, more in rest
         if _is_news(more[0], findings) or more[0].code != "none-from-method"
-        for finding in [finding for finding in more if _is_news(finding, findings)][:1]
+        for finding in [finding for finding in more[:2] if _is_news(finding, findings)][:1]
     ]
     return lead, findings[: MOST - len(others)] + others
 
@@ -101,7 +101,7 @@ def _is_news(finding: Finding, told: list[Finding]) -> bool:
         )
         if same_kind or same_loop:
             return False
-    return finding.code != "edge-case"
+    return True
 
 
 def about_other(finding: Finding, evidence: Evidence) -> Finding:

@@ -76,6 +76,14 @@ def by_symptom(runs: list[Run]) -> list[tuple[str, list[Run]]]:
     return sorted(((str(key[0]), alike) for key, alike in groups.items()), key=lambda group: SYMPTOMS.index(group[0]))
 
 
+def _beside(run: Run) -> set[str]:
+    """The types that the right answer has next to the place of the mismatch. One of those may only be out of place."""
+    siblings = trees.items(run.wanted) or []
+    for index in run.mismatch.path[:-1] if run.mismatch else ():
+        siblings = (trees.items(siblings[index]) or []) if 0 <= index < len(siblings) else []
+    return {trees.kind(item) for item in siblings}
+
+
 def _symptom(run: Run, answers: set[str]) -> tuple[object, ...]:
     seen, mismatch = run.seen, run.mismatch
     assert mismatch
@@ -100,6 +108,8 @@ def _symptom(run: Run, answers: set[str]) -> tuple[object, ...]:
         return ("checker",)
     if mismatch.channel != "value":
         return "text", mismatch.channel
-    if mismatch.types and (mismatch.only_types or mismatch.path or mismatch.types[1] not in answers):
+    if mismatch.types and (
+        mismatch.only_types or mismatch.types[1] not in (_beside(run) if mismatch.path else answers)
+    ):
         return ("type",)
     return ("value",)

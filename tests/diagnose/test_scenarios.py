@@ -22,6 +22,7 @@ from grader.report import wording
 from grader.report.render import render
 
 SCENARIOS = ROOT / "tests" / "scenarios"
+PARTLY = ("values", "generated")
 
 
 def scenarios():
@@ -44,9 +45,9 @@ def graded(sandbox):
 
 
 def told(result):
-    """What the student reads. The exercise `values` has many parts, of which a scenario writes one."""
+    """What the student reads. In some exercises a scenario writes just one of the parts."""
     result = for_student(result)
-    parts = [part for part in result.parts if result.exercise != "values" or f"def {part.name}(" in result.source]
+    parts = [part for part in result.parts if result.exercise not in PARTLY or f"def {part.name}(" in result.source]
     return [(each, None) for each in result.findings] + [(each, part.name) for part in parts for each in part.findings]
 
 
@@ -87,6 +88,14 @@ def test_nothing_of_a_hidden_case_reaches_the_student(graded, trouble):
             assert not re.search(r"\b(73[123]|97[78])\b", render(result, format, "nl"))
 
 
+def test_no_advice_leads_to_another_failure(graded):
+    assert "Omzetten" not in next(sentences(graded("unique", "def uniek(reeks):\n    return set(reeks)\n")))
+    source = "def sorteer(bron, doel):\n    for regel in list(open(bron)).sort():\n        pass\n"
+    text = "".join(sentences(graded("files", source)))
+    assert "`sort` past iets aan" in text
+    assert "eigen regel" not in text
+
+
 def test_the_example_is_the_smallest_failure_of_the_leading_cause(graded):
     source = "def tel(reeks, grens):\n    for x in reeks:\n        return int(x > grens)\n"
     (part,) = graded("count", source).parts
@@ -118,4 +127,4 @@ def test_no_rule_breaks_on_a_mangled_file(graded, scenario, data):
     tokens[data.draw(st.sampled_from(places))] = data.draw(spare)
     result = graded(exercise, "".join(tokens))
     assert all(sentences(result))
-    assert result.status == "passed" or any(not finding.remark for finding, _ in told(result)) or exercise == "values"
+    assert result.status == "passed" or any(not finding.remark for finding, _ in told(result)) or exercise in PARTLY

@@ -39,6 +39,25 @@ functions:
   rij:
     cases: |
       >>> rij(20)
+  paar:
+    cases: |
+      >>> paar(7)
+      >>> paar(8)
+  prijs:
+    cases: |
+      >>> prijs(10)
+      >>> prijs(7)
+  herhaal:
+    cases: |
+      >>> herhaal('a')
+      >>> herhaal('a', 3)
+  verbind:
+    cases: |
+      >>> verbind('ab', teken='-')
+  kopie:
+    arguments: unchanged
+    cases: |
+      >>> kopie([1])
   dubbel:
     arguments: unchanged
     cases: |

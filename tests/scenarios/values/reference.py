@@ -26,6 +26,26 @@ def rij(n):
     return [i * i for i in range(n)]
 
 
+def paar(n):
+    return n, str(n)
+
+
+def prijs(n):
+    return round(n / 3, 2)
+
+
+def herhaal(tekst, keer=2):
+    return tekst * keer
+
+
+def verbind(tekst, teken):
+    return teken.join(tekst)
+
+
+def kopie(reeks):
+    return list(reeks)
+
+
 def dubbel(reeks):
     return [2 * x for x in reeks]
 
