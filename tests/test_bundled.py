@@ -159,11 +159,7 @@ def test_a_typical_mistake_fails_where_the_student_can_see_it(name, old, new, si
 
 
 def test_the_teachers_hint_reaches_a_student_who_fails_that_case(tmp_path):
-    wrong = (
-        RIGHT["cijfersom"]
-        .replace("while len", "for _ in range(1):\n              if len")
-        .replace("    getal = cijfersom", "      getal = cijfersom")
-    )
+    wrong = RIGHT["cijfersom"].replace("while len", "if len")
     result = check(tmp_path, wrong, ROOT / "exercises/cijfersom", "--no-hints")
     assert [part["status"] for part in result["parts"]] == ["passed", "failed"]
     assert "Eén keer de cijfersom" in str(result)

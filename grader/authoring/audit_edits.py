@@ -71,9 +71,9 @@ class Trier:
             self.definitions = session.loaded.outline.definitions
             # A reference may use what it forbids, and then so may its edits.
             parts = [replace(p, forbid=(), require=()) if rules.broken(p, session.loaded) else p for p in suite.parts]
-            self.written = [batch for part in parts for batch in _batches(part, part.cases, session)]
-            self.further = [batch for part in parts for batch in _batches(part, further[part.name].cases, session)]
-        self.suite = replace(suite, parts=tuple(parts))
+            self.suite = replace(suite, parts=tuple(parts))
+            self.written = [batch for p in parts for batch in self._batches(p, p.cases, session)]
+            self.further = [batch for p in parts for batch in self._batches(p, further[p.name].cases, session)]
 
     def outcome(self, edit: Edit) -> Hole | Literal["caught", "alike"]:
         source = edit.source
@@ -105,14 +105,11 @@ class Trier:
         """As they arrive, so that the caller can stop at the first. A checker is asked once for the whole batch."""
         part, cases, seconds = batch
         for_checker: list[tuple[Case, Seen]] = []
-        done = 0
-        while done < len(cases):
-            for seen in session.run([case.trial for case in cases[done:]], seconds):
-                case, done = cases[done], done + 1
-                if mismatch := first_mismatch(part, case, seen):
-                    yield from self._unless_alternative(part, [Attempt(case, seen, mismatch)], source)
-                elif any(step.check for step in case.expected):
-                    for_checker.append((case, seen))
+        for case, seen in self._runs(cases, session, seconds):
+            if mismatch := first_mismatch(part, case, seen):
+                yield from self._unless_alternative(part, [Attempt(case, seen, mismatch)], source)
+            elif any(step.check for step in case.expected):
+                for_checker.append((case, seen))
         mismatches = judge(self.suite, part, for_checker, source, self.sandbox)
         rejected = (Attempt(*run, mismatch) for run, mismatch in zip(for_checker, mismatches, strict=True) if mismatch)
         yield from self._unless_alternative(part, rejected, source)
@@ -129,16 +126,19 @@ class Trier:
         [mismatch] = judge(self.suite, part, [(case, seen)], source, self.sandbox)
         return Attempt(case, seen, mismatch)
 
+    def _runs(self, cases: Sequence[Case], session: Session, seconds: float) -> Iterator[tuple[Case, Seen]]:
+        runs = observe(session, [case.trial for case in cases], seconds, fresh=self.suite.fresh)
+        return zip(cases, runs, strict=False)
 
-def _batches(part: Part, cases: Sequence[Case], session: Session) -> Iterator[_Batch]:
-    """The quick cases together, and each slow one apart, with a limit that suits the reference's time."""
-    quick = []
-    for case, seen in zip(cases, observe(session, [case.trial for case in cases], part.seconds), strict=False):
-        took = max(step.seconds for step in seen)
-        if took > SLOW_CASE:
-            yield _Batch(part, [case], min(part.seconds, PATIENCE * took))
-        else:
-            quick.append((case, took))
-    if quick:
-        seconds = max(SHORTEST_LIMIT, PATIENCE * max(took for _, took in quick))
-        yield _Batch(part, [case for case, _ in quick], min(part.seconds, seconds))
+    def _batches(self, part: Part, cases: Sequence[Case], session: Session) -> Iterator[_Batch]:
+        """The quick cases together, and each slow one apart, with a limit that suits the reference's time."""
+        quick = []
+        for case, seen in self._runs(cases, session, part.seconds):
+            took = max(step.seconds for step in seen)
+            if took > SLOW_CASE:
+                yield _Batch(part, [case], min(part.seconds, PATIENCE * took))
+            else:
+                quick.append((case, took))
+        if quick:
+            seconds = max(SHORTEST_LIMIT, PATIENCE * max(took for _, took in quick))
+            yield _Batch(part, [case for case, _ in quick], min(part.seconds, seconds))

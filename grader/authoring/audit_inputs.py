@@ -112,7 +112,7 @@ def _with_results(
     """Without the inputs on which the reference fails, or is slower than a case may be."""
     source = exercise.reference or ""
     with sandbox.open(program_for(suite, source, {})) as session:
-        runs = observe(session, [case.case.trial for _, case in inputs], part.seconds / 3)
+        runs = list(observe(session, [case.case.trial for _, case in inputs], part.seconds / 3, fresh=suite.fresh))
     steps = [step for case in part.cases for step in case.expected]
     draft = replace(
         draft,

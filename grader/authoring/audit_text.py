@@ -74,7 +74,7 @@ def as_yaml(audit: Audit, part: Part, attempt: Attempt) -> str:
     if not (trial.stdin or files or trial.collect) and all(step.source for step in trial.steps):
         return "\n".join(">>> " + (step.source or "").replace("\n", "\n... ") for step in trial.steps)
     steps = [_keys(step) for step in trial.steps]
-    keys = dict(steps[0]) if len(steps) == 1 else {"steps": steps}
+    keys: dict[str, object] = dict(steps[0]) if len(steps) == 1 else {"steps": steps}
     keys |= {key: v for key, v in (("stdin", trial.stdin), ("files", files), ("writes", trial.collect)) if v}
     # JSON is YAML too, and leaves no doubt about white space.
     lines = [f"{key}: {json.dumps(value, ensure_ascii=False)}" for key, value in (keys or {"stdin": ""}).items()]

@@ -1,8 +1,8 @@
 """New inputs made from an exercise's written cases, for a part that does not say what its inputs may be.
 
 An input outside the statement's terms proves nothing, so a variation keeps what the cases have in common: the types,
-the range of the numbers and lengths, an order, lengths that match. Only a number that the reference itself compares
-with may lie outside that range.
+the range of the numbers, an order, lengths that match. It goes further only where the reference itself
+provides for that: a number that it compares with, a branch for an empty list.
 """
 
 import ast
@@ -10,7 +10,6 @@ import math
 import random
 import re
 from collections.abc import Hashable, Iterator, Sequence
-from itertools import combinations
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
@@ -24,6 +23,7 @@ MAX_BASES = 20
 MAX_ITEMS = 12
 """Of a list or text, the positions that are varied."""
 MAX_LITERAL = 500
+SMALL = 100
 
 _NUMBER = re.compile(r"(?<!\S)-?(?:0|[1-9]\d{0,17})(?:\.\d+)?(?!\S)")
 
@@ -34,6 +34,8 @@ class Landmarks(NamedTuple):
     words: frozenset[str] = frozenset()
     negatives: bool = False
     """The reference has a branch for negative numbers."""
+    empties: bool = False
+    """And one for an empty list or text."""
 
 
 def landmarks(reference: str) -> Landmarks:
@@ -45,11 +47,14 @@ def landmarks(reference: str) -> Landmarks:
     compared = [side for n in nodes if isinstance(n, ast.Compare) for side in (n.left, *n.comparators)]
     values = (_literal(named.get(ast.unparse(side), side)) for side in compared)
     numbers = frozenset(value for value in values if type(value) in (int, float) and abs(value) < 1e18)
-    tests = (ast.unparse(n.test) for n in nodes if isinstance(n, ast.If | ast.IfExp))
+    tests = [ast.unparse(n.test) for n in nodes if isinstance(n, ast.If | ast.IfExp)]
+    parameters = "|".join(n.arg for n in nodes if isinstance(n, ast.arg))
+    is_empty = rf"not ({parameters})|len\(({parameters})\) == 0|({parameters}) == (\[\]|\(\)|'')"
     return Landmarks(
         numbers,
         frozenset(n.value for n in nodes if isinstance(n, ast.Constant) and isinstance(n.value, str)),
         min(numbers, default=0) < 0 or any(re.fullmatch(r"\w+ (<|>=) 0", test) for test in tests),
+        any(re.fullmatch(is_empty, test) for test in tests),
     )
 
 
@@ -69,7 +74,7 @@ def variations(part: Part, marks: Landmarks, count: int) -> list[CaseDraft]:
         {place: _others(value, given[place[1]], scalars, marks) for place, value in base.values.items()}
         for base in bases
     ]
-    matched = _matching_lengths(bases)
+    shared = set.intersection(*(_relations(base.values) for base in bases)) if bases else set()
     chance = random.Random(0)
     singles = [(i, {place: v}) for i, each in enumerate(options) for place, values in each.items() for v in values]
     chance.shuffle(singles)
@@ -81,8 +86,7 @@ def variations(part: Part, marks: Landmarks, count: int) -> list[CaseDraft]:
     drafts: dict[str, CaseDraft] = {}
     for index, changes in [*singles[: count * 2 // 3], *mixed, *singles]:
         base = bases[index]
-        lengths = {kind: len(v) for (_, kind), v in (base.values | changes).items() if isinstance(v, list | str)}
-        if changes and len(drafts) < count and all(lengths.get(a) == lengths.get(b) for a, b in matched):
+        if changes and len(drafts) < count and shared <= _relations(base.values | changes):
             trial = base.trial(changes)
             case = Case("generated", trial, (), comparison=base.case.comparison)
             check = next((step.check for step in base.case.expected if step.check), None)
@@ -174,11 +178,16 @@ def _is_near(value: Any, marks: Landmarks) -> bool:
     return type(value) in (int, float) and any(abs(value - number) <= 1 for number in marks.numbers if value < 1e18)
 
 
-def _matching_lengths(bases: list[_Base]) -> list[tuple[Hashable, Hashable]]:
-    """The pairs of arguments that are as long as each other in every case."""
-    rows = [{kind: len(v) for (_, kind), v in base.values.items() if isinstance(v, list | str)} for base in bases]
-    pairs = combinations(rows[0] if rows else (), 2)
-    return [(a, b) for a, b in pairs if all(row.get(a) == row.get(b) for row in rows)]
+def _relations(values: dict[tuple[Hashable, Hashable], Any]) -> set[tuple[Hashable, str, Hashable]]:
+    """Which arguments are as long as each other, and which numbers could be a position or a count in another."""
+    found: set[tuple[Hashable, str, Hashable]] = set()
+    for (_, kind), value in values.items():
+        for (_, other), one in values.items() if isinstance(value, list | str) else ():
+            if isinstance(one, list | str) and len(one) == len(value) and other != kind:
+                found.add((other, "as long as", kind))
+            elif type(one) is int and 0 <= one <= len(value):
+                found.add((other, "within", kind))
+    return found
 
 
 def _others(value: Any, given: Sequence[Any], scalars: Sequence[float], marks: Landmarks) -> list[Any]:
@@ -206,6 +215,10 @@ def _others(value: Any, given: Sequence[Any], scalars: Sequence[float], marks: L
 def _numbers(value: float, given: list[float], scalars: Sequence[float], marks: Landmarks) -> list[float]:
     low, high = min(given), max(given)
     whole = type(value) is int
+    if low == high:
+        low, high = low - (low > 1 or low < 0), high + 1  # One number is no range.
+    if 0 < low <= SMALL:
+        low = min([low, *(number for number in scalars if number > 0)])  # So that two arguments can tie.
     inside = [value - 1, value + 1, low + 1, high - 1, *scalars[:MAX_ITEMS]]
     inside += [low + (high - low) * n // 8 if whole else round(low + (high - low) * n / 8, 2) for n in range(1, 8)]
     near = [(math.floor(mark) if whole else mark) + step for mark in sorted(marks.numbers) for step in (0, -1, 1)]
@@ -234,7 +247,9 @@ def _sequences(value: Sequence[Any], given: Sequence[Sequence[Any]], marks: Land
             found += [[*items[: index + 1], *items[index:]], items[: index + 1], items[index:]]
             found += [[*items[:index], *items[index + 1 :]], [*items[index:], *items[:index]], items[::-1]]
     ordered = not rigid and all(map(_is_sorted, given)) and any(len(other) > 2 for other in given)
-    return (new for new in found if new and (not ordered or _is_sorted(new)))
+    yield from (new for new in found if new and (not ordered or _is_sorted(new)))
+    if marks.empties and not rigid:
+        yield []
 
 
 def _is_sorted(items: Sequence[Any]) -> bool:

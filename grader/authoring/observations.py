@@ -1,6 +1,6 @@
 """What validate and audit share: the reference's runs, made-up runs, and both in a few words."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from grader.grading.results import case_result
 from grader.model.attempt import Attempt
@@ -16,12 +16,16 @@ MAX_HANGS = 3
 MAX_QUOTED = 120
 
 
-def observe(session: Session, trials: Sequence[Trial], seconds: float) -> list[Seen]:
-    """One for each trial, up to where the code has hung a few times."""
-    runs: list[Seen] = []
-    while len(runs) < len(trials) and sum(seen[-1].stop == "time-limit" for seen in runs) < MAX_HANGS:
-        runs += session.run(trials[len(runs) :], seconds)
-    return runs
+def observe(session: Session, trials: Sequence[Trial], seconds: float, *, fresh: bool = False) -> Iterator[Seen]:
+    """One for each trial, up to where the code has hung a few times. `fresh`: each in a process of its own."""
+    done = hangs = 0
+    while done < len(trials) and hangs < MAX_HANGS:
+        if fresh:
+            session.restart()
+        for seen in session.run(trials[done : done + 1] if fresh else trials[done:], seconds):
+            done += 1
+            hangs += seen[-1].stop == "time-limit"
+            yield seen
 
 
 def as_observed(expected: Expected) -> Observation:

@@ -43,7 +43,7 @@ datetime.datetime = Shifted
 
 _MENDS = {
     "chance": ("on another run", "it depends on the clock, on chance or on a memory address"),
-    "state": ("after other calls", "it keeps state between calls, in a global or a default argument"),
+    "state": ("after other calls", "it keeps state between calls; if that is meant, write `fresh: true`"),
     "random": ("with another random seed", "it depends on `random`; seed it in the case, or use a checker"),
     "clock": ("on another day", "it depends on the clock; make the date an argument"),
     "order": ("with another hash seed", "it depends on the order of a set; sort it, or write `compare: {order: any}`"),
@@ -109,7 +109,7 @@ class _Runs:
         self, places: list[Place], variation: _Variation | None = None, sandbox: Sandbox | None = None
     ) -> dict[Place, Attempt]:
         observed = self._observed(places, variation or _Variation(), sandbox or self.sandbox)
-        failed = {}
+        failed: dict[Place, Attempt] = {}
         for index, part in enumerate(self.suite.parts):
             # A run that is too slow is no other result; `_slow` speaks of that.
             own = [(at, seen) for at, seen in observed if at[0] == index and seen[-1].stop != "time-limit"]
@@ -126,9 +126,10 @@ class _Runs:
         program = replace(program, setup=f"{variation.before_load}\n{program.setup}", uses=False)
         first = (Step(variation.before_case),) if variation.before_case else ()
         trials = [self._case(place).trial for place in places]
+        trials = [replace(trial, steps=first + trial.steps) for trial in trials]
         limit = max(part.seconds for part in self.suite.parts)
         with sandbox.open(program) as session:
-            runs = observe(session, [replace(trial, steps=first + trial.steps) for trial in trials], limit)
+            runs = list(observe(session, trials, limit, fresh=self.suite.fresh))
         observed = [(place, seen[len(first) :] or seen) for place, seen in zip(places, runs, strict=False)]
         for place, seen in observed:
             took = [limit if step.stop == "time-limit" else step.seconds for step in seen]

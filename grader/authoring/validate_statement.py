@@ -43,7 +43,7 @@ def statement_findings(exercise: Exercise, suite: Suite, sandbox: Sandbox) -> tu
 
 
 def sessions(text: str) -> Iterator[tuple[int, str]]:
-    """Each stretch from a `>>>` to the end of its code block, or of its paragraph, with the number of its first line."""
+    """Each stretch from a `>>>` to the end of its code block, or of its paragraph, with its first line."""
     block: list[str] = []
     fenced = in_html = False
     for number, line in enumerate([*text.split("\n"), "```"], 1):

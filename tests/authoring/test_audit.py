@@ -129,7 +129,7 @@ def varied(calls, marks=None):
     return [[ast.literal_eval(argument) for argument in call.args] for call in calls]
 
 
-@given(st.lists(st.integers(), min_size=1, max_size=4))
+@given(st.lists(st.integers(), min_size=2, max_size=4, unique=True))
 def test_varied_numbers_stay_between_the_given_ones(numbers):
     assert all(min(numbers) <= n <= max(numbers) for [n] in varied([f"f({n})" for n in numbers]))
 
@@ -153,3 +153,27 @@ def test_variations_keep_what_the_cases_share():
         assert len(ordered) == len(as_long) > 0
         assert min(ordered + as_long) >= 0
         assert (time in ("08:30", "23:05"), word in ("steen", "schaar")) == (True, True)
+
+
+def test_a_count_stays_within_its_list_and_a_list_is_empty_only_where_the_reference_expects_it():
+    calls = ["f([4, 9, 1], 2)"]
+    assert all(0 < count <= len(items) for items, count in varied(calls))
+    assert [[]] not in varied(["f([4, 9])"], landmarks("def f(items): return items[0]"))
+    assert [[]] in varied(["f([4, 9])"], landmarks("def f(items): return 0 if not items else items[0]"))
+
+
+def test_two_arguments_can_tie():
+    assert any(first == second for first, second in varied(["f(3, 5)", "f(2, 9)"]))
+
+
+def test_a_class_is_varied_too(audited):
+    reference = """
+        class Kast:
+            def __init__(self, vakken):
+                self.vakken = vakken
+            def past(self, dozen):
+                return dozen <= self.vakken
+        """
+    found = audited('classes: {Kast: {cases: ">>> k = Kast(4)\\n>>> k.past(2)\\n>>> k.past(7)"}}', reference)
+    assert any("dozen < self.vakken" in hole.edit.source for hole in found.holes)
+    assert to_paste(describe(found, everything=False)).startswith(">>> k = Kast(")

@@ -2,6 +2,8 @@ import textwrap
 
 import pytest
 from harness import run, write
+from hypothesis import given
+from hypothesis import strategies as st
 
 from grader.authoring.validate import validate
 from grader.authoring.validate_statement import sessions
@@ -124,6 +126,10 @@ def test_accepts_chance_that_cannot_change_a_verdict(examine, reference, more):
     assert examine(reference, CALLS + more, checks_py=checker) == [[], []]
 
 
+def test_state_is_no_fault_where_each_case_gets_a_fresh_file(examine):
+    assert examine("def f(s, seen=[]):\n    seen.append(s)\n    return len(seen)", CALLS, "fresh: true\n") == [[], []]
+
+
 def test_finds_a_reference_that_is_close_to_the_time_limit(examine):
     reference = """
         import time
@@ -232,3 +238,53 @@ def test_notes_a_generator_that_yields_little(examine):
 def test_finds_a_starter_that_passes(examine, body, found):
     problems, _ = examine("def f(s): return len(s)", CALLS, "starter: start.py\n", start_py=f"def f(s): {body}")
     assert places(problems) == found
+
+
+WHOLE = """\
+format: 1
+statement: s.md
+reference: r.py
+starter: start.py
+setup: import math
+files: [s.md]
+functions:
+  f:
+    aliases: [g]
+    require: [loop]
+    check: c.py:ok
+    cases: |
+      >>> f(2)
+      4
+    hidden:
+      - call: f(3)
+        returns: 6
+        writes: {}
+program:
+  cases:
+    - stdin: 1
+      stdout: 1
+"""
+BESIDES = {
+    "s.md": ">>> g(1)\n2",
+    "r.py": "def f(n):\n    return sum(n for _ in 'ab')\nif __name__ == '__main__':\n    print(input())",
+    "start.py": "def f(n): pass",
+    "c.py": "def ok(case): return case.actual == case.expected",
+}
+
+
+@given(
+    st.lists(
+        st.tuples(st.integers(0, WHOLE.count("\n") - 1), st.sampled_from(["", ": x", ": [x]", ": (", "x: 1", ": 0"])),
+        min_size=1,
+        max_size=3,
+    ),
+    st.dictionaries(st.sampled_from(sorted(BESIDES)), st.sampled_from(["", "(", "raise OSError"]), max_size=1),
+)
+def test_a_damaged_exercise_gets_problems_with_a_place(tmp_path_factory, sandbox, damage, others):
+    lines = WHOLE.splitlines()
+    for number, ending in damage:
+        lines[number] = ending and lines[number].partition(":")[0] + ending
+    folder = write(tmp_path_factory.mktemp("damaged"), {"exercise.yaml": "\n".join(lines), **BESIDES, **others})
+    problems, _, suite = validate(folder, sandbox)
+    assert problems or suite
+    assert all(problem.file.startswith(str(folder)) for problem in problems)
