@@ -142,6 +142,15 @@ def rounded(evidence: Evidence) -> Finding | None:
     return None
 
 
+def nearly(evidence: Evidence) -> Finding | None:
+    floats = all(trees.kind(run.wanted) == "float" for run in evidence.alike)
+    if not floats or not _numbers_all(evidence, lambda actual, wanted: math.isclose(actual, wanted, rel_tol=0.005)):
+        return None
+    comparison = evidence.example.comparison
+    margin = None if comparison.tolerance is None else f"{comparison.tolerance:g}"
+    return found("rounding", "close", margin=margin, decimals=comparison.decimals)
+
+
 def scaled(evidence: Evidence) -> Finding | None:
     pairs = _numbers(evidence)
     if len(set(pairs)) < 3 or not all(actual and wanted for actual, wanted in pairs):
@@ -278,6 +287,7 @@ RULES: tuple[Rule, ...] = (
     imprecise,
     off_by_one,
     rounded,
+    nearly,
     scaled,
     text_differs_slightly,
     reversed_result,

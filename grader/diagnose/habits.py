@@ -23,6 +23,7 @@ from grader.diagnose.nones import none_from_helper, none_from_method
 from grader.diagnose.rule import found
 from grader.diagnose.shifting import changed_while_looping, shortened_while_counting
 from grader.model.result import Finding
+from grader.model.values import NONE
 
 _GIVE_NEW = ("upper", "lower", "strip", "lstrip", "rstrip", "replace", "capitalize", "title", "split", "join")
 _OPPOSITES = ({ast.Lt, ast.GtE}, {ast.Gt, ast.LtE}, {ast.Eq, ast.NotEq}, {ast.In, ast.NotIn})
@@ -58,6 +59,8 @@ def _otherwise_returns(choice: ast.If) -> bool:
 
 
 def return_in_loop(evidence: Evidence) -> Finding | None:
+    if evidence.symptom == "text" and not evidence.seen.output and evidence.seen.value != NONE:
+        return None  # That `return` should be a `print`, and is then where it belongs.
     ends = evidence.recorded.returns if evidence.recorded and _returned(evidence) else ()
     for end in reversed(ends):
         loops = evidence.code.loops_at(end.line) if evidence.code.at(ast.Return, end.line) else []
@@ -157,6 +160,17 @@ def chained_test(evidence: Evidence) -> Finding | None:
     return None
 
 
+def caret_for_power(evidence: Evidence) -> Finding | None:
+    """`2 ^ n` or `x ^ 2`, in a file that does not work with bits otherwise."""
+    if any(isinstance(node, ast.BitAnd | ast.BitOr | ast.LShift | ast.RShift) for node in evidence.code.nodes):
+        return None
+    for node in evidence.reached(ast.BinOp) if evidence.symptom not in ("none", "stop", "arguments") else ():
+        numbers = [each.value for each in ast.walk(node) if isinstance(each, ast.Constant)]
+        if isinstance(node.op, ast.BitXor) and any(number in (2, 3, 10, 0.5) for number in numbers):
+            return found("caret-for-power", "default", node.lineno)
+    return None
+
+
 def list_is_no_tuple(evidence: Evidence) -> Finding | None:
     """`items == ()` as the only test for being empty, while the example passes `[]`; or the other way round."""
     function = evidence.function
@@ -249,6 +263,7 @@ RULES: tuple[Rule, ...] = (
     reset_in_loop,
     half_condition,
     chained_test,
+    caret_for_power,
     list_is_no_tuple,
     no_effect,
     ignores_parameter,

@@ -128,14 +128,15 @@ def prompt_printed(texts: Texts) -> Finding | None:
 
 
 def white_space(texts: Texts) -> Finding | None:
-    if _squeezed(texts.actual) != _squeezed(texts.wanted):
+    by_line = [[_squeezed([line]) for line in lines if line.strip()] for lines in (texts.actual, texts.wanted)]
+    if _squeezed(texts.actual) != _squeezed(texts.wanted) and not texts.all_same(*by_line):
         return None
     actual, wanted = ([line for line in lines if line.strip()] for lines in (texts.actual, texts.wanted))
     if texts.all_same(actual, wanted):
         return texts.finding("blank-lines", more=len(texts.actual) > len(texts.wanted))
     if len(actual) != len(wanted):
         return texts.finding("line-breaks", has=len(texts.actual), needs=len(texts.wanted))
-    between = [line.strip() for line in actual] != [line.strip() for line in wanted]
+    between = not texts.all_same([line.strip() for line in actual], [line.strip() for line in wanted])
     return texts.finding("spaces", between=between)
 
 

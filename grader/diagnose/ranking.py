@@ -42,6 +42,7 @@ ROOT_CAUSES = (
     "return-in-loop",
     "reset-in-loop",
     "half-condition",
+    "caret-for-power",
     "list-is-no-tuple",
     "no-effect",
     "unused-parameter",
@@ -66,7 +67,8 @@ def examine(evidence: Evidence) -> list[Finding]:
         # How a result differs says little where another function made it so.
         if not leaning or evidence.symptom not in ("value", "type", "text"):
             findings += filter(None, [first(BY_SYMPTOM[evidence.symptom], evidence)])
-            findings += every([edges.edge_case], evidence)
+            if all(rank(finding) >= 0 for finding in findings):
+                findings += every([edges.edge_case], evidence)
         if all(finding.code == "defined-twice" for finding in findings):
             findings.append(first([differences.plain_difference], evidence) or found("wrong-value", "refused"))
     return [named(finding, evidence) for finding in sorted(findings, key=rank)]

@@ -27,7 +27,7 @@ def rij(n):
 
 
 def paar(n):
-    return n, str(n)
+    return n, 'x'
 
 
 def prijs(n):

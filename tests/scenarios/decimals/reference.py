@@ -1,0 +1,1 @@
+print(f"Een derde: {int(input()) / 3:.2f}")
