@@ -28,7 +28,7 @@ from grader.authoring.platforms.onsite.supervisor import main
 main()
 """
 _REASONS = {
-    "no-python": "the server has no Python that this pack runs on; see its README",
+    "no-python": "the server has no Python that this pack runs on (see its README), or a file of the pack is missing",
     "failed": "the grader stopped without a result; it may have run out of memory, or a file of the pack is missing",
     "changed": "the grader's own files were changed while it ran",
 }

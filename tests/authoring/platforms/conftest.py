@@ -193,13 +193,19 @@ def exercise(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def packed(exercise, tmp_path_factory):
+def offline(tmp_path_factory):
+    """A cache that no other test has downloaded anything into."""
+    return {"GRADER_CACHE": str(tmp_path_factory.mktemp("cache"))}
+
+
+@pytest.fixture(scope="session")
+def packed(exercise, offline, tmp_path_factory):
     made = {}
 
     def pack(target, *options):
         if (target, options) not in made:
             path = tmp_path_factory.mktemp("pack") / "pack.zip"
-            done = run("pack", exercise, "--for", target, "-o", path, "--offline", *options)
+            done = run("pack", exercise, "--for", target, "-o", path, "--offline", *options, env=offline)
             assert done.returncode == 0, done.stderr
             made[target, options] = path
         return made[target, options]

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import msgspec
 import pytest
-from harness import write
+from harness import run, write
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the platforms run Linux")
 every_platform = pytest.mark.parametrize("target", ["gradescope", "vpl", "coderunner", "dodona"])
@@ -45,7 +45,7 @@ def test_helpers_are_found_and_no_file_of_a_student_passes_for_one_of_ours(platf
 
 @pytest.mark.parametrize("target", ["gradescope", "vpl"])
 def test_no_file_is_not_a_grade(platform, target):
-    share, text = platform(target).hand_in({})
+    share, text = platform(target).hand_in({".grader/suite.zip": "", "grader.bin": ""} if target == "vpl" else {})
     assert share is None and "geen Python-bestand" in text
 
 
@@ -109,8 +109,6 @@ def test_a_grader_that_hangs_is_stopped_in_time(platform):
 
 
 def test_what_was_graded_before_the_time_ran_out_is_kept(platform, tmp_path):
-    from harness import run
-
     cases = "".join(f"      >>> traag({number})\n      0\n" for number in range(200))
     functions = f"  snel:\n    points: 3\n    cases: |\n      >>> snel()\n      0\n  traag:\n    cases: |\n{cases}"
     write(tmp_path, {"twee/exercise.yaml": f"format: 1\ntitle: Traag\nfunctions:\n{functions}"})

@@ -30,8 +30,8 @@ def test_a_pack_has_its_steps_and_licences_but_no_reference(packed, target):
     assert not any(b"REFERENCE-CANARY" in text or b"x + x" in text for text in files.values())
 
 
-def test_the_same_exercise_gives_the_same_bytes_under_a_default_name(packed, exercise, tmp_path):
-    done = run("pack", exercise, "--for", "gradescope", "--offline", cwd=tmp_path)
+def test_the_same_exercise_gives_the_same_bytes_under_a_default_name(packed, exercise, offline, tmp_path):
+    done = run("pack", exercise, "--for", "gradescope", "--offline", cwd=tmp_path, env=offline)
     assert (tmp_path / "twee-gradescope.zip").read_bytes() == packed("gradescope").read_bytes()
     assert "Linux with Python 3." in done.stdout and "`setup.sh` installs it" in done.stdout
 

@@ -6,7 +6,7 @@ import os
 import re
 import shlex
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 SUITE = "suite.zip"
@@ -49,16 +49,15 @@ def gradescope(settings: dict[str, Any], root: str) -> Job:
 
 
 def vpl(settings: dict[str, Any], kept: str) -> Job:
-    variables = _exports("vpl_environment.sh") | {name: value for name, value in os.environ.items() if value}
+    variables = _exports(os.path.join(kept, "variables")) | {name: value for name, value in os.environ.items() if value}
     handed_in = [value for name, value in variables.items() if re.fullmatch(r"VPL_SUBFILE\d+", name)]
-    own = re.compile(r"\.|vpl_|common_script\.sh\Z|grader\.bin\Z|README\.txt\Z")
     return Job(
         "vpl",
         os.path.join(kept, SUITE),
         os.getcwd(),
         settings["language"],
         _positive(variables.get("VPL_MAXTIME")) or settings["seconds"],
-        only=handed_in or [name for name in os.listdir() if not own.match(name)],
+        only=_students(handed_in or os.listdir()),
         maximum=_positive(variables.get("VPL_GRADEMAX")),
         private=(kept,),
     )
@@ -66,7 +65,7 @@ def vpl(settings: dict[str, Any], kept: str) -> Job:
 
 def coderunner(settings: dict[str, Any], *files: str) -> Job:
     suite = os.path.abspath(CODERUNNER_SUITE)
-    return Job("coderunner", suite, os.getcwd(), settings["language"], settings["seconds"], only=list(files))
+    return Job("coderunner", suite, os.getcwd(), settings["language"], settings["seconds"], only=_students(files))
 
 
 def dodona(settings: dict[str, Any]) -> Job:
@@ -85,6 +84,12 @@ def dodona(settings: dict[str, Any]) -> Job:
 
 
 BY_PLATFORM: dict[str, Callable[..., Job]] = {job.__name__: job for job in (gradescope, vpl, coderunner, dodona)}
+
+
+def _students(names: Iterable[str]) -> list[str]:
+    """A student can hand in a file under the name of one of ours, which then takes its place."""
+    own = r"\..*|vpl_\w+(\.sh|\.cases|\.cpp)?|common_script\.sh|grader(-suite)?\.bin|README\.txt"
+    return [name for name in names if not re.fullmatch(own, name)]
 
 
 def _exports(script: str) -> dict[str, str]:

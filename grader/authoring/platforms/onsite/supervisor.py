@@ -56,9 +56,10 @@ def _build(archive: zipfile.ZipFile) -> str | None:
 
 
 def _installed() -> str | None:
-    """The folder of the platform's own msgspec. The first place on the path is the archive."""
+    """The folder of a msgspec for this Python on the platform itself. The first place on the path is the archive."""
     found = PathFinder.find_spec("msgspec", sys.path[1:])
-    return os.path.dirname(found.origin) if found and found.origin else None
+    folder = os.path.dirname(found.origin) if found and found.origin else None
+    return folder if folder and PathFinder.find_spec("_core", [folder]) else None
 
 
 def _supervised(job: Job, archive: zipfile.ZipFile, started: float) -> bytes | str:
