@@ -86,7 +86,7 @@ if not os.path.exists({str(site.root / "pid")!r}) and not os.fork():
         for _ in range(400):
             open({str(site.results)!r}, "w").write('{{"score": 100}}')
             time.sleep(0.05)
-    os._exit(0)
+    os.kill(os.getpid(), 9)  # The sandbox turns any exit into an exception.
 time.sleep(0.2)
 """
     assert site.hand_in({"twee.py": source + SOLUTION}).share == 1
