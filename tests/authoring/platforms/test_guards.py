@@ -86,7 +86,7 @@ if not os.path.exists({str(site.root / "pid")!r}) and not os.fork():
         for _ in range(400):
             open({str(site.results)!r}, "w").write('{{"score": 100}}')
             time.sleep(0.05)
-    os.kill(os.getpid(), 9)  # The sandbox turns any exit into an exception.
+    os.kill(os.getpid(), 9)  # An exit would be reported to the grader as that of its parent.
 time.sleep(0.2)
 """
     assert site.hand_in({"twee.py": source + SOLUTION}).share == 1
