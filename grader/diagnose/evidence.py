@@ -76,8 +76,10 @@ class Evidence:
 
     @cached_property
     def name(self) -> str:
-        """What the failing step calls or reads."""
-        if name := called(self.example.call):
+        """What the failing step calls. The whole step where it reads something, or is like `list(f(2))`."""
+        name = called(self.example.call)
+        own = name in self.work.suite.names or any(function.name == name for function in self.code.functions)
+        if name and own:
             return self.work.own_name(name)
         return short(self.example.source or self.part.name, 60)
 

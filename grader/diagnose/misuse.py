@@ -128,6 +128,13 @@ def wrong_index_type(evidence: Evidence) -> Finding | None:
     return _about(evidence, "index-type", node.slice if node else None, match[1])
 
 
+def wrong_slice_type(evidence: Evidence) -> Finding | None:
+    if not says(evidence.raised, "TypeError", "^slice indices must be integers"):
+        return None
+    divides = any(isinstance(node.op, ast.Div) for node in evidence.code.at(ast.BinOp, evidence.line))
+    return found("exception", "slice-type", evidence.line, divides=divides)
+
+
 def needs_integer(evidence: Evidence) -> Finding | None:
     if not (match := says(evidence.raised, "TypeError", r"^'(\w+)' object cannot be interpreted as an integer")):
         return None
@@ -187,6 +194,7 @@ RULES: tuple[Rule, ...] = (
     no_length,
     wrong_operands,
     wrong_index_type,
+    wrong_slice_type,
     needs_integer,
     immutable,
     unhashable,

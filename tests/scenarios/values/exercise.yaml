@@ -43,6 +43,9 @@ functions:
     cases: |
       >>> paar(7)
       >>> paar(8)
+  tot:
+    cases: |
+      >>> list(tot(3))
   prijs:
     cases: |
       >>> prijs(10)

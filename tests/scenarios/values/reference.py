@@ -26,6 +26,10 @@ def rij(n):
     return [i * i for i in range(n)]
 
 
+def tot(n):
+    yield from range(n)
+
+
 def paar(n):
     return n, 'x'
 
