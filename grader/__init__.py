@@ -1,7 +1,7 @@
 """Grades Python exercises in a sandbox and explains the result to beginners.
 
 The names in `__all__` are the Python API (docs/api.md); every module in the package is internal. They load on first
-use, because the command line and every pytest run import this file. PYTEST_DONT_REWRITE
+use, because the command line imports this file too.
 """
 
 TYPE_CHECKING = False  # Not typing's own, which takes milliseconds to import.

@@ -50,8 +50,10 @@ def run_pytest(folder, *arguments):
 
 
 def test_inactive_it_imports_only_itself(tmp_path):
-    test = "import sys\ndef test():\n    assert {m for m in sys.modules if m.startswith(('grader', 'msgspec'))} == "
-    done, tests = run_pytest(write(tmp_path, {"test_mine.py": test + repr({"grader", PLUGIN})}))
+    test = (
+        "import sys\ndef test():\n    assert {m for m in sys.modules if m.startswith(('grader', 'msgspec', 'nak'))} == "
+    )
+    done, tests = run_pytest(write(tmp_path, {"test_mine.py": test + repr({PLUGIN})}))
     assert done.returncode == 0 and tests == {"test_mine.test": ""}, done.stdout
 
 
