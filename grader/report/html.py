@@ -27,8 +27,8 @@ class Style(NamedTuple):
 class Step(NamedTuple):
     row: TraceRow
     code: Markup
-    cells: list[tuple[Markup, bool]]
-    """Each variable's value, and whether this line changed it."""
+    changes: list[tuple[Markup, Markup]]
+    """The variables that this line gave a new value."""
     returned: str | None
     function: str | None
     """Where the row is in another function than the one before."""
@@ -36,7 +36,6 @@ class Step(NamedTuple):
 
 class Steps(NamedTuple):
     call: str
-    names: list[Markup]
     rows: list[Step]
     complete: bool
 
@@ -73,21 +72,23 @@ def page(result: Result, language: Language) -> str:
 
 def _steps(trace: Trace, code: list[str]) -> Steps:
     rows = trace.rows[:_MAX_ROWS]
-    names = list(dict.fromkeys(name for row in rows for name in row.variables))[:_MAX_VARIABLES]
     before: dict[str, dict[str, str]] = {}
     steps = []
     for index, row in enumerate(rows):
-        known = before.get(row.function, {})
-        cells = [(_short(row.variables.get(name, "")), row.variables.get(name) != known.get(name)) for name in names]
-        before[row.function] = row.variables
+        if row.skipped:
+            before.clear()
+        known = before.pop(row.function, {})
+        changes = [(_short(name), _short(value)) for name, value in row.variables.items() if value != known.get(name)]
+        if row.returned is None:
+            before[row.function] = row.variables
         line = Markup(code[row.line - 1].strip() if 0 < row.line <= len(code) else "")
         moved = index > 0 and row.function != rows[index - 1].function
         returned = None if row.returned is None else _short(row.returned)
-        steps.append(Step(row, line, cells, returned, _short(row.function) if moved else None))
-    return Steps(grammar.short(trace.call, 200), list(map(_short, names)), steps, trace.complete and rows == trace.rows)
+        steps.append(Step(row, line, changes[:_MAX_VARIABLES], returned, _short(row.function) if moved else None))
+    return Steps(grammar.short(trace.call, 200), steps, trace.complete and rows == trace.rows)
 
 
 @lru_cache(maxsize=512)
 def _short(text: str) -> Markup:
-    """Most cells repeat the one above."""
+    """The same names and values come back row after row."""
     return escape(grammar.short(visible(text[:81]), 80))

@@ -36,7 +36,7 @@ def test_the_page_tells_the_whole_story(open_page, report):
     assert "0 van de 10 punten" in page.inner_text("header")
     assert "IndexError" in page.inner_text(".lead .actual")
     assert page.locator(".part h3").all_inner_texts() == ["volgende", "ducci", "periode"]
-    assert {"reeks", "uit", "i"} <= set(page.locator(".lead th").all_inner_texts())
+    assert {"reeks", "uit", "i"} <= set(page.locator(".lead var").all_inner_texts())
     page.click(".lead .quote a")
     assert page.inner_text(":target").endswith("reeks[i + 1]))  # <b>")
     assert page.inner_text(":target + p") == page.inner_text(".lead .note p")
