@@ -8,6 +8,7 @@ from pathlib import Path
 import click
 
 from grader.cli import exits, options
+from grader.cli.saving import save
 from grader.model.base import Language
 from grader.model.errors import Refusal
 from grader.sandbox import Sandbox
@@ -59,15 +60,13 @@ def command(
         path = Path(os.path.abspath(file))
         name = "stdin" if file == "-" else os.fsencode(path.name).decode(errors="replace")
         submission = Submission(name, _read(file), {Path(helper).stem: _read(helper) for helper in helpers})
-        if output and any(os.path.exists(output) and os.path.samefile(output, f) for f in (file, *helpers) if f != "-"):
-            raise Refusal("check.would-overwrite", path=str(output))
         hints = [] if file == "-" else [path.stem, path.parent.name]
         suite = catalog.load(catalog.find(exercise) if exercise else catalog.choose(hints, submission.content), sandbox)
         result = grade(suite, submission, sandbox, hints=not no_hints, deadline=deadline)
         colour = form == "text" and not output and console.wants_colour()
         report = render(result, form, language, colour=colour, maximum=_vpl_maximum() if form == "vpl" else None)
         if output:
-            _write(output, report)
+            save(output, report, keep=tuple(os.path.basename(given).lower() for given in (file, *helpers)))
         else:
             console.write(report)
     sys.exit({"passed": exits.OK, "failed": exits.NOT_OK, "not-graded": exits.GRADER_FAILED}[result.status])
@@ -77,7 +76,7 @@ def _read(file: str) -> bytes:
     from grader.grading.source import MAX_NOTEBOOK_BYTES
 
     if file == "-":
-        return sys.stdin.buffer.read(MAX_NOTEBOOK_BYTES + 1)
+        return sys.stdin.buffer.read(MAX_NOTEBOOK_BYTES + 1) if sys.stdin else b""
     if os.path.isdir(file):
         raise Refusal("check.is-folder", path=file)
     try:
@@ -89,14 +88,6 @@ def _read(file: str) -> bytes:
         raise Refusal("check.no-file", path=file, close=close) from None
     except OSError as error:
         raise Refusal("check.unreadable", path=file, reason=error.strerror) from None
-
-
-def _write(path: Path, report: str) -> None:
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(report.encode())
-    except OSError as error:
-        raise Refusal("check.unwritable", path=str(path), reason=error.strerror) from None
 
 
 def _vpl_maximum() -> float | None:

@@ -1,13 +1,12 @@
 """`grader show`: an exercise's statement."""
 
-import os
 from pathlib import Path
 
 import click
 
 from grader.cli import exits, options
+from grader.cli.saving import save
 from grader.model.base import Language
-from grader.model.errors import Refusal
 from grader.sandbox import Sandbox
 
 _PAGES = (".html", ".htm")
@@ -34,17 +33,6 @@ def command(exercise: str, form: str | None, output: Path | None, language: Lang
             colour = not output and console.wants_colour()
             text = statement.terminal(suite, language, colour=colour, width=console.width())
         if output:
-            _write(output, text)
+            save(output, text, keep=(".md",))
         else:
             console.write(text)
-
-
-def _write(path: Path, text: str) -> None:
-    """An earlier page may be replaced, but a slip of the keyboard must not cost anyone a solution."""
-    if os.path.isfile(path) and path.suffix.lower() not in (*_PAGES, ".txt"):
-        raise Refusal("exercise.would-overwrite", path=str(path))
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(text.encode())
-    except OSError as error:
-        raise Refusal("exercise.unwritable", path=str(path), reason=error.strerror) from None
