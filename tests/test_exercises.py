@@ -62,7 +62,7 @@ def test_polka_shows_a_student_what_is_wrong_with_a_placeholder(sandbox, placeho
 
 def test_the_shortest_two_colour_solutions(sandbox):
     [*_, part] = suite_and_reference("hanoi", sandbox)[0].parts
-    assert [len(parse(case.expected[0].value)) - 1 for case in part.cases] == [3, 10, 29, 67]
+    assert [len(parse(case.expected[0].value)) - 1 for case in part.cases] == [3, 10, 67, 29]
 
 
 @pytest.mark.parametrize(

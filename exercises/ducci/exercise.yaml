@@ -19,7 +19,7 @@ functions:
       >>> volgende([0, 0, 0, 0, 0, 0, 0, 0])
       >>> volgende((46, 46, 17, 46, 17))
       >>> volgende([1000, 653, 20, 999, 0, 87, 87, 412, 5, 64, 300, 71])
-      >>> volgende((10000000000000000001, 3, 77))
+      >>> volgende((1000003, 3, 77))
     # At most seven small numbers: no sequence is longer than a hundred tuples.
     generate: &kleine_kringen
       count: 60

@@ -56,8 +56,9 @@ functions:
       >>> tweekleuren(1)
       [('A', 'C'), ('B', 'A'), ('C', 'B')]
     hidden: |
-      >>> tweekleuren(4)
+      >>> tweekleuren(3)
+    # The largest is not hidden, so that a search that is too slow is told so.
     generate:
-      count: 3
+      count: 4
       args:
-        n: integers(1, 3)
+        n: integers(1, 4)

@@ -1,5 +1,6 @@
 """The first way in which the steps of a case depart from what is expected."""
 
+import re
 from collections.abc import Sequence
 
 from msgspec.structs import replace
@@ -12,6 +13,7 @@ from grader.model.suite import Case, Comparison, Expected, Part
 from grader.model.values import NONE, Value, parse, show
 
 _WHOLE = 4_000_000
+_FIELD_NAMES = re.compile(r"\b\w+(?=\(\w+=)|\b\w+=")
 
 
 def first_mismatch(part: Part, case: Case, observations: Sequence[Observation]) -> Mismatch | None:
@@ -85,7 +87,9 @@ def content_mismatch(step: int, expected: Expected, seen: Observation, compariso
         result = echo(seen.value)
         # Where the result alone is right, what was printed besides is debugging.
         readings = (printed(seen, comparison) + result, result)
-        if not any(same_text(expected.session, text, comparison) for text in readings):
+        # A named tuple arrives as a plain one.
+        plain = _FIELD_NAMES.sub("", expected.session) if '["tuple"' in (seen.value or "") else expected.session
+        if not any(same_text(stated, text, comparison) for stated in {expected.session, plain} for text in readings):
             return Mismatch(step, "session")
     if expected.output is not None and not same_text(expected.output, printed(seen, comparison), comparison):
         return Mismatch(step, "output")

@@ -1,5 +1,6 @@
 """An exercise to a suite: generate the inputs, run the reference, and prove that it passes."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
@@ -20,6 +21,8 @@ from grader.spec.exercise import CaseDraft, Exercise, PartDraft
 # Of a part's generated cases, which tend to fail together.
 MAX_GENERATED_PROBLEMS = 1
 MAX_HANGS = 3
+# An object whose `repr` says nothing of its content, such as a generator.
+_OPAQUE = re.compile(r'\["object","(\w+)",(?:null|"<(?:[\w.]+ object|function)\b[^"]*>")\]')
 
 
 def build(exercise: Exercise, sandbox: Sandbox) -> Suite:
@@ -27,12 +30,12 @@ def build(exercise: Exercise, sandbox: Sandbox) -> Suite:
     drafts, problems = with_generated(exercise)
     drafts = [replace(draft, cases=tuple(furnished(draft, case) for case in draft.cases)) for draft in drafts]
     suite = replace(exercise.suite, parts=tuple(draft.part for draft in drafts))
-    runs: list[Sequence[Seen]] = [[()] * len(draft.cases) for draft in drafts]
+    runs: Sequence[Sequence[Seen]] = [[()] * len(draft.cases) for draft in drafts]
     if exercise.reference is not None:
         with sandbox.open(replace(program_for(suite, exercise.reference, {}), uses=False)) as session:
             if unloadable := list(_load_problems(exercise, session.loaded)):
                 raise ExerciseError(problems + unloadable)
-            runs = [run_reference(draft, session) for draft in drafts]
+            runs = _run_all(drafts, session, fresh=suite.fresh)
     suite = replace(suite, parts=tuple(map(settle, drafts, runs)))
     for part, seen in zip(suite.parts, runs, strict=True):
         problems += _disagreements(exercise, suite, part, seen, sandbox)
@@ -57,12 +60,24 @@ def furnished(part: PartDraft, draft: CaseDraft) -> CaseDraft:
     return replace(draft, case=replace(draft.case, trial=trial), alternatives=alternatives)
 
 
-def run_reference(draft: PartDraft, session: Session) -> list[Seen]:
+def _run_all(drafts: list[PartDraft], session: Session, *, fresh: bool) -> list[list[Seen]]:
+    """In the order in which a student's file gets them, so that a reference with a memory passes its own suite."""
+    runs: list[list[Seen]] = [[] for _ in drafts]
+    for hidden in (False, True):
+        for draft, seen in zip(drafts, runs, strict=True):
+            cases = tuple(case for case in draft.cases if (case.case.kind == "hidden") == hidden)
+            seen += run_reference(replace(draft, cases=cases), session, fresh=fresh)
+    return runs
+
+
+def run_reference(draft: PartDraft, session: Session, *, fresh: bool = False) -> list[Seen]:
     """A reference that keeps hanging is not waited for: the cases after that stay without an observation."""
     trials = [case.case.trial for case in draft.cases]
     runs: list[Seen] = []
     while len(runs) < len(trials) and sum(seen[-1].stop == "time-limit" for seen in runs) < MAX_HANGS:
-        runs += session.run(trials[len(runs) :], draft.part.seconds)
+        if fresh:
+            session.restart()
+        runs += session.run(trials[len(runs) : len(runs) + 1 if fresh else None], draft.part.seconds)
     return runs + [()] * (len(trials) - len(runs))
 
 
@@ -90,7 +105,7 @@ def _disagreements(
         return
     generated = 0
     for (case, seen), mismatch in zip(ran, mismatches, strict=True):
-        message = _describe(part, Attempt(case, seen, mismatch)) if mismatch else _unusable(case, seen)
+        message = _describe(part, Attempt(case, seen, mismatch)) if mismatch else _unusable(part, case, seen)
         generated += bool(message) and case.kind == "generated"
         if message and case.kind == "hidden":
             yield Problem(exercise.file, case.line, "the reference does not pass this hidden case", message)
@@ -98,10 +113,14 @@ def _disagreements(
             yield Problem(exercise.file, case.line, message)
 
 
-def _unusable(case: Case, seen: Seen) -> str | None:
+def _unusable(part: Part, case: Case, seen: Seen) -> str | None:
     call = case.trial.steps[-1].source or "the program"
     if any('["cut",' in (step.value or "") for step in case.expected):
         return f"the result of `{call:.200}` is too large or too deep to compare, or contains itself"
+    last = case.expected[-1]
+    if part.kind == "function" and not last.check and (opaque := _OPAQUE.search(last.value or "")):
+        mend = "compare what is in it, as with `list(...)` or an attribute (in `generate`, through `session`)"
+        return f"the result of `{call:.200}` holds a {opaque[1]}, and any other would pass for it; {mend}"
     missing = [name for name, text in seen[-1].files.items() if text is None]
     return f"the reference does not write `{missing[0]}`" if missing else None
 

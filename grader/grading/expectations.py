@@ -26,7 +26,11 @@ def settle(draft: PartDraft, reference: Sequence[Seen]) -> Part:
     claims = [claim for _, _, claims in cases for claim in claims]
     prints = draft.prints
     if prints is None:
-        only_prints = any(step.output and step.value == NONE for seen in reference for step in seen)
+        steps = [step for seen in reference for step in seen]
+        only_prints = any(step.output and step.value == NONE for step in steps)
+        # A function that has a result for other inputs only has a print left in it.
+        if draft.part.kind == "function" and any(step.output and step.value not in (NONE, None) for step in steps):
+            only_prints = False
         # An in-place function returns nothing either, and may well print while it works.
         prints = any(claim.output for claim in claims) or (only_prints and draft.part.arguments != "compare")
     raises = (*draft.raises, *(claim.raises.type for claim in claims if claim.raises))

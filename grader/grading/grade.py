@@ -28,16 +28,17 @@ def grade(
 ) -> Result:
     """The result for staff. `deadline` is on `time.monotonic`'s clock; cases that it cuts off are skipped."""
     source = decode(submission.content)
+    isolation: Isolation = "limited"
     try:
+        isolation = sandbox.isolation
         if source.usable:
             helpers = {name: decode(content).text for name, content in submission.modules.items()}
             program = program_for(suite, source.text, helpers)
             findings, parts = _run(suite, program, sandbox, Clock(suite, deadline), hints=hints and suite.hints)
         else:
             findings, parts = [], [part_result(part, [Attempt(case) for case in part.cases]) for part in suite.parts]
-        isolation = sandbox.isolation
     except GraderError as error:
-        return replace(not_graded(suite, submission, "limited", str(error)), source=source.text)
+        return replace(not_graded(suite, submission, isolation, str(error)), source=source.text)
     passed = all(part.status == "passed" for part in parts)
     return Result(
         exercise=suite.name,
@@ -61,7 +62,7 @@ def not_graded(suite: Suite, submission: Submission, isolation: Isolation, reaso
         score=None,
         max_score=suite.max_score,
         isolation=isolation,
-        findings=(Finding("not-graded", None, fields={"reason": reason}),),
+        findings=(Finding("not-graded", None, fields={"reason": reason.replace("`", "'")}),),
         parts=tuple(
             PartResult(p.name, "not-graded", None, p.points, 0, len(p.cases), kind=p.kind) for p in suite.parts
         ),
@@ -85,7 +86,7 @@ def _run(
 
         findings += file_findings(program.source, loaded, [finding for part in parts for finding in part.findings])
     if clock.ran_out:
-        findings.append(Finding("time-limit", None, "total", {"seconds": round(clock.seconds)}))
+        findings.append(Finding("time-limit", None, "total", {"seconds": round(clock.available)}))
     return findings, parts
 
 
@@ -117,5 +118,7 @@ def _parts(
         findings.sort(key=lambda finding: finding.remark)
         failed = (attempt for attempt in attempts[part.name] if attempt.mismatch)
         example, trace = (why.example, why.trace) if why else (next(failed, None), None)
-        parts.append(part_result(part, attempts[part.name], findings, example, trace, breaks_rule=bool(broken)))
+        result = part_result(part, attempts[part.name], findings, example, trace, breaks_rule=bool(broken))
+        alias = loaded.found.get(part.name)
+        parts.append(replace(result, defined_as=alias) if alias in suite.names.get(part.name, ()) else result)
     return parts

@@ -37,6 +37,8 @@ class Clock:
     def __init__(self, suite: Suite, deadline: float | None = None) -> None:
         self.seconds = suite.total_seconds
         self.deadline = min(time.monotonic() + WALL_FACTOR * self.seconds, deadline or float("inf"))
+        self.available = max(min(self.seconds, self.deadline - time.monotonic()), 1)
+        """What the student is told there was."""
         self.used = 0.0
         self.stops = 0
         self.ran_out = False

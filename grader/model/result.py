@@ -90,6 +90,8 @@ class PartResult(msgspec.Struct, frozen=True):
     example: int | None = None
     """The index in `cases` of the failure to show, which the first finding speaks of. Never a hidden case."""
     trace: Trace | None = None
+    defined_as: str | None = None
+    """The alias under which the student defined it."""
 
 
 class Result(msgspec.Struct, frozen=True, kw_only=True):

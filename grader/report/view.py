@@ -1,5 +1,6 @@
 """What a report says, and in which order. The formats differ only in how they write it down."""
 
+import re
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
@@ -148,7 +149,15 @@ def _example(part: PartResult, language: Language, width: int) -> Example | None
     if part.example is None or not 0 <= part.example < len(part.cases):
         return None
     case = part.cases[part.example]
-    return None if case.kind == "hidden" else example(case, part.kind, language, width)
+    if case.kind == "hidden":
+        return None
+    shown = example(case, part.kind, language, width)
+    if shown.paste and part.defined_as:
+        # It goes into the student's file, which knows the function by its other name.
+        return shown._replace(
+            paste=re.sub(rf"(?<![\w.'\"]){re.escape(part.name)}(?=\()", lambda _: str(part.defined_as), shown.paste)
+        )
+    return shown
 
 
 def _points(key: str, graded: Result | PartResult, language: Language) -> Message:
@@ -163,7 +172,7 @@ def _part(part: PartResult, notes: tuple[Note, ...], shown: Example | None, lang
     elif part.total == 1:
         counts = phrase("report.one-passed" if part.passed else "report.one-failed", language)
     else:
-        key = "all-passed" if part.passed == part.total else "some-passed"
+        key = "some-passed" if part.passed < part.total else "both-passed" if part.total == 2 else "all-passed"
         counts = phrase(f"report.{key}", language, passed=part.passed, total=part.total)
     groups = tuple(
         phrase(f"report.group-{kind}", language, passed=passed, total=total)

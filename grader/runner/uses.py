@@ -11,6 +11,7 @@ Found = list[tuple[str, int]]
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+_BLOCKS = (ast.If, ast.For, ast.While, ast.Try, ast.With)
 _CALLERS = ("map", "filter", "reduce")
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
@@ -42,6 +43,22 @@ def _children(node: ast.AST) -> list[ast.AST]:
     return [child for child in ast.iter_child_nodes(node) if child not in skipped]
 
 
+def _without_replaced(body: list[ast.stmt]) -> list[ast.AST]:
+    """Without the earlier attempts that a later definition replaces, unless an assignment keeps hold of one."""
+    kept: list[ast.AST] = []
+    replaced: set[str] = set()
+    for node in reversed(body):
+        if isinstance(node, _DEFINITIONS):
+            if node.name in replaced:
+                continue
+            replaced.add(node.name)
+        holders: list[ast.AST] = [node] if isinstance(node, ast.Assign) else getattr(node, "decorator_list", [])
+        holders = [*holders, *node.args.defaults] if isinstance(node, ast.FunctionDef) else holders
+        replaced -= {name.id for holder in holders for name in ast.walk(holder) if isinstance(name, ast.Name)}
+        kept.append(node)
+    return kept[::-1]
+
+
 class _File:
     def __init__(self, tree: ast.Module, prefix: str, helpers: dict[str, str], found: dict[str, Found]) -> None:
         self.tree = tree
@@ -49,16 +66,23 @@ class _File:
         self.helpers = helpers
         self.found = found
         self.stars: list[str] = []
+        self.perhaps_builtin: set[str] = set()
         self.waiting: list[tuple[ast.AST, str, dict[str, list[str]]]] = []
 
     def read(self) -> None:
-        names = self._bound(list(self.tree.body), self.prefix, top=True)
-        for statement in self.tree.body:
-            own = list(_own_nodes([statement]))
-            targets = {n.id for n in own if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
-            # What a variable is made from counts for the functions that read it: `s = sorted`.
-            for owner in (self.prefix, *(self.prefix + target for target in sorted(targets))):
-                self._scan([statement], owner, names, rebinding=targets, parent=self.prefix)
+        body = _without_replaced(self.tree.body)
+        names = self._bound(body, self.prefix, top=True)
+        # A variable that is bound only inside a block may never hide the built-in of its name.
+        sure = self._bound([node for node in body if not isinstance(node, _BLOCKS)], self.prefix, top=True)
+        self.perhaps_builtin = (set(names) - set(sure)) & set(vars(builtins))
+        self.perhaps_builtin -= {node.name for node in _own_nodes(body) if isinstance(node, _DEFINITIONS)}
+        self._scan(body, self.prefix, names, parent=self.prefix)
+        for node in _own_nodes(body):
+            if isinstance(node, (ast.Assign, ast.AnnAssign, ast.NamedExpr)):
+                # What a variable is made from counts for the functions that read it: `s = sorted`.
+                targets = set(self._bound([node], self.prefix))
+                for target in sorted(targets):
+                    self._scan([node], self.prefix + target, names, rebinding=targets, parent=self.prefix)
         while self.waiting:
             scope, owner, outer = self.waiting.pop()
             self._scope(scope, owner, outer)
@@ -180,7 +204,8 @@ class _File:
         own = [f for name in given if isinstance(name, ast.Name) for f in names.get(name.id, []) if f.startswith("@")]
         if isinstance(node.func, ast.Attribute) and "." in owner and _may_be_own_method(node.func):
             own.append(f"@{owner.rpartition('.')[0]}.{called}")
-        return [*own, *(f"({feature[1:]}" for feature in own)]
+        builtin = [called] if called in self.perhaps_builtin and f"@{self.prefix}{called}" in own else []
+        return [*builtin, *own, *(f"({feature[1:]}" for feature in own)]
 
 
 def _may_be_own_method(method: ast.Attribute) -> bool:

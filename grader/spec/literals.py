@@ -1,6 +1,7 @@
 """A result as a Python session writes it, read back without running anything."""
 
 import ast
+import re
 import warnings
 from collections.abc import Callable
 from typing import Any
@@ -15,6 +16,7 @@ _CALLS: dict[str, Callable[..., Any]] = {
     "float": float,
     "Counter": dict,
     "OrderedDict": dict,
+    "defaultdict": dict,
 }
 UNREADABLE = (SyntaxError, ValueError, TypeError, OverflowError, RecursionError, MemoryError)
 
@@ -31,6 +33,7 @@ def literal(text: str) -> Value | None:
     if text.isascii() and text.isdigit() and text[0] != "0":
         return Value(encode(_whole_number(text)))
     try:
+        text = re.sub(r"(?<=defaultdict\()(<[^{]*>|None), ", "", text)
         return Value(encode(_evaluate(parse(text, "eval").body)))
     except UNREADABLE:
         return None
@@ -55,6 +58,10 @@ def _evaluate(node: ast.expr | None) -> Any:
             return _NAMES[name]
         case ast.UnaryOp(ast.USub(), ast.Name("inf")):
             return -_NAMES["inf"]
+        case ast.Call(ast.Attribute(ast.Name("np"), kind), [scalar], []) if re.match("u?int|float|str_", kind):
+            return _evaluate(scalar)
+        case ast.Attribute(ast.Name("np"), "True_" | "False_" as truth):
+            return truth == "True_"
         case ast.Call(ast.Name(name), arguments, []) if name in _CALLS:
             return _CALLS[name](*map(_evaluate, arguments))
     if node is None or getattr(node, "value", None) is ...:

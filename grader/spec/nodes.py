@@ -71,6 +71,8 @@ def _explained(error: yaml.MarkedYAMLError, text: str, file: str) -> Problem:
         return Problem(file, number + 1, f"nested more than {MAX_DEPTH} levels deep")
     if re.match(r" *\t", line):
         mend = "indent with spaces, not tabs"
+    elif "\xa0" in "".join(lines[max(number - 1, 0) : number + 1]):
+        mend = "there is a non-breaking space on or just above this line; type a plain one"
     elif re.match(r"\s*(- |\w+: )?>>>", line):
         mend = "session text needs `|` after its key, and all its lines indented under that key"
     elif "mapping values" in (error.problem or ""):

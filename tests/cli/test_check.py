@@ -41,8 +41,9 @@ def test_the_result_has_the_fields_of_the_interface(tmp_path):
         (["beide.py", "-e", "duci", "--lang", "en"], "Do you mean `ducci`?"),
         (["beide.py", "-e", "."], "geen `exercise.yaml`"),
         (["beide.py", "-e", "kapot.zip"], "geen oefenpakket"),
-        (["beide.py", "-e", "ducci", "-o", "beide.py"], "overschrijven"),
-        (["beide.py", "-e", "ducci", "-o", "niets.py/x.html"], "niet opslaan"),
+        (["beide.py", "-e", "ducci", "-o", "beide.py"], "niet overschreven"),
+        (["niets.py", "-e", "ducci", "-o", "beide.py"], "niet overschreven"),
+        (["beide.py", "-e", "ducci", "-o", "niets.py/x.html"], "kan niet worden geschreven"),
         (["beide.py", "-e", "ducci", "--python", "nergens"], "nergens"),
     ],
 )
@@ -101,3 +102,7 @@ def test_a_home_that_cannot_be_written(tmp_path):
     home = write(tmp_path, {"home": "a file, so that not even root can write in it"}) / "home"
     done = run("check", "-", stdin=POLKA, env={"HOME": str(home), "GRADER_CACHE": "", "XDG_CACHE_HOME": ""})
     assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_the_line_to_paste_uses_the_students_own_name():
+    assert "print(deal(" in run("check", "-", "-e", "polka", stdin="def deal(reeks): return []").stdout

@@ -65,6 +65,8 @@ def test_inputs_follow_from_annotations(suite_of):
         ("arguments: unchanged\n    cases: '>>> f([1])'", "def f(x): return x.pop()", 6, "changes or returns"),
         ("cases: '>>> f([])'", "def f(x):\n  x.append(x)\n  return x", 5, "contains itself"),
         ("generate:\n      args:\n        x: integerz()", "def f(x): pass", 7, "NameError"),
+        ("cases: '>>> f(2)'", "def f(x): yield x", 5, "holds a generator"),
+        ("cases: '>>> f(2)'", "class K: pass\ndef f(x): return [K()]", 5, "holds a K"),
         ("generate:\n      args:\n        x: 5", "def f(x): pass", 7, "just(...)"),
         ("generate:\n      args:\n        x: integers(5, 1)", "def f(x): pass", 7, "the strategy for `x` fails"),
         ("generate:\n      args:\n        x: nothing()", "def f(x): pass", 6, "no input meets"),

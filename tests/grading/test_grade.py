@@ -116,6 +116,9 @@ def test_what_the_reference_does_is_expected(suite_of, graded, key, reference, s
         (">>> f()\nHallo\n\ndaar", "print('Hallo\\n\\ndaar')", "return 'Hallo\\n\\ndaar'"),
         (">>> f()\nbezig\n[1]", "print('bezig'); return [1]", "return [1]"),
         (">>> f()\nFraction(1, 2)", "import fractions; return fractions.Fraction(2, 4)", "return 0.5"),
+        (">>> f()\nP(x=1, y=2)", "import collections as c; return c.namedtuple('P', 'x y')(1, 2)", "return 2, 1"),
+        (">>> f()\ndefaultdict(<class 'int'>, {1: 2})", "return {1: 2}", "return {1: 3}"),
+        (">>> f()\n[np.float64(1.5), np.True_]", "return [1.5, True]", "return [1.5, 1]"),
         (">>> f()\nNone", "pass", "return 0"),
         (">>> f()\nTraceback (most recent call last):\n  ...\nValueError: nee", "raise ValueError('nee')", "int('a')"),
     ],
@@ -172,3 +175,18 @@ def test_a_checker_judges_and_its_own_fault_is_no_zero(suite_of, graded, answer,
 def test_source_that_exhausts_the_parser_is_graded(suite_of, graded, source):
     suite = suite_of("forbid: [sorted]\n" + GROUPS, IDENTITY)
     assert graded(suite, f"{source}\ndef f(x): return x + 1\n", hints=True).status == "failed"
+
+
+@pytest.mark.parametrize("fresh", ["true", "false"])
+def test_a_reference_with_a_memory_passes_its_own_suite(suite_of, graded, fresh):
+    reference = "calls = []\ndef f():\n    calls.append(1)\n    return len(calls)\ng = f"
+    parts = "".join(f"  {name}: {{cases: '>>> {name}()', hidden: '>>> {name}()'}}\n" for name in "fg")
+    suite = suite_of(f"fresh: {fresh}\nfunctions:\n{parts}", reference)
+    assert graded(suite, reference).status == "passed"
+    assert suite.parts[1].cases[1].expected[0].value == ("1" if fresh == "true" else "4")
+
+
+def test_a_print_left_in_the_reference_is_not_asked_for(suite_of, graded):
+    text = "functions:\n  f:\n    cases: |\n      >>> f(1)\n      >>> f(0)\n"
+    suite = suite_of(text, "def f(x):\n    print('debug')\n    return x or None")
+    assert graded(suite, "def f(x): return x or None").status == "passed"

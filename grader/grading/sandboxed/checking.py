@@ -2,6 +2,7 @@
 
 import ast
 import json
+import sys
 from collections.abc import Callable
 from types import SimpleNamespace
 from typing import Any
@@ -67,6 +68,8 @@ def _arguments(call: str) -> tuple[tuple[Any, ...], dict[str, Any]]:
 
 
 def check(checker: Callable[[Any], object], request: str) -> object:
+    # A checker may well quote the result in its message, however many digits the student gave it.
+    getattr(sys, "set_int_max_str_digits", int)(0)
     case = SimpleNamespace(**json.loads(request))
     case.actual, case.expected, case.data = plain(case.actual), plain(case.expected), eval(case.data, _NUMBERS)
     case.args, case.kwargs = _arguments(case.call) if case.call else (tuple(case.args), {})
