@@ -34,6 +34,7 @@ def ruleset(abi: int, library: Library, folder: str) -> int:
     rules = kernel.syscall(_CREATE_RULESET, attributes, len(attributes))
     _allow(rules, folder, _OWN & known)
     readable = [rule for root in library.roots for rule in _around(root, library.hidden)]
+    readable += [(target, _READ_DIR) for target in library.targets]
     for path, rights in (*readable, (os.devnull, _OF_A_FILE & known)):
         try:
             _allow(rules, path, rights)

@@ -3,10 +3,11 @@
 import os
 import sys
 
-START = os.path.join(os.path.dirname(os.path.dirname(os.path.abspath(__file__))), "runner", "start.py")
+_PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+START = os.path.join(_PACKAGE, "runner", "start.py")
 
-# What an interpreter may need to start at all. It forgets these before a student's code runs.
-_INHERITED = ("LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "SYSTEMROOT", "PYTHONUSERBASE")
+# What an interpreter needs to start, and to find `pip install --user`. It forgets these before a student's code runs.
+_INHERITED = ("LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "SYSTEMROOT", "PYTHONUSERBASE", "HOME", "APPDATA")
 _ENVIRONMENT = {
     "PYTHONUTF8": "1",
     "PYTHONWARNINGS": "ignore",
@@ -24,9 +25,19 @@ class Launcher:
         self.disabled = disabled
         inherited = {name: os.environ[name] for name in _INHERITED if name in os.environ}
         self.environment = inherited | _ENVIRONMENT | {"PYTHONHASHSEED": str(hash_seed)}
+        if sys.flags.no_user_site:
+            self.environment["PYTHONNOUSERSITE"] = "1"
+        if python == sys.executable:
+            self.environment["GRADER_TARGETS"] = os.pathsep.join(_targets())
 
     def command(self, mode: str, folder: str, *more: str) -> list[str]:
         return [self.python, START, mode, folder, ",".join(self.disabled), *more]
+
+
+def _targets() -> list[str]:
+    """Where `pip install --target` may have put the grader's libraries (runner/library.py)."""
+    named = "" if sys.flags.ignore_environment else os.environ.get("PYTHONPATH", "")
+    return [*map(os.path.abspath, filter(None, named.split(os.pathsep))), os.path.dirname(_PACKAGE)]
 
 
 def interpreter(python: str | None) -> str:
