@@ -1,7 +1,7 @@
 """Finds the stretches of a file that Python cannot read, so that the rest can still be graded.
 
-A stretch is a top-level statement with the comments and empty lines after it. Python's own tokenizer gives up at the
-first fault, so a forgiving scan finds where a stretch ends, and `compile` alone says whether it is whole.
+A stretch is a top-level statement, or a method, with the comments and empty lines after it. Python's own tokenizer
+gives up at the first fault, so a forgiving scan finds where a stretch ends, and `compile` says whether it is whole.
 """
 
 import _ast
@@ -18,14 +18,16 @@ _TOKEN = r"""#.*|\"\"\"|'''|"(?:\\.|[^"\\])*(?:"|\\?$)|'(?:\\.|[^'\\])*(?:'|\\?$
 _DEFINITION = r"(?:async\s+)?(?:def|class)\s"
 _ANCHOR = rf"{_DEFINITION}|@\w|import\s|from\s+[\w.]+\s+import\s|if\s+__name__"
 _SEQUEL = r"(?:else|elif|except|finally|return|yield)\b"
+_CONSTANT = r"import\s|from\s|\w+\s*=[^=]"
+_MAX_TRIES = 20
 _NAME = r"(?i)\s*(?:async\s+)?(?:def|class)\s+(\w+)"
 
 
 def salvage(source: str) -> tuple[str, list[Fields]]:
     """The source with its broken stretches made empty lines, which compiles, and a SyntaxFault for each of them."""
     lines = source.split("\n")
-    faults: list[Fields] = []
-    kept = []
+    faults = _dedent(lines)
+    kept: list[tuple[int, int]] = []
 
     def drop(start: int, end: int, error: BaseException) -> None:
         if len(faults) < MAX_FAULTS:
@@ -36,10 +38,18 @@ def salvage(source: str) -> tuple[str, list[Fields]]:
     while start < len(lines):
         end, swallowed = _scan(lines, start)
         if error := _error(lines[start:end]):
-            end = _with_remainder(lines, _broken_end(lines, start, end, swallowed, error))
+            if kept and kept[-1][1] == start and _interrupts(lines[kept[-1][0] : start], lines[start:end], error):
+                start = kept.pop()[0]
+            elif intact := _intact_lines(lines[start:end], error):
+                end = start + intact
+            else:
+                end = _with_remainder(lines, _broken_end(lines, start, end, swallowed, error))
             if len(faults) < MAX_FAULTS:
                 # Again in its place, since a message may name a line.
                 error = _error([""] * start + lines[start:end])
+            if error and len(faults) < MAX_FAULTS and (methods := _drop_methods(lines, start, end)):
+                faults += methods[: MAX_FAULTS - len(faults)]
+                error = None
             if error:
                 drop(start, end, error)
         if not error:
@@ -58,6 +68,80 @@ def salvage(source: str) -> tuple[str, list[Fields]]:
     return "\n".join(lines), sorted(faults, key=lambda fault: fault["first"])
 
 
+def _dedent(lines: list[str]) -> list[Fields]:
+    """A file that is indented as a whole, as after pasting, has one fault and no broken function."""
+    code = [line for line in lines if _is_code(line)]
+    margin = code[0][: _indentation(code[0])] if code else ""
+    if not margin or not all(line.startswith(margin) for line in code) or not (error := _error(lines)):
+        return []
+    fault = _fault(lines, 0, len(lines), error) | {"name": None}
+    lines[:] = [line.removeprefix(margin) for line in lines]
+    return [fault]
+
+
+def _drop_methods(lines: list[str], start: int, end: int) -> list[Fields]:
+    """Empty the broken methods of a class and give their faults, if a class that can be used is then left."""
+    code = [index for index in range(start, end) if _is_code(lines[index])]
+    header = next((index for index in code if not lines[index].startswith("@")), start)
+    owner = re.match(r"class\s+(\w+)", lines[header])
+    body = [index for index in code if index > header]
+    if not owner or not body:
+        return []
+    depth = _indentation(lines[body[0]])
+    members = [index for index in body if _indentation(lines[index]) == depth]
+    starts = [
+        index
+        for before, index in zip([header, *members], members, strict=False)
+        if re.match(rf"\s+(?:@\w|{_DEFINITION})", lines[index]) and not re.match(r"\s+@", lines[before])
+    ]
+    rest = lines[:end]
+    faults: list[Fields] = []
+    for first, last in zip(starts, [*starts[1:], end], strict=False):
+        method = ["class _:", *lines[first:last]]
+        if _error(method) and (error := _error([""] * (first - 1) + method)):
+            fault = _fault(lines, first, last, error)
+            # A second header is that of a method which slipped. Without its constructor, nothing works anyway.
+            slipped = sum(bool(re.match(r"\s+def\s+\w+\s*\(\s*self", line)) for line in method) > 1
+            if slipped or fault["name"] in (None, "__init__") or len(faults) == MAX_FAULTS:
+                return []
+            faults.append(fault | {"name": f"{owner[1]}.{fault['name']}"})
+            rest[first:last] = [""] * (last - first)
+    if len(faults) == len(starts) or _error(rest[start:]):
+        return []
+    lines[:end] = rest
+    return faults
+
+
+def _interrupts(above: list[str], stretch: list[str], error: BaseException) -> bool:
+    """Whether the stretch begins with a line of the function above that lost its indentation."""
+    if getattr(error, "msg", "") != "unexpected indent" or any(re.match(rf"\s*{_DEFINITION}", s) for s in stretch):
+        return False
+    function = _only_statement(above)
+    is_open = isinstance(function, _ast.FunctionDef) and not isinstance(function.body[-1], _ast.Return)
+    return is_open and any(re.match(r"\s+return\b", line) for line in stretch)
+
+
+def _intact_lines(stretch: list[str], error: BaseException) -> int:
+    """How many lines at the start are a finished statement, to which the stray line after them cannot belong."""
+    at = (getattr(error, "lineno", None) or 1) - 1
+    if not 0 < at < len(stretch) or re.match(r"\s*(?:else|elif|except|finally)\b", stretch[at]):
+        return 0
+    above = _only_statement(stretch[:at])
+    if isinstance(above, _ast.FunctionDef):
+        last = above.body[-1]
+        return at if isinstance(last, _ast.Return) and _indentation(stretch[at]) < last.col_offset else 0
+    # An assignment might go on in the next line, and half of its value is worse than none.
+    is_split = isinstance(above, _ast.Assign) and not re.match(r"\s*\w", stretch[at])
+    return at if isinstance(above, (_ast.Import, _ast.ImportFrom, _ast.Assign)) and not is_split else 0
+
+
+def _only_statement(lines: list[str]) -> Any:
+    if _error(lines):
+        return None
+    tree: Any = compile("\n".join(lines) + "\n", FILENAME, "exec", _ast.PyCF_ONLY_AST, dont_inherit=True)
+    return tree.body[0] if len(tree.body) == 1 else None
+
+
 def _error(lines: list[str], ending: str = "\n") -> BaseException | None:
     try:
         # By way of a tree, as the file will be: that allows less nesting than compiling the text does.
@@ -70,6 +154,10 @@ def _error(lines: list[str], ending: str = "\n") -> BaseException | None:
 
 def _is_code(line: str) -> bool:
     return line.lstrip(" \t\f")[:1] not in ("", "#")
+
+
+def _indentation(line: str) -> int:
+    return len(line) - len(line.lstrip(" \t"))
 
 
 def _at_margin(line: str) -> bool:
@@ -130,9 +218,9 @@ def _broken_end(lines: list[str], start: int, end: int, swallowed: list[tuple[in
         if at > index or "\n".join(lines[start:]).count(quotes) % 2:
             while index - 1 > start and lines[index - 1].startswith("@"):
                 index -= 1
-            return index
+            return _before_constants(lines, start, index)
     if not isinstance(error, IndentationError):
-        return end
+        return _before_constants(lines, start, end)
     if error.msg.startswith("expected an indented block"):
         # A body at the margin still belongs to its header.
         while end < len(lines) and not re.match(_ANCHOR, lines[end]):
@@ -144,6 +232,12 @@ def _broken_end(lines: list[str], start: int, end: int, swallowed: list[tuple[in
     slipped = start < at < end and re.match(rf"\s+{_DEFINITION}", lines[at])
     above = [line for line in lines[start:at] if _is_code(line)]
     return at if slipped and above and not above[0].startswith("class") and not _error(lines[start:at]) else end
+
+
+def _before_constants(lines: list[str], start: int, end: int) -> int:
+    """An open bracket or string also swallows the imports and constants up to the next definition."""
+    likely = [index for index in range(start + 1, end) if re.match(_CONSTANT, lines[index])]
+    return next((index for index in likely[:_MAX_TRIES] if not _error(lines[index:end])), end)
 
 
 def _with_remainder(lines: list[str], end: int) -> int:
@@ -166,7 +260,7 @@ def _fault(lines: list[str], start: int, end: int, error: BaseException) -> Fiel
     elif isinstance(error, (SyntaxError, ValueError)):
         odd = (index + 1 for index in range(start, end) if re.search("[\0\ud800-\udfff]", lines[index]))
         line, kind, message = next(odd, first), "SyntaxError", str(error)
-    header = next((lines[index] for index in code if not lines[index].startswith("@")), "")
+    header = next((lines[index] for index in code if not lines[index].lstrip().startswith("@")), "")
     name = re.match(_NAME, header)
     return {
         "line": min(max(line, first), last),

@@ -1,4 +1,5 @@
 import ast
+import textwrap
 import warnings
 
 import pytest
@@ -55,6 +56,55 @@ def test_each_broken_function_is_reported():
     assert "line 5" in faults[1]["message"] and faults[1]["kind"] == "IndentationError"
 
 
+FINISHED = "def f():\n    return 1\n"
+
+
+@pytest.mark.parametrize(
+    ("above", "broken", "below"),
+    [
+        ("", "def f():\n    return max(1,\n", "N = [\n3]\n"),
+        ("", "print(before(1)\n", "N = 3\n"),
+        ("", 'def f():\n    """Doc""\n    return 1\n', "import math\nN = 3\n"),
+        ("import math\n", "  print(1)\n", ""),
+        (FINISHED, " print(f())\n", ""),
+        (FINISHED, "return 2\n", ""),
+        (FINISHED, "  if __name__ == '__main__':\n    f()\n", ""),
+        (FINISHED, "print(1)\n    return 2\n", ""),
+        ("", FINISHED + "  else:\n    return 2\n", ""),
+        ("", "def f():\n    for x in 'ab':\n        return 1\n  return 2\n", ""),
+        ("", "def f():\n    x = 1\nprint(x)\n    return x\n", ""),
+        ("", "N = 1\n    + 2 +\n", ""),
+    ],
+)
+def test_a_fault_takes_exactly_what_belongs_to_it(above, broken, below):
+    source, faults = salvage(BEFORE + above + broken + below + AFTER)
+    assert (source, len(faults)) == (BEFORE + above + "\n" * broken.count("\n") + below + AFTER, 1)
+
+
+@pytest.mark.parametrize("margin", [" ", "    ", "\t"])
+def test_a_file_that_is_indented_as_a_whole(margin):
+    source, faults = salvage("# Naam\n" + textwrap.indent(BEFORE + "def f(:\n", margin))
+    assert source == "# Naam\n" + BEFORE + "\n"
+    assert [(fault["line"], fault["name"]) for fault in faults] == [(2, None), (6, "f")]
+
+
+@pytest.mark.parametrize(
+    ("method", "line", "name"),
+    [
+        ("def b(self)\n    pass\n", 4, "A.b"),
+        ("@property\ndef b(self):\n    return (1\n", 6, "A.b"),
+        ("def b(self):\nreturn 1\n", 5, "A.b"),
+        ("def b(self):\n    pass\n  def d(self):\n    pass\n", 6, "A"),
+        ("def __init__(self:\n    pass\n", 4, "A"),
+    ],
+)
+def test_a_broken_method_leaves_its_class(method, line, name):
+    above, below = "class A:\n    def a(self):\n        pass\n", "    def c(self):\n        pass\n"
+    source, faults = salvage(above + textwrap.indent(method, "    ") + below + AFTER)
+    assert [(fault["line"], fault["name"]) for fault in faults] == [(line, name)]
+    assert source.lstrip() == (AFTER if name == "A" else above + "\n" * method.count("\n") + below + AFTER).lstrip()
+
+
 def test_a_file_full_of_faults_keeps_its_function():
     source, faults = salvage("a b\n" * 2000 + "def f(): pass")
     assert (len(faults), source.strip()) == (MAX_FAULTS, "def f(): pass")
@@ -65,10 +115,10 @@ PIECES = [*"()[]{}'\"\\\t\f\n\0:#@", *WORDS]
 NOISE = st.lists(st.sampled_from(PIECES) | st.characters(exclude_characters="\r"), max_size=12).map("".join)
 
 
-@example("\\", len(BEFORE + AFTER) - 1, True)
-@given(NOISE, st.integers(0, len(BEFORE + AFTER)), st.booleans())
+@example("\\", -1, True)
+@given(NOISE, st.integers(0, 200), st.booleans())
 def test_any_text_leaves_code_that_compiles(noise, position, load):
-    whole = BEFORE + AFTER
+    whole = "class A:\n    def a(self):\n        return 1\n    def b(self):\n        pass\n" + BEFORE + AFTER
     text = whole[:position] + noise + whole[position:]
     with warnings.catch_warnings(action="ignore"):
         reading = Reading(text, load, [])
