@@ -8,6 +8,8 @@ from os import (
     chdir,
     chmod,
     curdir,
+    devnull,
+    dup2,
     getcwd,
     linesep,
     listdir,
@@ -45,9 +47,7 @@ class Folder:
             try:
                 empty(curdir)
             except PermissionError:
-                # Windows does not remove a file that is open.
-                for raw in [thing for thing in get_objects() if type(thing) is FileIO]:
-                    raw.close()
+                _let_go_of_open_files()
                 empty(curdir)
         for name, content in files.items():
             if parent := dirname(name):
@@ -87,6 +87,14 @@ def _text(path: str) -> str | None:
         return None
     with open(path, "rb") as file:
         return file.read(MAX_FILE).decode("utf-8", "replace").replace(linesep, "\n")
+
+
+def _let_go_of_open_files() -> None:
+    """Windows does not remove a file that is open. Closing it would break a later write, which works elsewhere."""
+    for raw in [thing for thing in get_objects() if type(thing) is FileIO]:
+        if not raw.closed and raw.closefd:
+            with open(devnull, "r+b", buffering=0) as nothing:
+                dup2(nothing.fileno(), raw.fileno())
 
 
 def _flush_open_files() -> None:

@@ -10,6 +10,7 @@ from typing import Any
 from .library import Library, within
 
 _WRITING = O_WRONLY | O_RDWR | O_CREAT | O_TRUNC | O_APPEND
+_NO_SHELL = 127 << 8
 _LISTING = frozenset(("os.listdir", "os.scandir"))
 # With the number of paths that its arguments start with.
 _CHANGING = {f"os.{name}": 1 for name in ("remove", "mkdir", "rmdir", "chmod", "chown", "utime", "truncate")}
@@ -20,9 +21,11 @@ _REFUSED = frozenset(
     (
         *(f"os.{name}" for name in (*_PROCESSES, "link", "symlink")),
         *(f"socket.{name}" for name in _NETWORK),
-        *("subprocess.Popen", "_winapi.CreateProcess", "webbrowser.open", "winreg.OpenKey", "winreg.CreateKey"),
+        *("subprocess.Popen", "webbrowser.open"),
+        *("_winapi.CreateProcess", "_winapi.OpenProcess", "winreg.OpenKey", "winreg.CreateKey"),
     )
 )
+_PAIRING = ("socketpair", "_fallback_socketpair")
 _WATCHED = _REFUSED | _LISTING | {"open", *_CHANGING}
 
 
@@ -40,6 +43,9 @@ def install(library: Library, folder: str) -> None:
         if event not in _WATCHED:
             return
         if event in _REFUSED:
+            # On Windows, the pair of sockets that asyncio needs is made by way of a connection to itself.
+            if event.startswith("socket.") and sys._getframe(1).f_code.co_name in _PAIRING:
+                return
             raise PermissionError(EPERM, strerror(EPERM))
         if event == "open":
             check(arguments[0], bool(arguments[2] & _WRITING))
@@ -50,3 +56,5 @@ def install(library: Library, folder: str) -> None:
                 check(path, True)
 
     sys.addaudithook(hook)
+    # Under seccomp, too, `os.system('cls')` fails without raising. The grade must not depend on the guard.
+    vars(os)["system"] = lambda command: _NO_SHELL

@@ -2,6 +2,7 @@
 
 import builtins
 import sys
+from _thread import stack_size
 from collections.abc import Callable
 from functools import partial
 from marshal import loads
@@ -21,6 +22,8 @@ from .wire import IMPORT_SECONDS, OUT_OF_MEMORY, PARSE_SECONDS, Fields, unit_sec
 _MODULE = "student"
 _FILE = "student.py"
 _BUILTINS = vars(builtins)
+# A stack counts in full as memory. At the usual 8 MB, some thirty idle threads would reach the limit.
+_THREAD_STACK = 2 << 20
 
 
 def neutralise() -> None:
@@ -29,7 +32,8 @@ def neutralise() -> None:
     environ.clear()
     # Threads of a numerical library would each take their share of the memory and the time.
     environ.update(kept, OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1", MKL_NUM_THREADS="1", MPLBACKEND="Agg")
-    environ.update(HOME=".", TMPDIR=".")
+    environ.update(HOME=".", USERPROFILE=".", TMPDIR=".", USER="student")
+    stack_size(_THREAD_STACK)
     sys.dont_write_bytecode = True
     sys.argv = [_FILE]
     sys.orig_argv = [sys.executable, _FILE]

@@ -100,7 +100,7 @@ class Reading:
             if inert:
                 yield _compiled(inert, INERT, flags)
                 inert = []
-            yield self._unit(node, flags)
+            yield from (self._unit(single, flags) for single in _one_by_one(node))
         if inert:
             yield _compiled(inert, INERT, flags)
 
@@ -145,6 +145,14 @@ def _is_inert(node: Any) -> bool:
     return not any(parameter and parameter.annotation for parameter in parameters) and all(
         default is None or isinstance(default, _ast.Constant) for default in header.defaults + header.kw_defaults
     )
+
+
+def _one_by_one(node: Any) -> list[Any]:
+    """`import turtle, math` still gives `math` where Python has no turtle."""
+    if not isinstance(node, _ast.Import):
+        return [node]
+    place = {name: getattr(node, name) for name in node._attributes}
+    return [_ast.Import([alias], **place) for alias in node.names]
 
 
 def _nested(node: Any) -> list[Any]:

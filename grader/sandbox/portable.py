@@ -6,6 +6,7 @@ import queue
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Iterable
 from typing import IO
 
@@ -18,6 +19,8 @@ from grader.sandbox.watch import is_overfull
 _TICK = 0.05
 # The process's own timers come first, and say where it was.
 _MARGIN = 1.0
+# A few bytes now and then, which never make a reply, do not stop the clock.
+_TRICKLE = 4096
 _KILLED_FROM_OUTSIDE = (-9, -15)
 
 
@@ -72,8 +75,10 @@ class Fresh:
         self._stop: str | None = None
         self._ended = False
         self._allowed = self._waited = self._spent = 0.0
+        self._due = time.monotonic()
         threading.Thread(target=self._write, args=[self._process.stdin], daemon=True).start()
-        threading.Thread(target=self._read, args=[self._process.stdout], daemon=True).start()
+        self._reader = threading.Thread(target=self._read, args=[self._process.stdout], daemon=True)
+        self._reader.start()
 
     def _write(self, pipe: IO[bytes]) -> None:
         with contextlib.suppress(OSError), pipe:
@@ -111,10 +116,13 @@ class Fresh:
                 self._tick()
             else:
                 self._ended = not data
+                if data and b"\n" not in data and len(data) < _TRICKLE and time.monotonic() > self._due:
+                    self._tick()
                 return data
         return b""
 
     def _tick(self) -> None:
+        self._due = time.monotonic() + _TICK
         self._waited += _TICK
         self._spent += _TICK
         if self._waited > self._allowed:
@@ -143,4 +151,6 @@ class Fresh:
         with contextlib.suppress(queue.Empty):
             while True:
                 self._replies.get_nowait()
+        # On Windows, a virtual environment's Python is only a launcher. The real one ends later, and holds the folder.
+        self._reader.join(_MARGIN)
         launch.remove_folder(self._folder)

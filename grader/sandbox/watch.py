@@ -114,7 +114,8 @@ def is_overfull(folder: str) -> bool:
             with os.scandir(waiting.pop()) as entries:
                 for entry in entries:
                     count += 1
-                    size += entry.stat(follow_symlinks=False).st_size
+                    # On Windows, the entry itself has an outdated size for a file that is still open.
+                    size += os.lstat(entry.path).st_size
                     if size > MAX_FOLDER or count > MAX_FILES:
                         return True
                     if entry.is_dir(follow_symlinks=False):
