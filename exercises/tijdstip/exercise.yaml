@@ -14,10 +14,20 @@ functions:
     hidden: |
       >>> minuten(23, 59)
       >>> minuten(24, 0)
+      Traceback (most recent call last):
+      ValueError: ongeldig tijdstip
       >>> minuten(11, 60)
+      Traceback (most recent call last):
+      ValueError: ongeldig tijdstip
       >>> minuten(3, 75)
+      Traceback (most recent call last):
+      ValueError: ongeldig tijdstip
       >>> minuten(-1, 45)
+      Traceback (most recent call last):
+      ValueError: ongeldig tijdstip
       >>> minuten(17, -1)
+      Traceback (most recent call last):
+      ValueError: ongeldig tijdstip
     generate:
       count: 60
       args:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from grader import spec
+from grader.authoring.validate_cases import guessed_output, idle_parts, name_findings
 from grader.authoring.validate_checkers import checker_problems
 from grader.authoring.validate_reference import reference_problems
 from grader.authoring.validate_statement import statement_findings
@@ -34,9 +35,17 @@ def validate(path: Path, sandbox: Sandbox) -> Validation:
     exercise, problems = spec.read(path)
     if exercise is None:
         return Validation(ExerciseError(problems).problems)
-    exercise, suite = _sound_rest(exercise, problems, sandbox)
-    notes: list[Problem] = []
+    more, notes = name_findings(exercise)
+    suite = None
+    if unset := _setup_problems(exercise, sandbox):
+        problems += unset
+    else:
+        exercise, suite = _sound_rest(exercise, problems, sandbox)
+    if suite and not problems:
+        problems += idle_parts(exercise, suite)
+    problems += more
     if suite:
+        notes += guessed_output(exercise, suite)
         problems += checker_problems(exercise, suite, sandbox)
         notes += _few_inputs(exercise, suite)
         if exercise.reference is not None:
@@ -49,6 +58,17 @@ def validate(path: Path, sandbox: Sandbox) -> Validation:
             problems += more
             notes += remarks
     return Validation(ExerciseError(problems).problems, ExerciseError(notes).problems, suite)
+
+
+def _setup_problems(exercise: Exercise, sandbox: Sandbox) -> list[Problem]:
+    """`setup` and the common files on their own: nothing else can run where these fail."""
+    try:
+        with sandbox.open(program_for(exercise.suite, "", {})) as session:
+            _ = session.loaded
+    except ExerciseError as error:
+        line = _line_of_key(exercise, b"setup" if "`setup`" in str(error) else b"files")
+        return [replace(problem, file=exercise.file, line=line) for problem in error.problems]
+    return []
 
 
 def _sound_rest(exercise: Exercise, problems: list[Problem], sandbox: Sandbox) -> tuple[Exercise, Suite | None]:

@@ -91,6 +91,21 @@ def test_the_input_for_a_program_can_be_pasted(audited):
     assert audited(text + "  hidden:\n" + textwrap.indent(pasted, "    "), reference).passed
 
 
+def test_an_input_with_files_can_be_pasted(audited):
+    text = """\
+        functions:
+          f:
+            generate: {count: 1, args: {n: "integers(0, 3)"}, files: {in.txt: "{n}"}, writes: [uit.txt]}
+            cases:
+              - {call: f(), files: {in.txt: 3}, writes: [uit.txt]}
+        """
+    reference = "def f():\n    n = int(open('in.txt').read())\n    with open('uit.txt', 'w') as uit:\n"
+    reference += "        uit.write(str(n > 1))\n"
+    pasted = to_paste(describe(audited(text, reference), everything=False))
+    assert '- call: "f()"\n  files: {"in.txt": ' in pasted
+    assert audited(textwrap.dedent(text) + "    hidden:\n" + textwrap.indent(pasted, " " * 6), reference).passed
+
+
 def test_annotations_give_inputs_where_the_cases_do_not(audited):
     found = audited("functions: {f: {cases: '>>> f(2 * 9)'}}", "def f(n: int):\n    return n > 5\n")
     assert found.holes

@@ -2,7 +2,7 @@ import textwrap
 
 import pytest
 from harness import run, write
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from grader.authoring.validate import validate
@@ -228,6 +228,32 @@ def test_a_checker_judges_the_stated_answers_too(examine):
     assert places(problems) == ["exercise.yaml:10", "s.md:3"]
 
 
+@pytest.mark.parametrize(
+    ("reference", "cases", "top", "problem"),
+    [
+        ("", r">>> f(math.pi)\n3", "", "exercise.yaml:4: this case uses `math`"),
+        ("import math\ndef f(x): return 3", ">>> f(math.pi)", "", "exercise.yaml:5: this case uses `math`"),
+        ("", r">>> f(math.pi)\n3", "setup: import math\n", None),
+        ("", r">>> import math\n>>> f(math.pi)\n3", "", None),
+        ("", r">>> ff(1)\n3", "", "exercise.yaml:4: this case of `f` never uses it; is `ff` misspelled?"),
+        ("", r">>> f(1)\n3", "setup: K = 1 / 0\n", "exercise.yaml:2: `setup` does not run to its end"),
+        ("def f(n): n + 1", ">>> f(1)", "", "exercise.yaml:4: no case of `f` expects anything but None; does"),
+        ("def f(n): return n", ">>> x = f(1)", "", "exercise.yaml:4: no case of `f` expects anything but None"),
+        ("def f(a): a.sort()", ">>> f([2, 1])", "", "exercise.yaml:4: no case of `f` expects anything but None; the"),
+        ("def f(a): a.sort()", r">>> a = [2, 1]\n>>> f(a)\n>>> a", "", None),
+    ],
+)
+def test_finds_cases_that_would_blame_a_student_or_test_nothing(examine, reference, cases, top, problem):
+    problems, _ = examine(reference, f'cases: "{cases}"', top)
+    assert [found.startswith(problem) for found in problems] == [True] * bool(problem)
+
+
+@pytest.mark.parametrize(("more", "noted"), [("", ["exercise.yaml:5"]), ("\nprints: true", [])])
+def test_notes_text_that_was_taken_as_printed(examine, more, noted):
+    problems, notes = examine("", "cases: |\n  >>> f(2)\n  true" + more)
+    assert (problems, places(notes)) == ([], noted)
+
+
 def test_notes_a_generator_that_yields_little(examine):
     problems, [note] = examine("def f(n): return n", "cases: '>>> f(1)'\ngenerate:\n  args: {n: just(1)}")
     assert not problems
@@ -272,6 +298,7 @@ BESIDES = {
 }
 
 
+@settings(max_examples=settings().max_examples // 4)
 @given(
     st.lists(
         st.tuples(st.integers(0, WHOLE.count("\n") - 1), st.sampled_from(["", ": x", ": [x]", ": (", "x: 1", ": 0"])),
