@@ -12,6 +12,7 @@ from grader.lms.vocabulary import Vocabulary, is_group
 from grader.model.errors import Refusal
 
 _SLUG = re.compile(r"[a-z0-9][a-z0-9_-]*")
+_LEAST_ID = 50
 
 
 def by_info(entries: list[Entry]) -> Layout | None:
@@ -74,6 +75,10 @@ def by_paths(entries: list[Entry], vocabulary: Vocabulary, *, zipped: bool) -> L
     files = [entry for entry in entries if not entry.hollow]
     if len(files) < len(entries) or not all(len(e.parts) > 1 and e.parts[-1].endswith(".py") for e in files):
         return None
+    numbers = [int(entry.parts[-1][:-3]) for entry in files if entry.parts[-1][:-3].isdecimal()]
+    # Students number their own files too, but from 1, and each of them anew.
+    if numbers and (len(set(numbers)) < len(numbers) or max(numbers) < _LEAST_ID):
+        return None
     paths: list[tuple[Entry, tuple[str, ...], str]] = []
     for entry in files:
         base = entry.parts[-1][:-3]
@@ -112,7 +117,10 @@ def _by_student(paths: list[tuple[Entry, tuple[str, ...], str]], vocabulary: Voc
     slugs = {names[-1] for _, names, _ in paths}
     known = {slug for slug in slugs if _is_exercise(slug, vocabulary)}
     numbered = any(number for _, _, number in paths)
-    if not (numbered or (known and (zipped or (len(known) > 1 and len(paths) == len(people) * len(slugs))))):
+    # An export has empty files only where it has a file for every student and exercise.
+    complete = len(paths) == len(people) * len(slugs)
+    has_empty = not all(entry.size for entry, _, _ in paths)
+    if not (numbered or (known and (complete or not has_empty) and (zipped or (len(known) > 1 and complete)))):
         return None
     claims = []
     for entry, names, number in paths:

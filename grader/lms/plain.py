@@ -6,14 +6,16 @@ would run each other's code.
 
 import re
 import sys
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
 from grader.lms.claims import Claim, Layout, Owner, below
 from grader.lms.entry import Entry, is_work, python_name, stem
-from grader.lms.vocabulary import Vocabulary, is_group, is_support
+from grader.lms.spelling import words
+from grader.lms.vocabulary import Vocabulary, is_group, is_support, may_be_a_class
 
 _MOST_FILES_OF_ONE = 20
+_DEFINITION = re.compile(r"^(?: *\")?(?:def|class)[ \t]+(\w+)", re.M)
 _IMPORT = re.compile(r"^[ \t\"]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+([\w., ]*)", re.M)
 
 
@@ -61,7 +63,7 @@ class _Sorter:
         taken = set(folders) - sections
         for name, inside in folders.items():
             if name in sections:
-                self.divide(inside, depth + 1, (*scope, name) if is_group(name) else scope)
+                self.divide(inside, depth + 1, (*scope, name) if may_be_a_class(name) else scope)
             else:
                 owner = Owner(name, name, scope=scope)
                 self.layout.claims += [Claim(entry, owner, *below(entry, depth)) for entry in inside]
@@ -89,6 +91,9 @@ class _Sorter:
         students = {child for name in sections for child in names[name] if not self.vocabulary.is_impersonal(child)}
         sections |= {name for name in folders if 2 * len(names[name] & students) > len(names[name])}
         sections |= {name for name in folders if not names[name] and self.vocabulary.exercise(name)}
+        labelled = set(filter(may_be_a_class, folders))
+        proven = {name for name in labelled if self._holds_rivals(folders[name], depth + 1)}
+        sections |= labelled if 2 * len(proven) >= len(labelled) else proven
         # One student's odd folder must not pass for a class, so most folders have to look like one.
         classes = {name for name, inside in folders.items() if self._is_crowd(name, names[name], inside, depth + 1)}
         return sections | classes if 2 * len(classes | sections) > sum(map(bool, names.values())) else sections
@@ -105,6 +110,15 @@ class _Sorter:
         if len(personal) > _MOST_FILES_OF_ONE or (people > 1 and 2 * people > len(names)):
             return True
         return is_group(folder) and len(personal) > 1 and self.work.isdisjoint(_children(entries, depth)[0])
+
+    def _holds_rivals(self, entries: list[Entry], depth: int) -> bool:
+        """Whether several files or folders here, under names that may be someone's, hold a version of one function."""
+        defined: dict[str, set[str]] = defaultdict(set)
+        for entry in entries:
+            if entry in self.work and not self.vocabulary.is_impersonal(name := stem(entry.parts[depth])):
+                # Programs define nothing, but in a folder each they go by the same file name.
+                defined[name] |= _defined(entry) | set(entry.parts[depth + 1 :][-1:])
+        return _most_shared(defined.values()) > 1
 
     def _is_class(self, entries: list[Entry], depth: int) -> bool:
         folder = entries[0].parts[depth - 1]
@@ -123,9 +137,14 @@ class _Sorter:
         if not all(name in imported or self.vocabulary.is_impersonal(name) for name in doubtful):
             return False
         own = [entry for entry in work if imported.isdisjoint(map(stem, entry.parts[depth:]))]
-        if len(own) == 1 and len(work) > 1:
+        folder = entries[0].parts[depth - 1] if depth else ""
+        is_personal = bool(folder) and not (self.vocabulary.is_impersonal(folder) or may_be_a_class(folder))
+        # Outside a folder of her own, `an.py` that imports `bo.py` is using a classmate's work.
+        if len(own) == 1 < len(work) and (is_personal or self.vocabulary.is_impersonal(stem(own[0].parts[-1]))):
             return True
         mains = [entry for entry in own if not is_support(stem(entry.parts[-1]))]
+        if is_personal and mains and self._go_together(mains, folder):
+            return True
         if not mains or not all(self.vocabulary.is_impersonal(stem(entry.parts[-1])) for entry in mains):
             return False
         exercises = [
@@ -133,6 +152,21 @@ class _Sorter:
             for entry in mains
         ]
         return len(set(exercises)) == len(exercises)
+
+    def _go_together(self, files: list[Entry], folder: str) -> bool:
+        """Whether the files in a class's only folder are one student's, rather than a class in a wrapper."""
+        defined = {file: _defined(file) for file in files}
+        names = {file: " ".join(w for w in words(stem(file.parts[-1])) if w not in words(folder)) for file in files}
+        odd = [file for file in files if not self.vocabulary.is_impersonal(names[file])]
+        if not odd:
+            # A draft beside the solution is usual; a row of `ducci (1).py`, `ducci (2).py` is a class.
+            return _most_shared(defined.values()) <= 2
+        if _most_shared(defined.values()) > 1 or any(self.vocabulary.is_person(stem(file.parts[-1])) for file in odd):
+            return False
+        has_solution = any(map(self.vocabulary.exercise, names.values()))
+        return (has_solution and 2 * len(odd) <= len(files)) or (
+            self.vocabulary.is_person(folder) and all(defined.values())
+        )
 
     def _one_student(self, entries: list[Entry], depth: int) -> None:
         around = entries[0].parts[:depth][::-1]
@@ -153,12 +187,24 @@ def _children(entries: list[Entry], depth: int) -> tuple[list[Entry], dict[str, 
     return loose, dict(folders)
 
 
+def _text(entry: Entry) -> str:
+    return entry.peek().replace(b"\0", b"").decode("utf-8-sig", "ignore") if python_name(entry.parts[-1]) else ""
+
+
+def _defined(entry: Entry) -> set[str]:
+    return set(_DEFINITION.findall(_text(entry))) - {"main"}
+
+
+def _most_shared(sets: Iterable[set[str]]) -> int:
+    """In how many of them the commonest name occurs."""
+    return max(Counter(name for names in sets for name in names).values(), default=0)
+
+
 def _imported(entries: Iterable[Entry]) -> set[str]:
     """What these files import from each other. A student who is called `random.py` is nobody's helper."""
     names: set[str] = set()
     for entry in entries:
-        if python_name(entry.parts[-1]):
-            for found in _IMPORT.finditer(entry.peek().replace(b"\0", b"").decode("utf-8-sig", "replace")):
-                modules = [found[1]] if found[1] else found[2].split(",")
-                names |= {re.split(r"[. ]", module.strip(". "))[0] for module in modules} - {stem(entry.parts[-1])}
+        for found in _IMPORT.finditer(_text(entry)):
+            modules = [found[1]] if found[1] else found[2].split(",")
+            names |= {re.split(r"[. ]", module.strip(". "))[0] for module in modules} - {stem(entry.parts[-1])}
     return names - sys.stdlib_module_names

@@ -68,7 +68,8 @@ def _moodle(hits: list[Hit]) -> Layout:
     layout = Layout("moodle")
     for entry, depth, found in hits:
         name, number = found["name"].replace("_", " ").strip(), found["id"] or ""
-        owner = Owner(number or name or found[0], name or number or found[0], lms_id=number)
+        # A group's number can be someone's participant number in another download, so the name counts too.
+        owner = Owner(number or name or found[0], name or number or found[0], lms_id=number, scope=(name,))
         ending = "_" if found[0].endswith("_") else ""
         feedback = f"{name}_{number}_assignsubmission_file{ending}" if number else ""
         remark = Reason("lms.typed-in") if found["plugin"] == "onlinetext" else None

@@ -15,6 +15,8 @@ _GENERIC = _SUPPORT | {
     *("opl", "oplossing", "oplossingen", "solution", "solutions", "antwoord", "answer", "inzending", "submission"),
     *("main", "code", "src", "script", "programma", "program", "python", "pythonproject", "untitled", "notebook"),
     *("v", "versie", "version", "final", "definitief", "nieuw", "new", "oud", "old", "kopie", "copy", "mijn", "my"),
+    *("werk", "work", "klad", "draft", "scratch", "backup", "poging", "attempt"),
+    *("inzendingen", "submissions", "download", "downloads"),
 }
 _GROUP = {"groep", "group", "klas", "class", "section", "sectie"}
 
@@ -67,3 +69,8 @@ def is_support(name: str) -> bool:
 
 def is_group(name: str) -> bool:
     return not _GROUP.isdisjoint(words(name))
+
+
+def may_be_a_class(name: str) -> bool:
+    """`klas A`, `1A`, `5WEWI` or `te laat`."""
+    return is_group(name) or bool(re.fullmatch(r"\d ?[a-z]{1,6}\d?|te[ _-]?laat|late", name, re.I))

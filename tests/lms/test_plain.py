@@ -134,3 +134,41 @@ def test_a_heap_of_other_files_is_summed_up(read):
 def test_a_students_zip_is_not_a_download(either, zipped):
     download = either({"r01.zip": zipped({"An Maes/ducci.py": ""})})
     assert (download.platform, names(download)) == ("plain", {"r01": [D]})
+
+
+OTHER = "def delen(reeks):\n    return reeks\n"
+BY_CONTENT = {
+    "a draft": ({"jan/ducci.py": CODE, "jan/ducci_oud.py": CODE}, ["jan"]),
+    "notes": ({"jan/ducci.py": CODE, "jan/notities.py": "print(1)"}, ["jan"]),
+    "numbered tasks": ({"jan/taak1.py": CODE, "jan/taak2.py": OTHER}, ["jan"]),
+    "his own name": ({"jan/jan_ducci.py": CODE, "jan/jan_polka.py": OTHER}, ["jan"]),
+    "any names": ({"Jan Maes/rij.py": CODE, "Jan Maes/kaarten.py": OTHER}, ["Jan Maes"]),
+    "a wrapper": ({"Informatica Gent/jan.py": CODE, "Informatica Gent/an.py": CODE}, ["an", "jan"]),
+    "one did not rename": ({"info/jan.py": CODE, "info/ducci.py": CODE}, ["ducci", "jan"]),
+    "one is empty": ({"info/jan.py": CODE, "info/an.py": ""}, ["an", "jan"]),
+    "copies": ({f"info/ducci ({n}).py": CODE for n in (1, 2, 3)}, ["ducci (1)", "ducci (2)", "ducci (3)"]),
+    "a copier in a class of two": ({"an.py": "from bo import *", "bo.py": CODE}, ["an", "bo"]),
+    "classes": (
+        {f"{path}/ducci.py": "" for path in ("1A/jan", "1A/an", "1B/jan", "1B/bo")},
+        ["an", "bo", "jan", "jan-2"],
+    ),
+    "classes of files": (
+        {f"klas {p}.py": CODE for p in ("A/jan", "A/an", "B/els", "B/bo")},
+        ["an", "bo", "els", "jan"],
+    ),
+    "a class of which one is empty": (
+        {"1A/jan.py": CODE, "1A/an.py": "", "1B/els.py": CODE, "1B/bo.py": CODE},
+        ["an", "bo", "els", "jan"],
+    ),
+    "latecomers": ({f"{p}.py": CODE for p in ("jan", "an", "te laat/els", "te laat/bo")}, ["an", "bo", "els", "jan"]),
+    "a group that shared the work": (
+        {"groep 1/jan.py": CODE, "groep 1/an.py": OTHER, "groep 2/x.py": CODE},
+        ["groep 1", "groep 2"],
+    ),
+}
+
+
+@pytest.mark.parametrize("layout", BY_CONTENT)
+def test_where_names_leave_doubt_the_functions_tell(either, layout):
+    files, students = BY_CONTENT[layout]
+    assert list(names(either(files))) == students

@@ -145,3 +145,18 @@ def test_an_empty_file_outside_dodona_is_a_submission(either):
 def test_dodona_with_an_exercise_that_has_another_name_here(read, form):
     an, jo = read({form.format("An Maes"): "", form.format("Jo Claes"): "x"}).students
     assert (an.absent.key, len(jo.files)) == ("lms.no-submission", 1)
+
+
+def test_an_empty_file_is_a_submission_where_dodona_would_have_written_more_of_them(either):
+    an, _ = either({"An Maes/ducci.py": "", "Jo Claes/ducci.py": "x", "Jo Claes/polka.py": "x"}).students
+    assert [file.name for file in an.files] == ["ducci.py"]
+
+
+def test_files_that_students_numbered_are_no_attempts(either):
+    download = either([f"{name}/taak/{number}.py" for name in ("An Maes", "Jo Claes") for number in (1, 2)])
+    assert summary(download) == {name: (name, ["1.py", "2.py"]) for name in ("An Maes", "Jo Claes")}
+
+
+def test_one_moodle_number_under_two_names_is_two_students(either):
+    download = either(["a/An_11_assignsubmission_file/a.py", "b/Groep 3_11_assignsubmission_file/b.py"])
+    assert summary(download) == {"11": ("An", ["a.py"]), "11-2": ("Groep 3", ["b.py"])}
