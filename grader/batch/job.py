@@ -3,11 +3,13 @@
 import os
 from typing import Self
 
+import msgspec
+
 from grader.grading.grade import grade, not_graded
 from grader.model.base import Data, Language
 from grader.model.errors import GraderError
 from grader.model.observation import Isolation
-from grader.model.result import Result
+from grader.model.result import Finding, Result
 from grader.model.submission import Submission
 from grader.model.suite import Suite
 from grader.report.json import staff_line
@@ -92,6 +94,15 @@ class Worker:
 
 def failed(setup: Setup, job: Job, reason: str) -> Outcome:
     return _finished(setup, job, not_graded(setup.suites[job.exercise], job.submission, setup.isolation, _text(reason)))
+
+
+def refused(setup: Setup, job: Job, reason: str) -> Outcome:
+    """For work that cannot be graded as it was handed in. Only staff read this, so the message is the bare reason."""
+    result = not_graded(setup.suites[job.exercise], job.submission, setup.isolation, _text(reason))
+    finding = Finding("not-graded", None, "unopened", {"path": job.submission.name, "reason": _text(reason)})
+    findings = [{**msgspec.to_builtins(finding), "message": _text(reason)}]
+    line = staff_line(result, setup.language, student=job.student, name=job.name, findings=findings)
+    return Outcome(job.key, condense(result, setup.language), line.encode())
 
 
 def _finished(setup: Setup, job: Job, result: Result) -> Outcome:

@@ -2,20 +2,16 @@
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from grader.batch import tables
 from grader.batch.folder import Folder
 from grader.batch.names import safe
-from grader.lms.types import Download, Mark, Reason, Student, Unmatched
+from grader.lms.types import Download, Reason, Student
 from grader.model.base import Language
 from grader.report import overview as page
 from grader.report.message import Message
-from grader.report.overview_data import Overview, Upload
+from grader.report.overview_data import Overview
 from grader.report.wording import phrase
-
-if TYPE_CHECKING:
-    from grader.lms.gradebook import Gradebook
 
 GRADEBOOK = "gradebook.csv"
 FEEDBACK = "feedback.zip"
@@ -29,23 +25,6 @@ def names(*, gradebook: bool, feedback: bool) -> list[str]:
 
 def worded(reason: Reason, language: Language) -> Message:
     return phrase(reason.key, language, **reason.fields)
-
-
-def fill_gradebook(
-    gradebook: "Gradebook", download: Download, overview: Overview, language: Language
-) -> tuple[bytes, Upload]:
-    from grader.lms.gradebook import fill
-
-    def listed(unmatched: Iterable[Unmatched]) -> list[tuple[str, Message]]:
-        return [(item.name, worded(item.reason, language)) for item in unmatched]
-
-    marks = {
-        row.id: Mark(total / overview.max_score if overview.max_score else 0.0, overview.passed(row))
-        for row in overview.rows
-        if (total := overview.total(row)) is not None
-    }
-    filled = fill(gradebook, download, marks)
-    return filled.content, Upload(gradebook.column, filled.written, listed(filled.students), listed(filled.rows))
 
 
 def write(

@@ -9,7 +9,7 @@ import msgspec
 
 from grader.batch.fitting import stem
 from grader.batch.folder import Folder
-from grader.batch.job import Job, Outcome, Setup, failed
+from grader.batch.job import Job, Outcome, Setup, refused
 from grader.batch.journal import Journal
 from grader.batch.names import ReportNames, folded
 from grader.batch.outputs import worded
@@ -62,7 +62,7 @@ class Register:
         for item in self._items:
             job = self._job(item)
             if isinstance(item.work, Skipped):
-                self._journal.add(failed(self._setup, job, worded(item.work.reason, self._setup.language).bare()))
+                self._journal.add(refused(self._setup, job, worded(item.work.reason, self._setup.language).bare()))
             elif reuse and self._is_done(item):
                 self.reused += 1
             else:
@@ -79,8 +79,8 @@ class Register:
                 submission = Submission(item.path, work.file.read(), modules)
             except Refusal as refusal:
                 item.work = Skipped(item.path, Reason(refusal.key, refusal.fields), refused=True)
-        student, refused = item.student, isinstance(item.work, Skipped)
-        item.key = _digest((self._grounds[item.exercise], item.exercise, student.id, student.name, submission, refused))
+        student, skipped = item.student, isinstance(item.work, Skipped)
+        item.key = _digest((self._grounds[item.exercise], item.exercise, student.id, student.name, submission, skipped))
         return Job(item.key, student.id, student.name, item.exercise, submission)
 
     def _is_done(self, item: _Item) -> bool:

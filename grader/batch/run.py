@@ -7,9 +7,8 @@ import os
 from collections.abc import Callable, Generator, Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from grader.batch import cores, outputs, progress
+from grader.batch import cores, outputs, progress, upload
 from grader.batch.folder import Folder
 from grader.batch.job import Job, Outcome, Setup, Worker, interpreter
 from grader.batch.journal import Journal
@@ -23,13 +22,9 @@ from grader.lms.feedback import takes_feedback
 from grader.lms.types import Download
 from grader.model.errors import ExerciseError, Refusal
 from grader.model.observation import Isolation
-from grader.model.suite import Suite
 from grader.report.overview_data import Note, Overview
 from grader.report.wording import phrase
 from grader.sandbox import Sandbox
-
-if TYPE_CHECKING:
-    from grader.lms.gradebook import Gradebook
 
 Executor = Callable[[Setup, Iterator[Job]], Generator[Outcome]]
 
@@ -67,13 +62,13 @@ def run(request: Request, sandbox: Sandbox) -> Finished:
         download = stack.enter_context(read_download(request.source, exercises=[*paths, *titles], exclude=own))
         exercises, plans = Planner(chosen, known).plan(download)
         suites = {name: catalog.load(paths[name], sandbox) for name in exercises}
-        gradebook = _gradebook(request, download, suites)
+        columns = upload.read_columns(request, download, suites) if request.gradebook else {}
         executor, isolation, python = _executor(request, sandbox, plans, stack)
         if isolation != "full" and not request.allow_limited:
             raise Refusal("batch.limited", cluster=bool(request.cluster))
         setup = Setup(suites, request.language, request.hints, request.python, hide, isolation)
 
-        needed = outputs.names(gradebook=bool(gradebook), feedback=takes_feedback(download))
+        needed = outputs.names(gradebook=bool(columns), feedback=takes_feedback(download))
         folder = stack.enter_context(Folder(request.folder, needed))
         journal = stack.enter_context(Journal(folder))
         register = Register(setup, python, plans, folder, journal)
@@ -99,9 +94,9 @@ def run(request: Request, sandbox: Sandbox) -> Finished:
             feedback=takes_feedback(download) and bool(reports),
         )
         filled = None
-        if gradebook:
-            filled, upload = outputs.fill_gradebook(gradebook, download, overview, request.language)
-            overview = replace(overview, upload=upload)
+        if columns:
+            filled, entered = upload.fill_columns(columns, download, overview, request.language)
+            overview = replace(overview, upload=entered)
         keys = register.keys()
         written = outputs.write(folder, download, overview, map(journal.line, keys), filled, request.language)
         folder.finish({*written, *reports})
@@ -118,20 +113,6 @@ def _summaries(paths: Mapping[str, Path]) -> dict[str, Summary]:
             # It can still be known by its name, and its fault is told if anyone handed it in.
             summaries[name] = Summary(name, {}, {}, ())
     return summaries
-
-
-def _gradebook(request: Request, download: Download, suites: dict[str, Suite]) -> "Gradebook | None":
-    if not request.gradebook:
-        return None
-    from grader.lms.gradebook import read_gradebook
-
-    titles = [download.assignment] if download.assignment else []
-    # The total of several exercises does not belong in the column of one of them.
-    if len(suites) == 1:
-        titles += [title for name, suite in suites.items() for title in (name, *suite.title.values())]
-    return read_gradebook(
-        request.gradebook, column=request.gradebook_column, maximum=request.gradebook_max, titles=titles
-    )
 
 
 def _executor(

@@ -62,8 +62,9 @@ def command(no_hints: bool, **given: Any) -> None:
     with exits.explained(given["language"]), Sandbox(python) as sandbox:
         from grader.batch.request import Request
         from grader.batch.run import run
-        from grader.batch.summary import summary
+        from grader.batch.summary import Summary
         from grader.report import console
+        from grader.report.pen import Pen
 
         request = Request(hints=not no_hints, **given)
         _stop_on_signals()
@@ -77,7 +78,8 @@ def command(no_hints: bool, **given: Any) -> None:
             if isinstance(error, PermissionError) and error.filename:
                 _give_up(request, exits.GRADER_FAILED, "batch.cannot-write", file=error.filename2 or error.filename)
             _give_up(request, exits.GRADER_FAILED, "batch.run-failed", reason=exits.reason(error))
-        console.write(summary(finished, request.folder, time.monotonic() - started, request.language))
+        pen = Pen(console.wants_colour(), console.width())
+        console.write(Summary(finished, request.folder, request.language, pen).text(time.monotonic() - started))
     sys.exit(exits.OK if finished.complete else exits.GRADER_FAILED)
 
 

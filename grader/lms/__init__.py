@@ -2,7 +2,8 @@
 
     download.read_download(path, *, exercises=(), exclude=()) -> Download      a context manager
     gradebook.read_gradebook(path, *, column=None, maximum=None, titles=()) -> Gradebook
-    gradebook.fill(gradebook, download, marks) -> Filled
+    gradebook.read_by_exercise(path, exercises, ...) -> dict[str, Gradebook]
+    gradebook.fill(gradebook, download, marks, onto=None) -> Filled
     feedback.takes_feedback(download) -> bool
     feedback.write_feedback(stream, reports) -> int
 

@@ -3,9 +3,10 @@
 import math
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from grader.lms import limits
 from grader.lms.folders import name_on_disk
@@ -21,6 +22,17 @@ _ROWS_ABOVE_HEADER = 20
 _CANVAS_MAXIMA = {"pointspossible", "mogelijkepunten", "puntenmogelijk"}
 _LOCKED = {"no", "nee", "neen"}
 _EXEMPT = {"ex", "na", "excused", "exempt", "vrijgesteld"}
+
+
+class _Sheet(NamedTuple):
+    text: str
+    encoding: Encoding
+    separator: str
+    start: int
+    """How many rows lie above the header."""
+    headings: Headings
+    header: list[Cell]
+    body: list[list[Cell]]
 
 
 @dataclass(frozen=True)
@@ -52,10 +64,35 @@ def read_gradebook(
     Among several grade columns, `column` chooses; without it, the only one that is called exactly like one of
     `titles` (the exercise's name and title, `Download.assignment`). `maximum` is for a sheet that states none.
     """
-    text, encoding = decode(_read(path))
-    separator, start, headings = _find_header(text, path)
-    header, *body = islice(read_rows(text, separator), start, None)
-    chosen = _choose(headings, header, column, titles)
+    sheet = _open(path)
+    return _gradebook(sheet, _choose(sheet.headings, sheet.header, column, titles), maximum)
+
+
+def read_by_exercise(
+    path: Path,
+    exercises: Mapping[str, Iterable[str]],
+    *,
+    column: str | None = None,
+    maximum: float | None = None,
+    assignment: str = "",
+) -> dict[str, Gradebook]:
+    """The columns that are called like one of these exercises, given with their titles. Empty if the total is wanted.
+
+    A `column`, or one that is called like the whole `assignment`, is the only one to be considered.
+    """
+    sheet = _open(path)
+    usable = [candidate for candidate in sheet.headings.grades if candidate.takes_points]
+    if column is not None or _titled(usable, [assignment]):
+        usable = [_choose(sheet.headings, sheet.header, column, [assignment])]
+    found = {name: own for name, titles in exercises.items() if (own := _titled(usable, [name, *titles]))}
+    chosen = [candidate for own in found.values() for candidate in own]
+    if len(chosen) > len(found) or len(set(chosen)) < len(chosen):
+        raise Refusal("lms.gradebook-several-columns", columns=[tidy(each.heading) for each in dict.fromkeys(chosen)])
+    return {name: _gradebook(sheet, own[0], maximum) for name, own in found.items()}
+
+
+def _gradebook(sheet: _Sheet, chosen: Column, maximum: float | None) -> Gradebook:
+    text, encoding, separator, start, headings, header, body = sheet
     rows, stated = [], {chosen.maximum}
     for line, cells in enumerate(body, start + 2):
         values = {role: _text(cells, index) for role, index in headings.roles.items()}
@@ -89,8 +126,16 @@ def read_gradebook(
     return Gradebook(headings.platform, chosen.heading, top, mark, text, encoding, separator, chosen.index, tuple(rows))
 
 
-def fill(gradebook: Gradebook, download: Download, marks: Mapping[str, Mark]) -> Filled:
-    """`marks` go by `Student.id`. Leave out who has no grade: their cell stays as it was."""
+def fill(gradebook: Gradebook, download: Download, marks: Mapping[str, Mark], onto: bytes | None = None) -> Filled:
+    """`marks` go by `Student.id`. Leave out who has no grade: their cell stays as it was.
+
+    `onto` is the same sheet with other columns filled in.
+    """
+    if onto is not None:
+        text = decode(onto)[0]
+        lines = list(read_rows(text, gradebook.separator))
+        moved = tuple(replace(row, cells=lines[row.person.line - 1]) for row in gradebook.rows)
+        gradebook = replace(gradebook, text=text, rows=moved)
     matches = match([row.person for row in gradebook.rows], gradebook.platform, download)
     students = [
         Unmatched(student.name, matches.student_problems[student.id], student.id)
@@ -127,6 +172,13 @@ def _replacement(gradebook: Gradebook, cells: list[Cell], mark: Mark) -> tuple[i
     if old.quoted or gradebook.separator in number or (not old.text and all(cell.quoted for cell in filled)):
         number = f'"{number}"'
     return old.start, old.end, gradebook.separator * missing + number
+
+
+def _open(path: Path) -> _Sheet:
+    text, encoding = decode(_read(path))
+    separator, start, headings = _find_header(text, path)
+    header, *body = islice(read_rows(text, separator), start, None)
+    return _Sheet(text, encoding, separator, start, headings, header, body)
 
 
 def _read(path: Path) -> bytes:
@@ -168,8 +220,7 @@ def _choose(headings: Headings, header: list[Cell], wanted: str | None, titles: 
         if not found:
             raise Refusal("lms.gradebook-no-such-column", column=wanted, columns=names)
     elif len(usable) > 1:
-        known = {squeezed(title) for title in titles} - {""}
-        found = [column for column in usable if squeezed(column.title) in known] or usable
+        found = _titled(usable, titles) or usable
     elif not (found := usable or headings.grades[:1]):
         raise Refusal("lms.gradebook-no-column")
     if len(found) > 1:
@@ -177,6 +228,11 @@ def _choose(headings: Headings, header: list[Cell], wanted: str | None, titles: 
     if not found[0].takes_points:
         raise Refusal("lms.gradebook-not-points", column=tidy(found[0].heading))
     return found[0]
+
+
+def _titled(columns: list[Column], titles: Iterable[str]) -> list[Column]:
+    known = {squeezed(title) for title in titles} - {""}
+    return [column for column in columns if squeezed(column.title) in known]
 
 
 def _called(columns: list[Column], wanted: str) -> list[Column]:

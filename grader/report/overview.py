@@ -1,17 +1,14 @@
 """The class overview, `index.html`: one page that needs no network, and no script to be read."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from urllib.parse import quote
 
-from markupsafe import Markup
-
 from grader.model.base import Language
 from grader.model.score import rounded
 from grader.report import grammar, templating, wording
-from grader.report.message import visible
+from grader.report.message import Message, visible
 from grader.report.overview_data import Cell, Example, Overview, Row
 
 _BARS = 10
@@ -24,7 +21,7 @@ class Group:
     exercise: str
     part: str | None
     """None where the summary names it, or is about the file as a whole."""
-    summary: Markup
+    summary: Message
     members: list[tuple[Row, Cell]] = field(default_factory=list)
     example: tuple[Example, Row, Cell] | None = None
 
@@ -65,7 +62,7 @@ def render(overview: Overview, language: Language) -> Iterator[str]:
     return stream
 
 
-def _say(language: Language, key: str, /, **fields: object) -> wording.Message:
+def _say(language: Language, key: str, /, **fields: object) -> Message:
     return wording.phrase(f"batch.{key}", language, **fields)
 
 
@@ -82,8 +79,9 @@ def groups(overview: Overview) -> list[Group]:
             for mistake in cell.grade.mistakes:
                 key = (exercise, mistake.part, mistake.summary)
                 if key not in found:
-                    named = mistake.part and re.search(f"<code>{re.escape(mistake.part)}\\b", mistake.summary)
-                    found[key] = Group(exercise, None if named else mistake.part, Markup(mistake.summary))
+                    summary = Message(mistake.summary)
+                    named = any(code and text.partition("(")[0] == mistake.part for text, code in summary.spans)
+                    found[key] = Group(exercise, None if named else mistake.part, summary)
                 group = found[key]
                 group.members.append((row, cell))
                 if mistake.example and (not group.example or len(mistake.example.call) < len(group.example[0].call)):

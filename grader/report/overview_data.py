@@ -1,6 +1,7 @@
 """A graded class, as small as it can be: what the overview and the grade tables are made from."""
 
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from grader.model.base import Data, Language
@@ -26,7 +27,7 @@ class Mistake(Data, frozen=True):
     part: str | None
     """None where it is about the file as a whole."""
     summary: str
-    """HTML that completes "14 studenten: ..."; equal for all who made this mistake."""
+    """A marked Message that completes "14 studenten: ..."; equal for all who made this mistake."""
     example: Example | None = None
 
 
@@ -88,11 +89,21 @@ class Move:
 
 
 @dataclass(frozen=True, slots=True)
+class FilledColumn:
+    heading: str
+    exercises: tuple[str, ...]
+    """It has their total."""
+    written: int
+    left: int
+
+
+@dataclass(frozen=True, slots=True)
 class Upload:
     """How the gradebook was filled in."""
 
-    column: str
-    written: int
+    columns: list[FilledColumn]
+    without_column: list[str]
+    """Exercises whose scores went nowhere."""
     students: list[tuple[str, Message]]
     """Whose grade went nowhere, and why."""
     rows: list[tuple[str, Message]]
@@ -114,6 +125,11 @@ class Overview:
     @property
     def max_score(self) -> float:
         return round(sum(suite.max_score for suite in self.suites.values()), 2)
+
+    def only(self, exercises: Collection[str]) -> "Overview":
+        """The class as if it had no other exercises."""
+        rows = [replace(row, cells={n: row.cells[n] for n in exercises if n in row.cells}) for row in self.rows]
+        return replace(self, suites={name: self.suites[name] for name in exercises}, rows=rows)
 
     def passed(self, row: Row) -> bool:
         return len(row.cells) == len(self.suites) and all(cell.grade.status == "passed" for cell in row.cells.values())
@@ -160,7 +176,10 @@ def condense(result: Result, language: Language) -> Grade:
     parts = tuple((part.score, part.status == "passed") for part in result.parts)
     if result.status == "not-graded":
         return Grade(result.status, None, parts, reason=str(result.findings[0].fields.get("reason", "")))
-    mistakes = [_mistake(result, part, language) for part in result.parts if part.status != "passed"]
+    failing = [part for part in result.parts if part.status != "passed"]
+    # A function that only fails through another is not a second mistake.
+    causes = [part for part in failing if not (own := _leading(part.findings)) or own.code != "depends-on"]
+    mistakes = [_mistake(result, part, language) for part in causes or failing]
     return Grade(result.status, result.score, parts, tuple(dict.fromkeys(mistakes)))
 
 
@@ -168,13 +187,13 @@ def _mistake(result: Result, part: PartResult, language: Language) -> Mistake:
     """A part without a finding of its own fails because of the file: it is empty, or has a syntax error."""
     own, of_file = _leading(part.findings), _leading(result.findings)
     if of_file and not own:
-        return Mistake(None, wording.summary(of_file, None, language).html())
+        return Mistake(None, wording.summary(of_file, None, language).marked())
     words = (
         wording.summary(own, part.name, language) if own else wording.phrase("batch.fails", language, part=part.name)
     )
     failed = [case for case in part.cases if case.status == "failed"]
     case = part.cases[part.example] if part.example is not None else next(iter(failed), None)
-    return Mistake(part.name, words.html(), _example(case) if case else None)
+    return Mistake(part.name, words.marked(), _example(case) if case else None)
 
 
 def _leading(findings: tuple[Finding, ...]) -> Finding | None:

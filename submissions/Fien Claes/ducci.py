@@ -1,12 +1,12 @@
 def volgende(reeks):
     gedraaid = list(reeks[1:]) + [reeks[0]]
-    return tuple(max(a, b) - min(a, b) for a, b in zip(reeks, gedraaid))
+    return [max(a, b) - min(a, b) for a, b in zip(reeks, gedraaid)]
 
 
 def ducci(reeks):
     reeksen = [tuple(reeks)]
     while sum(reeksen[-1]) != 0 and len(set(reeksen)) == len(reeksen):
-        reeksen.append(volgende(reeksen[-1]))
+        reeksen.append(tuple(volgende(reeksen[-1])))
     return tuple(reeksen)
 
 

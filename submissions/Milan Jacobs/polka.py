@@ -1,9 +1,10 @@
 def delen(kaarten):
-    stapel = list(kaarten)
+    stapel = kaarten
     tafel = []
-    while stapel != []:
+    while len(stapel) > 0:
         tafel.append(stapel.pop(0))
-        stapel.append(stapel.pop(0))
+        if len(stapel) > 0:
+            stapel.append(stapel.pop(0))
     return tafel
 
 

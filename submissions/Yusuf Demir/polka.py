@@ -2,11 +2,9 @@ def deal(cards):
     pile = list(cards)
     table = []
     while pile:
-        top = pile.pop(0)
-        table.append(top)
-        under = pile.pop(0)
-        pile.append(under)
-    return table
+        table.append(pile[0])
+        pile = pile[2:] + pile[1:2]
+        return table
 
 
 def polka(cards):

@@ -3,13 +3,14 @@
 import contextlib
 import json
 import os
+import shutil
 import subprocess
 import sys
 import time
 from pathlib import Path
 
 import pytest
-from harness import GRADER, run, write
+from harness import GRADER, ROOT, run, write
 
 EXERCISE = """
     format: 1
@@ -110,6 +111,19 @@ def classroom(tmp_path):
     for process in classroom.started:
         process.kill()
         process.communicate()
+
+
+@pytest.fixture(scope="session")
+def copy_of_the_grader(tmp_path_factory):
+    home = tmp_path_factory.mktemp("copy")
+    shutil.copytree(ROOT / "grader", home / "grader")
+    return home
+
+
+@pytest.fixture
+def one_version(classroom, copy_of_the_grader):
+    """Saving a source file makes another grader of it, which rightly grades anew and turns workers away."""
+    classroom.env["PYTHONPATH"] = os.pathsep.join(filter(None, [str(copy_of_the_grader), os.getenv("PYTHONPATH")]))
 
 
 @pytest.fixture(scope="module")

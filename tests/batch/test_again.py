@@ -6,6 +6,7 @@ import signal
 import pytest
 from harness import write
 
+pytestmark = pytest.mark.usefixtures("one_version")
 posix = pytest.mark.skipif(os.name != "posix", reason="needs signals and resource limits")
 
 

@@ -10,7 +10,10 @@ import pytest
 from harness import write
 
 pytest.importorskip("distributed")
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs full isolation")
+pytestmark = [
+    pytest.mark.skipif(sys.platform != "linux", reason="needs full isolation"),
+    pytest.mark.usefixtures("one_version"),
+]
 
 IMPATIENT = {"DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT": "3s"}
 

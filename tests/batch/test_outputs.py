@@ -51,6 +51,7 @@ def test_no_page_shows_a_hidden_case(graded):
 def test_refused_work_is_no_zero_and_nobody_disappears(graded):
     piet = graded.results()["piet"]
     assert (piet["status"], piet["score"], piet["submission"]) == ("not-graded", None, "piet/taak.rar")
+    assert piet["findings"][0]["message"].startswith("Dit soort archief wordt niet geopend.")
     assert "leeg" not in graded.results()
     for text in (graded.done.stdout, graded.text("index.html"), graded.text("grades.csv")):
         assert "piet" in text
@@ -86,14 +87,23 @@ def test_the_invented_class(tmp_path):
     assert done.returncode == 0, done.stdout + done.stderr
     out = tmp_path / "reports/submissions"
     results = {(r["name"], r["exercise"]): r for r in map(json.loads, (out / "results.jsonl").open())}
-    assert len(results) == len(list(out.glob("students/*.html"))) == 24
+    assert len(results) == len(list(out.glob("students/*.html"))) == 22
     assert {r["status"] for (name, _), r in results.items() if name == "Amira El Idrissi"} == {"passed"}
     assert [part["status"] for part in results["Noor Peeters", "ducci"]["parts"]] == ["passed", "passed", "failed"]
     assert results["Lotte Bakker", "polka"]["submission"] == "Lotte Bakker/taak2.py"
     for row in csv.DictReader((out / "grades.csv").open(encoding="utf-8-sig")):
-        scores = [results[row["Name"], name]["score"] for name in ("ducci", "hanoi", "polka")]
-        assert [float(row[f"{name} (/10)"]) for name in ("ducci", "hanoi", "polka")] == scores
-        assert float(row["Total (/30)"]) == pytest.approx(sum(scores))
+        scores = {exercise: r["score"] for (name, exercise), r in results.items() if name == row["Name"]}
+        assert {name: float(cell) for name in ("ducci", "hanoi", "polka") if (cell := row[f"{name} (/10)"])} == scores
+        assert float(row["Total (/30)"]) == pytest.approx(sum(scores.values()))
+    assert "Most common mistakes:\n  4 students: `volgende`" in done.stdout
+
+
+def test_a_function_that_fails_through_another_is_no_second_mistake(classroom):
+    classroom.hand_in({"an.py": "def dubbel(n):\n    return 1 / 0\ndef half(n):\n    return dubbel(n) // 4\n"})
+    said = classroom.batch(FORCE_COLOR="1", NO_COLOR="").stdout
+    assert classroom.results()["an"]["parts"][1]["findings"][0]["code"] == "depends-on"
+    assert said.count("1 student:") == classroom.text("index.html").count("1 student:") == 1
+    assert "\x1b[36mdubbel" in said
 
 
 def test_a_moodle_download_gives_a_gradebook_and_feedback_and_neither_goes_stale(classroom):
@@ -132,7 +142,16 @@ def test_namesakes_are_told_apart(classroom):
     assert "Jan Maes [2]" in classroom.text("index.html")
 
 
-def test_the_total_of_several_exercises_goes_into_the_gradebook(classroom):
+@pytest.mark.parametrize(
+    ("columns", "choice", "grades", "said"),
+    [
+        ("Taak 1 (7),Taak 2 (8)", "Taak 2", [("", "8.00"), ("", "6.00"), ("", "")], "totaal van `macht` en `rekenen`"),
+        ("Rekenen (7),Macht (8)", None, [("8.00", "8.00"), ("8.00", ""), ("8.00", "")], "`Macht (8)` is 1 score"),
+        ("Rekenen (7),Macht (8)", "macht", [("", "8.00"), ("", ""), ("", "")], "voor `rekenen` is geen kolom"),
+    ],
+    ids=["their total", "a column each", "one of the columns"],
+)
+def test_several_exercises_in_the_gradebook(classroom, columns, choice, grades, said):
     other = "format: 1\nfunctions:\n  kwadraat:\n    cases: |\n      >>> kwadraat(3)\n      9\n"
     write(classroom.root, {"exercises/macht/exercise.yaml": other})
     classroom.exercise.rename(classroom.root / "exercises/rekenen")
@@ -147,12 +166,19 @@ def test_the_total_of_several_exercises_goes_into_the_gradebook(classroom):
         }
     )
     rows = "".join(f"{name},{number},,,\n" for number, name in enumerate(["An Nys", "Bo Maes", "Cas Roos"], 1))
-    write(classroom.source, {"blad.csv": "Student,ID,Section,Taak 1 (7),Taak 2 (8)\n" + rows})
-    options = ("--gradebook", "klas/blad.csv", "--gradebook-column", "Taak 2", "--gradebook-max", "8")
+    write(classroom.source, {"blad.csv": f"Student,ID,Section,{columns}\n" + rows})
+    options = (
+        "--gradebook",
+        "klas/blad.csv",
+        "--gradebook-max",
+        "8",
+        *(["--gradebook-column", choice] if choice else []),
+    )
     done = run("batch", "klas", *options, "-o", "klas/uit", cwd=classroom.root)
     assert done.returncode == 3, done.stderr
     filled = list(csv.reader((classroom.source / "uit/gradebook.csv").open(encoding="utf-8")))
-    assert [row[4] and float(row[4]) for row in filled[1:]] == [8, 6, ""]
+    assert [tuple(row[3:]) for row in filled[1:]] == grades
+    assert said in done.stdout
 
 
 def test_a_gradebook_that_cannot_be_used_is_refused_before_grading(classroom):

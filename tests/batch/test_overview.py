@@ -31,7 +31,6 @@ def test_the_most_common_mistake_comes_first_with_who_made_it_and_an_example(ind
     first = open_page(index).locator(".mistake").first
     assert first.inner_text().startswith("3 studenten: dubbel")
     assert "print" in first.inner_text()
-    first.locator("summary").click()
     assert set(first.locator(".who a").all_inner_texts()) == {"Bo", "Cas", HOSTILE}
     assert "dubbel(1)" in first.locator(".example").inner_text()
 
@@ -66,7 +65,7 @@ def test_a_name_stays_text_and_links_to_its_report(index, open_page):
 
 def test_on_a_phone_in_the_dark_and_without_scripts(index, open_page):
     page = open_page(index, viewport=PHONE, color_scheme="dark")
-    page.locator(".mistake summary").first.click()
+    page.locator(".mistake summary").last.click()
     assert not scrolls_sideways(page)
     assert page.evaluate("getComputedStyle(document.body).backgroundColor.match(/\\d+/g).every(part => part < 60)")
     assert len(names(open_page(index, java_script_enabled=False))) == 8

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from grader.lms.gradebook import fill, read_gradebook
+from grader.lms.gradebook import fill, read_by_exercise, read_gradebook
 from grader.lms.types import Download, Mark, Student
 from grader.model.errors import Refusal
 
@@ -212,3 +212,16 @@ def test_a_damaged_sheet_is_refused_or_kept(run, sheet, changes):
 def test_a_sheet_that_a_spreadsheet_has_rearranged(run):
     sheet = "Taak (1),Section,ID,Student\n20.0,,,Points Possible\n§,A,47.0,Zoë\n"
     assert run(sheet).content.decode() == sheet.replace("§", "12.50")
+
+
+def test_a_column_for_each_exercise_has_its_own_maximum(tmp_path):
+    sheet = "Student;ID;Section;Polka Dot (2);Toets (3);ducci (1)\r\nPoints Possible;;;8;5;20\r\nZoë;47;A"
+    (tmp_path / "blad.csv").write_bytes(sheet.encode("utf-16"))
+    exercises = {"ducci": [], "polka": ["Polka Dot"], "hanoi": []}
+    content = None
+    for gradebook in read_by_exercise(tmp_path / "blad.csv", exercises).values():
+        content = fill(gradebook, Download("canvas", (ZOE,)), {"47": MARK}, content).content
+    assert content == (sheet + ";5,00;;12,50").encode("utf-16")
+    assert read_by_exercise(tmp_path / "blad.csv", exercises, assignment="Toets") == {}
+    with pytest.raises(Refusal, match="several-columns"):
+        read_by_exercise(tmp_path / "blad.csv", {"ducci": [], "kopie": ["Ducci"]})
