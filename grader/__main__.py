@@ -1,3 +1,3 @@
-from grader.cli.main import main
+from grader.cli.entry import main
 
 main()

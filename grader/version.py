@@ -8,10 +8,14 @@ VERSION = "1.0.0"
 
 
 @functools.cache
-def fingerprint() -> str:
-    """Changes whenever the installed code does, also between two installs from git with one version number."""
+def fingerprint(*rooms: str) -> str:
+    """Changes whenever the installed code does, also between two installs from git with one version number.
+
+    With `rooms`, only the code in those counts.
+    """
     checksum = 0
-    for folder, folders, names in os.walk(os.path.dirname(__file__)):
+    tops = [os.path.join(os.path.dirname(__file__), room) for room in rooms or [""]]
+    for folder, folders, names in (found for top in tops for found in os.walk(top)):
         folders[:] = sorted(set(folders) - {"__pycache__", "bundled"})
         for name in sorted(names):
             with open(os.path.join(folder, name), "rb", buffering=0) as file:

@@ -4,11 +4,11 @@ import contextlib
 import os
 import sys
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
-import click
-
-from grader.model.base import Language
-from grader.model.errors import ExerciseError, GraderError, Refusal
+# Not imported before they are needed, so that the sandbox can start first.
+if TYPE_CHECKING:
+    from grader.model.base import Language
 
 OK = 0
 NOT_OK = 1
@@ -18,31 +18,35 @@ INTERRUPTED = 130
 
 
 @contextlib.contextmanager
-def explained(language: Language) -> Iterator[None]:
+def explained(language: "Language") -> Iterator[None]:
     """End the command with a message instead of a traceback. `GRADER_DEBUG=1` gives the traceback."""
     try:
         yield
-    except (click.ClickException, click.exceptions.Exit, BrokenPipeError):
+    except BrokenPipeError:
         raise
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
     except Exception as error:
-        if os.environ.get("GRADER_DEBUG"):
+        if os.environ.get("GRADER_DEBUG") or type(error).__module__ == "click.exceptions":
             raise
-        from grader.report.console import complain
-
-        complain(_as_refusal(error), language)
-        sys.exit(WRONG_CALL if isinstance(error, Refusal | ExerciseError) else GRADER_FAILED)
+        sys.exit(_complain(error, language))
 
 
 def reason(error: Exception) -> str:
     """What went wrong in the grader, in a line."""
+    from grader.model.errors import GraderError
+
     return str(error) if isinstance(error, GraderError | OSError) else f"{type(error).__name__}: {error}"
 
 
-def _as_refusal(error: Exception) -> Refusal:
-    if isinstance(error, Refusal):
-        return error
+def _complain(error: Exception, language: "Language") -> int:
+    from grader.model.errors import ExerciseError, Refusal
+    from grader.report.console import complain
+
     if isinstance(error, ExerciseError):
-        return Refusal("general.faulty-exercise", problems=[str(problem) for problem in error.problems])
-    return Refusal("general.grader-failed", reason=reason(error))
+        error = Refusal("general.faulty-exercise", problems=[str(problem) for problem in error.problems])
+    if isinstance(error, Refusal):
+        complain(error, language)
+        return WRONG_CALL
+    complain(Refusal("general.grader-failed", reason=reason(error)), language)
+    return GRADER_FAILED

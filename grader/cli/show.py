@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from grader.cli import exits, options
-from grader.cli.saving import save
+from grader.cli.files import save
 from grader.model.base import Language
 from grader.sandbox import Sandbox
 

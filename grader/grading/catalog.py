@@ -1,9 +1,9 @@
 """Finds exercises, and gives their suites: built once, then cached by content."""
 
-import hashlib
 import os
 import re
 import unicodedata
+from _blake2 import blake2b  # Through hashlib, it would load all of OpenSSL.
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TypeVar
@@ -110,12 +110,13 @@ def summary(path: Path) -> Summary:
 
 
 def _key(kind: str, path: Path, *more: str) -> str:
-    identity = repr((fingerprint(), os.path.basename(os.path.abspath(path)), _file_digest(path / _YAML), more))
+    engine = fingerprint("spec", "grading", "compare", "model", "runner")
+    identity = repr((engine, os.path.basename(os.path.abspath(path)), _file_digest(path / _YAML), more))
     return f"{kind}-{_digest(identity.encode())}"
 
 
 def _digest(content: bytes) -> str:
-    return hashlib.blake2b(content, digest_size=16).hexdigest()
+    return blake2b(content, digest_size=16).hexdigest()
 
 
 def _file_digest(path: Path) -> str:

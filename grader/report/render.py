@@ -25,12 +25,14 @@ def render(
         from grader.report import html
 
         return Document(html.page(result, language))
-    if format in ("text", "markdown"):
-        from grader.report import text
+    if format == "markdown":
+        from grader.report import markdown
 
-        if format == "markdown":
-            return Document(text.markdown(result, language))
-        return text.terminal(result, language, colour, console.width())
+        return Document(markdown.page(result, language))
+    if format == "text":
+        from grader.report import terminal
+
+        return terminal.report(result, language, colour, console.width())
 
     from grader.report.protocols import rows, vpl
     from grader.report.view import view
@@ -39,10 +41,3 @@ def render(
     if format == "vpl":
         return Document(vpl.report(shown, maximum))
     return Document(importlib.import_module(f"grader.report.protocols.{format}").report(shown))
-
-
-def prepare(format: str, language: Language = "nl") -> None:
-    """Load what `render` will need, for a caller who has to wait for the sandbox anyway."""
-    render(
-        Result(exercise="", submission="", status="passed", score=0, max_score=0, isolation="full"), format, language
-    )

@@ -55,6 +55,10 @@ class View(NamedTuple):
     language: Language
     result: Result
 
+    @property
+    def headline(self) -> str:
+        return f"{self.verdict} {self.points}." if self.points else str(self.verdict)
+
     def all_notes(self) -> list[Note]:
         """Each note once, the most urgent first."""
         parts = sorted(self.parts, key=lambda part: part is not self.lead)

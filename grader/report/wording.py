@@ -22,13 +22,16 @@ Besides Jinja's own filters:
 
 import os
 import re
+import zlib
 from collections.abc import Mapping
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import msgspec
 from msgspec.structs import replace
 
+from grader.model import cache as stored
 from grader.model.base import Language
 from grader.model.result import Finding
 from grader.report.message import TICK, VALUE_LINE_END, Message, visible
@@ -103,11 +106,16 @@ def _about(finding: Finding, part_name: str | None, language: Language, form: st
 @cache
 def entries(folder: str, file: str) -> dict[str, dict[str, str]]:
     """The templates in one TOML file."""
-    import tomllib
-
     if not re.fullmatch(r"[\w-]+", file):
         raise KeyError(file)
-    return tomllib.loads((_HERE / folder / f"{file}.toml").read_text(encoding="utf-8"))
+    content = (_HERE / folder / f"{file}.toml").read_bytes()
+    # Loading and running Python's TOML reader takes as long as grading a file.
+    key = f"words-{file}-{len(content)}-{zlib.crc32(content):08x}"
+    if not (parsed := stored.read(key)):
+        import tomllib
+
+        stored.write(key, parsed := msgspec.msgpack.encode(tomllib.loads(content.decode())))
+    return msgspec.msgpack.decode(parsed, type=dict[str, dict[str, str]])
 
 
 def _fill(template: str, language: Language, fields: Mapping[str, object]) -> Message:

@@ -62,7 +62,8 @@ def write_cases(folder):
     cases = [(name, each, reference[name](each)) for name in ("volgende", "ducci", "periode") for each in inputs]
 
     exercise = ["format: 1", "functions:"]
-    pedal = ["from pedal import *"]
+    # Otherwise a function that only the cases call counts as a fault.
+    pedal = ["from pedal import *", "suppress('algorithmic', 'unused_variable')"]
     check50 = ["import check50", "import check50.py"]
     for number, (name, argument, result) in enumerate(cases):
         exercise += [f"  {name}:", "    cases: |"] if number % len(inputs) == 0 else []
