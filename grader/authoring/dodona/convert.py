@@ -77,9 +77,12 @@ class _Conversion:
         self.activity = activity
         self.folder = folder
         self.sandbox = sandbox
-        evaluation = section(config, "evaluation")
+        self.evaluation = evaluation = section(config, "evaluation")
         self.draft = suites.read(activity, evaluation)
         self.materials = Materials(activity, config, self.draft)
+        if self.draft.fresh and not self.materials.solutions:
+            # Only a solution can show that the calls of a context do not build on each other.
+            self.draft.cases = self._together()
         self.limits = _limits(evaluation, self.draft)
         if evaluation.get("network_enabled"):
             self.draft.lose("The exercise asks for the network, which the sandbox never gives.")
@@ -97,6 +100,9 @@ class _Conversion:
         outcome = Outcome("imported", "", self.draft.losses, self.draft.remarks, solutions)
         (self.folder / NOTE).write_text(_note(self.activity, outcome), "utf-8", "replace")
         return outcome
+
+    def _together(self) -> list[Case]:
+        return suites.read(self.activity, self.evaluation, together=True).cases
 
     def _write(self) -> None:
         text = document.text({**self.materials.keys, "limits": self.limits}, self.draft, self.materials.modules)
@@ -119,9 +125,11 @@ class _Conversion:
         if any(case.stop == "time-limit" for case in failures) and limits["seconds"] < limits["total_seconds"]:
             longer = limits | {"seconds": min(limits["total_seconds"], 600)}
             tries.append(("One call may take all of the time, since the solution is slow.", cases, longer))
-        elif any(case.status == "failed" and case.channel in ("output", "file") for case in failures):
-            for message, change in _EASINGS:
-                tries.append((message, [_with_compare(case, change) for case in cases], limits))
+        else:
+            if any(case.status == "failed" and case.channel in ("output", "file") for case in failures):
+                for message, change in _EASINGS:
+                    tries.append((message, [_with_compare(case, change) for case in cases], limits))
+            tries.append((_TOGETHER, self._together(), limits))
         for message, self.draft.cases, self.limits in tries:
             if (self.draft.cases, self.limits) != (cases, limits) and _passing(eased := self._try()):
                 self.draft.remark(message)
@@ -142,6 +150,7 @@ def _trailing(compare: dict[str, Any]) -> dict[str, Any]:
     return compare | {"whitespace": "trailing"} if compare.get("whitespace") == "inner" else compare
 
 
+_TOGETHER = "Calls in a row form one case, since the solution remembers what earlier calls did."
 _EASINGS: list[tuple[str, Change]] = [
     ("Prompts do not count as output, since the solution has prompts that the suite lacks.", _without_prompts),
     ("White space at the end of a line or of the output is ignored, since the solution differs in it.", _trailing),
@@ -185,7 +194,8 @@ def _why_not(result: Result) -> str | None:
     call = (failed.call or "").strip().rpartition("\n")[2]
     where = f"with the input {failed.stdin!r:.60}" if failed.stdin else f"at `{call:.80}`"
     got = f"stopped ({failed.stop})" if failed.stop else f"gave {failed.actual!r:.80}"
-    return f"{score}; {where} it {got}, where {failed.expected!r:.80} is expected."
+    wanted = "" if failed.expected is None else f", where {failed.expected!r:.80} is expected"
+    return f"{score}; {where} it {got}{wanted}."
 
 
 def _note(activity: Activity, outcome: Outcome) -> str:

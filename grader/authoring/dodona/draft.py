@@ -70,6 +70,8 @@ class Draft:
     """The longest time limit that the suite itself states."""
     fresh: bool = False
     """The judge loads the file anew for each case."""
+    together: bool = False
+    """Calls that Dodona runs one after the other stay one case, even where they look independent."""
     losses: list[str] = field(default_factory=list)
     """What was left out or is judged otherwise."""
     remarks: list[str] = field(default_factory=list)

@@ -34,7 +34,24 @@ class _Groups:
         self._parents[high] = low
 
 
-def cases(examples: list[Example]) -> list[Case]:
+def cases(examples: list[Example], *, together: bool) -> list[Case]:
+    apart = _apart(examples)
+    if apart and (together or _has_state(apart)):
+        return [_joined([example.case for example in examples])]
+    return apart
+
+
+def _has_state(cases: list[Case]) -> bool:
+    """The same calls give other results, so the student's code has to remember something between cases."""
+    seen: dict[object, tuple[Step, ...]] = {}
+    for case in cases:
+        given = (tuple((step.call, step.stdout is None) for step in case.steps), tuple(case.files.items()))
+        if not any(step.check for step in case.steps) and seen.setdefault(given, case.steps) != case.steps:
+            return True
+    return False
+
+
+def _apart(examples: list[Example]) -> list[Case]:
     names = [code.names(example.case.steps[0].call or "") for example in examples]
     groups = _Groups(len(examples))
     needs = _join_by_variables(names, groups)

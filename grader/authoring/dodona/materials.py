@@ -48,7 +48,9 @@ class Materials:
         try:
             if sum(map(len, self.files.values())) > MAX_TOTAL:
                 raise Unfit(f"{name} takes the exercise past {MAX_TOTAL // MB} MB")
-            self.files[working_name(target)] = self._activity.read(name, limit)
+            # Only the student's folder is particular about names; a solution may well be `opgave 1:2.py`.
+            path = working_name(target) if target.startswith("files/") else target
+            self.files[path] = self._activity.read(name, limit)
         except Unfit as error:
             self._draft.lose(f"{error}, so it is left out.")
         return target in self.files

@@ -25,8 +25,11 @@ def parts(cases: list[Case]) -> dict[str, Part]:
     own = called - code.BUILTINS | builtins - {"print", "repr", "str", "open"}
     classes = {name for case in cases for name in _classes(case) if name in own}
     found: dict[str, Part] = {}
-    for case in cases:
-        name = _subject(case, own)
+    subjects = [_subject(case, own) for case in cases]
+    for case, name in zip(cases, subjects, strict=True):
+        if name == PROGRAM and case.stdin is None and all(step.call for step in case.steps):
+            # A constant beside functions needs no run of the main program, which may well wait for input.
+            name = next((subject for subject in subjects if subject != PROGRAM), PROGRAM)
         if name == PROGRAM:
             case = _each(case, _after_a_run)
         kind: PartKind = "program" if name == PROGRAM else "class" if name in classes else "function"

@@ -16,7 +16,9 @@ from grader.authoring.dodona.source import Activity, working_name
 
 _PROMPT = re.compile(r"( *)>>>(?: (.*)|(?=\S)(?!>)(.*)|)")
 _DIRECTIVE = re.compile(r"#\s*doctest:([^\n'\"]*)$", re.MULTILINE)
-_FLAGS = {"STDOUT", "RETURN", "REPR", "NEWCONTEXT", "NOEXEC", "NOSHOW", "CLEARSTICKY", "SKIP", "NORMALIZE_WHITESPACE"}
+_FLAG = re.compile(r"(?<![-\w])\w+")
+_FLAGS = {"STDOUT", "RETURN", "REPR", "NEWCONTEXT", "NOEXEC", "NOSHOW", "SKIP", "NORMALIZE_WHITESPACE"}
+_FLAGS |= {"CLEARSTICKY", "NOSTICKY"}
 _EXCEPTION = re.compile(r"(?:\w+\.)*+(\w+)(:.*)?", re.DOTALL)
 
 
@@ -55,7 +57,7 @@ def read(lines: list[str], settings: Settings, name: str, activity: Activity, dr
     named = [language for _, selector in selected for language in selector.lstrip("!").split()]
     for language in list(dict.fromkeys(["notdetected", *words, *named]))[: languages.MAX_LANGUAGES]:
         own = [(example, selector) for example, selector in selected if _selects(selector, language)]
-        cases = grouping.cases([example for example, _ in own])
+        cases = grouping.cases([example for example, _ in own], together=draft.together)
         if language in words and not all(selector == "!" for _, selector in own):
             fixed = {example.case.steps[0] for example, selector in own if selector == "!"}
             cases = [case if fixed.issuperset(case.steps) else words[language].case(case) for case in cases]
@@ -84,7 +86,7 @@ def _examples(lines: list[str]) -> tuple[list[_Example], list[Tag]]:
                 source.append(lines[index].removeprefix(margin)[4:])
                 index += 1
             text = "\n".join(source)
-            flags = {flag for flags in _DIRECTIVE.findall(text) for flag in re.findall(r"\+\s*(\w+)", flags.upper())}
+            flags = {flag for flags in _DIRECTIVE.findall(text) for flag in _FLAG.findall(flags.upper())}
             examples.append(_Example(first, _DIRECTIVE.sub("", text).rstrip(), flags))
         elif examples:
             examples[-1].want.append(line.removeprefix(margin))
@@ -112,7 +114,9 @@ class _Session:
 
     def define(self, tags: list[Tag]) -> None:
         for tag in tags:
-            if tag.name == "DEFINITION" and tag.body:
+            if tag.name == "NAMESPACE":
+                self.draft.lose(f"{self.name}: <NAMESPACE> is left out; `require` can say which calls must be made.")
+            elif tag.name == "DEFINITION" and tag.body:
                 source = textwrap.dedent(tag.body)
                 binds = code.names(source).binds
                 self.definitions = [known for known in self.definitions if not code.names(known).binds <= binds]
@@ -152,7 +156,8 @@ class _Session:
         if "CLEARSTICKY" in example.flags:
             self.sticky = []
         own = [tag for tag in example.tags if tag.name == "OUTPUTPROCESSOR" and tag.body]
-        calls = [*self.sticky, *(textwrap.dedent(tag.body or "") for tag in own)]
+        calls = [] if "NOSTICKY" in example.flags else list(self.sticky)
+        calls += [textwrap.dedent(tag.body or "") for tag in own]
         self.sticky += [textwrap.dedent(tag.body or "") for tag in own if "sticky" in tag.attributes]
         return processing(list(dict.fromkeys(calls)), self.definitions, self.name, self.draft)
 
@@ -190,7 +195,7 @@ class _Session:
         if "REPR" in example.flags:
             return Step(f"repr({ast.unparse(node)})", returns=repr(text))
         if "STDOUT" in channels and "RETURN" in channels:
-            step = Step(source, returns=want[0] if want else "None", stdout=_printed(want[1:]))
+            step = _returning_and_printing(source, want)
         elif "STDOUT" in channels or code.names(source).calls[:1] == ("print",):
             step = Step(source, returns="None", stdout=_printed(want))
         else:
@@ -231,6 +236,17 @@ def _raised(want: list[str]) -> str:
     if not (found := _EXCEPTION.fullmatch("\n".join(want[first:]).rstrip())):
         raise Unfit("its traceback names no exception")
     return found[1] + (found[2] or "").removesuffix(":")
+
+
+def _returning_and_printing(source: str, want: list[str]) -> Step:
+    """Suites put the result on the first line, and the judge's manual puts it on the last."""
+    readings = [(want[0], want[1:]), (want[-1], want[:-1])] if want else []
+    if want[-1:] == ["None"]:
+        readings.reverse()
+    for result, printed in readings:
+        if (node := code.expression(result)) and (code.is_literal(node) or _looks_like_a_value(node)):
+            return Step(source, returns=result.strip(), stdout=_printed(printed))
+    return Step(source, returns="None", stdout=_printed(want))
 
 
 def _returning(source: str, want: list[str], *, as_text: bool) -> Step:

@@ -15,7 +15,8 @@ USED = {
 # These shaped Dodona's table of feedback, and no verdict.
 COSMETIC = {"show line numbers", "continue upon wrong answer", "continue upon failure", "show input", "show output"}
 
-_OPENING = re.compile(r"""\s*<(LANGUAGE|DEFINITION|OUTPUTPROCESSOR|FILE)((?:\s(?:[^"'>]|"[^"]*"|'[^']*')*+)?)>(.*)""")
+_TAGS = "LANGUAGE|DEFINITION|OUTPUTPROCESSOR|FILE|NAMESPACE"
+_OPENING = re.compile(rf"""\s*<({_TAGS})((?:\s(?:[^"'>]|"[^"]*"|'[^']*')*+)?)>(.*)""")
 _ATTRIBUTE = re.compile(r"""(?<!\w)(\w++)\s*=\s*(?:"([^"]*)"|'([^']*)')""")
 
 

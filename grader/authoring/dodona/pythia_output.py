@@ -52,7 +52,7 @@ def _compare(settings: Settings, name: str, draft: Draft) -> dict[str, Any]:
         compare["capitals"] = "ignore"
     if not settings.on("line order sensitive", default=True):
         compare["order"] = "any"
-    if rounding := settings.get("ignore fp rounding"):
+    if (rounding := settings.get("ignore fp rounding")).lower() not in ("", "default"):
         try:
             compare["tolerance"] = float(f"1e{max(-300, min(300, int(rounding)))}")
         except ValueError:

@@ -8,6 +8,7 @@ from grader.authoring.dodona.draft import Draft, Unfit
 
 _HEADER = "from output_processor import OutputProcessor\n\n\n"
 _ADAPTED = {"OutputProcessor", "object"}
+_STANDARD = ("OutputProcessor", "DefaultProcessor", "TypedContentChecker", "OutputComparator")
 
 
 @dataclass
@@ -49,7 +50,7 @@ def processing(calls: list[str], definitions: list[str], name: str, draft: Draft
             result.files[file] = str(_constant(keywords.get("expectedFileName")) or file)
         elif kind == "OutputProcessor" and "expected_types" in keywords:
             _take_custom(result, call, [], draft)
-        elif kind == "OutputProcessor":
+        elif kind in _STANDARD:
             precision = _constant(keywords.get("precision"))
             result.decimals = max(0, min(15, precision)) if type(precision) is int else result.decimals
         else:

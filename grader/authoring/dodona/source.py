@@ -80,7 +80,7 @@ def activities(root: Path) -> Iterator[Activity]:
     for parent, folders, files in os.walk(root):
         folder = Path(parent)
         # Other programs keep a config.json too, also at the top of a repository.
-        typical = "evaluation" in folders or "description" in folders
+        typical = not {"evaluation", "description", "solution", "workdir"}.isdisjoint(folders)
         if ("config.json" in files and (typical or not folders)) or (folder == root and "evaluation" in folders):
             folders.clear()
             yield Activity(root, folder)
@@ -91,7 +91,7 @@ def working_name(name: str) -> str:
     """A path that a suite gives for the student's working folder."""
     path = PurePosixPath(name)
     if not path.parts or path.is_absolute() or ".." in path.parts or re.search(r"[\\:\x00-\x1f]", name):
-        raise Unfit(f"the file {name} is not inside the working folder")
+        raise Unfit(f"the file {name} is not inside the working folder, or has a name that Windows refuses")
     return path.as_posix()
 
 

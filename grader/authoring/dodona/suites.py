@@ -11,9 +11,9 @@ from grader.authoring.dodona.source import MAX_SUITE, Activity
 _USUAL = ("suite.yaml", "tests.yaml", "plan.yaml", "suite.yml", "tests.yml", "plan.json", "plan.tson", "suite.json")
 
 
-def read(activity: Activity, evaluation: dict[str, Any]) -> Draft:
+def read(activity: Activity, evaluation: dict[str, Any], *, together: bool = False) -> Draft:
     """`evaluation` is that part of the exercise's config."""
-    draft = Draft()
+    draft = Draft(together=together)
     files = [name for name in activity.files("evaluation") if "/" not in name]
     pairs = list(dict.fromkeys(name.rpartition(".")[0] for name in files if name.endswith((".in", ".out"))))
     named = next((str(evaluation[key]) for key in ("test_suite", "testplan", "plan_name") if evaluation.get(key)), "")
@@ -32,6 +32,10 @@ def read(activity: Activity, evaluation: dict[str, Any]) -> Draft:
     elif suite:
         if named and suite != named:
             draft.remark(f"evaluation/{named} is missing, so evaluation/{suite} is used.")
+        elif not named and len(set(others)) > 1:
+            draft.remark(f"The config names no suite. Of those in evaluation/, {suite} is used.")
+        if pairs:
+            draft.remark("The .in and .out files are not used: the exercise is set to TESTed.")
         tested.read(activity, suite, draft)
         draft.fresh = True
     else:
@@ -49,7 +53,10 @@ def _read_pair(activity: Activity, stem: str, form: object, draft: Draft) -> Non
         activity.text(second, MAX_SUITE) if activity.has(second) else "", second, draft
     )
     has_output = any(line.strip() for line in expected)
-    if pythia_doctest.is_session(given) and (form == "doctest" or not has_output):
+    opens_as_session = form != "output" and pythia_doctest.is_session([line for line in given if line.strip()][:1])
+    if opens_as_session or (pythia_doctest.is_session(given) and (form == "doctest" or not has_output)):
+        if has_output:
+            draft.remark(f"The text above the settings of {second} is not used: a doctest states its own results.")
         cases = pythia_doctest.read(given, settings, first, activity, draft)
     elif not activity.has(second):
         raise Unfit(f"{second} is missing")

@@ -31,7 +31,8 @@ def read(activity: Activity, name: str, draft: Draft) -> None:
         language: _Reader(activity, draft, oracles).cases(tested_yaml.in_language(suite, language, {}))
         for language in tested_yaml.languages(suite)[: languages.MAX_LANGUAGES] or [""]
     }
-    draft.cases += [piece for case in languages.combine(versions, draft) for piece in _independent(case)]
+    cases = languages.combine(versions, draft)
+    draft.cases += cases if draft.together else [piece for case in cases for piece in _independent(case)]
 
 
 class _Reader:
@@ -109,6 +110,9 @@ class _Reader:
         stdout, other_stdout, oracles["stdout"] = self._printed(testcase.get("stdout"), section(config, "stdout"))
         stderr, _, oracles["stderr"] = self._printed(testcase.get("stderr"), section(config, "stderr"))
         value, oracles["return"] = self._result(testcase)
+        veiled = value and oracles["return"] in self.oracles.veiling and code.is_literal(code.expression(value.show()))
+        if any(oracles.values()) and not veiled:
+            self.draft.remark("Reports show a custom check's messages, beside the suite's own expected value.")
         step = Step(call, stdout=stdout, stderr=stderr, raises=_exception(testcase.get("exception")))
         if section(testcase, "exception").get("oracle", "builtin") != "builtin":
             self.draft.lose(f"The custom check of an exception is left out; any `{step.raises}` passes.")
@@ -125,6 +129,9 @@ class _Reader:
         other = replace(
             step, stdout=other_stdout or step.stdout, returns=value.show("tuple") if value else step.returns
         )
+        if veiled:
+            # The check words the expected value itself, maybe to keep it secret, so no report may show it.
+            oracles["expected"], step = step.returns, replace(step, returns=None)
         if call and step.stdout and not code.names(call).calls and not _calls_method(call):
             # Looking at a variable prints nothing: this is what the file printed when it was loaded.
             printing = Step(stdout=step.stdout, check=_check({"stdout": oracles.pop("stdout")}))
@@ -224,7 +231,7 @@ class _Reader:
             self.compare["whitespace"] = "collapse"
             decimals = options.get("roundTo")
             if _on(options.get("applyRounding")):
-                self.compare["decimals"] = int(decimals.value) if isinstance(decimals, Scalar) else 3
+                self.compare["decimals"] = int(max(0, min(15, decimals.value))) if isinstance(decimals, Scalar) else 3
             else:
                 self.compare["tolerance"] = 1e-9 * 10 ** math.ceil(math.log10(max(*numbers, 1)))
 

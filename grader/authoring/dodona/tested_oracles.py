@@ -1,6 +1,7 @@
 """Carries TESTed's custom checks over, with the files that they use."""
 
 import ast
+import functools
 import re
 from pathlib import PurePosixPath
 from typing import Any
@@ -19,6 +20,8 @@ class Oracles:
         self._draft = draft
         self._files = activity.files("evaluation")
         self._modules: dict[str, str] = {}
+        self.veiling: set[str] = set()
+        """The checks that show a fixed text in place of the expected value."""
 
     def of(self, channel: dict[Any, Any]) -> str | None:
         """The channel's custom check as the adapter takes it: `(module, function, arguments)` in Python text."""
@@ -37,8 +40,10 @@ class Oracles:
         if not code.is_literal(code.expression(arguments)):
             raise Unfit(f"the arguments of `{function}` are not plain values")
         self._take_resources(arguments)
-        self._draft.remark("Reports show a custom check's messages, beside the suite's own expected value.")
-        return f"({module!r}, {function!r}, {arguments})"
+        check = f"({module!r}, {function!r}, {arguments})"
+        if _veils(self._draft.modules[module], function):
+            self.veiling.add(check)
+        return check
 
     def _module(self, file: str) -> str:
         """Its name has `oracle` in front, because Python's own modules go first, and `test` is one of those."""
@@ -74,6 +79,19 @@ class Oracles:
                     self._draft.resources[file] = self._activity.read(f"evaluation/{file}")
                 except Unfit as error:
                     self._draft.lose(f"{error}, so a custom check cannot read it.")
+
+
+@functools.lru_cache
+def _veils(source: str, function: str) -> bool:
+    definitions = [node for node in code.parse(source).body if getattr(node, "name", None) == function]
+    return any(
+        isinstance(node, ast.keyword)
+        and node.arg in ("readable_expected", "dsl_expected")
+        and isinstance(node.value, ast.Constant)
+        and bool(node.value.value)
+        for definition in definitions
+        for node in ast.walk(definition)
+    )
 
 
 def _imports(tree: ast.AST) -> list[str]:

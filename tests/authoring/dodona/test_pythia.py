@@ -259,3 +259,58 @@ def test_what_is_left_out_is_named(imported):
     settings = 'colour: red\n<LANGUAGE code="nl">\n<regex from="(a+)+b" to="c" />\n</LANGUAGE>'
     losses = " ".join(imported(pair(session, "", "tab name: f\n" + settings), whole=False).outcome.losses)
     assert all(word in losses for word in ("ELLIPSIS", "ImageRenderer", "colour: red", "(a+)+b"))
+
+
+def test_the_manuals_other_spellings(imported):
+    session = """
+        >>> f(1) # doctest: STDOUT
+        <OUTPUTPROCESSOR sticky="sticky">
+        DefaultProcessor(expected_type=float, precision=5)
+        </OUTPUTPROCESSOR>
+        1
+        >>> g(1) # doctest: +NOSTICKY
+        0.33333
+        >>> g(2)
+        0.66667
+        >>> h() # doctest: +STDOUT, +RETURN
+        bijna klaar
+        4
+    """
+    source = "def f(x): print(x)\ndef g(x): return round(x / 3, 3)\ndef h():\n  print('bijna klaar')\n  return 4"
+    result = imported(pair(session)).grade(source)
+    assert [(part.name, part.passed, part.total) for part in result.parts] == [("f", 1, 1), ("g", 1, 2), ("h", 1, 1)]
+    assert imported(pair("", "1.5\n", "ignore fp rounding: default")).accepts("print(1.5)")
+
+
+def test_a_namespace_is_named_and_is_no_result(imported):
+    exercise = imported(pair('>>> f()\n<NAMESPACE>\n<FUNCTION name="f" />\n</NAMESPACE>\n2\n'), whole=False)
+    assert "<NAMESPACE>" in exercise.outcome.losses[0]
+    assert exercise.accepts("def f(): return 2")
+
+
+def test_a_session_stays_one_whatever_its_other_file_holds(imported):
+    exercise = imported(pair(">>> f()\n2\n", "nog te doen\n"))
+    assert "is not used" in exercise.outcome.remarks[0]
+    assert exercise.accepts("def f(): return 2")
+
+
+PURSE = "som = 0\ndef stort(n):\n  global som\n  som += n\n  return som\ndef saldo(): return som\n"
+
+
+def test_the_same_call_with_another_result_shows_state(imported):
+    exercise = imported(pair(">>> stort(5)\n5\n>>> saldo()\n5\n>>> stort(2)\n7\n>>> saldo()\n7\n"))
+    assert exercise.accepts(PURSE)
+    assert not exercise.accepts(PURSE.replace("+=", "="))
+
+
+def test_the_solution_shows_state(imported):
+    exercise = imported(pair(">>> stort(5)\n5\n>>> saldo()\n5\n>>> stort(2)\n7\n") | {"solution/solution.py": PURSE})
+    assert exercise.outcome.solutions == {"solution/solution.py": None}
+    assert "one case" in exercise.outcome.remarks[0]
+
+
+def test_a_constant_is_read_without_running_the_main_program(imported):
+    exercise = imported(pair(">>> BTW\n21\n>>> f(100)\n121\n"))
+    source = "BTW = 21\ndef f(x): return x + 21\nif __name__ == '__main__': print(f(int(input())))"
+    assert exercise.accepts(source)
+    assert not exercise.accepts(source.replace("BTW = 21", "BTW = 6"))

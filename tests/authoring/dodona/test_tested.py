@@ -1,4 +1,5 @@
 import json
+import os
 
 import pytest
 
@@ -18,9 +19,8 @@ def test_functions_become_parts_in_session_text(imported):
         units:
           - unit: Eerst
             cases:
-              - script:
-                  - {expression: "Dubbel(2)", return: 4}
-                  - {statement: "Dubbel(0)", return: 0}
+              - script: [{expression: "Dubbel(2)", return: 4}]
+              - script: [{statement: "Dubbel(0)", return: 0}]
           - unit: Geheim
             hidden: true
             scripts:
@@ -236,3 +236,63 @@ def test_what_is_left_out_is_named(imported):
 def test_each_context_starts_from_a_fresh_file(imported):
     exercise = imported({SUITE: "- tab: Test\n  testcases:\n" + "    - {expression: 'f()', return: 1}\n" * 3})
     assert exercise.accepts("calls = []\ndef f():\n    calls.append(1)\n    return len(calls)")
+
+
+@pytest.mark.parametrize(
+    ("solution", "results", "cases"),
+    [
+        (None, (5, 7), 2),
+        ("som = [0]\ndef f(n):\n  som[0] += n\n  return som[0]", (5, 7), 2),
+        ("def f(n): return n", (5, 2), 4),
+    ],
+)
+def test_a_context_is_cut_up_only_where_the_solution_bears_that(imported, solution, results, cases):
+    context = "    - testcases: [{{expression: f(5), return: {}}}, {{expression: f(2), return: {}}}]\n".format(*results)
+    files = {SUITE: "- tab: Test\n  contexts:\n" + context + context.replace("5", "3").replace("7", "5")}
+    exercise = imported(files | ({"solution/solution.py": solution} if solution else {}))
+    assert not any(exercise.outcome.solutions.values())
+    assert exercise.grade(returning(0)).parts[0].total == cases
+
+
+def test_a_check_that_keeps_the_answer_secret(imported):
+    oracle = """
+        from evaluation_utils import EvaluationResult
+
+        def evaluate(context):
+            return EvaluationResult(context.actual == context.expected, readable_expected="Zoek de code in de klas.")
+    """
+    check = "{oracle: custom_check, value: 8642, file: kluis.py}"
+    exercise = imported(one(f'{{expression: "f()", return: !oracle {check}}}') | {"evaluation/kluis.py": oracle})
+    assert exercise.accepts(returning(8642))
+    result = repr(exercise.grade(returning(1)))
+    assert "Zoek de code" in result
+    assert "8642" not in result
+
+
+def test_a_result_beside_a_custom_check_compares_as_usual(imported):
+    check = "{data: abc, oracle: custom_check, file: kleur.py, name: earlier, arguments: [1, 2]}"
+    exercise = imported(
+        one(f'{{expression: "f()", return: [0.3, 1], stdout: {check}}}') | {"evaluation/kleur.py": ORACLE}
+    )
+    assert exercise.accepts(returning("print('xyz') or [0.1 + 0.2, 1]"))
+    assert not exercise.accepts(returning("print('xyz') or [0.3, True]"))
+
+
+def test_rounding_to_no_end(imported):
+    options = "{tryFloatingPoint: true, applyRounding: true, roundTo: .inf}"
+    assert imported(one(f'stdout: {{data: "0.5", config: {options}}}')).accepts("print('0.50')")
+
+
+def test_suites_that_are_not_used_are_named(imported):
+    files = one("stdout: a") | {"evaluation/oud.yaml": "[]", "evaluation/0.out": "b\n"}
+    first, second = imported(files, evaluation={"handler": "tested"}).outcome.remarks
+    assert "suite.yaml is used" in first
+    assert ".out files are not used" in second
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no such names")
+def test_a_colon_in_the_name_of_a_solution_or_a_picture(imported):
+    files = {"solution/modeloplossing 3:4.py": "print('a')", "description/media/foto 9:30.png": "x"}
+    exercise = imported(one("stdout: a") | files)
+    assert exercise.outcome.solutions == {"solution/modeloplossing 3:4.py": None}
+    assert (exercise.folder / "media/foto 9:30.png").exists()

@@ -4,6 +4,7 @@ import contextlib
 import html
 import importlib
 import inspect
+import math
 import os
 import re
 import sys
@@ -19,16 +20,20 @@ _UNREADY = (ArithmeticError, AssertionError, AttributeError, LookupError, NameEr
 
 
 def tested(case: Any) -> Verdict:
-    """TESTed's custom checks. `data` is {channel: (module, function, arguments)}; other channels must be equal."""
+    """TESTed's custom checks. `data` is {channel: (module, function, arguments)}; other channels must be equal.
+
+    Under "expected", it may hold a result that the report must not show.
+    """
+    veiled = "expected" in case.data
     channels = {
-        "return": (case.expected, case.actual),
+        "return": (case.data["expected"] if veiled else case.expected, case.actual),
         "stdout": (case.expected_output, case.output),
         "stderr": (case.expected_errors, case.errors),
         "files": (case.expected_files, case.files),
     }
     for channel, (expected, actual) in channels.items():
         if channel not in case.data:
-            if expected is not None and _plain(expected) != _plain(actual):
+            if expected is not None and not _equal(expected, actual):
                 return False
             continue
         if channel == "files" and None in actual.values():
@@ -39,8 +44,8 @@ def tested(case: Any) -> Verdict:
             try:
                 result = oracle(stated, given, "nl")
                 if not result.result:
-                    english = oracle(stated, given, "en")
-                    return {"nl": _words(result), "en": _words(english)} if _words(result) else False
+                    dutch, english = _words(result, veiled), _words(oracle(stated, given, "en"), veiled)
+                    return {"nl": dutch, "en": english} if dutch else False
             except _UNREADY:
                 if expected == actual:
                     raise
@@ -92,7 +97,7 @@ def _process(case: Any, expected: Any, results: list[Any]) -> Verdict:
             return False
         if verdict is not True:
             return verdict
-    return all(_plain(text) == _plain(case.files[name]) for name, text in (case.expected_files or {}).items())
+    return all(_equal(text, case.files[name]) for name, text in (case.expected_files or {}).items())
 
 
 def _oracle(root: Path, module: str, name: str, arguments: list[Any]) -> Callable[[Any, Any, str], Any]:
@@ -135,22 +140,28 @@ def _folders(case: Any) -> Iterator[Path]:
         os.chdir(start)
 
 
-def _words(result: Any) -> str:
+def _words(result: Any, veiled: bool) -> str:
     words = []
     for message in result.messages or []:
         if getattr(message, "permission", None) in (None, "student"):
             text = str(getattr(message, "description", message))
             is_html = getattr(message, "format", None) == "html"
             words.append(html.unescape(re.sub(r"<[^<>]*>", "", text)) if is_html else text)
+    if veiled and not words:
+        words.append(str(result.readable_expected or result.dsl_expected or ""))
     return " ".join(words)
 
 
-def _plain(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return list(map(_plain, value))
-    return value.rstrip("\n") if isinstance(value, str) else value
+def _equal(expected: Any, actual: Any) -> bool:
+    if isinstance(expected, list | tuple) and isinstance(actual, list | tuple):
+        return len(expected) == len(actual) and all(map(_equal, expected, actual))
+    if type(expected) is not type(actual):
+        return False
+    if isinstance(expected, dict):
+        return expected.keys() == actual.keys() and all(_equal(expected[key], actual[key]) for key in expected)
+    if isinstance(expected, str):
+        return bool(expected.rstrip("\n") == actual.rstrip("\n"))
+    return math.isclose(expected, actual) if isinstance(expected, float) else bool(expected == actual)
 
 
 def _table(text: str, settings: dict[str, Any]) -> list[list[str]]:
