@@ -45,5 +45,7 @@ def main() -> None:
 
         click_main()
     else:
+        # msgspec does not need it, but loads it and all of `inspect` where another library has installed it.
+        sys.modules.setdefault("typing_extensions", None)  # type: ignore[arg-type]
         # All is written and closed by now. Taking the interpreter apart would add a tenth to the wait.
         os._exit(check(**given))
