@@ -19,7 +19,7 @@ _DEFINITION = r"(?:async\s+)?(?:def|class)\s"
 _ANCHOR = rf"{_DEFINITION}|@\w|import\s|from\s+[\w.]+\s+import\s|if\s+__name__"
 _SEQUEL = r"(?:else|elif|except|finally|return|yield)\b"
 _CONSTANT = r"import\s|from\s|\w+\s*=[^=]"
-_MAX_TRIES = 20
+_MAX_TRIES = 5
 _NAME = r"(?i)\s*(?:async\s+)?(?:def|class)\s+(\w+)"
 
 
@@ -227,11 +227,14 @@ def _broken_end(lines: list[str], start: int, end: int, swallowed: list[tuple[in
             end = _scan(lines, end)[0]
             if not lines[end - 1].strip():
                 break
-        return end
+        cut = _before_constants(lines, start, end)
+        return end if lines[cut - 1].strip() else cut
     # A definition that slipped off the margin does not take the function above with it.
     slipped = start < at < end and re.match(rf"\s+{_DEFINITION}", lines[at])
     above = [line for line in lines[start:at] if _is_code(line)]
-    return at if slipped and above and not above[0].startswith("class") and not _error(lines[start:at]) else end
+    if slipped and above and not above[0].startswith("class") and not _error(lines[start:at]):
+        return at
+    return _before_constants(lines, start, end)
 
 
 def _before_constants(lines: list[str], start: int, end: int) -> int:

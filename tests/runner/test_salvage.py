@@ -63,6 +63,9 @@ FINISHED = "def f():\n    return 1\n"
     ("above", "broken", "below"),
     [
         ("", "def f():\n    return max(1,\n", "N = [\n3]\n"),
+        ("", "def f():\n    x = 1\n  return max(x\n", "N = 3\n"),
+        ("", "def f(x):\n    if x:\nreturn 1\n\n", "N = 3\n"),
+        ("", "def f():\nx = 1\nprint(x)\n", ""),
         ("", "print(before(1)\n", "N = 3\n"),
         ("", 'def f():\n    """Doc""\n    return 1\n', "import math\nN = 3\n"),
         ("import math\n", "  print(1)\n", ""),
