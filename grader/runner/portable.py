@@ -6,7 +6,7 @@ Standard input and output lead to the grader. Nothing here needs Unix.
 import faulthandler
 import os
 import sys
-from _thread import allocate_lock, get_ident, start_new_thread
+from _thread import allocate_lock, start_new_thread
 from os import _exit
 from time import process_time, sleep
 
@@ -25,7 +25,6 @@ class _Watchdog:
         self._lock = allocate_lock()
         self._seconds: float | None = None
         self._started = self._slept = 0.0
-        self._main = get_ident()
         self.memory: int | None = None
         """A limit in bytes that the system will not keep for us."""
         start_new_thread(self._watch, ())

@@ -38,10 +38,6 @@ _ALLOW = _instruction(_RETURN, 0x7FFF0000)
 _DENY = _fail(EPERM)
 
 
-def _if_equal(value: int, then: Code) -> Code:
-    return _instruction(_IF_EQUAL, value, 0, len(then)) + then
-
-
 def _if(argument: int, values: tuple[int, ...], then: Code, mask: int = 0, high: bool = False) -> Code:
     """`then`, where the low or high half of that argument is one of the values."""
     code = _instruction(_LOAD, 16 + 8 * argument + 4 * high) + (_instruction(_AND, mask) if mask else [])

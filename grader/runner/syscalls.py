@@ -80,6 +80,7 @@ ALLOWED: Table = {
     "geteuid": (107, 175),
     "getgid": (104, 176),
     "getegid": (108, 177),
+    "umask": (95, 166),
     "getrlimit": (97, 163),
     "uname": (63, 160),
     "sysinfo": (99, 179),

@@ -3,6 +3,9 @@
 from collections.abc import Iterable
 from typing import Protocol
 
+TRICKLE = 4096
+"""Fewer bytes than this at a time, which complete no reply, do not stop a process's clock."""
+
 
 class Lost(Exception):
     """A process or its server ended through no act of the student's code. The work can be tried again."""

@@ -6,12 +6,11 @@ import select
 import time
 from _signal import SIGKILL, SIGPROF, SIGTERM, SIGXFSZ  # type: ignore[import-not-found]
 
-from grader.sandbox.backend import Lost
+from grader.sandbox.backend import TRICKLE, Lost
 from grader.sandbox.forking import Server
 from grader.sandbox.watch import Watch
 
 _GRACE = 0.25
-_TRICKLE = 4096
 
 
 class Child:
@@ -62,7 +61,7 @@ class Child:
                 self._push()
             data = self._take() if ready or stop else None
             # Read after the look, a reply proves that the time may have gone to a later step.
-            replied = data is not None and (len(data) >= _TRICKLE or b"\n" in data)
+            replied = data is not None and (len(data) >= TRICKLE or b"\n" in data)
             self._trickles = bool(data) and not replied
             if stop and not (stop == "time-limit" and replied):
                 self._end(stop)

@@ -13,14 +13,12 @@ from typing import IO
 from grader.model.errors import GraderError
 from grader.runner import wire
 from grader.sandbox import launch
-from grader.sandbox.backend import Lost
+from grader.sandbox.backend import TRICKLE, Lost
 from grader.sandbox.watch import is_overfull
 
 _TICK = 0.05
 # The process's own timers come first, and say where it was.
 _MARGIN = 1.0
-# A few bytes now and then, which never make a reply, do not stop the clock.
-_TRICKLE = 4096
 _KILLED_FROM_OUTSIDE = (-9, -15)
 
 
@@ -116,7 +114,7 @@ class Fresh:
                 self._tick()
             else:
                 self._ended = not data
-                if data and b"\n" not in data and len(data) < _TRICKLE and time.monotonic() > self._due:
+                if data and b"\n" not in data and len(data) < TRICKLE and time.monotonic() > self._due:
                     self._tick()
                 return data
         return b""

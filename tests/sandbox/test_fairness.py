@@ -10,6 +10,13 @@ ORDINARY = {
         import getpass, mimetypes, pathlib
         def f(): return bool(getpass.getuser() and mimetypes.guess_type('a.txt')[0] and pathlib.Path.home())
     """,
+    "a shelf": """
+        import dbm.dumb, shelve
+        def f():
+            with shelve.Shelf(dbm.dumb.open('shelf')) as shelf:
+                shelf['a'] = True
+                return shelf['a']
+    """,
     "fifty threads": """
         import threading
         def f():
