@@ -3,6 +3,7 @@
 import math
 import shutil
 import tempfile
+import time
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -21,6 +22,8 @@ from grader.sandbox import Sandbox
 
 NOTE = "IMPORT.md"
 DODONA_SECONDS = 42
+_ROOM = 3
+"""How many times slower than the solution a student's code may be, at least."""
 
 
 @dataclass
@@ -93,9 +96,14 @@ class _Conversion:
         for name, content in self.materials.files.items():
             (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
             (self.folder / name).write_bytes(content)
+        start = time.monotonic()
         results = self._try()
         if results and not _passing(results):
             results = self._ease(results)
+        elif results and (room := _ROOM * (time.monotonic() - start) / len(results)) > self.limits["seconds"]:
+            # A solution that only just fits would leave a student's, or a busy machine, no room.
+            self.limits["seconds"] = min(math.ceil(room), self.limits["total_seconds"], 600)
+            self._write()
         solutions = {name: _why_not(result) for name, result in results.items()}
         outcome = Outcome("imported", "", self.draft.losses, self.draft.remarks, solutions)
         (self.folder / NOTE).write_text(_note(self.activity, outcome), "utf-8", "replace")

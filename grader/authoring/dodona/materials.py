@@ -119,7 +119,7 @@ class Materials:
         sources = {name: source.encode(errors="replace") for name, source in self._draft.modules.items()}
         if "tested" in used:
             sources["evaluation_utils"] = (adapters / "evaluation_utils.py").read_bytes()
-        if used & {"processors", "repeated_processors"}:
+        if any(function.endswith("processors") for function in used):
             sources["output_processor"] = (adapters / "output_processor.py").read_bytes()
         if self._draft.resources:
             entries = "".join(f"    {name!r}: {content!r},\n" for name, content in self._draft.resources.items())

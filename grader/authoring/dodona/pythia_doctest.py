@@ -13,12 +13,14 @@ from grader.authoring.dodona.pythia_files import Settings, Tag, tag_at
 from grader.authoring.dodona.pythia_processors import Processing, processing
 from grader.authoring.dodona.pythia_translation import translations
 from grader.authoring.dodona.source import Activity, working_name
+from grader.spec.literals import literal
 
 _PROMPT = re.compile(r"( *)>>>(?: (.*)|(?=\S)(?!>)(.*)|)")
 _DIRECTIVE = re.compile(r"#\s*doctest:([^\n'\"]*)$", re.MULTILINE)
 _FLAG = re.compile(r"(?<![-\w])\w+")
 _FLAGS = {"STDOUT", "RETURN", "REPR", "NEWCONTEXT", "NOEXEC", "NOSHOW", "SKIP", "NORMALIZE_WHITESPACE"}
 _FLAGS |= {"CLEARSTICKY", "NOSTICKY"}
+_NO_LITERAL = re.compile(r"NotImplemented|Ellipsis|<class '\w+'>")
 _EXCEPTION = re.compile(r"(?:\w+\.)*+(\w+)(:.*)?", re.DOTALL)
 
 
@@ -192,14 +194,20 @@ class _Session:
         node = code.expression(source)
         if node is None:
             return Step(source, stdout=as_lines(text) or None)
-        if "REPR" in example.flags:
+        if "REPR" in example.flags or (
+            _NO_LITERAL.fullmatch(text) and _gives_a_result(source, channels) and not asked.text
+        ):
             return Step(f"repr({ast.unparse(node)})", returns=repr(text))
         if "STDOUT" in channels and "RETURN" in channels:
             step = _returning_and_printing(source, want)
-        elif "STDOUT" in channels or code.names(source).calls[:1] == ("print",):
+        elif not _gives_a_result(source, channels):
             step = Step(source, returns="None", stdout=_printed(want))
         else:
             step = _returning(source, want, as_text=asked.text or "RETURN" in example.flags)
+        if step.returns and literal(step.returns) is None and (asked.custom or _has_no_order(step.returns)):
+            # As text, a set of objects would have to come in the suite's order.
+            custom = asked.custom or [("output_processor", f"OutputProcessor(precision={asked.decimals})")]
+            return replace(step, check=Check("object_processors", repr(custom)), otherwise=None)
         if not asked.custom:
             return step
         if asked.repeats and step.returns and not step.stdout:
@@ -207,6 +215,14 @@ class _Session:
             step = Step(repeated, returns=f"[{step.returns}]")
             return replace(step, check=Check("repeated_processors", repr(asked.custom)))
         return replace(step, check=Check("processors", repr(asked.custom)), otherwise=None)
+
+
+def _gives_a_result(source: str, channels: set[str]) -> bool:
+    return "STDOUT" not in channels and code.names(source).calls[:1] != ("print",)
+
+
+def _has_no_order(result: str) -> bool:
+    return any(isinstance(node, ast.Set | ast.Dict) for node in ast.walk(code.parse(result)))
 
 
 def _file_name(tag: Tag) -> str:
@@ -259,7 +275,10 @@ def _returning(source: str, want: list[str], *, as_text: bool) -> Step:
         is_string = isinstance(node, ast.Constant) and isinstance(node.value, str)
         return replace(plain, otherwise=Step(source, returns=repr(text))) if as_text and not is_string else plain
     if node is not None and not as_text and _looks_like_a_value(node):
-        return Step(source, returns=ast.unparse(node))
+        # It is compared with a `repr`, which may have the suite's spacing or the usual one.
+        usual = Step(source, returns=ast.unparse(node))
+        as_written = len(want) == 1 and text.strip() != usual.returns and literal(text) is None
+        return replace(usual, otherwise=Step(source, returns=text.strip())) if as_written else usual
     # It is no value: a string without its quotes, or printed text without its flag.
     other = Step(source, returns=repr(text + "\n")) if as_text else Step(source, returns="None", stdout=_printed(want))
     return Step(source, returns=repr(text), otherwise=other)

@@ -314,3 +314,43 @@ def test_a_constant_is_read_without_running_the_main_program(imported):
     source = "BTW = 21\ndef f(x): return x + 21\nif __name__ == '__main__': print(f(int(input())))"
     assert exercise.accepts(source)
     assert not exercise.accepts(source.replace("BTW = 21", "BTW = 6"))
+
+
+def test_results_that_are_no_literals(imported):
+    exercise = imported(pair(">>> f()\nNotImplemented\n>>> type(g())\n<class 'int'>\n"))
+    assert exercise.accepts("def f(): return NotImplemented\ndef g(): return 1")
+    assert not exercise.accepts("def f(): return 'NotImplemented'\ndef g(): return 1")
+    assert not exercise.accepts("def f(): return NotImplemented\ndef g(): return 1.0")
+
+
+def test_an_object_may_have_the_suites_spacing(imported):
+    exercise = imported(pair(">>> f()\nPunt(1,2)\n"))
+    source = "class Punt:\n  def __repr__(s): return 'Punt(1,2)'\ndef f(): return Punt()"
+    assert exercise.accepts(source)
+    assert exercise.accepts(source.replace(",2", ", 2"))
+    assert not exercise.accepts(source.replace(",2", ",3"))
+
+
+BY_NAME = """<DEFINITION>
+class OpNaam(OutputProcessor):
+    def checkReturnValue(self, expected, generated, **kwargs):
+        self.setOutput(channel='return', expected=[], generated=[])
+        return sorted(map(repr, expected)) == sorted(map(repr, generated))
+</DEFINITION>
+<OUTPUTPROCESSOR>
+OpNaam()
+</OUTPUTPROCESSOR>
+"""
+
+
+@pytest.mark.parametrize("processor", ["", BY_NAME], ids=["plain", "processor"])
+@pytest.mark.parametrize("written", ["{Vis('a'), Vis('b'), Vis('c')}", "{Vis('c'), Vis('a'), Vis('b')}"])
+def test_a_set_of_objects_has_no_order(imported, processor, written):
+    exercise = imported(pair(f">>> vijver()\n{processor}{written}\n"))
+    source = (
+        "class Vis:\n  def __init__(s, n): s.n = n\n  def __repr__(s): return f'Vis({s.n!r})'\n"
+        "def vijver(): return set(map(Vis, 'abc'))"
+    )
+    assert exercise.accepts(source)
+    for mistake in [("abc", "abd"), ("abc", "abcd"), ("set(", "list(")]:
+        assert not exercise.accepts(source.replace(*mistake))

@@ -296,3 +296,18 @@ def test_a_colon_in_the_name_of_a_solution_or_a_picture(imported):
     exercise = imported(one("stdout: a") | files)
     assert exercise.outcome.solutions == {"solution/modeloplossing 3:4.py": None}
     assert (exercise.folder / "media/foto 9:30.png").exists()
+
+
+def test_a_check_that_expects_other_words_in_each_language(imported):
+    oracle = """
+        from evaluation_utils import EvaluationResult
+
+        def evaluate(context):
+            word = {"nl": "kapot", "en": "broken"}[context.natural_language]
+            return EvaluationResult(context.actual.strip() == word, word, context.actual)
+    """
+    exercise = imported(one("stdout: {data: '', oracle: custom_check, file: taal.py}") | {"evaluation/taal.py": oracle})
+    assert exercise.accepts("print('kapot')")
+    assert exercise.accepts("print('broken')")
+    (finding, *_) = exercise.grade("print('stuk')").parts[0].findings
+    assert finding.fields["message"] == {"nl": "Verwacht: kapot", "en": "Expected: broken"}

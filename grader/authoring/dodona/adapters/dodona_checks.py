@@ -15,6 +15,7 @@ from typing import Any
 Verdict = bool | str | dict[str, str]
 
 _SOURCE = "submission/source"
+_EXPECTED = {"nl": "Verwacht", "en": "Expected"}
 # Checks were mostly tried on right answers only. Where one raises these on another answer, that answer is just wrong.
 _UNREADY = (ArithmeticError, AssertionError, AttributeError, LookupError, NameError, TypeError, ValueError)
 
@@ -42,10 +43,14 @@ def tested(case: Any) -> Verdict:
         with _folders(case) as root:
             oracle = _oracle(root, *case.data[channel])
             try:
-                result = oracle(stated, given, "nl")
-                if not result.result:
-                    dutch, english = _words(result, veiled), _words(oracle(stated, given, "en"), veiled)
-                    return {"nl": dutch, "en": english} if dutch else False
+                # On Dodona the student picks the language, and a check may expect other words in each.
+                words = {}
+                for language in _EXPECTED:
+                    if (result := oracle(stated, given, language)).result:
+                        break
+                    words[language] = _words(result) or _own_expected(result, stated, language, veiled)
+                else:
+                    return words if words["nl"] else False
             except _UNREADY:
                 if expected == actual:
                     raise
@@ -84,6 +89,13 @@ def processors(case: Any) -> Verdict:
 def repeated_processors(case: Any) -> Verdict:
     """The same, for processors that run the example again: the case's result is the list of all those runs."""
     return _process(case, case.expected[0], case.actual)
+
+
+def object_processors(case: Any) -> Verdict:
+    """The same, where the expected result holds objects. It then comes as text, under what must be printed."""
+    *printed, text = case.expected_output.splitlines(keepends=True)
+    case.expected_output = "".join(printed)
+    return _process(case, importlib.import_module("output_processor").read(text), [case.actual])
 
 
 def _process(case: Any, expected: Any, results: list[Any]) -> Verdict:
@@ -140,16 +152,22 @@ def _folders(case: Any) -> Iterator[Path]:
         os.chdir(start)
 
 
-def _words(result: Any, veiled: bool) -> str:
+def _words(result: Any) -> str:
     words = []
     for message in result.messages or []:
         if getattr(message, "permission", None) in (None, "student"):
             text = str(getattr(message, "description", message))
             is_html = getattr(message, "format", None) == "html"
             words.append(html.unescape(re.sub(r"<[^<>]*>", "", text)) if is_html else text)
-    if veiled and not words:
-        words.append(str(result.readable_expected or result.dsl_expected or ""))
     return " ".join(words)
+
+
+def _own_expected(result: Any, stated: Any, language: str, veiled: bool) -> str:
+    """What the check says that it expected, where the report would not show that."""
+    text = str(result.readable_expected or result.dsl_expected or "").strip()
+    if veiled:
+        return text
+    return "" if text in ("", str(stated).strip(), repr(stated)) else f"{_EXPECTED[language]}: {text}"
 
 
 def _equal(expected: Any, actual: Any) -> bool:

@@ -1,8 +1,44 @@
 """The class on which the output processors of Dodona's older judge build. The method names are that judge's."""
 
+import ast
 import itertools
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
+
+
+class Written:
+    """An expected object, of which only the `repr` is known."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+
+    def __repr__(self) -> str:
+        return self._text
+
+    def __eq__(self, other: object) -> bool:
+        try:
+            return self._text == ast.unparse(ast.parse(repr(other)))
+        except (SyntaxError, ValueError):
+            return False
+
+    def __hash__(self) -> int:
+        return hash(self._text)
+
+
+def read(text: str) -> Any:
+    """The result that the text writes."""
+    return _value(ast.parse(text.strip(), mode="eval").body)
+
+
+def _value(node: Any) -> Any:
+    if isinstance(node, ast.List | ast.Tuple | ast.Set):
+        return {ast.List: list, ast.Tuple: tuple, ast.Set: set}[type(node)](map(_value, node.elts))
+    if isinstance(node, ast.Dict):
+        return dict(zip(map(_value, node.keys), map(_value, node.values), strict=True))
+    try:
+        return ast.literal_eval(node)
+    except ValueError:
+        return Written(ast.unparse(node))
 
 
 class OutputProcessor:
@@ -51,17 +87,17 @@ class OutputProcessor:
     def translate(self, text: str) -> str:
         return text
 
-    def setExpectedOutput(self, *_: Any, **__: Any) -> None:
-        """The report shows the case's own expected result."""
-
-    def setGeneratedOutput(self, *_: Any, **__: Any) -> None:
-        """The report shows what the student's code did."""
+    def __getattr__(self, name: str) -> Any:
+        """`setOutput`, `setGeneratedOutput` and the like fill Dodona's table. The report shows the case's own."""
+        if name.startswith(("setOutput", "setExpected", "setGenerated")):
+            return lambda *_, **__: None
+        raise AttributeError(name)
 
 
 def _has_type(value: Any, kind: Any) -> bool:
     """`[int]` is a list of whole numbers, `(int, str)` a pair, and so on."""
     if isinstance(kind, type):
-        return kind is object or type(value) is kind
+        return kind in (object, Written) or type(value) is kind
     if type(value) is not type(kind):
         return False
     if isinstance(kind, dict):
@@ -79,5 +115,12 @@ def _same(expected: Any, actual: Any, decimals: int) -> bool:
             _same(*pair, decimals) for pair in zip(expected, actual, strict=True)
         )
     if isinstance(expected, dict) and isinstance(actual, dict):
-        return expected.keys() == actual.keys() and all(_same(expected[key], actual[key], decimals) for key in expected)
+        return _same_in_any_order(expected.items(), actual.items(), decimals)
+    if isinstance(expected, set) and isinstance(actual, set):
+        return _same_in_any_order(expected, actual, decimals)
     return bool(expected == actual)
+
+
+def _same_in_any_order(expected: Iterable[Any], actual: Iterable[Any], decimals: int) -> bool:
+    """A written object and a returned one are alike in their `repr` only, so that is what pairs them."""
+    return _same(sorted(expected, key=repr), sorted(actual, key=repr), decimals)
