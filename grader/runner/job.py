@@ -102,9 +102,16 @@ class Job:
             observer.observe(partial(self._set_up, namespace), max(IMPORT_SECONDS, order["seconds"]))
             # A built-in that the teacher replaces is as safe from the student's names as any other.
             self._builtins.update({name: namespace[name] for name in _shadowed(namespace, self._builtins)})
+        wanted = [own for name, aliases in order["names"].items() for own in (name, *aliases)]
+        defined = {}
         for index, unit in enumerate(self._reading.units):
             if index not in order["skip"]:
                 observer.observe(partial(self._run_unit, unit), unit_seconds(unit.rank, order["seconds"]))
+                defined.update({name: namespace[name] for name in wanted if callable(namespace.get(name))})
+        for name, function in defined.items():
+            # A test such as `ducci = ducci([1, 2])` has put its result in the function's place.
+            if name in self._reading.definitions and not callable(namespace.get(name, function)):
+                namespace[name] = function
         for name in self._reading.superseded:
             namespace.pop(name, None)
         self._found = names.find(order["names"], namespace)
@@ -117,7 +124,7 @@ class Job:
         if unit.spare:
             if self._wants_spares is None:
                 self._wants_spares = self._misses_a_spare()
-            if not self._wants_spares or unit.name in self._namespace:
+            if not (self._wants_spares or unit.needed) or unit.name in self._namespace:
                 return
             try:
                 exec(unit.code, self._namespace)

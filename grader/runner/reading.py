@@ -3,6 +3,7 @@
 import __future__
 
 import _ast
+import builtins
 from collections.abc import Iterator
 from types import CodeType
 from typing import Any
@@ -29,6 +30,8 @@ class Unit:
         self.spare = False
         self.name: str | None = None
         """What a spare defines."""
+        self.needed = False
+        """Whether the file's own functions mention that name."""
 
 
 def _compiled(nodes: list[Any], rank: int, flags: int) -> Unit:
@@ -80,6 +83,8 @@ class Reading:
             self._program = compile(source, FILENAME, "exec", dont_inherit=True)
             flags = self._program.co_flags & __future__.annotations.compiler_flag
         self.units = list(self._units(body, flags)) if load else []
+        if load and "__name__" in source:
+            self.units += self._needed_from_main(body, flags)
 
     def program(self) -> CodeType:
         """The whole file. Raises what Python would, for a file with a fault."""
@@ -118,6 +123,26 @@ class Reading:
                     if unit.rank < OTHER:
                         yield unit
 
+    def _needed_from_main(self, body: list[Any], flags: int) -> list[Unit]:
+        """The imports and literals under `if __name__ == '__main__':` that the functions use."""
+        blocks = [node for node in body if isinstance(node, _ast.If) and _is_about_main(node.test)]
+        nodes = [single for block in blocks for node in block.body for single in _one_by_one(node)]
+        mentioned = {name for unit in self.units for name in _inner_names(unit.code)}
+        units = []
+        for node in nodes:
+            if isinstance(node, _IMPORTS):
+                name = node.names[0].asname or node.names[0].name.partition(".")[0]
+            elif isinstance(node, _ast.Assign) and isinstance(node.targets[0], _ast.Name):
+                name = node.targets[0].id
+            else:
+                continue
+            if name in mentioned and not hasattr(builtins, name):
+                unit = self._unit(node, flags)
+                unit.spare, unit.needed, unit.name = True, True, name
+                if unit.rank == IMPORT or unit.code.co_names == (name,):
+                    units.append(unit)
+        return units
+
     def _unit(self, node: Any, flags: int) -> Unit:
         unit = _compiled([node], OTHER, flags)
         if isinstance(node, _IMPORTS):
@@ -147,12 +172,24 @@ def _is_inert(node: Any) -> bool:
     )
 
 
+def _is_about_main(test: Any) -> bool:
+    return isinstance(test, _ast.Compare) and getattr(test.left, "id", None) == "__name__"
+
+
+def _inner_names(code: CodeType) -> Iterator[str]:
+    for inner in code.co_consts:
+        if isinstance(inner, CodeType):
+            yield from inner.co_names
+            yield from _inner_names(inner)
+
+
 def _one_by_one(node: Any) -> list[Any]:
     """`import turtle, math` still gives `math` where Python has no turtle."""
-    if not isinstance(node, _ast.Import):
+    if not isinstance(node, _IMPORTS) or len(node.names) == 1 or getattr(node, "module", "") == "__future__":
         return [node]
-    place = {name: getattr(node, name) for name in node._attributes}
-    return [_ast.Import([alias], **place) for alias in node.names]
+    fields = {name: getattr(node, name) for name in (*node._fields, *node._attributes)}
+    kind: Any = type(node)
+    return [kind(**fields | {"names": [alias]}) for alias in node.names]
 
 
 def _nested(node: Any) -> list[Any]:

@@ -77,6 +77,29 @@ def test_a_function_inside_a_block_is_found(sandbox, header):
     assert outcomes(sandbox, source, "f()", names={"f": ()}) == ["2"]
 
 
+def test_functions_get_what_they_need_from_the_main_block(sandbox):
+    source = """
+        M = 1
+        def f(): return max(math.floor(pi), N, M)
+        def g(): return asked
+        if __name__ == '__main__':
+            import colorsys, math
+            from math import e, pi
+            N = 4
+            M = 9
+            max = 5
+            asked = input()
+    """
+    assert load(sandbox, source).incidents == ()
+    assert outcomes(sandbox, source, "f()", "g()", "colorsys") == ["4", "NameError", "NameError"]
+
+
+def test_a_wanted_function_survives_a_test_that_takes_its_name(sandbox):
+    source = "def table(): return [1]\ntable = table()\ndef g(): return table\ng = g()\nprint(len(g))"
+    assert load(sandbox, source, names={"f": ("g",)}).incidents == ()
+    assert outcomes(sandbox, source, "f()", names={"f": ("g",)}) == ["[1]"]
+
+
 def test_a_broken_redefinition_wins(sandbox):
     source = "def f(): return 1\ndef g(: pass\ndef f(: pass\ndef g(): return 2"
     loaded = load(sandbox, source, names={"f": (), "g": ()})
