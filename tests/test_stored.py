@@ -1,0 +1,46 @@
+"""What users stored with a release opens, whole, in every later one. Each released format has a folder in stored/."""
+
+import json
+
+import msgspec
+import pytest
+from harness import ROOT, check
+
+from grader.grading import pack
+from grader.report.json import read
+from grader.report.render import FORMATS, render
+
+RELEASED = pytest.mark.parametrize("folder", sorted(ROOT.glob("tests/stored/format-*")), ids=lambda path: path.name)
+
+
+def within(stored, current):
+    """Later releases may add keys."""
+    if isinstance(stored, dict):
+        return all(key == "message" or (key in current and within(item, current[key])) for key, item in stored.items())
+    if isinstance(stored, list):
+        return len(stored) == len(current) and all(map(within, stored, current))
+    return stored == current
+
+
+@RELEASED
+@pytest.mark.parametrize("exercise", ["alles", "pack"])
+def test_an_exercise_and_a_pack_grade_as_they_did(tmp_path, folder, exercise):
+    right = (folder / "alles/reference.py").read_text(encoding="utf-8")
+    assert check(tmp_path, right, folder / exercise)["status"] == "passed"
+    wrong = right.replace("2 * getal", "3 * getal").replace("te klein", "nee").replace("klaar", "done")
+    parts = check(tmp_path, wrong, folder / exercise)["parts"]
+    assert [part["name"] for part in parts if part["status"] == "failed"] == ["dubbel", "deler"]
+
+
+@RELEASED
+def test_nothing_of_a_pack_is_lost(folder):
+    stored = json.loads((folder / "pack/suite.json").read_bytes())["suite"]
+    assert within(stored, json.loads(msgspec.json.encode(pack.read(folder / "pack"))))
+
+
+@RELEASED
+def test_a_result_opens_whole_and_renders(folder, monkeypatch):
+    monkeypatch.setenv("GRADER_DEBUG", "1")
+    text = (folder / "result.json").read_bytes()
+    assert within(json.loads(text), json.loads(msgspec.json.encode(read(text))))
+    assert all("dubbel" in render(read(text), form) for form in FORMATS)
