@@ -172,3 +172,8 @@ def test_a_forged_value_is_only_a_wrong_one(expected, tree, order):
 )
 def test_text(expected, actual, options, same):
     assert same_text(expected, actual, Comparison(**options)) is same
+
+
+def test_a_checker_does_not_see_fewer_members_than_there_were():
+    look_alike = type("Vis", (), {"__repr__": lambda _: "Vis()"})
+    assert plain(parse(encode({look_alike(), look_alike()}))) != plain(parse(encode({look_alike()})))

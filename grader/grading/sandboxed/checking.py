@@ -49,9 +49,11 @@ def plain(tree: Any) -> Any:
     if tag in _CONTAINERS:
         items = [plain(item) for item in rest]
         try:
-            return _CONTAINERS[tag](items)
+            made = _CONTAINERS[tag](items)
         except TypeError:  # A student's own hashable kind of list, as a key.
             return Other(tag)
+        # Objects that only look the same were separate members for the student.
+        return Other(tag) if tag.endswith("set") and len(made) < len(items) else made
     return _LEAVES.get(tag, Other)(*rest)
 
 
