@@ -158,7 +158,8 @@ def test_nothing_of_the_grader_is_inherited(monkeypatch, canary):
             calls = "os.environ.get('CANARY')", f"{canary.stat().st_ino} in inodes()", "sys.argv", "import grader.model"
             *plain, importing = outcomes(sandbox, source, *calls)
     assert plain == ["None", "False", "['student.py']"]
-    assert importing == "ModuleNotFoundError"
+    # The first for an editable install, the second for one from a wheel.
+    assert importing in ("ModuleNotFoundError", "blocked")
 
 
 def test_one_student_cannot_reach_anothers_folder(full_sandbox):
