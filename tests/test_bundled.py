@@ -30,7 +30,7 @@ def test_passes_the_audit(path, sandbox, monkeypatch):
         monkeypatch.setattr(audit_inputs, "DRAWS", 20)
     found = audit(path, sandbox, lambda *_: None)
     assert found.passed, describe(found, everything=True)
-    assert found.tried >= 25
+    assert found.tried.total() >= 25
 
 
 # None of these is written the way the reference is.

@@ -1,5 +1,6 @@
 """Do the cases catch mistakes? Grades small edits of the reference, and lazy answers."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -27,7 +28,8 @@ class Audit:
     lazy: list[Lazy] = field(default_factory=list)
     """Those that get full marks for a part."""
     further: dict[str, Further] = field(default_factory=dict)
-    tried: int = 0
+    tried: Counter[int] = field(default_factory=Counter)
+    """The number of edits, by line."""
     untried: int = 0
     holes: list[Hole] = field(default_factory=list)
     alike: list[Edit] = field(default_factory=list)
@@ -60,8 +62,8 @@ def _try_edits(found: Audit, reference: str, sandbox: Sandbox, progress: Progres
     edits, found.untried = chosen_edits(reference, found.suite)
     trier = Trier(found.suite, reference, found.further, sandbox)
     for edit in edits:
-        progress("Grading edits", found.tried, len(edits))
-        found.tried += 1
+        progress("Grading edits", found.tried.total(), len(edits))
+        found.tried[edit.line] += 1
         try:
             outcome = trier.outcome(edit)
         except CheckerError as error:

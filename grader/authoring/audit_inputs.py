@@ -1,17 +1,16 @@
 """Inputs that an exercise lacks but could have had. Only one of those can prove that an edit is wrong."""
 
 import ast
-import math
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
-from grader.authoring.audit_variations import Landmarks, landmarks, variations
+from grader.authoring.audit_variations import Landmarks, landmarks, shuffled, variations
 from grader.authoring.observations import observe
 from grader.grading.build import furnished
 from grader.grading.expectations import settle
-from grader.grading.generate import with_generated
+from grader.grading.generate import Drawing, with_generated
 from grader.grading.judge import CheckerError, judge
 from grader.grading.trials import program_for
 from grader.model.suite import Case, Part, Suite
@@ -26,21 +25,6 @@ TOO_FEW = 10
 
 Origin = Literal["generate", "variations", "annotations"]
 
-# Chance seldom hits the one number where a comparison tips. These draw it often, and only within the author's bounds.
-# And every draw is kept, where a suite keeps a choice from a larger pool.
-_AIMED = """
-def _aimed(plain, marks):
-    def strategy(min_value=None, max_value=None, **more):
-        inside = [m for m in marks if (min_value is None or min_value <= m) and (max_value is None or m <= max_value)]
-        usual = plain(min_value, max_value, **more)
-        return usual | _st.sampled_from(inside) if inside and not more else usual
-    return strategy
-
-from hypothesis import strategies as _st
-integers, floats = _aimed(_st.integers, {whole}), _aimed(_st.floats, {real})
-__import__("_drawing").POOL = 1
-"""
-
 
 class Further(NamedTuple):
     cases: tuple[Case, ...]
@@ -53,12 +37,13 @@ def further_cases(exercise: Exercise, suite: Suite, sandbox: Sandbox) -> dict[st
     marks = landmarks(exercise.reference or "")
     varied = [
         # Annotations give only small values, and state no bounds that a variation could overstep.
-        variations(part, marks, VARIATIONS) if not draft.generator or draft.generator.annotated else []
+        _varied(exercise, suite, part, marks, sandbox) if not draft.generator or draft.generator.annotated else []
         for draft, part in zip(exercise.parts, suite.parts, strict=True)
     ]
     drawing = [_with_generator(exercise, d, len(trials)) for d, trials in zip(exercise.parts, varied, strict=True)]
-    setup = _aimed_strategies(marks) + exercise.suite.setup
-    drawn, _ = with_generated(replace(exercise, parts=tuple(drawing), suite=replace(exercise.suite, setup=setup)))
+    # Chance seldom hits the one number where a comparison tips.
+    aimed = Drawing(pool=1, marks=tuple(sorted(marks.numbers)))
+    drawn, _ = with_generated(replace(exercise, parts=tuple(drawing)), aimed)
     found = {}
     for draft, part, trials, more in zip(exercise.parts, suite.parts, varied, drawn, strict=True):
         origin: Origin = "generate" if draft.generator else "annotations"
@@ -72,13 +57,22 @@ def further_cases(exercise: Exercise, suite: Suite, sandbox: Sandbox) -> dict[st
     return found
 
 
+def _varied(exercise: Exercise, suite: Suite, part: Part, marks: Landmarks, sandbox: Sandbox) -> list[CaseDraft]:
+    """Lists that are sorted in every case stay so, unless the reference shows that their order does not matter."""
+    drafts = variations(part, marks, VARIATIONS)
+    pairs = [(draft.case.trial, other) for draft in drafts for other in shuffled(draft.case)]
+    if not pairs:
+        return drafts
+    with sandbox.open(program_for(suite, exercise.reference or "", {})) as session:
+        runs = observe(session, [trial for pair in pairs for trial in pair], part.seconds / 3, fresh=suite.fresh)
+        results = ([(step.value, step.output, step.stop) for step in seen] for seen in runs)
+        if any(first != next(results, None) for first in results):
+            return drafts
+    return variations(part, marks._replace(any_order=True), VARIATIONS)
+
+
 def _identity(trial: Trial) -> str:
     return repr((trial.steps, trial.stdin, trial.files))
-
-
-def _aimed_strategies(marks: Landmarks) -> str:
-    whole = {math.floor(number) + step for number in marks.numbers for step in (-1, 0, 1)}
-    return _AIMED.format(whole=sorted(whole), real=sorted(map(float, marks.numbers)))
 
 
 def _with_generator(exercise: Exercise, draft: PartDraft, varied: int) -> PartDraft:

@@ -3,6 +3,7 @@
 import difflib
 import json
 import textwrap
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -20,6 +21,8 @@ from grader.model.trial import Step
 
 EDITS_PER_HOLE = 2
 ALIKE_SHOWN = 5
+# Of a line that runs, most edits are caught. Of one that does not, only those that move it or break its neighbours.
+UNREACHED = 0.75
 
 _UNSURE = {
     "variations": "This input is a variation of your cases; make sure that the statement allows it.",
@@ -110,7 +113,7 @@ def _alike(audit: Audit, everything: bool) -> Iterator[str]:
     if not audit.alike:
         return
     inputs = sum(len(further.cases) for further in audit.further.values())
-    why = f"{counted(inputs, 'further input')} could not tell" if inputs else "there is no further input to tell"
+    why = f"{counted(inputs, 'further input')} could not tell" if inputs else "no case tells"
     listed = sorted(audit.alike, key=lambda edit: -edit.likelihood)[: None if everything else ALIKE_SHOWN]
     lines = [f"Set apart: {counted(len(audit.alike), 'passing edit')} that {why} from the reference."]
     lines += map(_in_a_line, sorted(listed, key=lambda edit: edit.line))
@@ -126,6 +129,10 @@ def _notes(audit: Audit) -> Iterator[str]:
     for draft in exercise.parts if audit.alike else ():
         if not draft.generator and not audit.further[draft.part.name].cases:
             yield f"Note: no further input follows from the cases of `{draft.part.name}`; `generate` would give some."
+    for line, count in sorted(Counter(edit.line for edit in audit.alike).items()):
+        if count >= max(ALIKE_SHOWN, UNREACHED * audit.tried[line]):
+            place = f"{exercise.reference_file}:{line}"
+            yield f"{place}: note: {count} of this line's {audit.tried[line]} edits pass; does any case depend on it?"
     if audit.untried:
         yield f"Note: at most {MAX_EDITS} edits are tried, which left out {audit.untried} less likely ones."
     for fault in {(fault.file, fault.line): fault for fault in audit.checker_faults}.values():
@@ -134,9 +141,10 @@ def _notes(audit: Audit) -> Iterator[str]:
 
 
 def _summary(audit: Audit) -> str:
-    caught = audit.tried - len(audit.holes) - len(audit.alike)
+    tried = audit.tried.total()
+    caught = tried - len(audit.holes) - len(audit.alike)
     holes = len({id(hole.attempt.case) for hole in audit.holes})
     faults = [counted(n, noun) for n, noun in ((holes, "hole"), (len(audit.lazy), "lazy answer")) if n]
-    counts = f" ({counted(audit.tried, 'edit')}: {caught} caught, {len(audit.holes)} wrongly passed, "
+    counts = f" ({counted(tried, 'edit')}: {caught} caught, {len(audit.holes)} wrongly passed, "
     counts += f"{len(audit.alike)} set apart)"
-    return f"{Path(audit.exercise.file).parent}: {' and '.join(faults) or 'ok'}{counts * bool(audit.tried)}"
+    return f"{Path(audit.exercise.file).parent}: {' and '.join(faults) or 'ok'}{counts * bool(tried)}"

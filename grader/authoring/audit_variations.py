@@ -9,7 +9,7 @@ import ast
 import math
 import random
 import re
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
@@ -36,6 +36,10 @@ class Landmarks(NamedTuple):
     """The reference has a branch for negative numbers."""
     empties: bool = False
     """And one for an empty list or text."""
+    divisors: frozenset[int] = frozenset()
+    """Those by which the reference tests divisibility."""
+    any_order: bool = False
+    """The order within a list does not matter to the reference."""
 
 
 def landmarks(reference: str) -> Landmarks:
@@ -44,9 +48,15 @@ def landmarks(reference: str) -> Landmarks:
     except UNREADABLE:
         return Landmarks()
     named = {ast.unparse(n.targets[0]): n.value for n in nodes if isinstance(n, ast.Assign)}
-    compared = [side for n in nodes if isinstance(n, ast.Compare) for side in (n.left, *n.comparators)]
-    values = (_literal(named.get(ast.unparse(side), side)) for side in compared)
-    numbers = frozenset(value for value in values if type(value) in (int, float) and abs(value) < 1e18)
+
+    def numbers_in(sides: Iterable[ast.expr]) -> frozenset[Any]:
+        values = (_literal(named.get(ast.unparse(side), side)) for side in sides)
+        return frozenset(value for value in values if type(value) in (int, float) and abs(value) < 1e18)
+
+    # The 0 of `n % 4 == 0` is about the remainder, and no invitation to try `n = 0`.
+    comparisons = [(n.left, *n.comparators) for n in nodes if isinstance(n, ast.Compare)]
+    divisors = [divisor for sides in comparisons for side in sides if (divisor := _divisor(side))]
+    numbers = numbers_in(side for sides in comparisons if not any(map(_divisor, sides)) for side in sides)
     tests = [ast.unparse(n.test) for n in nodes if isinstance(n, ast.If | ast.IfExp)]
     parameters = "|".join(n.arg for n in nodes if isinstance(n, ast.arg))
     is_empty = rf"not ({parameters})|len\(({parameters})\) == 0|({parameters}) == (\[\]|\(\)|'')"
@@ -55,7 +65,12 @@ def landmarks(reference: str) -> Landmarks:
         frozenset(n.value for n in nodes if isinstance(n, ast.Constant) and isinstance(n.value, str)),
         min(numbers, default=0) < 0 or any(re.fullmatch(r"\w+ (<|>=) 0", test) for test in tests),
         any(re.fullmatch(is_empty, test) for test in tests),
+        frozenset(n for n in numbers_in(divisors) if type(n) is int and n > 1),
     )
+
+
+def _divisor(node: ast.AST) -> ast.expr | None:
+    return node.right if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Mod) else None
 
 
 def variations(part: Part, marks: Landmarks, count: int) -> list[CaseDraft]:
@@ -92,6 +107,15 @@ def variations(part: Part, marks: Landmarks, count: int) -> list[CaseDraft]:
             check = next((step.check for step in base.case.expected if step.check), None)
             drafts[repr((trial.steps, trial.stdin))] = CaseDraft(case, (), check)
     return [drafts[text] for text in sorted(drafts, key=lambda text: (len(text), text))]
+
+
+def shuffled(case: Case) -> Iterator[Trial]:
+    """The same case with one of its sorted lists or texts in another order."""
+    base = _Base(case, same_lines=True)
+    for place, value in base.values.items():
+        if isinstance(value, list | tuple | str) and len(value) > 1 and _is_sorted(value):
+            yield base.trial({place: value[::-1]})
+            yield base.trial({place: value[1:] + value[:1]})  # type: ignore[operator]
 
 
 class _Base:
@@ -175,7 +199,9 @@ def _read(text: str) -> float:
 
 
 def _is_near(value: Any, marks: Landmarks) -> bool:
-    return type(value) in (int, float) and any(abs(value - number) <= 1 for number in marks.numbers if value < 1e18)
+    if type(value) not in (int, float) or not abs(value) < 1e18:
+        return False
+    return any(abs(value - n) <= 1 for n in marks.numbers) or any(value % n == 0 for n in marks.divisors)
 
 
 def _relations(values: dict[tuple[Hashable, Hashable], Any]) -> set[tuple[Hashable, str, Hashable]]:
@@ -222,6 +248,10 @@ def _numbers(value: float, given: list[float], scalars: Sequence[float], marks: 
     inside = [value - 1, value + 1, low + 1, high - 1, *scalars[:MAX_ITEMS]]
     inside += [low + (high - low) * n // 8 if whole else round(low + (high - low) * n / 8, 2) for n in range(1, 8)]
     near = [(math.floor(mark) if whole else mark) + step for mark in sorted(marks.numbers) for step in (0, -1, 1)]
+    if whole:
+        # The multiples on either side, which never cross zero.
+        multiples = [(value // n + step) * n for n in sorted(marks.divisors, reverse=True) for step in (0, 1)]
+        near += [number for number in multiples if number * value > 0]
     lowest = -math.inf if low < 0 or marks.negatives else min(low, *(m for m in marks.numbers if m >= 0), 1)
     # Far beyond the cases, a number is more likely about something else, such as the result.
     outside = [number for number in near if lowest <= number <= 10 * max(abs(high), 10)]
@@ -246,7 +276,7 @@ def _sequences(value: Sequence[Any], given: Sequence[Sequence[Any]], marks: Land
         if not rigid:
             found += [[*items[: index + 1], *items[index:]], items[: index + 1], items[index:]]
             found += [[*items[:index], *items[index + 1 :]], [*items[index:], *items[:index]], items[::-1]]
-    ordered = not rigid and all(map(_is_sorted, given)) and any(len(other) > 2 for other in given)
+    ordered = not (rigid or marks.any_order) and all(map(_is_sorted, given)) and any(len(one) > 2 for one in given)
     yield from (new for new in found if new and (not ordered or _is_sorted(new)))
     if marks.empties and not rigid:
         yield []

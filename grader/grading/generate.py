@@ -2,6 +2,7 @@
 
 import ast
 import re
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -23,7 +24,17 @@ Input = dict[str, list[str]]
 """By argument: as Python, as words, as lines."""
 
 
-def with_generated(exercise: Exercise) -> tuple[list[PartDraft], list[Problem]]:
+class Drawing(NamedTuple):
+    pool: int = 3
+    """How many inputs are drawn for each that is kept, so that the smallest are nearly all there."""
+    marks: tuple[float, ...] = ()
+    """Numbers that `integers` and `floats` favour."""
+
+
+_FOR_A_SUITE = Drawing()
+
+
+def with_generated(exercise: Exercise, how: Drawing = _FOR_A_SUITE) -> tuple[list[PartDraft], list[Problem]]:
     """The parts, each with its cases in the order shown, generated, hidden."""
     if not any(draft.generator for draft in exercise.parts):
         return list(exercise.parts), []
@@ -35,11 +46,13 @@ def with_generated(exercise: Exercise) -> tuple[list[PartDraft], list[Problem]]:
     # Always the grader's own Python, which has Hypothesis.
     with Sandbox() as sandbox:
         for draft in exercise.parts:
+            generated = []
             try:
-                generated = _generated(exercise, draft, draft.generator, program, sandbox) if draft.generator else []
+                if generator := draft.generator:
+                    inputs = _draw(exercise, generator, how, program, sandbox)
+                    generated = _generated(exercise, draft, generator, inputs)
             except ExerciseError as error:
                 problems += error.problems
-                generated = []
             cases = sorted(
                 [*draft.cases, *generated], key=lambda c: ("shown", "generated", "hidden").index(c.case.kind)
             )
@@ -47,10 +60,7 @@ def with_generated(exercise: Exercise) -> tuple[list[PartDraft], list[Problem]]:
     return parts, problems
 
 
-def _generated(
-    exercise: Exercise, draft: PartDraft, generator: Generator, program: Program, sandbox: Sandbox
-) -> list[CaseDraft]:
-    inputs = _draw(exercise, generator, program, sandbox)
+def _generated(exercise: Exercise, draft: PartDraft, generator: Generator, inputs: list[Input]) -> list[CaseDraft]:
     try:
         drawn = [_case(draft.part.name, draft.part.kind == "program", generator, values) for values in inputs]
     except session.SessionError as error:
@@ -67,8 +77,8 @@ def _generated(
     return cases[:small] + [rest[(index + 1) * len(rest) // wanted - 1] for index in range(wanted)]
 
 
-def _draw(exercise: Exercise, generator: Generator, program: Program, sandbox: Sandbox) -> list[Input]:
-    arguments = f"{generator.strategies!r}, {generator.annotated}, {generator.count}, globals()"
+def _draw(exercise: Exercise, generator: Generator, how: Drawing, program: Program, sandbox: Sandbox) -> list[Input]:
+    arguments = f"{generator.strategies!r}, {generator.annotated}, {generator.count * how.pool}, {how.marks}, globals()"
     steps = (Step("import _drawing"), Step(f"_drawing.draw({arguments})"))
     with sandbox.open(program) as process:
         [observations] = process.run([Trial(steps)], SECONDS)

@@ -77,6 +77,26 @@ def test_an_edit_that_differs_only_outside_the_domain_is_set_apart(audited):
     assert "Set apart: " in describe(found, everything=False)
 
 
+def test_notes_a_line_that_no_case_reaches(audited):
+    text = "functions: {f: {cases: '>>> f(1)', generate: {args: {n: 'integers(1, 9)'}}}}"
+    found = audited(text, "def f(n):\n    if n >= 100:\n        return n - 10\n    return n + 1\n")
+    assert re.findall(r"reference.py:(\d+): note", describe(found, everything=False)) == ["3"]
+
+
+def test_lists_that_are_sorted_by_accident_get_another_order(audited):
+    text = "functions: {f: {cases: '>>> f([1, 2, 3])', hidden: '>>> f([4, 6])'}}"
+    found = audited(text, "def f(a):\n    return sorted(a)[-1]\n")
+    assert any("sorted" not in hole.edit.source for hole in found.holes)
+
+
+def test_lists_whose_order_matters_stay_sorted(audited):
+    text = "functions: {f: {cases: '>>> f([1, 2, 3], 2)', hidden: '>>> f([4, 6], 5)'}}"
+    found = audited(text, "from bisect import bisect\ndef f(a, x):\n    return bisect(a, x)\n")
+    calls = [ast.parse(case.trial.steps[0].source).body[0].value for case in found.further["f"].cases]
+    lists = [ast.literal_eval(call.args[0]) for call in calls]
+    assert len(lists) > 20 and all(items == sorted(items) for items in lists)
+
+
 def test_an_edit_that_hangs_is_caught(audited):
     text = "functions: {f: {cases: '>>> f(3)', hidden: \">>> f(0)\\n>>> f(1)\\n>>> f(2)\"}}"
     found = audited(text, "def f(n):\n    while n > 0:\n        n -= 2\n    return n\n")
@@ -175,6 +195,12 @@ def test_a_count_stays_within_its_list_and_a_list_is_empty_only_where_the_refere
     assert all(0 < count <= len(items) for items, count in varied(calls))
     assert [[]] not in varied(["f([4, 9])"], landmarks("def f(items): return items[0]"))
     assert [[]] in varied(["f([4, 9])"], landmarks("def f(items): return 0 if not items else items[0]"))
+
+
+def test_a_test_of_divisibility_asks_for_nearby_multiples_and_not_for_zero():
+    marks = landmarks("def f(jaar): return jaar % 4 == 0 and (jaar % 100 != 0 or jaar % 400 == 0)")
+    years = {year for [year] in varied(["f(2024)", "f(2019)"], marks)}
+    assert {2000, 2100, 2400} <= years and min(years) == 2000
 
 
 def test_two_arguments_can_tie():

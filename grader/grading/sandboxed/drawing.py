@@ -14,9 +14,6 @@ from hypothesis.internal.conjecture import providers
 # Hypothesis also draws the constants that it finds in loaded modules, which depend on how the grader was installed.
 vars(providers)["is_local_module_file"] = lambda path: False
 
-# More are drawn than kept, so that the smallest inputs are nearly all there.
-POOL = 3
-
 _SIMPLE: dict[Any, st.SearchStrategy[Any]] = {
     int: st.integers(-10, 20),
     float: st.integers(-2000, 2000).map(lambda hundredths: hundredths / 100),
@@ -83,10 +80,26 @@ def _size(value: Any) -> tuple[int, float]:
     return 1, 0 if value is None else 1e300
 
 
-def draw(strategies: dict[str, str], annotated: bool, count: int, scope: dict[str, Any]) -> list[list[list[Any]]]:
+def _aimed(plain: Any, marks: list[Any]) -> Any:
+    """As `integers` or `floats`, but often one of the marks that lie within the bounds."""
+
+    def strategy(min_value: Any = None, max_value: Any = None, **more: Any) -> Any:
+        inside = [m for m in marks if (min_value is None or min_value <= m) and (max_value is None or m <= max_value)]
+        usual = plain(min_value, max_value, **more)
+        return usual | st.sampled_from(inside) if inside and not more else usual
+
+    return strategy
+
+
+def draw(
+    strategies: dict[str, str], annotated: bool, draws: int, marks: tuple[float, ...], scope: dict[str, Any]
+) -> list[list[list[Any]]]:
     """Inputs, smallest first. For each argument: its Python text, its text as words, and its text as lines."""
     names = {**vars(typing)} if annotated else {name: getattr(st, name) for name in st.__all__}
     names |= {"st": st, "string": string, "math": math, "assume": hypothesis.assume}
+    if marks:
+        whole = sorted({math.floor(mark) + step for mark in marks for step in (-1, 0, 1)})
+        names |= {"integers": _aimed(st.integers, whole), "floats": _aimed(st.floats, [*map(float, marks)])}
     names |= {name: value for name, value in scope.items() if not name.startswith("__")}
     code = {name: compile(f"({text}\n)", name, "eval") for name, text in strategies.items()}
     ready: dict[str, Any] = {}
@@ -106,7 +119,7 @@ def draw(strategies: dict[str, str], annotated: bool, count: int, scope: dict[st
 
     @hypothesis.seed(0)
     @hypothesis.settings(
-        max_examples=count * POOL,
+        max_examples=draws,
         phases=[hypothesis.Phase.generate],
         database=None,
         deadline=None,
