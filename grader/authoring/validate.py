@@ -7,7 +7,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from grader import spec
-from grader.authoring.validate_cases import guessed_output, idle_parts, name_findings
+from grader.authoring.validate_cases import contradictions, guessed_output, idle_parts, name_findings
 from grader.authoring.validate_checkers import checker_problems
 from grader.authoring.validate_reference import reference_problems
 from grader.authoring.validate_statement import statement_findings
@@ -48,10 +48,11 @@ def validate(path: Path, sandbox: Sandbox) -> Validation:
         notes += guessed_output(exercise, suite)
         problems += checker_problems(exercise, suite, sandbox)
         notes += _few_inputs(exercise, suite)
+        problems += contradictions(exercise, suite)
+        for more, remarks in (_rules(exercise, suite, sandbox), statement_findings(exercise, suite, sandbox)):
+            problems += more
+            notes += remarks
         if exercise.reference is not None:
-            for more, remarks in (_rules(exercise, suite, sandbox), statement_findings(exercise, suite, sandbox)):
-                problems += more
-                notes += remarks
             problems += reference_problems(exercise, suite, sandbox)
         if suite.starter is not None and not problems:
             more, remarks = _starter(exercise, suite, suite.starter, sandbox)
@@ -121,8 +122,8 @@ def _few_inputs(exercise: Exercise, suite: Suite) -> Iterator[Problem]:
 def _rules(exercise: Exercise, suite: Suite, sandbox: Sandbox) -> tuple[list[Problem], list[Problem]]:
     problems: list[Problem] = []
     notes: list[Problem] = []
-    if any(part.forbid or part.require for part in suite.parts):
-        with sandbox.open(program_for(suite, exercise.reference or "", {})) as session:
+    if exercise.reference is not None and any(part.forbid or part.require for part in suite.parts):
+        with sandbox.open(program_for(suite, exercise.reference, {})) as session:
             broken = [(part, finding) for part in suite.parts for finding in rules.broken(part, session.loaded)]
         file = exercise.reference_file or exercise.file
         for part, finding in broken:

@@ -6,9 +6,11 @@ import difflib
 import sys
 from collections.abc import Iterable, Iterator
 
-from grader.authoring.observations import brief, call_of
+from grader.authoring.observations import as_observed, brief, call_of, sides
+from grader.compare import first_mismatch
+from grader.model.attempt import Attempt
 from grader.model.errors import Problem
-from grader.model.suite import Expected, Part, Suite
+from grader.model.suite import Case, Expected, Part, Suite
 from grader.model.values import NONE
 from grader.spec.exercise import Exercise, PartDraft
 from grader.spec.literals import UNREADABLE, parse
@@ -74,6 +76,29 @@ def idle_parts(exercise: Exercise, suite: Suite) -> Iterator[Problem]:
 def _asks_something(part: Part, step: Expected) -> bool:
     compared = step.output or step.errors or step.session or step.raises or step.exit_code or step.files or step.check
     return bool(compared or step.value not in (None, NONE) or (step.changes and part.arguments == "compare"))
+
+
+def contradictions(exercise: Exercise, suite: Suite) -> Iterator[Problem]:
+    """Cases with one input and two results, which nobody can pass. A reference would have contradicted one of them."""
+    for part in suite.parts if exercise.reference is None else ():
+        first: dict[str, Case] = {}
+        for case in part.cases:
+            if case.alternatives or any(step.check for step in case.expected):
+                continue
+            asked = [
+                [each is None for each in (step.value, step.output, step.errors, step.session, step.exit_code)]
+                for step in case.expected
+            ]
+            earlier = first.setdefault(repr((case.trial, asked)), case)
+            seen = tuple(map(as_observed, case.expected))
+            mismatch = first_mismatch(part, earlier, seen) if earlier is not case else None
+            if mismatch and first_mismatch(part, case, tuple(map(as_observed, earlier.expected))):
+                there, here = sides(part, Attempt(earlier, seen, mismatch))
+                message = (
+                    f"for {call_of(case, mismatch.step)} this case states {here}, "
+                    f"but the one on line {earlier.line} states {there}; mend one of them"
+                )
+                yield Problem(exercise.file, case.line, message)
 
 
 def guessed_output(exercise: Exercise, suite: Suite) -> Iterator[Problem]:

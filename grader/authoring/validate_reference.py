@@ -22,6 +22,8 @@ from grader.spec.exercise import Exercise
 # CPU time for the same work varies twofold, and a student's solution is seldom as quick as the teacher's.
 MARGIN = 3
 SEEDS = (1, 2, 3)
+# Enough that a coin seldom falls the same way each time, and is taken for state.
+RERUNS = 10
 DAY = 86_400
 CLOCK_SHIFTS = (401 * DAY + 7 * 3600 + 1531, 200 * DAY + 14 * 3600 + 677)
 
@@ -84,7 +86,7 @@ class _Runs:
         places = self.places
         differing = self.failing([*reversed(places), *places])
         for place in {index: (index, number) for index, number in sorted(differing, reverse=True)}.values():
-            alone = [self.results(place) for _ in range(3)]
+            alone = [self.results(place) for _ in range(RERUNS)]
             yield "state" if alone.count(alone[0]) == len(alone) else "chance", {place: differing[place]}
         steps = (step.source or "" for part in self.suite.parts for case in part.cases for step in case.trial.steps)
         helpers = (content.decode(errors="replace") for name, content in self.suite.files.items() if name[-3:] == ".py")
@@ -97,7 +99,8 @@ class _Runs:
             anyway = self.failing(places, _shifted(0))
             for shift in CLOCK_SHIFTS:
                 yield "clock", {at: a for at, a in self.failing(places, _shifted(shift)).items() if at not in anyway}
-        for seed in SEEDS:
+        # Each of these costs a sandbox, so they are left out where the code has no way to make a set.
+        for seed in SEEDS if re.search(r"set|hash|keys|items|import|\{", code) else ():
             with Sandbox(self.sandbox.python, hash_seed=seed) as other:
                 yield "order", self.failing(places, sandbox=other)
 

@@ -1,4 +1,4 @@
-"""Runs the `>>>` examples of a statement against the reference."""
+"""Runs the `>>>` examples of a statement against the reference or, without one, holds them against the cases."""
 
 import html
 import re
@@ -20,6 +20,7 @@ from grader.spec.exercise import CaseDraft, Exercise, PartDraft
 
 _FENCE = re.compile(r"\s*(```|~~~)|.*</?pre\b")
 _PROMPT = re.compile(r"\s*>>> ")
+_QUOTATION = re.compile(r"^(?:>(?: .*)?(?:\n|\Z))+", re.M)
 # An example may lean on a variable or a file that only the text around it gives.
 _LACKS_CONTEXT = {"NameError", "FileNotFoundError", "EOFError"}
 
@@ -46,14 +47,18 @@ def sessions(text: str) -> Iterator[tuple[int, str]]:
     """Each stretch from a `>>>` to the end of its code block, or of its paragraph, with its first line."""
     block: list[str] = []
     fenced = in_html = False
+    # Only a quotation with a prompt in it: elsewhere, a `>` may be what a program prints.
+    text = _QUOTATION.sub(lambda lines: re.sub(r"(?m)^> ?", "", lines[0]) if ">>> " in lines[0] else lines[0], text)
     for number, line in enumerate([*text.split("\n"), "```"], 1):
         is_fence = bool(_FENCE.match(line))
         in_html = in_html or "<pre" in line
         plain = html.unescape(re.sub(r"</?(pre|code|span|b|i|em|strong)\b[^>]*>", "", line)) if in_html else line
-        if block and ((is_fence and not in_html) or (not fenced and not line.strip())):
+        # Text at the margin ends an indented code block.
+        is_prose = not line.strip() or (bool(block) and block[0][:1].isspace() and not line[0].isspace())
+        if block and ((is_fence and not in_html) or (not fenced and is_prose)):
             yield number - len(block), "\n".join(block)
             block = []
-        elif block or _PROMPT.match(plain):
+        if block or _PROMPT.match(plain):
             # A comment between two examples is no part of the first one's result.
             block.append("" if block and not block[-1].strip() and plain.lstrip().startswith("# ") else plain)
         if in_html and "</pre" in line:
@@ -80,19 +85,19 @@ class _Example:
     def __init__(
         self, exercise: Exercise, suite: Suite, draft: PartDraft, part: Part, group: list[session.Entry], file: str
     ) -> None:
-        self.source, self.suite, self.file = exercise.reference or "", suite, file
+        self.source, self.suite, self.file = exercise.reference, suite, file
         self.draft = replace(draft, part=replace(draft.part, arguments=None))
         self.part = part
         self.group = group
 
     def check(self, sandbox: Sandbox, problems: list[Problem], notes: list[Problem]) -> None:
         written = self._written()
-        # An example may use an alias, or a name that the reference has only under an alias.
-        names = {alias: (name, *aliases) for name, aliases in self.suite.names.items() for alias in aliases}
-        names = {alias: others for alias, others in names.items() if "." not in others[0]} | self.suite.names
-        program = replace(program_for(self.suite, self.source, {}), names=names, uses=False)
-        with sandbox.open(program) as process:
-            [seen] = observe(process, [written.case.trial], self.part.seconds)
+        if self.source is not None:
+            seen, witness = self._run(self.source, written, sandbox), "the reference gives"
+        elif twin := self._twin(written):
+            seen, witness = tuple(map(as_observed, twin.expected)), f"the case on line {twin.line} states"
+        else:
+            return
         [case] = settle(replace(self.draft, cases=(written,)), [seen]).cases
         try:
             attempt = self._judged(case, written, seen, sandbox)
@@ -110,8 +115,25 @@ class _Example:
             problems.append(Problem(self.file, entry.line, message))
         else:
             shows = f"shows {stated}" if entry.text else "shows nothing"
-            message = f"for {call_of(case, step)} the statement {shows}, but the reference gives {actual}"
+            message = f"for {call_of(case, step)} the statement {shows}, but {witness} {actual}"
             problems.append(Problem(self.file, entry.line, message))
+
+    def _run(self, source: str, written: CaseDraft, sandbox: Sandbox) -> Seen:
+        # An example may use an alias, or a name that the reference has only under an alias.
+        names = {alias: (name, *aliases) for name, aliases in self.suite.names.items() for alias in aliases}
+        names = {alias: others for alias, others in names.items() if "." not in others[0]} | self.suite.names
+        with sandbox.open(replace(program_for(self.suite, source, {}), names=names, uses=False)) as process:
+            [seen] = observe(process, [written.case.trial], self.part.seconds)
+        return seen
+
+    def _twin(self, written: CaseDraft) -> Case | None:
+        """A case with the same steps and no other input, which says all that they show in a session."""
+        for draft, case in zip(self.draft.cases, self.part.cases, strict=False):
+            trial = case.trial
+            same = trial.steps == written.case.trial.steps and not (trial.stdin or trial.files or case.alternatives)
+            if same and draft.stated[-1].text is not None and not case.comparison:
+                return case
+        return None
 
     def _written(self) -> CaseDraft:
         # A result that is shortened with dots states nothing that can be compared.
@@ -129,7 +151,7 @@ class _Example:
             silent = replace(written, stated=tuple(replace(step, text=None) for step in written.stated))
             [true] = settle(replace(self.draft, cases=(silent,)), [seen]).cases
             case, seen = true, tuple(map(as_observed, case.expected))
-        [mismatch] = judge(self.suite, self.draft.part, [(case, seen)], self.source, sandbox)
+        [mismatch] = judge(self.suite, self.draft.part, [(case, seen)], self.source or "", sandbox)
         return Attempt(case, seen, mismatch)
 
 

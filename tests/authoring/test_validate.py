@@ -101,6 +101,7 @@ CALLS = "cases: |\n  >>> f('abcdefg')\n  >>> f('hijkl')"
         ("from datetime import date\ndef f(s): return date.today().year - len(s)", "on another day"),
         ("from datetime import datetime\ndef f(s): return datetime.now().year", "on another day"),
         ("def f(s): return list(set(s))", "order of a set"),
+        ("def f(s): return [*dict.fromkeys(s).keys() - 'x']", "order of a set"),
         ("def f(s, seen=[]):\n    seen.append(s)\n    return len(seen)", "keeps state"),
     ],
 )
@@ -196,11 +197,23 @@ def test_checks_the_examples_of_the_statement(examine):
         ("~~~\n>>> f()\n1\n\n2\n~~~\nb", [(2, ">>> f()\n1\n\n2")]),
         ("<pre><code>&gt;&gt;&gt; <b>f()</b>\n1\n</code></pre>\nb", [(1, ">>> f()\n1\n")]),
         ("```\n>>> f()\n1\n\n# en nu\n>>> g()", [(2, ">>> f()\n1\n\n\n>>> g()")]),
+        ("> Zo:\n> ```\n> >>> f()\n> 1\n> ```\nb", [(3, ">>> f()\n1")]),
+        ("```\n>>> f()\n> 1\n```", [(2, ">>> f()\n> 1")]),
+        ("    >>> f()\n    1\nDat is alles.", [(1, "    >>> f()\n    1")]),
         ("> een citaat\n\n```\nf()\n```", []),
     ],
 )
 def test_finds_sessions_in_markdown(text, found):
     assert list(sessions(text)) == found
+
+
+def test_without_a_reference_cases_and_statement_must_agree_with_each_other(examine):
+    part = "cases: |\n  >>> f(1)\n  2\n  >>> f(2)\n  {1, 2}\nhidden: |\n  >>> f(1)\n  3\n  >>> f(2)\n  {2, 1}"
+    problems, _ = examine("", part, "statement: s.md\n", s_md=">>> f(2)\n{2, 1}\n>>> f(1)\n5\n>>> f(7)\n8\n")
+    assert problems == [
+        "exercise.yaml:11: for `f(1)` this case states 3, but the one on line 6 states 2; mend one of them",
+        "s.md:3: for `f(1)` the statement shows 5, but the case on line 6 states 2",
+    ]
 
 
 DIVISOR = "def f(n): return 2"
