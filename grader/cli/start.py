@@ -1,14 +1,16 @@
 """`grader start`: a file to begin from."""
 
+import contextlib
 import os
 import re
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 import click
 
 from grader.cli import exits, options
 from grader.model.base import Language
 from grader.model.errors import Refusal
+from grader.model.suite import Suite
 from grader.sandbox import Sandbox
 
 
@@ -17,7 +19,10 @@ from grader.sandbox import Sandbox
 @click.option("-o", "--output", metavar="PATH", help="A file, a folder, or - for standard output. Default: NAME.py.")
 @options.language
 def command(exercise: str, output: str | None, language: Language) -> None:
-    """Write a starter file for EXERCISE, with its examples as doctests. Never overwrites a file."""
+    """Write a starter file for EXERCISE, with its examples as doctests and the files that they read.
+
+    Never overwrites a file.
+    """
     with exits.explained(language), Sandbox() as sandbox:
         from grader.grading import catalog
         from grader.report import console
@@ -36,6 +41,33 @@ def command(exercise: str, output: str | None, language: Language) -> None:
         _create(path, text)
         check = f"grader check {_quoted(str(path))} -e {_quoted(exercise)}"
         console.write(phrase("exercise.started", language, path=str(path), command=check).plain() + "\n")
+        if names := [name for name, content in _given(suite).items() if _put(path.parent, name, content)]:
+            console.write(phrase("students.given-files", language, names=names).plain() + "\n")
+
+
+def _given(suite: Suite) -> dict[str, bytes]:
+    """The exercise's files and those of the shown cases. Of two with one name, the first."""
+    shown = [case.trial.files for part in suite.parts for case in part.cases if case.kind == "shown"]
+    given: dict[str, bytes] = {}
+    for files in (suite.files, *shown):
+        for name, content in files.items():
+            given.setdefault(name, content)
+    return given
+
+
+def _put(folder: Path, name: str, content: bytes) -> bool:
+    """Whether it was written. A pack chooses the names, so they must stay in the folder, and in plain sight."""
+    parts = PurePosixPath(name).parts
+    if not parts or any(re.search(r"^[./]|[\\:\0]", part) for part in parts):
+        return False
+    path = folder.joinpath(*parts)
+    with contextlib.suppress(OSError, UnicodeError):
+        if path.resolve().is_relative_to(folder.resolve()):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with open(path, "xb") as file:
+                file.write(content)
+            return True
+    return False
 
 
 def _create(path: Path, text: str) -> None:

@@ -4,6 +4,9 @@ import sys
 
 import pytest
 from harness import run, write
+from msgspec.structs import replace
+
+from grader.grading import pack
 
 REFERENCE = r'''
 class Fout(Exception):
@@ -93,6 +96,36 @@ def test_a_program_starts_silent_with_its_examples(tmp_path):
 def test_the_teachers_starter_goes_first(tmp_path):
     write(tmp_path, {"exercise.yaml": PROGRAM + "starter: s.py\n", "s.py": "# één\n"})
     assert run("start", tmp_path, "-o", "-").stdout == "# één\n"
+
+
+FILES = """
+format: 1
+files: {data/alles.txt: een, mijn.txt: twee}
+program:
+  cases:
+    - {files: {in.txt: drie}, stdout: a}
+  hidden:
+    - {files: {geheim.txt: vier}, stdout: b}
+"""
+
+
+def test_the_files_that_the_examples_read_come_along(tmp_path):
+    write(tmp_path, {"lees/exercise.yaml": FILES, "werk/mijn.txt": "van mij"})
+    done = run("start", "lees", "-o", "werk", cwd=tmp_path)
+    assert "Ernaast staan de bestanden `data/alles.txt` en `in.txt` uit de opgave." in done.stdout
+    found = {path.name: path.read_text().strip() for path in (tmp_path / "werk").rglob("*.txt")}
+    assert found == {"alles.txt": "een", "in.txt": "drie", "mijn.txt": "van mij"}
+
+
+def test_a_pack_puts_no_file_outside_the_folder(tmp_path):
+    run("pack", write(tmp_path / "lees", {"exercise.yaml": FILES}), "--for", "students", cwd=tmp_path)
+    (tmp_path / "werk").mkdir()
+    (tmp_path / "werk/link").symlink_to(tmp_path)
+    names = ["../weg.txt", f"{tmp_path}/weg.txt", "link/weg.txt", ".map/weg.txt", "", "a\0weg.txt"]
+    suite = replace(pack.read(tmp_path / "lees.zip"), files=dict.fromkeys(names, b""))
+    (tmp_path / "lees.zip").write_bytes(pack.dump(suite))
+    assert "Ernaast staat het bestand `in.txt`" in run("start", "lees.zip", "-o", "werk", cwd=tmp_path).stdout
+    assert not list(tmp_path.rglob("*weg.txt"))
 
 
 @pytest.mark.parametrize("kind", ["file", "link"])
