@@ -84,6 +84,19 @@ def _spare(work: Work) -> list[str]:
     return [name for name in work.loaded.outline.definitions if name not in asked]
 
 
+def unreadable_method(evidence: Evidence) -> Finding | None:
+    """The class was loaded without a method that the example needs, or that Python calls by itself."""
+    run = evidence.example
+    steps = " ".join(step.source or "" for step in run.case.trial.steps[: run.step + 1])
+    words = set(re.findall(r"\w+", f"{steps} {evidence.raised.message if evidence.raised else ''}"))
+    classes = {evidence.work.own_name(word) for word in words}
+    for fault in evidence.code.faults:
+        owner, _, method = (fault.name or "").partition(".")
+        if method and owner in classes and (method in words or method.startswith("__")):
+            return found("syntax-error", "needed", fault.line, needed=method)
+    return None
+
+
 def other_name_absent(evidence: Evidence) -> Finding | None:
     """The case calls something else of the student's too."""
     name = undefined_name(evidence.raised)

@@ -252,6 +252,45 @@ def extra_item(evidence: Evidence) -> Finding | None:
     return found("extra-item", **fields)
 
 
+def wrong_direction(evidence: Evidence) -> Finding | None:
+    """Other items too, as when the smallest few are picked for the largest."""
+    pairs = _sequences(evidence) if _ordered(evidence) else []
+    if not all(type(item) is int for pair in pairs for side in pair for item in side):
+        return None
+    if sum(all(len(set(side)) > 1 for side in pair) for pair in pairs) < 4:
+        return None
+    for down in (False, True):
+        if all(
+            ours == sorted(ours, reverse=down) and right == sorted(right, reverse=not down) for ours, right in pairs
+        ):
+            return found("wrong-order", "direction", down=down)
+    return None
+
+
+def wrong_repeats(evidence: Evidence) -> Finding | None:
+    """A selection from an argument that loses the items that are equal, or takes one twice."""
+    pairs = _sequences(evidence) if len(evidence.alike) > 3 and not _is_text(evidence) else []
+    if not pairs:
+        return None
+    if all(not _repeated(actual) and _repeated(wanted) for actual, wanted in pairs):
+        return found("duplicates", "lost", item=trees.show(_repeated(pairs[0][1])[0]))
+    for index in range(len(evidence.example.arguments)):
+        given = [trees.items(run.arguments[index]) if index < len(run.arguments) else None for run in evidence.alike]
+        surplus = [
+            [item for item in trees.without(actual, items) if item in items]
+            if items and not trees.without(wanted, items)
+            else []
+            for (actual, wanted), items in zip(pairs, given, strict=True)
+        ]
+        if all(surplus) and (parameter := evidence.parameter(index)):
+            return found("duplicates", "reused", item=trees.show(surplus[0][0]), parameter=parameter)
+    return None
+
+
+def _repeated(items: Items) -> Items:
+    return trees.without(items, list({trees.key(item): item for item in items}.values()))
+
+
 def dictionary_keys(evidence: Evidence) -> Finding | None:
     if not all(trees.kind(run.actual) == trees.kind(run.wanted) == "dict" for run in evidence.alike):
         return None
@@ -294,5 +333,7 @@ RULES: tuple[Rule, ...] = (
     wrong_order,
     missing_item,
     extra_item,
+    wrong_direction,
+    wrong_repeats,
     dictionary_keys,
 )

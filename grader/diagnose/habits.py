@@ -27,6 +27,7 @@ from grader.model.values import NONE
 
 _GIVE_NEW = ("upper", "lower", "strip", "lstrip", "rstrip", "replace", "capitalize", "title", "split", "join")
 _OPPOSITES = ({ast.Lt, ast.GtE}, {ast.Gt, ast.LtE}, {ast.Eq, ast.NotEq}, {ast.In, ast.NotIn})
+_EVERYDAY = ("list", "tuple", "dict", "set", "str", "int", "len", "sum", "min", "max", "range", "sorted", "input")
 _PURE = ("sorted", "reversed", "round", "abs", "list", "tuple", "str")
 
 
@@ -95,6 +96,42 @@ def shadowed_builtin(evidence: Evidence) -> Finding | None:
             return found("shadowed-builtin", "default", lines[0], builtin=name, used=evidence.line)
         if isinstance(definition := code.definitions.get(name), Function):
             return found("shadowed-builtin", "function", definition.lineno, builtin=name, used=evidence.line)
+    return None
+
+
+def reuses_builtin(function: Function) -> Finding | None:
+    """A remark: a variable hides a built-in that beginners need."""
+    for node in each(ast.Name, function):
+        if node.id in _EVERYDAY and isinstance(node.ctx, ast.Store):
+            return Finding("shadowed-builtin", node.lineno, "remark", {"builtin": node.id}, remark=True)
+    return None
+
+
+def uncalled_test(evidence: Evidence) -> Finding | None:
+    """`if is_prime:` asks whether the function exists."""
+    for node in evidence.reached(ast.Name):
+        holder = next(evidence.code.around(node))
+        tested = getattr(holder, "test", None) is node or isinstance(holder, ast.BoolOp | ast.UnaryOp)
+        if tested and isinstance(evidence.code.definitions.get(node.id), Function):
+            function = evidence.code.function_at(node.lineno)
+            if function and not stores(function, node.id) and node.id not in parameters(function):
+                return found("half-condition", "not-called", node.lineno, function=node.id)
+    return None
+
+
+def lost_assignment(evidence: Evidence) -> Finding | None:
+    """`item = best` as the last thing in a round, where the next round gives `item` a new value."""
+    for loop in evidence.reached(ast.For) if _returned(evidence) else ():
+        last = loop.body[-1]
+        while isinstance(last, ast.If) and not last.orelse:
+            last = last.body[-1]
+        match last, loop.target:
+            case ast.Assign(targets=[ast.Name(id=name)], value=value), ast.Name(id=target) if name == target:
+                outside = set(each(ast.Name, evidence.code.scope_at(loop.lineno))) - set(within(loop.body))
+                # `i = i + 1` is idle there too, but does no harm.
+                unused = name not in names_read(value) and all(node.id != name for node in outside - {loop.target})
+                if unused and evidence.times(last):
+                    return found("no-effect", "loop-variable", last.lineno, variable=name, loop=loop.lineno)
     return None
 
 
@@ -263,9 +300,11 @@ RULES: tuple[Rule, ...] = (
     reset_in_loop,
     half_condition,
     chained_test,
+    uncalled_test,
     caret_for_power,
     list_is_no_tuple,
     no_effect,
+    lost_assignment,
     ignores_parameter,
     defined_twice,
 )

@@ -4,7 +4,7 @@ import ast
 import builtins
 
 from grader.diagnose.calling import nearest
-from grader.diagnose.code import Function, called, each, parameters, stores, within
+from grader.diagnose.code import RESIZING, Function, called, each, names_read, parameters, stores, within
 from grader.diagnose.evidence import Evidence, Rule
 from grader.diagnose.messages import missing_module, says, undefined_name
 from grader.diagnose.rule import found, short
@@ -50,6 +50,15 @@ def _later_guard(evidence: Evidence, variable: str) -> int | None:
     return None
 
 
+def _counting_loop(evidence: Evidence, node: ast.Subscript) -> int | None:
+    """The line of the loop whose bounds let this index through."""
+    for loop in evidence.code.loops_at(evidence.line):
+        counter = loop.test if isinstance(loop, ast.While) else loop.target
+        if loop.lineno != evidence.line and names_read(node.slice) & {name.id for name in each(ast.Name, [counter])}:
+            return loop.lineno
+    return None
+
+
 def index_out_of_range(evidence: Evidence) -> Finding | None:
     match = says(evidence.raised, "IndexError", r"^(?!pop)(\w+) (assignment |object )?index out of range")
     if not match:
@@ -65,7 +74,10 @@ def index_out_of_range(evidence: Evidence) -> Finding | None:
         return found("exception", "index-assign", evidence.line, written=written, variable=variable, length=length)
     if length == 0:
         guard = _later_guard(evidence, ast.unparse(node.value))
-        return found("exception", "index-empty", evidence.line, written=written, variable=variable, guard=guard)
+        loop = _counting_loop(evidence, node)
+        return found(
+            "exception", "index-empty", evidence.line, written=written, variable=variable, guard=guard, loop=loop
+        )
     asked = f"{variable}[{index}]"
     return found(
         "exception",
@@ -163,9 +175,18 @@ def unknown_name(evidence: Evidence) -> Finding | None:
         return because("name-import", module=_FROM_MODULES[name])
     known = {node.id for node in each(ast.Name, scope) if isinstance(node.ctx, ast.Store)}
     known |= set(parameters(scope)) if isinstance(scope, Function) else set()
+    # In `ages.remove(age)` or `ages[age]`, the list itself is not what is meant.
+    holders: list[ast.Attribute | ast.Subscript] = [*code.at(ast.Attribute, line), *code.at(ast.Subscript, line)]
+    known -= {ast.unparse(node.value) for node in holders}
     candidates = [*code.definitions, *dir(builtins)] if is_called else sorted(known | {"True", "False", "None"})
     if instead := nearest(name, candidates, 0.8) or (_OTHER_LANGUAGES.get(name) if is_called else None):
         return because("name-typo", instead=instead)
+    if is_called and name in ("index", "count", *RESIZING):
+        return because("name-method")
+    unread = [own for own in parameters(scope) if own not in names_read(scope)] if isinstance(scope, Function) else []
+    is_result = any(isinstance(node.value, ast.Name) for node in code.at(ast.Return, line))
+    if len(unread) == 1 and unread != ["self"] and not is_called and not is_result:
+        return because("name-parameter", parameter=unread[0])
     for other in code.functions:
         if other is not scope and (stores(other, name) or name in parameters(other) or name in _inner_functions(other)):
             return because("name-elsewhere", other=other.name)

@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from grader.diagnose import calling, differences, edges, exceptions, form, habits, output, stops, workings
+from grader.diagnose.code import spans
 from grader.diagnose.evidence import Evidence, Rule
 from grader.diagnose.rule import every, first, found, short
 from grader.model.result import Finding
@@ -59,16 +60,23 @@ def rank(finding: Finding) -> int:
 
 def examine(evidence: Evidence) -> list[Finding]:
     """What there is to say about one kind of failure, the root cause first. Never nothing."""
-    if whole_story := first((workings.keeps_state, workings.fails_in_other_part), evidence):
+    stories = (calling.unreadable_method, workings.keeps_state, workings.fails_in_other_part)
+    if whole_story := first(stories, evidence):
         findings = [whole_story]
     else:
         findings = list(every((workings.uses_failing_part, *habits.RULES), evidence))
-        leaning = any(finding.code == "depends-on" for finding in findings)
+        leaning = next((finding.fields["other"] for finding in findings if finding.code == "depends-on"), None)
+        if leaning:
+            # What is wrong inside that function is told with its own part.
+            findings = [each for each in findings if not spans(evidence.code.definitions[leaning], each.line)]
         # How a result differs says little where another function made it so.
         if not leaning or evidence.symptom not in ("value", "type", "text"):
             findings += filter(None, [first(BY_SYMPTOM[evidence.symptom], evidence)])
             if all(rank(finding) >= 0 for finding in findings):
                 findings += every([edges.edge_case], evidence)
+        if findings and findings[0].code == "shadowed-builtin":
+            # A start value for the variable would not bring the built-in back.
+            findings = [finding for finding in findings if not finding.cause.startswith("unbound")]
         if all(finding.code == "defined-twice" for finding in findings):
             findings.append(first([differences.plain_difference], evidence) or found("wrong-value", "refused"))
     return [named(finding, evidence) for finding in sorted(findings, key=rank)]
@@ -101,7 +109,8 @@ def _is_news(finding: Finding, told: list[Finding]) -> bool:
             and finding.code == "returns-none"
             and finding.line == earlier.fields["loop"]
         )
-        if same_kind or same_loop:
+        same_call = earlier.code == "none-from-method" and (finding.cause, finding.line) == ("method", earlier.line)
+        if same_kind or same_loop or same_call:
             return False
     return True
 

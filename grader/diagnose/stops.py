@@ -92,13 +92,15 @@ def grows_while_looping(evidence: Evidence) -> Finding | None:
 
 
 def still_looping(evidence: Evidence) -> Finding | None:
-    if evidence.seen.stop != "time-limit":
+    if evidence.seen.stop not in _LIMITS:
         return None
     running = _running(evidence)
     loops = [running[1]] if running else evidence.code.loops_at(evidence.line)
     loop = next((loop for loop in loops if isinstance(loop, ast.While)), None)
     if loop is None:
         return None
+    if evidence.seen.stop != "time-limit":
+        return found(str(evidence.seen.stop), "loop", loop.lineno, condition=evidence.code.text(loop.test))
     rising, falling = (running[0].growing[:1], running[0].shrinking[:1]) if running else ((), ())
     in_condition = running[0].condition if running and running[0].condition else (*rising, *falling)
     return found(

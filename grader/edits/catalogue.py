@@ -27,6 +27,7 @@ RULES: tuple[Rule, ...] = (
     conditions.empty_tests,
     conditions.connectives,
     conditions.negations,
+    conditions.hasty_verdicts,
     conditions.missing_bounds,
     arithmetic.off_by_one,
     arithmetic.whole_numbers,
@@ -40,6 +41,9 @@ RULES: tuple[Rule, ...] = (
     names.functions,
     names.arguments,
     names.argument_counts,
+    names.uncalled,
+    names.hidden_builtins,
+    names.sides,
     names.pairs,
     names.attributes,
     names.missing_self,
@@ -67,6 +71,7 @@ RULES: tuple[Rule, ...] = (
     omissions.wrong_results,
     omissions.early_results,
     omissions.missing_updates,
+    omissions.call_options,
     omissions.missing_removals,
 )
 SCOPE_RULES: tuple[Rule, ...] = (omissions.missing_returns, omissions.guards, omissions.missing_starts)

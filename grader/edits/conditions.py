@@ -8,9 +8,9 @@ from grader.edits.scope import Scope
 
 _INSTEAD: dict[type[ast.cmpop], dict[str, float]] = {
     ast.Lt: {"<=": 0.9, ">": 0.6, ">=": 0.35, "==": 0.12, "!=": 0.12},
-    ast.LtE: {"<": 0.9, ">=": 0.6, ">": 0.35, "==": 0.15},
+    ast.LtE: {"<": 0.9, ">=": 0.6, ">": 0.35, "==": 0.3},
     ast.Gt: {">=": 0.9, "<": 0.6, "<=": 0.35, "==": 0.12, "!=": 0.12},
-    ast.GtE: {">": 0.9, "<=": 0.6, "<": 0.35, "==": 0.15},
+    ast.GtE: {">": 0.9, "<=": 0.6, "<": 0.35, "==": 0.3},
     ast.Eq: {"!=": 0.5, "<=": 0.5, ">=": 0.45, ">": 0.25, "<": 0.25, "in": 0.2},
     ast.NotEq: {"==": 0.5, "<": 0.3, ">": 0.3, "not in": 0.3},
     ast.In: {"not in": 0.6, "==": 0.25},
@@ -82,6 +82,22 @@ def negations(scope: Scope, node: ast.expr) -> Iterator[Edit]:
         yield scope.rewrite(node, "condition", 0.3, f"not {source.atom(node)}")
     elif isinstance(parent, ast.Return) and isinstance(node, ast.BoolOp | ast.Call | ast.Name):
         yield scope.rewrite(node, "condition", 0.08, f"not {source.atom(node)}")
+
+
+def hasty_verdicts(scope: Scope, node: ast.Return | ast.Assign) -> Iterator[Edit]:
+    """One round of a loop gives the answer, where any round or every round should count."""
+    source = scope.source
+    if not isinstance(node.value, ast.Compare | ast.Call | ast.BoolOp) or (margin := source.indent(node)) is None:
+        return
+    if not any(isinstance(outer, ast.For | ast.While) for outer in source.around(node)):
+        return
+    test = source.atom(node.value)
+    if isinstance(node, ast.Return):
+        for condition, answer in ((test, True), (f"not {test}", False)):
+            yield scope.rewrite(node, "jump", 0.4, f"if {condition}:\n{margin}{margin[0] * 4}return {answer}")
+    elif isinstance(flag := node.targets[0], ast.Name) and scope.assigned.count(flag.id) > 1:
+        for word in ("or", "and"):
+            yield scope.rewrite(node.value, "assignment", 0.45, f"{flag.id} {word} {test}")
 
 
 def missing_bounds(scope: Scope, node: ast.While) -> Iterator[Edit]:

@@ -1,8 +1,10 @@
 """Edits that put one name for another: of a variable, a function or a method."""
 
 import ast
+import builtins
 from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
+from itertools import islice, permutations
 
 from grader.edits.edit import Edit, Patch
 from grader.edits.scope import Scope, called
@@ -116,6 +118,32 @@ def argument_counts(scope: Scope, node: ast.Call) -> Iterator[Edit]:
             lists = []
     for others in lists:
         yield scope.rewrite(node, "arguments", 0.7, f"{name}({', '.join(others)})")
+
+
+def uncalled(scope: Scope, node: ast.Name) -> Iterator[Edit]:
+    """One of the file's own functions, named but not called."""
+    own = [line for line in scope.source.tree.body if isinstance(line, ast.FunctionDef) and line.name == node.id]
+    if not own or node.id in scope.variables or isinstance(scope.source.parents[node], ast.Call | ast.keyword):
+        return
+    loops = [outer.target for outer in scope.source.around(node) if isinstance(outer, ast.For)]
+    fields = [f"{item.id}[{field}]" for item in loops if isinstance(item, ast.Name) for field in (0, 1)]
+    for given in islice(permutations([*fields, *scope.variables], len(own[-1].args.args)), 30):
+        yield scope.rewrite(node, "arguments", 0.6, f"{node.id}({', '.join(given)})")
+
+
+def hidden_builtins(scope: Scope, node: ast.Call) -> Iterator[Edit]:
+    """A variable with the name of a built-in that is called too."""
+    name = node.func.id if isinstance(node.func, ast.Name) else ""
+    if name in scope.assigned and name not in scope.parameters and hasattr(builtins, name):
+        source = scope.source
+        places = [n for n in scope.names if n.id == name and getattr(source.parents[n], "func", None) is not n]
+        edit = scope.edit(places[0], "name", 0.95, *(source.replace(place, f"{name}_") for place in places))
+        yield edit._replace(other_lines=tuple(sorted({place.lineno for place in places} - {edit.line})))
+
+
+def sides(scope: Scope, node: ast.Assign) -> Iterator[Edit]:
+    if isinstance(node.targets[0], ast.Name | ast.Subscript) and isinstance(node.value, ast.Name | ast.Subscript):
+        yield scope.edit(node, "order", 0.35, *scope.source.swap(node.targets[0], node.value))
 
 
 def pairs(scope: Scope, node: ast.Tuple) -> Iterator[Edit]:

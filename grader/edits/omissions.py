@@ -86,13 +86,15 @@ def missing_starts(scope: Scope, node: ast.FunctionDef | ast.Module) -> Iterator
     if not scope.body or source.indent(scope.body[0]) is None:
         return
     first_uses = {name.id: name for name in reversed(scope.names)}
-    for name, use in list(reversed(first_uses.items()))[:40]:
+    for name in list(reversed(first_uses))[:40]:
+        use = first_uses[name]
         parent = source.parents[use]
         if name in scope.parameters or name == "self" or getattr(parent, "func", None) is use:
             continue
         if isinstance(use.ctx, ast.Store) and not isinstance(parent, ast.AugAssign):
             # A variable that only a loop or an `if` sets may never get a value.
             likelihood = 0.25 * (parent not in scope.body or isinstance(parent, ast.For))
+            use = next((read for read in scope.names if read.id == name and isinstance(read.ctx, ast.Load)), use)
         else:
             likelihood = 0.8 * (scope.is_unknown(name) or name in scope.assigned or name in scope.outer)
         for value in ("0", "[]", '""', "1", "-1", "()", "False", "True"):
@@ -117,6 +119,18 @@ def missing_updates(scope: Scope, node: ast.While) -> Iterator[Edit]:
             updates = {f"{name} += 1": 1.0, f"{name} -= 1": 0.8, f"{name} //= 10": 0.3}
         for update, factor in updates.items():
             yield scope.edit(node, "missing-update", likelihood * factor, source.after(last, update))
+
+
+def call_options(scope: Scope, node: ast.Call) -> Iterator[Edit]:
+    """Where `enumerate` starts, and how a file is opened."""
+    match node:
+        case ast.Call(func=ast.Name(id="enumerate"), args=[items], keywords=[]):
+            yield scope.rewrite(items, "bound", 0.3, f"{scope.source.atom(items)}, 1")
+        case ast.Call(func=ast.Name(id="open"), args=[path], keywords=[]):
+            yield scope.rewrite(path, "function", 0.3, f'{scope.source.atom(path)}, "w"')
+        case ast.Call(func=ast.Name(id="open"), args=[_, ast.Constant() as mode]):
+            for other in "wa":
+                yield scope.rewrite(mode, "function", 0.4, f'"{other}"')
 
 
 def missing_removals(scope: Scope, node: ast.While | ast.For) -> Iterator[Edit]:

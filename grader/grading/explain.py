@@ -6,8 +6,8 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from grader.diagnose import calling, form, ranking, runs, shifting, workings
-from grader.diagnose.code import Code
+from grader.diagnose import calling, form, habits, ranking, runs, shifting, workings
+from grader.diagnose.code import Code, Function
 from grader.diagnose.evidence import Evidence, Work
 from grader.diagnose.rule import every, first, found
 from grader.grading.judge import judge
@@ -62,7 +62,11 @@ def _explain(work: Work, part: Part, attempts: Sequence[Attempt], program: Progr
     if any(attempt.mismatch for attempt in attempts):
         findings = list(every([lambda work: workings.hard_coded(work, part, attempts)], work)) or findings
     findings += _from_hidden(work, part, attempts, findings)
-    findings += _remarks(work, part) if sum(not finding.hidden for finding in findings) < ranking.MOST else []
+    remarks = _remarks(work, part)
+    function = work.code.definitions.get(work.own_name(part.name))
+    if groups and isinstance(function, Function) and all(finding.code != "shadowed-builtin" for finding in findings):
+        remarks += every([habits.reuses_builtin], function)
+    findings += remarks[: max(ranking.MOST - sum(not finding.hidden for finding in findings), 0)]
     return Explanation(tuple(findings), example, trace)
 
 

@@ -1,6 +1,7 @@
 """Proved line hints: where a small edit of the student's own code makes every case of a part pass."""
 
 import contextlib
+import re
 from collections.abc import Sequence
 
 from msgspec.structs import replace
@@ -28,7 +29,7 @@ PER_PROVED_CASE = 200
 MAX_PROOFS = 4
 MAX_CHARACTERS = 40_000
 
-_TELLS_THE_INPUT = {"empty-input", "empty-test", "base-case"}
+_EMPTY = re.compile(r"""\[\]|(?<!\w)\(\)|\{\}|''|\"\"|set\(\)""")
 
 
 def line_hints(
@@ -148,17 +149,26 @@ class _Mender:
     def _finding(self, part: Part, repair: Repair, after: list[str], repaired: str) -> Finding:
         """No field holds anything of the fix: the student reads them all."""
         failed = [attempt for attempt in self._attempts[part.name] if attempt.status == "failed"]
-        secret = all(attempt.case.kind == "hidden" for attempt in failed)
+        visible = [attempt.case for attempt in failed if attempt.case.kind != "hidden"]
+        untold = set()
+        if not visible:
+            untold.add("base-case")
+        # One of two edits can be there for a hidden case alone.
+        calls = (step.source or "" for case in visible for step in case.trial.steps)
+        if any(case.kind == "hidden" for case in part.cases) and not any(map(_EMPTY.search, calls)):
+            untold |= {"empty-input", "empty-test"}
 
         def cause(edit: Edit) -> str:
-            return "default" if secret and edit.kind in _TELLS_THE_INPUT else edit.kind
+            return "default" if edit.kind in untold else edit.kind
 
         first, *second = sorted(repair, key=lambda edit: (edit.line, min(edit.patches)))
         fields: dict[str, object] = {}
         if first.other_lines:
             fields["also"] = list(first.other_lines)
         for edit in second:
-            fields |= {"second_line": edit.line, "second_cause": cause(edit), "second_also": list(edit.other_lines)}
+            fields |= {"second_line": edit.line, "second_also": list(edit.other_lines)}
+            if cause(edit) != cause(first):
+                fields["second_cause"] = cause(edit)
         if after:
             fields["after"] = after
         return Finding("line-hint", first.line, cause(first), fields, repaired=repaired)

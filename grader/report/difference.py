@@ -9,6 +9,7 @@ from grader.report.message import visible
 
 MAX_LINES = 12
 _TOKEN = re.compile(r"\d+(?:\.\d+)?|\\.|\w+|.", re.DOTALL)
+_DECIMAL = re.compile(r"[0-9]{1,20}\.[0-9]{1,20}")
 _STRING_OR_CHARACTER = re.compile(r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|.""", re.DOTALL)
 # Matching takes quadratic time, so it looks no further than this many tokens or lines past the first difference.
 _HORIZON = 200
@@ -62,10 +63,15 @@ def texts(expected: str, actual: str, width: int) -> tuple[Lines, Lines]:
         left, right = _rows(expected), _rows(actual)
     if left == right:
         left, right = (_rows(text.replace("\n", "↵\n")) for text in (expected, actual))
-    start = _common(left, right)
+    # So are a number's further decimals, which an exercise may not ask for.
+    keys = ["".join(_respelt(*map(_TOKEN.findall, pair))) for pair in zip(left, right, strict=False)]
+    keys += right[len(keys) :]
+    lenient = keys != left
+    keys = keys if lenient else right
+    start = _common(left, keys)
     first = max(0, start - 2) if max(len(left), len(right)) > MAX_LINES else 0
     sides: tuple[list[Line], list[Line]] = ([], [])
-    for same, *spans in _alignment(left, right, start):
+    for same, *spans in _alignment(left, keys, start):
         for offset in range(max(0, first - spans[0].start) if same else 0, max(map(len, spans))):
             if min(map(len, sides)) >= MAX_LINES or offset > first + MAX_LINES:
                 break
@@ -73,7 +79,7 @@ def texts(expected: str, actual: str, width: int) -> tuple[Lines, Lines]:
                 side[span[offset]] if offset < len(span) else None
                 for side, span in zip((left, right), spans, strict=True)
             ]
-            for lines, span, pieces in zip(sides, spans, _pair(rows[0], rows[1], width), strict=True):
+            for lines, span, pieces in zip(sides, spans, _pair(rows[0], rows[1], width, lenient), strict=True):
                 if offset < len(span):
                     lines.append(Line(pieces, span[offset] + 1, not same and rows[0] != rows[1]))
     return _with_gaps(sides[0], len(left)), _with_gaps(sides[1], len(right))
@@ -90,11 +96,11 @@ def _with_gaps(lines: list[Line], total: int) -> Lines:
     return (*before, *lines, *after)
 
 
-def _pair(expected: str | None, actual: str | None, width: int) -> tuple[Pieces, Pieces]:
+def _pair(expected: str | None, actual: str | None, width: int, lenient: bool) -> tuple[Pieces, Pieces]:
     if expected is None or actual is None:
         only = _window(_readable([Piece(expected or actual or "↵", True)]), 0, width)
         return only, only
-    return _shortened(*_mark(expected or ("↵" if actual else ""), actual or ("↵" if expected else "")), width)
+    return _shortened(*_mark(expected or ("↵" if actual else ""), actual or ("↵" if expected else ""), lenient), width)
 
 
 def _common(left: Sequence[str], right: Sequence[str]) -> int:
@@ -113,10 +119,21 @@ def _alignment(left: list[str], right: list[str], start: int) -> list[tuple[bool
     return stretches
 
 
-def _mark(expected: str, actual: str) -> tuple[Pieces, Pieces]:
+def _respelt(expected: list[str], actual: list[str]) -> list[str]:
+    """The actual tokens, with each decimal number written as the expected one that it rounds to."""
+    wanted = (token for token in expected if _DECIMAL.fullmatch(token))
+    tokens = []
+    for token in actual:
+        other = next(wanted, "") if _DECIMAL.fullmatch(token) else ""
+        tokens.append(other if other and f"{float(token):.{len(other.partition('.')[2])}f}" == other else token)
+    return tokens
+
+
+def _mark(expected: str, actual: str, lenient: bool = False) -> tuple[Pieces, Pieces]:
     if expected == actual:
         return (_readable([Piece(expected)]),) * 2
-    left, right = _TOKEN.findall(expected), _TOKEN.findall(actual)
+    left, written = _TOKEN.findall(expected), _TOKEN.findall(actual)
+    right = _respelt(left, written) if lenient else written
     marks: tuple[set[int], set[int]] = (set(), set())
     if len(left) == len(right) and all(
         a == b or (a[0].isalnum() and b[0].isalnum()) for a, b in zip(left, right, strict=True)
@@ -134,7 +151,7 @@ def _mark(expected: str, actual: str) -> tuple[Pieces, Pieces]:
     twins = unicodedata.normalize("NFC", expected) == unicodedata.normalize("NFC", actual)
     one, other = (
         _readable([Piece(token, index in marked) for index, token in enumerate(tokens)], twins)
-        for tokens, marked in zip((left, right), marks, strict=True)
+        for tokens, marked in zip((left, written), marks, strict=True)
     )
     return one, other
 

@@ -22,7 +22,7 @@ from grader.report import wording
 from grader.report.render import render
 
 SCENARIOS = ROOT / "tests" / "scenarios"
-PARTLY = ("values", "generated")
+PARTLY = ("values", "generated", "picking")
 
 
 def scenarios():

@@ -47,8 +47,8 @@ EXERCISES = {
         functions:
           laatste:
             cases: |
-              >>> laatste([1, 2])
-              2
+              >>> laatste([4, 7])
+              7
             hidden: |
               >>> laatste([])
               0
@@ -157,7 +157,7 @@ def test_two_mistakes_get_both_lines(hinted):
     hint = hinted(RIGHT.replace("i < len", "i <= len").replace("return som", "print(som)"))["totaal"]
     assert (hint.line, hint.cause, hint.repaired) == (4, "comparison", RIGHT)
     assert wording.message(hint, "totaal", "nl").plain().endswith("bij regel 4 en 7 slagen alle tests van `totaal`.")
-    assert "afdrukken" in wording.message(hint, "totaal", "nl").plain()
+    assert "printen" in wording.message(hint, "totaal", "nl").plain()
 
 
 def test_a_hint_builds_on_that_of_the_function_it_calls(hinted):
@@ -205,6 +205,20 @@ def test_no_hint_without_a_proof(hinted, source):
 def test_a_hint_from_a_hidden_case_does_not_tell_its_input(hinted):
     hint = hinted("def laatste(reeks):\n    return reeks[-1]\n", "geheim")["laatste"]
     assert (hint.line, hint.cause, hint.fields) == (2, "default", {})
+
+
+def test_nor_does_the_second_edit_of_a_hint(hinted):
+    hint = hinted("def laatste(reeks):\n    x = reeks\n    return x[0]\n", "geheim")["laatste"]
+    assert "if len(reeks) == 0" in hint.repaired
+    assert (hint.cause, hint.fields["second_line"]) == ("default", 3)
+
+
+def test_two_mistakes_of_one_kind_are_worded_once(hinted):
+    last = "if totaal(getallen) > grens:\n        return true\n    return false"
+    hint = hinted(RIGHT.replace("return totaal(getallen) > grens", last))["boven"]
+    text = wording.message(hint, "boven", "nl").plain()
+    assert text.count("niet kent") == 1
+    assert "bij regel 11 en 12" in text
 
 
 def test_a_program(hinted):
