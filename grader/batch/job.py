@@ -13,6 +13,7 @@ from grader.model.result import Finding, Result
 from grader.model.submission import Submission
 from grader.model.suite import Suite
 from grader.report.json import staff_line
+from grader.report.message import Message
 from grader.report.overview_data import Grade, condense
 from grader.report.render import render
 from grader.sandbox import Sandbox
@@ -96,11 +97,11 @@ def failed(setup: Setup, job: Job, reason: str) -> Outcome:
     return _finished(setup, job, not_graded(setup.suites[job.exercise], job.submission, setup.isolation, _text(reason)))
 
 
-def refused(setup: Setup, job: Job, reason: str) -> Outcome:
-    """For work that cannot be graded as it was handed in. Only staff read this, so the message is the bare reason."""
-    result = not_graded(setup.suites[job.exercise], job.submission, setup.isolation, _text(reason))
-    finding = Finding("not-graded", None, "unopened", {"path": job.submission.name, "reason": _text(reason)})
-    findings = [{**msgspec.to_builtins(finding), "message": _text(reason)}]
+def refused(setup: Setup, job: Job, reason: Message) -> Outcome:
+    """For work that cannot be graded as it was handed in. Only staff read this, so the message is only the reason."""
+    result = not_graded(setup.suites[job.exercise], job.submission, setup.isolation, reason.bare())
+    finding = Finding("not-graded", None, "unopened", {"path": job.submission.name, "reason": reason.bare()})
+    findings = [{**msgspec.to_builtins(finding), "message": reason.plain()}]
     line = staff_line(result, setup.language, student=job.student, name=job.name, findings=findings)
     return Outcome(job.key, condense(result, setup.language), line.encode())
 

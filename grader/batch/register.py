@@ -62,7 +62,7 @@ class Register:
         for item in self._items:
             job = self._job(item)
             if isinstance(item.work, Skipped):
-                self._journal.add(refused(self._setup, job, worded(item.work.reason, self._setup.language).bare()))
+                self._journal.add(refused(self._setup, job, worded(item.work.reason, self._setup.language)))
             elif reuse and self._is_done(item):
                 self.reused += 1
             else:

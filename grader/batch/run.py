@@ -20,6 +20,7 @@ from grader.grading.catalog import Summary
 from grader.lms.download import read_download
 from grader.lms.feedback import takes_feedback
 from grader.lms.types import Download
+from grader.model import cache
 from grader.model.errors import ExerciseError, Refusal
 from grader.model.observation import Isolation
 from grader.report.overview_data import Note, Overview
@@ -54,7 +55,7 @@ def run(request: Request, sandbox: Sandbox) -> Finished:
         chosen, paths[summary.name] = (summary.name, summary), path
         exercise_paths.append(path)
     titles = [title for summary in ([chosen[1]] if chosen else known().values()) for title in summary.title.values()]
-    own = [REPORTS, request.folder, *filter(None, [request.gradebook]), *exercise_paths]
+    own = [REPORTS, cache.folder(), request.folder, *filter(None, [request.gradebook]), *exercise_paths]
     hide = tuple(os.fsencode(os.path.abspath(path)) for path in (request.source, *own))
     sandbox.hide(request.source, *own)
 

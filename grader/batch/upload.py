@@ -34,12 +34,15 @@ def fill_columns(columns: Columns, download: Download, overview: Overview, langu
         results[exercises] = fill(gradebook, download, _marks(overview.only(exercises)), content)
         content = results[exercises].content
 
+    labels = {row.id: row.label for row in overview.rows}
+
     def listed(lists: Iterable[Iterable[Unmatched]]) -> list[tuple[str, Message]]:
         """What holds for every column is said once."""
         found: dict[tuple[str, str | None, int | None, Message], list[str]] = defaultdict(list)
         for exercises, items in zip(columns, lists, strict=True):
             for item in items:
-                found[item.name, item.student, item.line, worded(item.reason, language)].append(exercises[0])
+                name = item.name if item.line else labels[item.student or ""]
+                found[name, item.student, item.line, worded(item.reason, language)].append(exercises[0])
         return [
             (name if len(where) == len(columns) else f"{name} ({', '.join(where)})", reason)
             for (name, _, _, reason), where in found.items()

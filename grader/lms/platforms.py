@@ -160,6 +160,7 @@ def _blackboard(hits: list[Hit]) -> Layout:
     titles = {head[: -len(username) - 1] for head, (username, _) in people.items()}
     titles = titles or {os.path.commonprefix(list(heads)).rpartition("_")[0]}  # noqa: RUF071
     assignments = set()
+    with_files = {(found["head"], found["date"]) for _, _, found in hits if not found["info"]}
     for entry, depth, found in hits:
         head = found["head"]
         if head not in people:
@@ -177,6 +178,7 @@ def _blackboard(hits: list[Hit]) -> Layout:
                 "" if found["info"] else file,
                 (*folders, title),
                 Attempt((*entry.parts[:depth], title), found["date"], _timestamp(found["date"])),
+                remark=None if (head, found["date"]) in with_files else Reason("lms.without-files"),
             )
         )
     layout.assignment = assignments.pop() if len(assignments) == 1 else ""

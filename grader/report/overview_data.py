@@ -188,6 +188,8 @@ def _mistake(result: Result, part: PartResult, language: Language) -> Mistake:
     own, of_file = _leading(part.findings), _leading(result.findings)
     if of_file and not own:
         return Mistake(None, wording.summary(of_file, None, language).marked())
+    if own and (own.code, own.cause) == ("missing-function", "no-functions"):
+        return Mistake(None, wording.summary(own, part.name, language).marked())
     words = (
         wording.summary(own, part.name, language) if own else wording.phrase("batch.fails", language, part=part.name)
     )

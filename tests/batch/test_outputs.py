@@ -106,6 +106,11 @@ def test_a_function_that_fails_through_another_is_no_second_mistake(classroom):
     assert "\x1b[36mdubbel" in said
 
 
+def test_a_file_without_functions_is_one_mistake(classroom):
+    classroom.hand_in({"an.py": "print(2 * 3)\n"})
+    assert classroom.batch().stdout.count("1 student:") == 1
+
+
 def test_a_moodle_download_gives_a_gradebook_and_feedback_and_neither_goes_stale(classroom):
     folders = [f"{name}_assignsubmission_file" for name in ("Zoë De Smet_11", "Jan Maes_12", "Els Nys_13")]
     download = classroom.root / "download.zip"
@@ -137,7 +142,9 @@ def test_a_moodle_download_gives_a_gradebook_and_feedback_and_neither_goes_stale
 
 def test_namesakes_are_told_apart(classroom):
     classroom.hand_in({f"Jan Maes_{number}_assignsubmission_file/a.py": classroom.WRONG for number in (1, 2)})
-    classroom.batch("-j1")
+    write(classroom.root, {"blad.csv": "Student,ID,Section,Taak (7)\nPoints Possible,,,10\nJan Maes,5,,\n"})
+    said = classroom.batch("-j1", "--gradebook", "blad.csv").stdout
+    assert "Jan Maes [1]: Rij 3" in said
     assert classroom.reports() == ["Jan Maes (1).html", "Jan Maes (2).html"]
     assert "Jan Maes [2]" in classroom.text("index.html")
 

@@ -104,6 +104,7 @@ def test_blackboard(either, word):
     download = either({**files, f"Taak_1_r_02_{word}_2025-10-09-21-26-05.txt": ""})
     assert summary(download) == {"z_smet@example.org": ("Zoë (Zo) De Smet", ["één.py"]), "r_02": ("r_02", [])}
     assert (download.assignment, download.students[1].attempts) == ("Taak_1", 2)
+    assert [[remark.key for remark in s.remarks] for s in download.students] == [["lms.without-files"], []]
 
 
 def test_blackboard_without_text_files(either):
