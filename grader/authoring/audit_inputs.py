@@ -10,11 +10,10 @@ from grader.authoring.audit_variations import Landmarks, landmarks, shuffled, va
 from grader.authoring.observations import observe
 from grader.grading.build import furnished
 from grader.grading.expectations import settle
-from grader.grading.generate import Drawing, with_generated
+from grader.grading.generate import Drawing, input_of, with_generated
 from grader.grading.judge import CheckerError, judge
 from grader.grading.trials import program_for
 from grader.model.suite import Case, Part, Suite
-from grader.model.trial import Trial
 from grader.sandbox import Sandbox
 from grader.spec.exercise import CaseDraft, Exercise, Generator, PartDraft, Stated
 from grader.spec.literals import UNREADABLE, parse
@@ -51,8 +50,8 @@ def further_cases(exercise: Exercise, suite: Suite, sandbox: Sandbox) -> dict[st
             (origin, furnished(draft, case)) for case in more.cases if case.case.kind == "generated"
         ]
         inputs += [("variations", case) for case in trials]
-        known = {_identity(case.trial) for case in part.cases}
-        inputs = [(origin, case) for origin, case in inputs if _identity(case.case.trial) not in known]
+        known = {input_of(case.trial) for case in part.cases}
+        inputs = [(origin, case) for origin, case in inputs if input_of(case.case.trial) not in known]
         found[part.name] = _with_results(exercise, suite, draft, part, inputs, sandbox)
     return found
 
@@ -69,10 +68,6 @@ def _varied(exercise: Exercise, suite: Suite, part: Part, marks: Landmarks, sand
         if any(first != next(results, None) for first in results):
             return drafts
     return variations(part, marks._replace(any_order=True), VARIATIONS)
-
-
-def _identity(trial: Trial) -> str:
-    return repr((trial.steps, trial.stdin, trial.files))
 
 
 def _with_generator(exercise: Exercise, draft: PartDraft, varied: int) -> PartDraft:

@@ -43,8 +43,8 @@ def with_generated(exercise: Exercise, how: Drawing = _FOR_A_SUITE) -> tuple[lis
     program = Program(
         "", {"_drawing": source_of("drawing")}, exercise.suite.setup, limits=Limits(SECONDS, memory_mb=2048)
     )
-    # Always the grader's own Python, which has Hypothesis.
-    with Sandbox() as sandbox:
+    # Always the grader's own Python, which has Hypothesis; and its own user, as another may not reach that folder.
+    with Sandbox(without=["user"]) as sandbox:
         for draft in exercise.parts:
             generated = []
             try:
@@ -66,8 +66,8 @@ def _generated(exercise: Exercise, draft: PartDraft, generator: Generator, input
     except session.SessionError as error:
         raise ExerciseError([Problem(exercise.file, generator.line, f"in `session`: {error.args[1]}")]) from None
     # A copy of a hidden case would give it away, and a copy of a shown one would reward hard-coding.
-    written = {_identity(case.case.trial) for case in draft.cases}
-    distinct = {_identity(case.case.trial): case for case in drawn}
+    written = {input_of(case.case.trial) for case in draft.cases}
+    distinct = {input_of(case.case.trial): case for case in drawn}
     cases = [case for identity, case in distinct.items() if identity not in written]
     if len(cases) <= generator.count:
         return cases
@@ -132,7 +132,8 @@ def _filled(template: str, values: Input) -> str:
     return filled.encode(errors="replace").decode()
 
 
-def _identity(trial: Trial) -> str:
+def input_of(trial: Trial) -> str:
+    """The same for two trials that differ only in layout."""
     steps = [step.argv if step.source is None else _tree(step.source) for step in trial.steps]
     return repr((steps, (trial.stdin or "").removesuffix("\n"), trial.files))
 

@@ -1,3 +1,4 @@
+import os
 import textwrap
 
 import pytest
@@ -265,6 +266,12 @@ def test_finds_cases_that_would_blame_a_student_or_test_nothing(examine, referen
 def test_notes_text_that_was_taken_as_printed(examine, more, noted):
     problems, notes = examine("", "cases: |\n  >>> f(2)\n  true" + more)
     assert (problems, places(notes)) == ([], noted)
+
+
+def test_without_landlock_inputs_are_drawn_as_the_user_who_can_read_hypothesis(examine, monkeypatch):
+    monkeypatch.setenv("GRADER_SANDBOX", "no-landlock,no-tmpfs")
+    part = "generate:\n  count: 1\n  args: {n: 'just(os.geteuid())'}"
+    assert examine(f"def f(n): return {{{os.geteuid()}: 1}}[n]", part, "setup: import os\n") == [[], []]
 
 
 def test_notes_a_generator_that_yields_little(examine):
