@@ -99,7 +99,7 @@ class Solution(pytest.File):
     def outcome(self) -> View | str:
         grading = self.grading
         try:
-            result = grading.grader.grade(grading.exercise, self.path, modules=grading.modules)
+            result = grading.grader.grade(grading.exercise, self.path, name=self.nodeid, modules=grading.modules)
         except UsageError as error:
             return str(error)
         shown = view(result, grading.language, rows.WIDTH)

@@ -81,6 +81,7 @@ def test_in_a_folder_it_finds_the_file_and_imports_nothing(tmp_path, exercise):
     write(tmp_path / "werk", {name: text + IMPORTED for name, text in files.items()})
     done, tests = run_pytest(tmp_path, f"--grader={exercise}", "--grader-with=werk/hulp.py", "--grader-lang=en")
     assert done.returncode == 0 and "Everything is right" in done.stdout
+    assert "= werk/twee.py =" in done.stdout, "files of one name in several folders can be told apart"
     assert len(tests) == 6 and "werk.twee.dubbel.hidden-1" in tests
     assert not list(tmp_path.rglob("*.imported"))
 
