@@ -40,7 +40,8 @@ def _comments(view: View) -> Iterator[str]:
     yield f"-{rows.pieces(view).verdict(view)}"
     yield from _notes(view.notes, view)
     for part in sorted(view.parts, key=lambda part: part is not view.lead):
-        yield from _part(part, view)
+        if part.status != "not-graded":
+            yield from _part(part, view)
     if view.remarks:
         yield f"-{phrase('report.remarks', view.language)}"
         yield from _prose(phrase("report.remarks-are-free", view.language))

@@ -47,6 +47,7 @@ def test_helpers_are_found_and_no_file_of_a_student_passes_for_one_of_ours(platf
 def test_no_file_is_not_a_grade(platform, target):
     share, text = platform(target).hand_in({".grader/suite.zip": "", "grader.bin": ""} if target == "vpl" else {})
     assert share is None and "geen Python-bestand" in text
+    assert target != "vpl" or text.lower().count("niet nagekeken") == 1
 
 
 def test_of_several_solutions_one_is_graded_and_named(platform):
