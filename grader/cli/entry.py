@@ -10,6 +10,7 @@ import sys
 from typing import Any
 
 from grader.cli.checking import FORMATS, check
+from grader.cli.exits import INTERRUPTED
 
 _WITH_VALUE = {
     "-e": "exercise", "--exercise": "exercise", "-f": "form", "--format": "form", "-o": "output", "--output": "output",
@@ -37,6 +38,13 @@ def plain_check(arguments: list[str]) -> dict[str, Any] | None:
 
 
 def main() -> None:
+    try:
+        _run()
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)
+
+
+def _run() -> None:
     # Imports make many objects and no garbage.
     gc.set_threshold(50_000)
     # On Windows, Click also expands wildcards.

@@ -32,6 +32,11 @@ def test_the_result_has_the_fields_of_the_interface(tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "said"),
     [
+        ([], "welk bestand"),
+        (["--lang", "en"], "Missing argument"),
+        (["mijn", "oefening.py"], "tussen aanhalingstekens"),
+        (["beide.py", "-f", "pdf"], "Kies `text`, `html`"),
+        (["beide.py", "-e"], "De optie `-e`"),
         (["nergens.py"], "nergens.py"),
         (["beide"], "Bedoel je `beide.py`?"),
         (["."], "is een map"),
