@@ -136,6 +136,8 @@ def wrong_type(evidence: Evidence) -> Finding | None:
     cause = "default"
     if run.mismatch.path or trees.kind(run.actual) == trees.kind(run.wanted):
         cause = "item"
+    elif isinstance(run.expression, ast.Name | ast.Attribute):
+        cause = "variable"
     elif wanted == "NoneType":
         cause = "unwanted"
     elif actual in ("builtin_function_or_method", "function", "method"):

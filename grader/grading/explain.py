@@ -84,7 +84,9 @@ def _investigate(evidence: Evidence, program: Program, sandbox: Sandbox) -> Trac
     if not step.complete or stopped_alike or _outcome(step.observation) == _outcome(run.seen):
         evidence.recorded = step
         evidence.copy_matters = _ends_otherwise(evidence, first([shifting.over_a_copy], evidence), program, sandbox)
-        return recording.table(run.step)
+        work = evidence.work
+        passing = [name for name, ran in work.visible.items() if ran and not any(each.mismatch for each in ran)]
+        return recording.table(run.step, [work.own_name(name) for name in passing])
     # It does something else on its own. A stop may only mean that its time had been cut.
     if run.source and not run.seen.stop and len(recording.steps) == len(run.case.expected):
         (mismatch,) = judge(suite, evidence.part, [(run.case, recording.observations)], program.source, sandbox)

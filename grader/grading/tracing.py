@@ -60,6 +60,8 @@ class _Written(Data, frozen=True):
     returns: Annotated[tuple[Return, ...], _Few]
     failure: Failure | None
     running: Annotated[list[_Running], _Few] | None
+    outer_rows: Annotated[list[_Row], _Few] = []
+    """Those of the outermost call alone, where it calls other functions."""
 
 
 def record(suite: Suite, program: Program, case: Case, sandbox: Sandbox) -> Recording | None:
@@ -114,6 +116,7 @@ def read(source: str | None, observation: Observation, tree: ast.Module, last_li
         failure=written.failure if failed else None,
         endless=_endless(written.running or [], loops),
         rows=_rows(written.rows, complete),
+        outer_rows=_rows(written.outer_rows, complete),
     )
 
 
@@ -130,7 +133,7 @@ def _decode(text: str, last_line: int) -> _Written | None:
     sound = (
         all(0 < line <= last_line for line, _ in written.path)
         and all(0 < line <= last_line for _, line, _ in written.arcs)
-        and all(0 < row.line <= last_line for row in written.rows)
+        and all(0 < row.line <= last_line for row in (*written.rows, *written.outer_rows))
         and all(0 < moment.line <= last_line and len(moment.function) <= 100 for moment in moments)
         and len(variables) <= 1000
         and all(max(len(name), len(variable.text), len(variable.type)) <= 100 for name, variable in variables)
@@ -153,8 +156,7 @@ def _header(loop: ast.For | ast.While) -> ast.expr:
 def _counted(loop: ast.For | ast.While, arcs: list[tuple[int, int, int]]) -> Loop:
     body = _body(loop)
     header = range(loop.lineno, body.start)
-    entered = sum(count for old, new, count in arcs if new in header and old not in header and old not in body)
-    return Loop(loop.lineno, entered, sum(count for old, new, count in arcs if old in header and new in body))
+    return Loop(loop.lineno, sum(count for old, new, count in arcs if old in header and new in body))
 
 
 def _rows(rows: list[_Row], complete: bool) -> tuple[TraceRow, ...]:
@@ -190,7 +192,6 @@ def _explained(loop: ast.For | ast.While, function: str, turns: list[dict[str, _
     return Endless(
         loop.lineno,
         function,
-        "while" if isinstance(loop, ast.While) else "for",
         condition,
         unchanged={
             name: history[name][0].text

@@ -1,5 +1,7 @@
 """What one case that is not hidden did, line by line. A student's process wrote it, so no verdict rests on it."""
 
+from collections.abc import Collection
+
 from msgspec.structs import replace
 
 from grader.model.base import Data
@@ -46,10 +48,8 @@ class Return(Moment, frozen=True, kw_only=True):
 
 class Loop(Data, frozen=True):
     line: int
-    entered: int
-    """How often the loop was reached."""
     rounds: int
-    """How often its body started, over all those times."""
+    """How often its body started, over all the times that the loop was reached."""
 
 
 class Endless(Data, frozen=True):
@@ -60,8 +60,6 @@ class Endless(Data, frozen=True):
 
     line: int
     function: str
-    kind: str
-    """`while` or `for`."""
     condition: tuple[str, ...] = ()
     """The variables in the condition, or in what the `for` goes over."""
     unchanged: dict[str, str] = {}
@@ -94,6 +92,25 @@ class StepRecording(Data, frozen=True):
     """Only for the exception that ended the step."""
     endless: Endless | None = None
     rows: tuple[TraceRow, ...] = ()
+    outer_rows: tuple[TraceRow, ...] = ()
+    """The rows of the outermost call alone, where it calls other functions."""
+
+    def telling_rows(self, passing: Collection[str]) -> tuple[TraceRow, ...]:
+        """Steps over calls of functions that pass, and over others that leave no room, unless it ends inside one."""
+        if not self.outer_rows:
+            return self.rows
+        own = self.outer_rows[0].function
+        ended = self.failure or self.endless
+        inside = ended.function != own if ended else not self.complete
+        recursive = any(call.function == own and call.depth > 1 for call in self.calls)
+        if inside or recursive:
+            return self.rows
+        called = {call.function for call in self.calls if call.depth == 2}
+        trusted = called and called <= set(passing)
+        crowded = len(self.rows) > TABLE_ROWS and own != "<module>"
+        # A function that only hands the work on has nothing to show by itself.
+        busy = len({row.line for row in self.outer_rows}) > 3
+        return self.outer_rows if trusted or (crowded and busy) else self.rows
 
     @property
     def returned(self) -> Return | None:
@@ -110,10 +127,10 @@ class Recording(Data, frozen=True):
     def observations(self) -> tuple[Observation, ...]:
         return tuple(step.observation for step in self.steps)
 
-    def table(self, step: int | None = None) -> Trace:
+    def table(self, step: int | None = None, passing: Collection[str] = ()) -> Trace:
         """The start and the end of what happened, up to and including this step (default: the last)."""
         steps = self.steps if step is None else self.steps[: step + 1]
-        rows = [row for recorded in steps for row in recorded.rows]
+        rows = [row for recorded in steps for row in recorded.telling_rows(passing)]
         complete = steps[-1].complete
         if len(rows) > TABLE_ROWS and not complete:
             rows = rows[:TABLE_ROWS]

@@ -72,6 +72,18 @@ class _Call:
         return self.event
 
 
+class _Rows:
+    """The first and the last rows of a step table."""
+
+    def __init__(self) -> None:
+        self.count = 0
+        self.head: list[dict[str, Any]] = []
+        self.tail: deque[dict[str, Any]] = deque(maxlen=KEPT_ROWS)
+
+    def keep(self, row: dict[str, Any]) -> None:
+        (self.head if len(self.head) < KEPT_ROWS else self.tail).append({**row, "index": self.count})
+
+
 class _Tracer:
     def __init__(self, filename: str, max_depth: int) -> None:
         self.filename = filename
@@ -82,9 +94,8 @@ class _Tracer:
         self.end = MAX_LINES + WATCHED_LINES
         self.arcs: dict[tuple[int, int], int] = {}
         self.path: list[tuple[int, int]] = []
-        self.head: list[dict[str, Any]] = []
-        self.tail: deque[dict[str, Any]] = deque(maxlen=KEPT_ROWS)
-        self.rows = 0
+        self.rows = _Rows()
+        self.outer_rows = _Rows()
         self.calls: list[dict[str, Any]] = []
         self.returns: deque[dict[str, Any]] = deque(maxlen=KEPT_CALLS)
         self.error: BaseException | None = None
@@ -176,11 +187,16 @@ class _Tracer:
             self.stack.pop()
 
     def _row(self, call: _Call, line: int, returned: str | None = None, *, always: bool = False) -> None:
-        self.rows += 1
-        if self.count <= DETAILED_LINES or always:
+        outer = len(self.stack) == 1
+        self.rows.count += 1
+        self.outer_rows.count += outer
+        tables = [self.rows] if self.count <= DETAILED_LINES or always else []
+        if outer and (self.outer_rows.count <= DETAILED_LINES or always):
+            tables.append(self.outer_rows)
+        if tables:
             shown = {name: glance.text(value) for name, value in glance.variables(call.frame).items()}
-            row = {"index": self.rows, "line": line, "function": call.function, "variables": shown}
-            (self.head if len(self.head) < KEPT_ROWS else self.tail).append({**row, "returned": returned})
+            for table in tables:
+                table.keep({"line": line, "function": call.function, "variables": shown, "returned": returned})
 
     def _moment(self, call: _Call, line: int) -> dict[str, Any]:
         depth = len(self.stack)
@@ -194,10 +210,12 @@ class _Tracer:
         return {"line": line, "function": call.function, "depth": depth, "variables": described}
 
     def report(self) -> object:
+        calls_others = self.outer_rows.count < self.rows.count
         return {
             "arcs": [[*arc, count] for arc, count in self.arcs.items()],
             "path": self.path,
-            "rows": [*self.head, *self.tail],
+            "rows": [*self.rows.head, *self.rows.tail],
+            "outer_rows": [*self.outer_rows.head, *self.outer_rows.tail] if calls_others else [],
             "calls": self.calls,
             "returns": list(self.returns),
             "failure": self.failure,

@@ -50,7 +50,7 @@ def test_the_table_has_the_variables_after_each_line(record):
         (5, "9", "9"),
     ]
     (step,) = recording.steps
-    assert step.loops == {3: Loop(3, entered=1, rounds=2)}
+    assert step.loops == {3: Loop(3, rounds=2)}
     assert (step.returned.line, step.returned.fell_off, show(step.observation.value)) == (5, False, "9")
 
 
@@ -60,6 +60,33 @@ def test_a_long_table_keeps_its_start_and_end(record, count):
     assert len(rows) <= TABLE_ROWS
     assert (rows[0].line, rows[-1].returned) == (1, str(sum(range(count))))
     assert len(rows) + sum(row.skipped for row in rows) == 2 * count + 4
+
+
+CALLER = (
+    SUM
+    + """
+    def g(reeks):
+        som = f(reeks)
+        aantal = len(reeks)
+        return som / aantal
+    """
+)
+
+
+@pytest.mark.parametrize(
+    ("call", "passing", "functions"),
+    [
+        ("g([1])", (), {"f", "g"}),
+        ("g([1])", ("f",), {"g"}),
+        ("g(range(500))", (), {"g"}),
+        ("g([])", ("f",), {"g"}),
+        ("g(['a'])", ("f",), {"f", "g"}),
+    ],
+)
+def test_the_table_steps_over_what_passes_or_crowds_it_unless_it_fails_there(record, call, passing, functions):
+    rows = record(CALLER, call).table(passing=passing).rows
+    assert {row.function for row in rows} == functions
+    assert not any(row.skipped for row in rows)
 
 
 def test_a_hidden_case_is_never_recorded(record):
