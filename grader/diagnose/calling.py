@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 from grader.diagnose.code import Function, called, each, names_read, parameters, within
 from grader.diagnose.evidence import Evidence, Rule, Work
-from grader.diagnose.messages import says, undefined_name
+from grader.diagnose.messages import missing_module, says, undefined_name
 from grader.diagnose.rule import first, found
 from grader.model.result import Finding
 from grader.model.suite import Part
@@ -65,6 +65,14 @@ def why_absent(work: Work, name: str, is_class: bool) -> Finding:
         cause = "capitals" if written.lower() == name.lower() else "default"
         return found("misspelled-function", cause, work.loaded.outline.definitions[written], name=name, written=written)
 
+    def not_imported(_: None) -> Finding | None:
+        for incident in work.loaded.incidents:
+            imports = code.at(ast.ImportFrom, incident.first)
+            offered = {alias.asname or alias.name for node in imports for alias in node.names}
+            if offered & {"*", *spellings} and (module := missing_module(incident.observation.raised)):
+                return found("missing-function", "import", incident.first, name=name, module=module)
+        return None
+
     def missing(_: None) -> Finding:
         if code.tree.body and not code.definitions and not code.faults and not is_class:
             return found("missing-function", "no-functions", name=name)
@@ -74,7 +82,7 @@ def why_absent(work: Work, name: str, is_class: bool) -> Finding:
         ]
         return found("missing-function", "class" if is_class else "default", name=name, others=others[:3])
 
-    rules = (broken, cut_short, nested, misspelled, missing)
+    rules = (broken, cut_short, nested, misspelled, not_imported, missing)
     return first(rules, None) or found("missing-function", name=name, others=[])
 
 

@@ -17,7 +17,8 @@ MOST = 3
 
 def findings(source: str, loaded: Loaded, of_parts: Iterable[Finding] | None) -> list[Finding]:
     code = Code(source)
-    costly = None if of_parts is None else {finding.line for finding in of_parts if finding.code == "syntax-error"}
+    blaming = [each for each in of_parts or () if each.code == "syntax-error" or each.cause == "import"]
+    costly = None if of_parts is None else {finding.line for finding in blaming}
     faults = [
         replace(
             syntax.explain(fault, code.line(fault.line)),
@@ -30,7 +31,7 @@ def findings(source: str, loaded: Loaded, of_parts: Iterable[Finding] | None) ->
         (each for each in faults if each not in pasted[1:] or not each.remark), key=lambda each: each.remark
     )
     incidents = [
-        replace(_incident(incident), remark=True)
+        replace(_incident(incident), remark=incident.first not in (costly or ()))
         for index, incident in enumerate(loaded.incidents[:50])
         if not _follows_from_earlier(incident, loaded, index, code)
     ]
