@@ -40,6 +40,7 @@ def with_generated(exercise: Exercise, how: Drawing = _FOR_A_SUITE) -> tuple[lis
         return list(exercise.parts), []
     parts = []
     problems: list[Problem] = []
+    drawn: dict[str, list[Input]] = {}
     program = Program(
         "", {"_drawing": source_of("drawing")}, exercise.suite.setup, limits=Limits(SECONDS, memory_mb=2048)
     )
@@ -49,8 +50,10 @@ def with_generated(exercise: Exercise, how: Drawing = _FOR_A_SUITE) -> tuple[lis
             generated = []
             try:
                 if generator := draft.generator:
-                    inputs = _draw(exercise, generator, how, program, sandbox)
-                    generated = _generated(exercise, draft, generator, inputs)
+                    # Parts often share their strategies, and drawing is most of the wait for a new suite.
+                    if (key := repr((generator.strategies, generator.annotated, generator.count))) not in drawn:
+                        drawn[key] = _draw(exercise, generator, how, program, sandbox)
+                    generated = _generated(exercise, draft, generator, drawn[key])
             except ExerciseError as error:
                 problems += error.problems
             cases = sorted(
