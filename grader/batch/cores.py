@@ -1,5 +1,6 @@
-"""How many workers this machine has room for."""
+"""How a run uses this machine's cores."""
 
+import contextlib
 import math
 import os
 import sys
@@ -19,3 +20,11 @@ def usable() -> int:
     except (OSError, ValueError):
         return cores
     return min(cores, math.ceil(quota / period))
+
+
+def favour_throughput() -> None:
+    """For this process and all that it starts. Otherwise each reply of a student's process interrupts that process."""
+    if sys.platform == "linux":
+        with contextlib.suppress(OSError):
+            if os.sched_getscheduler(0) == os.SCHED_OTHER:
+                os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))

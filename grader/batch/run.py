@@ -8,7 +8,7 @@ from collections.abc import Callable, Generator, Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from grader.batch import cores, outputs, progress, upload
+from grader.batch import cores, outputs, progress
 from grader.batch.folder import Folder
 from grader.batch.job import Job, Outcome, Setup, Worker, interpreter
 from grader.batch.journal import Journal
@@ -63,7 +63,11 @@ def run(request: Request, sandbox: Sandbox) -> Finished:
         download = stack.enter_context(read_download(request.source, exercises=[*paths, *titles], exclude=own))
         exercises, plans = Planner(chosen, known).plan(download)
         suites = {name: catalog.load(paths[name], sandbox) for name in exercises}
-        columns = upload.read_columns(request, download, suites) if request.gradebook else {}
+        columns = {}
+        if request.gradebook:
+            from grader.batch import upload
+
+            columns = upload.read_columns(request, download, suites)
         executor, isolation, python = _executor(request, sandbox, plans, stack)
         if isolation != "full" and not request.allow_limited:
             raise Refusal("batch.limited", cluster=bool(request.cluster))

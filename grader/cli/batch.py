@@ -58,6 +58,7 @@ def command(no_hints: bool, **given: Any) -> None:
         raise click.BadParameter("must be more than 0.", param_hint="--gradebook-max")
     # With a cluster, --python is a path on the workers. This sandbox then runs only the instructor's own code.
     python = given["python"] if given["cluster"] is None else None
+    cores.favour_throughput()
     # The sandbox starts first, and gets ready while the rest is imported.
     with exits.explained(given["language"]), Sandbox(python) as sandbox:
         from grader.batch.request import Request

@@ -116,8 +116,19 @@ def whole_class(bench):
         speed = times["pedal"] / times[name]
         print(f"200 files on one core, {name}: {times[name] * 5:.1f} ms a file, {speed:.1f} times Pedal's speed")
     print(f"200 files, two cores: {times['grader'] / times['two cores']:.2f} times one")
-    times = medians(3, {cores: lambda cores=cores: bench.whole_class("grader", 1000, cores) for cores in (1, 2)})
+    runs = {cores: lambda cores=cores: bench.whole_class("grader", 1000, cores) for cores in (1, 2)}
+    times = medians(3, runs | {"alone": lambda: spin(1), "together": lambda: spin(2)})
     print(f"1,000 files, two cores: {times[1] / times[2]:.2f} times one")
+    print(f"plain arithmetic, two cores: {2 * times['alone'] / times['together']:.2f} times one")
+
+
+def spin(count):
+    """What this machine allows: virtual cores often share a real one."""
+    started = time.perf_counter()
+    command = [sys.executable, "-c", "sum(n * n % 7 for n in range(20_000_000))"]
+    for process in [subprocess.Popen(command) for _ in range(count)]:
+        process.wait()
+    return time.perf_counter() - started
 
 
 def growth(bench):
