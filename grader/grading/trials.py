@@ -13,7 +13,7 @@ from grader.sandbox import Sandbox, Session
 COSTLY = ("time-limit", "memory-limit", "output-limit")
 # A part that was stopped this often without ever returning is given up.
 HOPELESS = 20
-SHORTEST_LIMIT = 0.02
+SHORTEST_LIMIT = 0.01
 # The clock on the wall is only a backstop, so that a busy machine changes no grade.
 WALL_FACTOR = 3
 
@@ -42,6 +42,8 @@ class Clock:
         self.used = 0.0
         self.stops = 0
         self.ran_out = False
+        self.traps: set[int | None] = set()
+        """The lines at which a part hung that never returned for any input."""
 
     def allows(self, seconds: float) -> bool:
         """Whether there is still time for a step with this limit, even if it sleeps."""
@@ -75,12 +77,18 @@ class _PartRunner:
         self.stops = 0
         self.deaths = 0
         self.hung = False
+        self.hung_at: set[int | None] = set()
+        self.on_trial = False
+        """It gets a short limit from the start, for as long as it hangs only in the traps of another part."""
         self.returned: list[float] = []
 
     def attempts(self, cases: list[Case]) -> list[Attempt]:
         if not cases or (self.part.kind != "program" and self.part.name not in self.session.loaded.found):
             return [Attempt(case) for case in cases]
+        self.on_trial = self.on_trial or (bool(self.clock.traps) and not self.returned and not self.stops)
         attempts = self._judged(self._run(cases))
+        if self.hung and not self.returned and self.deaths >= HOPELESS:
+            self.clock.traps |= self.hung_at - {None}
         if self.part.kind == "program" or self.suite.fresh:
             attempts = self._apart(attempts)
         return self._with_alternatives(attempts) if any(case.alternatives for case in cases) else attempts
@@ -88,10 +96,10 @@ class _PartRunner:
     def _limit(self) -> float:
         """Short once the part has shown that it hangs, so that the cases where it does not still get their turn."""
         full = self.part.seconds
-        if self.stops == 0 or self.clock.stops < 2:
+        if not self.on_trial and (self.stops == 0 or self.clock.stops < 2):
             return full
         usual = sorted(self.returned)[len(self.returned) // 2] if self.returned else 0.0
-        return min(full, max(full / (10 if self.stops < 6 else 50), 5 * usual, SHORTEST_LIMIT))
+        return min(full, max(full / (10 if self.stops < 4 else 100), 5 * usual, SHORTEST_LIMIT))
 
     def _run(self, cases: Sequence[Case]) -> list[Attempt]:
         """Not judged yet."""
@@ -103,6 +111,11 @@ class _PartRunner:
             seconds = min(seconds, max(self.clock.deadline - time.monotonic(), SHORTEST_LIMIT))
             rest = cases[len(attempts) :]
             for case, seen in zip(rest, self.session.run([case.trial for case in rest], seconds), strict=False):
+                if self.on_trial and seen[-1].stop == "time-limit" and seen[-1].line not in self.clock.traps:
+                    # Slow somewhere else: this case runs again, and the part starts with a clean slate.
+                    self.on_trial, self.stops, self.hung = False, 0, False
+                    self.session.restart()
+                    break
                 attempts.append(self._noted(case, seen, seconds))
                 if seen[-1].stop in COSTLY or (len(attempts) < len(cases) and not self.clock.allows(0)):
                     self.session.restart()
@@ -120,7 +133,8 @@ class _PartRunner:
             self.clock.stops += 1
         self.deaths += stop in (*COSTLY, "exit", "crash")
         if stop == "time-limit":
-            self.hung = self.hung or seconds == self.part.seconds
+            self.hung = self.hung or self.on_trial or seconds == self.part.seconds
+            self.hung_at.add(seen[-1].line)
             if not self.hung:
                 return Attempt(case)  # It never had its full time, so it cannot be called too slow.
         return Attempt(case, seen, None, seconds)

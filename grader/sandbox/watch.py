@@ -31,6 +31,8 @@ class Watch:
     def expect(self, seconds: float) -> None:
         self._seconds = seconds
         self._tick = min(max(seconds / 4, _SHORTEST_TICK), _LONGEST_TICK)
+        if self._tick < _LONGEST_TICK:
+            self._due = min(self._due, time.monotonic() + self._tick)
         self._cpu: float | None = None
         self._computed = self._slept = self._waited = 0.0
 

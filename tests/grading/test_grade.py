@@ -190,3 +190,21 @@ def test_a_print_left_in_the_reference_is_not_asked_for(suite_of, graded):
     text = "functions:\n  f:\n    cases: |\n      >>> f(1)\n      >>> f(0)\n"
     suite = suite_of(text, "def f(x):\n    print('debug')\n    return x or None")
     assert graded(suite, "def f(x): return x or None").status == "passed"
+
+
+def test_after_a_hopeless_part_only_its_callers_get_less_time(suite_of, graded):
+    text = GROUPS + "".join(f"  {name}:\n    cases: '>>> {name}(1)'\n" for name in ("roept", "traag"))
+    source = """
+        import time
+        def f(x):
+            while True: pass
+        def roept(x):
+            return f(x)
+        def traag(x):
+            start = time.process_time()
+            while time.process_time() < start + 0.07: pass
+            return x
+    """
+    _, caller, slow = graded(suite_of(text, IDENTITY + "roept = traag = f"), source).parts
+    assert (caller.cases[0].stop, caller.findings[0].code) == ("time-limit", "depends-on")
+    assert slow.status == "passed"
