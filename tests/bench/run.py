@@ -133,9 +133,16 @@ def spin(count):
 
 def growth(bench):
     bench.whole_class("grader", 2, 1)
-    small, large = ((bench.whole_class("grader", size, 2, watch=True), bench.peak_mb) for size in (500, 5000))
-    print(f"500 to 5,000 students: {small[0]:.1f} s to {large[0]:.1f} s, {large[0] / small[0]:.1f} times")
-    print(f"500 to 5,000 students: {small[1]:.0f} MB to {large[1]:.0f} MB in the main process")
+    memory = {}
+
+    def run(size):
+        seconds = bench.whole_class("grader", size, 2, watch=True)
+        memory[size] = bench.peak_mb
+        return seconds
+
+    small, large = medians(3, {size: lambda size=size: run(size) for size in (500, 5000)}).values()
+    print(f"500 to 5,000 students: {small:.1f} s to {large:.1f} s, {large / small:.1f} times")
+    print(f"500 to 5,000 students: {memory[500]:.0f} MB to {memory[5000]:.0f} MB in the main process")
 
 
 def main():
