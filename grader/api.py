@@ -24,10 +24,10 @@ from grader.model.submission import Submission
 from grader.model.suite import Suite
 from grader.report import render as rendering
 from grader.report import wording
+from grader.report.formats import FORMATS, Format
 from grader.sandbox import Sandbox
 
 Language = Literal["nl", "en"]
-Format = Literal["text", "html", "markdown", "json", "junit", "gradescope", "vpl", "coderunner", "dodona"]
 Source = str | bytes | os.PathLike[str]
 """The code itself as `str`, a file's content in any encoding as `bytes`, or a file's `Path`."""
 
@@ -151,8 +151,8 @@ def grade(
 
 def render(result: Result, format: Format = "text", language: Language = "nl") -> str:
     """The report that `grader check -f FORMAT` gives. It is for the student, also from a result for staff."""
-    if format not in rendering.FORMATS:
-        raise UsageError(f"unknown format {format!r}; choose from {', '.join(rendering.FORMATS)}")
+    if format not in FORMATS:
+        raise UsageError(f"unknown format {format!r}; choose from {', '.join(FORMATS)}")
     return rendering.render(result, format, _language(language))
 
 

@@ -7,8 +7,9 @@ import pytest
 from harness import ROOT, check
 
 from grader.grading import pack
+from grader.report.formats import FORMATS
 from grader.report.json import read
-from grader.report.render import FORMATS, render
+from grader.report.render import render
 
 RELEASED = pytest.mark.parametrize("folder", sorted(ROOT.glob("tests/stored/format-*")), ids=lambda path: path.name)
 

@@ -7,7 +7,7 @@ import msgspec
 
 from grader.grading.grade import grade, not_graded
 from grader.model.base import Data, Language
-from grader.model.errors import GraderError
+from grader.model.errors import GraderError, reason_of
 from grader.model.observation import Isolation
 from grader.model.result import Finding, Result
 from grader.model.submission import Submission
@@ -67,8 +67,7 @@ class Worker:
             except Exception as error:
                 if os.environ.get("GRADER_DEBUG"):
                     raise
-                plain = isinstance(error, GraderError | OSError)
-                outcome = failed(self._setup, job, str(error) if plain else f"{type(error).__name__}: {error}")
+                outcome = failed(self._setup, job, reason_of(error))
             if outcome.grade.status != "not-graded":
                 break
             self.close()

@@ -12,7 +12,7 @@ import click
 
 from grader.batch import cores
 from grader.cli import exits, options
-from grader.model.errors import GraderError, Refusal
+from grader.model.errors import GraderError, Refusal, reason_of
 from grader.sandbox import Sandbox
 
 if TYPE_CHECKING:
@@ -78,7 +78,7 @@ def command(no_hints: bool, **given: Any) -> None:
                 _give_up(request, exits.GRADER_FAILED, "batch.disk-full")
             if isinstance(error, PermissionError) and error.filename:
                 _give_up(request, exits.GRADER_FAILED, "batch.cannot-write", file=error.filename2 or error.filename)
-            _give_up(request, exits.GRADER_FAILED, "batch.run-failed", reason=exits.reason(error))
+            _give_up(request, exits.GRADER_FAILED, "batch.run-failed", reason=reason_of(error))
         pen = Pen(console.wants_colour(), console.width())
         console.write(Summary(finished, request.folder, request.language, pen).text(time.monotonic() - started))
     sys.exit(exits.OK if finished.complete else exits.GRADER_FAILED)

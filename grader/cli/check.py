@@ -6,7 +6,8 @@ from typing import Any
 import click
 
 from grader.cli import options
-from grader.cli.checking import FORMATS, check
+from grader.cli.checking import check
+from grader.report.formats import FORMATS
 
 
 @click.command("check")

@@ -10,7 +10,6 @@ from grader.sandbox import Sandbox
 if TYPE_CHECKING:
     from grader.model.base import Language
 
-FORMATS = ("text", "html", "markdown", "json", "junit", "gradescope", "vpl", "coderunner", "dodona")
 _BY_SUFFIX = {".html": "html", ".htm": "html", ".md": "markdown", ".json": "json", ".xml": "junit"}
 
 

@@ -9,8 +9,9 @@ import os
 import sys
 from typing import Any
 
-from grader.cli.checking import FORMATS, check
+from grader.cli.checking import check
 from grader.cli.exits import INTERRUPTED
+from grader.report.formats import FORMATS
 
 _WITH_VALUE = {
     "-e": "exercise", "--exercise": "exercise", "-f": "form", "--format": "form", "-o": "output", "--output": "output",

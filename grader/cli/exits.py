@@ -32,15 +32,8 @@ def explained(language: "Language") -> Iterator[None]:
         sys.exit(_complain(error, language))
 
 
-def reason(error: Exception) -> str:
-    """What went wrong in the grader, in a line."""
-    from grader.model.errors import GraderError
-
-    return str(error) if isinstance(error, GraderError | OSError) else f"{type(error).__name__}: {error}"
-
-
 def _complain(error: Exception, language: "Language") -> int:
-    from grader.model.errors import ExerciseError, Refusal
+    from grader.model.errors import ExerciseError, Refusal, reason_of
     from grader.report.console import complain
 
     if isinstance(error, ExerciseError):
@@ -48,5 +41,5 @@ def _complain(error: Exception, language: "Language") -> int:
     if isinstance(error, Refusal):
         complain(error, language)
         return WRONG_CALL
-    complain(Refusal("general.grader-failed", reason=reason(error)), language)
+    complain(Refusal("general.grader-failed", reason=reason_of(error)), language)
     return GRADER_FAILED

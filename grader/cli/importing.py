@@ -8,6 +8,7 @@ import click
 
 from grader.authoring.dodona import convert, naming, source
 from grader.cli import exits, options
+from grader.model.errors import reason_of
 from grader.report import console
 from grader.sandbox import Sandbox
 
@@ -49,7 +50,7 @@ def command(folder: Path, output: Path, python: str | None) -> None:
                     outcome = convert.convert(activity, target, sandbox)
                 except Exception as error:
                     # One exercise must not cost a teacher the rest of the course.
-                    outcome, failed = convert.Outcome("not imported", f"the grader failed: {exits.reason(error)}"), True
+                    outcome, failed = convert.Outcome("not imported", f"the grader failed: {reason_of(error)}"), True
                 outcomes.append(outcome)
                 _say(_lines(activity.label, target, outcome))
         _say(["", _summary(outcomes)])

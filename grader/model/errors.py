@@ -43,3 +43,8 @@ class ExerciseError(Exception):
 
 class GraderError(Exception):
     """The grader itself failed (exit code 3). The message is English and quotes nothing hidden."""
+
+
+def reason_of(error: Exception) -> str:
+    """What went wrong in the grader, in a line."""
+    return str(error) if isinstance(error, GraderError | OSError) else f"{type(error).__name__}: {error}"

@@ -6,8 +6,7 @@ from grader.model.base import Language
 from grader.model.result import Result, for_student
 from grader.report import console
 from grader.report.console import Document
-
-FORMATS = ("text", "html", "markdown", "json", "junit", "gradescope", "vpl", "coderunner", "dodona")
+from grader.report.formats import FORMATS
 
 
 def render(

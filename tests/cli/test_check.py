@@ -4,7 +4,7 @@ import subprocess
 import pytest
 from harness import GRADER, ROOT, check, codes, run, write
 
-from grader.cli.checking import FORMATS
+from grader.report.formats import FORMATS
 
 DUCCI = (ROOT / "exercises/ducci/reference.py").read_text(encoding="utf-8")
 POLKA = (ROOT / "exercises/polka/reference.py").read_text(encoding="utf-8")

@@ -7,8 +7,9 @@ from hypothesis import given
 from invented import SECRET, hostile, hostile_results, not_graded, part, result, saying
 
 from grader.model.result import for_student
+from grader.report.formats import FORMATS
 from grader.report.json import read, schema, staff_line
-from grader.report.render import FORMATS, render
+from grader.report.render import render
 
 VALIDATOR = jsonschema.Draft202012Validator(schema())
 

@@ -11,7 +11,8 @@ from invented import SECRET, hostile_results, not_graded, part, result, saying
 from markdown_it import MarkdownIt
 
 from grader.model.result import CaseResult, Finding
-from grader.report.render import FORMATS, render
+from grader.report.formats import FORMATS
+from grader.report.render import render
 
 LIST_FOR_TUPLE = "def volgende(reeks):\n    return [abs(a - b) for a, b in zip(reeks, [*reeks[1:], reeks[0]])]\n"
 

@@ -31,7 +31,7 @@ def report(view: View) -> str:
 
 def _judgement(view: View) -> Iterator[Command]:
     yield {"command": "start-judgement"}
-    verdict = rows.pieces(view).verdict(view)
+    verdict = view.headline
     yield _message(verdict)
     yield from (_message(note.message) for note in view.notes)
     if view.lead and view.lead.notes:

@@ -68,7 +68,7 @@ def heading(view: View) -> str:
     text = pieces(view)
     start = f"{phrase('report.start', view.language)}: {view.lead.name}\n" if view.lead else ""
     notes = f"\n{text.notes(view.notes, PEN, 0)}" if view.notes else ""
-    return f"{text.verdict(view)}\n{start}{notes}{text.closing(view, PEN)}".strip()
+    return f"{view.headline}\n{start}{notes}{text.closing(view, PEN)}".strip()
 
 
 def details(part: PartView, view: View) -> str:

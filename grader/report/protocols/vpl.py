@@ -37,7 +37,7 @@ def report(view: View, maximum: float | None = None) -> str:
 
 
 def _comments(view: View) -> Iterator[str]:
-    yield f"-{rows.pieces(view).verdict(view)}"
+    yield f"-{view.headline}"
     yield from _notes(view.notes, view)
     for part in sorted(view.parts, key=lambda part: part is not view.lead):
         if part.status != "not-graded":
