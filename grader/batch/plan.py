@@ -4,23 +4,23 @@ Where it is not clear what the solution is, there is no grade: a guess could be 
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
 from itertools import groupby
+
+from msgspec import Struct, field
 
 from grader.batch.fitting import Candidate, stem
 from grader.grading.catalog import Summary
 from grader.lms.types import Download, File, Reason, Skipped, Student
+from grader.model.base import Data
 from grader.model.errors import Refusal
 
 
-@dataclass(frozen=True, slots=True)
-class Solution:
+class Solution(Data, frozen=True):
     file: File
     helpers: tuple[File, ...] = ()
 
 
-@dataclass(slots=True)
-class Plan:
+class Plan(Struct):
     student: Student
     work: dict[str, Solution | Skipped] = field(default_factory=dict)
     """By exercise: what to grade, or why that cannot be done. Without the exercises that were not handed in."""

@@ -3,7 +3,6 @@
 import hashlib
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 
 import msgspec
 
@@ -22,8 +21,7 @@ from grader.report.wording import phrase
 from grader.version import fingerprint
 
 
-@dataclass(slots=True)
-class _Item:
+class _Item(msgspec.Struct):
     """One student's work for one exercise."""
 
     student: Student

@@ -1,17 +1,15 @@
 """What the instructor asked for."""
 
 import os
-from dataclasses import dataclass
 from pathlib import Path
 
 from grader.batch.names import safe
-from grader.model.base import Language
+from grader.model.base import Data, Language
 
 REPORTS = Path("reports")
 
 
-@dataclass(frozen=True)
-class Request:
+class Request(Data, frozen=True):
     source: Path
     exercise: str | None
     output: Path | None

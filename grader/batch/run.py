@@ -5,8 +5,9 @@ import functools
 import gc
 import os
 from collections.abc import Callable, Generator, Iterator, Mapping
-from dataclasses import dataclass, replace
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from grader.batch import cores, outputs, progress
 from grader.batch.folder import Folder
@@ -21,6 +22,7 @@ from grader.lms.download import read_download
 from grader.lms.feedback import takes_feedback
 from grader.lms.types import Download
 from grader.model import cache
+from grader.model.base import Data
 from grader.model.errors import ExerciseError, Refusal
 from grader.model.observation import Isolation
 from grader.report.overview_data import Note, Overview
@@ -30,8 +32,7 @@ from grader.sandbox import Sandbox
 Executor = Callable[[Setup, Iterator[Job]], Generator[Outcome]]
 
 
-@dataclass(frozen=True)
-class Finished:
+class Finished(Data, frozen=True):
     overview: Overview
     reused: int
     """How many grades came from an earlier run."""

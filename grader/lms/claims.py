@@ -1,15 +1,16 @@
 """What a layout says about an entry: whose it is, and of which attempt."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from datetime import datetime
+
+from msgspec import Struct, field
 
 from grader.lms.entry import Entry
 from grader.lms.types import Platform, Reason
+from grader.model.base import Data
 
 
-@dataclass(frozen=True, slots=True)
-class Owner:
+class Owner(Data, frozen=True):
     id: str
     name: str
     lms_id: str = ""
@@ -19,8 +20,7 @@ class Owner:
     """Owners with the same id and scope are one student."""
 
 
-@dataclass(frozen=True, slots=True)
-class Attempt:
+class Attempt(Data, frozen=True):
     track: tuple[str, ...] = ()
     """Only attempts on one track, such as an exercise in Dodona, replace each other."""
     label: str = ""
@@ -29,8 +29,7 @@ class Attempt:
     """An id that rises with time, for want of a date."""
 
 
-@dataclass(frozen=True, slots=True)
-class Claim:
+class Claim(Data, frozen=True):
     entry: Entry
     owner: Owner
     name: str
@@ -42,8 +41,7 @@ class Claim:
     remark: Reason | None = None
 
 
-@dataclass
-class Layout:
+class Layout(Struct):
     platform: Platform
     claims: list[Claim] = field(default_factory=list)
     rest: list[Entry] = field(default_factory=list)

@@ -6,8 +6,9 @@ import zipfile
 from collections import Counter
 from collections.abc import Iterable
 from contextlib import ExitStack
-from dataclasses import replace
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from grader.lms import dodona, limits, platforms
 from grader.lms.archives import DAMAGE, InnerZips, list_zip

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 
 from grader.lms import limits
 from grader.lms.types import Reason
+from grader.model.base import Data
 from grader.model.errors import Refusal
 
 _PYTHON = re.compile(r"(\.pyw?|\.py3)+( ?\(\d+\))?(\.txt)?\s*\Z", re.I)
@@ -25,8 +25,7 @@ _CLUTTER = {
 VENV_MARKERS = ("pyvenv.cfg", "conda-meta")
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Entry:
+class Entry(Data, frozen=True, eq=False):
     path: str
     """As the source spells it."""
     parts: tuple[str, ...]

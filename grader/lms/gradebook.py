@@ -3,10 +3,11 @@
 import math
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from grader.lms import limits
 from grader.lms.folders import name_on_disk
@@ -15,6 +16,7 @@ from grader.lms.matching import Person, match
 from grader.lms.sheet import SEPARATORS, Cell, Encoding, decode, read_rows
 from grader.lms.spelling import squeezed, tidy
 from grader.lms.types import Download, Filled, Mark, Platform, Reason, Unmatched
+from grader.model.base import Data
 from grader.model.errors import Refusal
 from grader.model.score import rounded
 
@@ -35,15 +37,13 @@ class _Sheet(NamedTuple):
     body: list[list[Cell]]
 
 
-@dataclass(frozen=True)
-class _Row:
+class _Row(Data, frozen=True):
     person: Person
     cells: list[Cell]
     problem: Reason | None
 
 
-@dataclass(frozen=True)
-class Gradebook:
+class Gradebook(Data, frozen=True):
     platform: Platform
     column: str
     """The heading of the column that gets the grades."""

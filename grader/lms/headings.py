@@ -1,10 +1,12 @@
 """What the columns of each platform's gradebook mean."""
 
 import re
-from dataclasses import dataclass, field
+
+from msgspec import field
 
 from grader.lms.spelling import squeezed
 from grader.lms.types import Platform
+from grader.model.base import Data
 
 _ROLES = {
     "participant": "identifier identificatie",
@@ -38,8 +40,7 @@ _BLACKBOARD_TOTALS = {"total", "weightedtotal", "overallgrade", "totaal", "gewog
 _NOT_POINTS = re.compile(r"percent|letter|te(x|ks)t|complete|voltooid|symbol", re.I)
 
 
-@dataclass(frozen=True)
-class Column:
+class Column(Data, frozen=True):
     index: int
     heading: str
     title: str
@@ -48,8 +49,7 @@ class Column:
     takes_points: bool = True
 
 
-@dataclass(frozen=True)
-class Headings:
+class Headings(Data, frozen=True):
     platform: Platform
     roles: dict[str, int]
     grades: list[Column] = field(default_factory=list)

@@ -3,18 +3,19 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from grader.lms.spelling import squeezed, tidy, words
 from grader.lms.types import Download, Platform, Reason, Student
+from grader.model.base import Data
 
 _ANONYMOUS = {"participant", "deelnemer"}
 
 Key = tuple[str, str]
 
 
-@dataclass(frozen=True)
-class Person:
+class Person(Data, frozen=True):
     """Who a row is about."""
 
     line: int
@@ -31,8 +32,7 @@ class Person:
         return self.name or self.username or self.email or self.number or self.lms_id
 
 
-@dataclass
-class Matches:
+class Matches(Struct):
     rows: dict[int, Student] = field(default_factory=dict)
     """By line. A group has several."""
     student_problems: dict[str, Reason] = field(default_factory=dict)

@@ -1,8 +1,9 @@
 """From claims to students: open their zips, tell Python from the rest, and set earlier attempts aside."""
 
 from collections import Counter, defaultdict
-from dataclasses import replace
 from datetime import datetime
+
+from msgspec.structs import replace
 
 from grader.lms import limits
 from grader.lms.archives import InnerZips

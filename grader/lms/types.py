@@ -2,23 +2,24 @@
 
 from collections.abc import Callable
 from contextlib import ExitStack
-from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal, Self
+
+from msgspec import field
+
+from grader.model.base import Data
 
 Platform = Literal["plain", "moodle", "canvas", "brightspace", "blackboard", "dodona"]
 
 
-@dataclass(frozen=True, slots=True)
-class Reason:
+class Reason(Data, frozen=True):
     """A phrase's key, such as `lms.symlink`, with its fields (strings, numbers and lists of strings)."""
 
     key: str
     fields: dict[str, object] = field(default_factory=dict)
 
 
-@dataclass(frozen=True, slots=True)
-class File:
+class File(Data, frozen=True):
     """A file that may hold a student's Python: a solution, a helper module or a notebook."""
 
     path: str
@@ -29,12 +30,11 @@ class File:
     """Names that may tell the exercise, nearest first. Files with the same `folders` lie side by side."""
     date: datetime | None
     """When the attempt was handed in, where the platform says so."""
-    read: Callable[[], bytes] = field(compare=False, repr=False)
+    read: Callable[[], bytes]
     """Works while the download is open, in the process that opened it. Raises Refusal for a damaged file."""
 
 
-@dataclass(frozen=True, slots=True)
-class Skipped:
+class Skipped(Data, frozen=True):
     """A file that cannot be graded. The reason does not repeat the path."""
 
     path: str
@@ -43,8 +43,7 @@ class Skipped:
     """It may well hold the work (a damaged zip, a link, a `.rar`), unlike a PDF that came along."""
 
 
-@dataclass(frozen=True, slots=True)
-class Student:
+class Student(Data, frozen=True):
     id: str
     """Unique in the download: the platform's id, else the folder's or file's name without `.py`."""
     name: str
@@ -66,8 +65,7 @@ class Student:
     """Where Moodle or Brightspace looks for this student's feedback."""
 
 
-@dataclass(frozen=True, slots=True)
-class Download:
+class Download(Data, frozen=True):
     platform: Platform
     students: tuple[Student, ...]
     """Sorted by name, then id; never empty. With those who handed in nothing that can be graded."""
@@ -77,7 +75,7 @@ class Download:
     """How often each kind of clutter was passed over, such as `{"__MACOSX": 3}`; phrase `lms.clutter`."""
     assignment: str = ""
     """The assignment's title, where the file names hold it (Blackboard)."""
-    resources: ExitStack = field(default_factory=ExitStack, compare=False, repr=False)
+    resources: ExitStack = field(default_factory=ExitStack)
 
     def __enter__(self) -> Self:
         return self
@@ -86,15 +84,13 @@ class Download:
         self.resources.close()
 
 
-@dataclass(frozen=True, slots=True)
-class Mark:
+class Mark(Data, frozen=True):
     share: float
     """From 0 to 1, not rounded."""
     passed: bool
 
 
-@dataclass(frozen=True, slots=True)
-class Unmatched:
+class Unmatched(Data, frozen=True):
     """A student of the download, or a row of the gradebook. The reason does not repeat the name."""
 
     name: str
@@ -105,8 +101,7 @@ class Unmatched:
     """The row in the gradebook, counted as a spreadsheet does, if there is one."""
 
 
-@dataclass(frozen=True, slots=True)
-class Filled:
+class Filled(Data, frozen=True):
     content: bytes
     written: int
     """How many rows got a grade."""

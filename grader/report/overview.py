@@ -1,11 +1,12 @@
 """The class overview, `index.html`: one page that needs no network, and no script to be read."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from functools import partial
 from urllib.parse import quote
 
-from grader.model.base import Language
+from msgspec import Struct, field
+
+from grader.model.base import Data, Language
 from grader.model.score import rounded
 from grader.report import grammar, templating, wording
 from grader.report.message import Message, visible
@@ -14,8 +15,7 @@ from grader.report.overview_data import Cell, Example, Overview, Row
 _BARS = 10
 
 
-@dataclass(slots=True)
-class Group:
+class Group(Struct):
     """All who made one mistake."""
 
     exercise: str
@@ -26,15 +26,13 @@ class Group:
     example: tuple[Example, Row, Cell] | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Bar:
+class Bar(Data, frozen=True):
     low: float
     high: float
     count: int
 
 
-@dataclass(frozen=True, slots=True)
-class Figures:
+class Figures(Data, frozen=True):
     """Of one exercise."""
 
     graded: int

@@ -1,8 +1,9 @@
 """A graded class, as small as it can be: what the overview and the grade tables are made from."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, replace
 from typing import Literal
+
+from msgspec.structs import replace
 
 from grader.model.base import Data, Language
 from grader.model.result import CaseResult, Finding, PartResult, Result, Status
@@ -43,8 +44,7 @@ class Grade(Data, frozen=True):
     """Why it is not graded."""
 
 
-@dataclass(frozen=True, slots=True)
-class Cell:
+class Cell(Data, frozen=True):
     grade: Grade
     path: str
     """The file, within the source."""
@@ -54,8 +54,7 @@ class Cell:
     """Why it is not graded."""
 
 
-@dataclass(frozen=True, slots=True)
-class Note:
+class Note(Data, frozen=True):
     """What the instructor should know about a file, or about a student where `path` is empty."""
 
     path: str
@@ -63,8 +62,7 @@ class Note:
     refused: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class Row:
+class Row(Data, frozen=True):
     id: str
     name: str
     cells: dict[str, Cell]
@@ -78,8 +76,7 @@ class Row:
         return f"{self.name} [{self.id}]" if self.has_namesake else self.name
 
 
-@dataclass(frozen=True, slots=True)
-class Move:
+class Move(Data, frozen=True):
     """A grade that differs from that of the last finished run."""
 
     name: str
@@ -88,8 +85,7 @@ class Move:
     after: float | None
 
 
-@dataclass(frozen=True, slots=True)
-class FilledColumn:
+class FilledColumn(Data, frozen=True):
     heading: str
     exercises: tuple[str, ...]
     """It has their total."""
@@ -97,8 +93,7 @@ class FilledColumn:
     left: int
 
 
-@dataclass(frozen=True, slots=True)
-class Upload:
+class Upload(Data, frozen=True):
     """How the gradebook was filled in."""
 
     columns: list[FilledColumn]
@@ -110,8 +105,7 @@ class Upload:
     """Which rows stayed as they were, and why."""
 
 
-@dataclass(frozen=True, slots=True)
-class Overview:
+class Overview(Data, frozen=True):
     source: str
     suites: dict[str, Suite]
     rows: list[Row]
