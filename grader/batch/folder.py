@@ -57,6 +57,7 @@ class Folder:
         self.kept: list[str] = []
         """Where edited files were moved to."""
         self._drafts = self.state / "drafts"
+        self._report_draft = self._drafts / "report"
         self._numbers = itertools.count()
         self._written: dict[str, list[str]] = {}
         self._open = contextlib.ExitStack()
@@ -117,11 +118,10 @@ class Folder:
         return mark in self._written.get(name, ()) and _checksum_of(self.path / name) == mark
 
     def write(self, name: str, content: bytes) -> None:
-        draft = self._drafts / "report"
-        with open(draft, "wb", buffering=0) as file:
+        with open(self._report_draft, "wb", buffering=0) as file:
             write_all(file, content)
         self._note(name, checksum(content))
-        self._place(draft, name)
+        self._place(self._report_draft, name)
 
     @contextlib.contextmanager
     def draft(self, drafts: dict[str, Path], name: str) -> Iterator[BinaryIO]:
@@ -161,7 +161,7 @@ class Folder:
 
     def _place(self, draft: Path, name: str) -> None:
         self._make_way(name)
-        os.replace(draft, self.path / name)
+        os.replace(draft, os.path.join(self.path, name))
 
     def _note(self, name: str, mark: str) -> None:
         # The line end goes first, so that a line that was cut off spoils only itself.
@@ -170,8 +170,10 @@ class Folder:
 
     def _make_way(self, name: str) -> None:
         """Move aside what is there, unless it is as the grader wrote it, or empty as after a power cut."""
+        if not os.path.lexists(os.path.join(self.path, name)):
+            return
         path = self.path / name
-        if not os.path.lexists(path) or _checksum_of(path) in (checksum(b""), *self._written[name]):
+        if _checksum_of(path) in (checksum(b""), *self._written[name]):
             return
         (self.path / KEPT).mkdir(exist_ok=True)
         places = (f"{KEPT}/{path.stem}-{copy}{path.suffix}" for copy in itertools.count(1))

@@ -17,6 +17,7 @@ _SIGNATURES = {
     "rtf": rb"\{\\rtf",
     "html": rb"(\xef\xbb\xbf)?\s*<(?i:!doctype html|html)",
 }
+_SIGNATURE = re.compile(b"|".join(b"(?P<%b>%b)" % (kind.encode(), start) for kind, start in _SIGNATURES.items()), re.S)
 
 
 class Source(Data, frozen=True):
@@ -26,9 +27,8 @@ class Source(Data, frozen=True):
 
 
 def decode(content: bytes) -> Source:
-    for cause, signature in _SIGNATURES.items():
-        if re.match(signature, content[:5000], re.S):
-            return _refused("not-python", cause)
+    if signature := _SIGNATURE.match(content, endpos=5000):
+        return _refused("not-python", str(signature.lastgroup))
     if len(content) > MAX_NOTEBOOK_BYTES:
         return _refused("not-python", "too-large", limit_kb=MAX_SOURCE_BYTES // 1000)
     text, encoding = texts.decode(content)

@@ -63,7 +63,7 @@ def page(result: Result, language: Language) -> str:
         maximum=grammar.number(language, result.max_score),
         # A ring that is nearly closed would look full.
         ring=100 if result.status == "passed" else round(min(share, 0.96) * 100),
-        code=[Markup(line) for line in code],
+        code=code,
         cut=len(rows) > _MAX_LINES,
         notes=notes,
         steps=lambda trace: _steps(trace, code),

@@ -11,9 +11,13 @@ from grader.report.message import Message
 from grader.report.wording import phrase
 
 
+@cache
 def template(name: str, language: Language) -> jinja2.Template:
     """A file in `templates`. In it, `say("name")` gives a phrase of report.toml, and `say("file.name")` any other."""
-    return _environment(language, name.endswith((".html", ".xml"))).get_template(name)
+    found = _environment(language, name.endswith((".html", ".xml"))).get_template(name)
+    # Jinja copies these for every page, and its own chain of mappings is slow to copy.
+    found.globals = dict(found.globals)
+    return found
 
 
 @cache
