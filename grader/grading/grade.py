@@ -8,7 +8,8 @@ from msgspec.structs import replace
 from grader.grading import rules
 from grader.grading.results import part_result
 from grader.grading.source import decode
-from grader.grading.trials import Clock, program_for, run_parts
+from grader.grading.timing import Clock
+from grader.grading.trials import program_for, run_parts
 from grader.model.attempt import Attempt
 from grader.model.errors import GraderError
 from grader.model.observation import Isolation, Loaded

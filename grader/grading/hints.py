@@ -13,7 +13,8 @@ from grader.grading import rules
 from grader.grading.hints_reach import Reach, runnable
 from grader.grading.hints_screen import PER_PROCESS, Budget, Screen
 from grader.grading.hints_search import Repair, Search
-from grader.grading.trials import Clock, run_parts
+from grader.grading.timing import Clock
+from grader.grading.trials import run_parts
 from grader.model.attempt import Attempt
 from grader.model.observation import Loaded
 from grader.model.result import Finding

@@ -1,21 +1,13 @@
-"""Runs a submission's cases: in which order, in which process, and for how long."""
+"""Runs a submission's cases: in which order, and in which process."""
 
-import time
 from collections.abc import Sequence
 
 from grader.grading.judge import Run, judge
+from grader.grading.timing import COSTLY, Clock, Patience
 from grader.model.attempt import Attempt
-from grader.model.observation import Observation
 from grader.model.suite import Case, Part, Suite
 from grader.model.trial import Program
 from grader.sandbox import Sandbox, Session
-
-COSTLY = ("time-limit", "memory-limit", "output-limit")
-# A part that was stopped this often without ever returning is given up.
-HOPELESS = 20
-SHORTEST_LIMIT = 0.01
-# The clock on the wall is only a backstop, so that a busy machine changes no grade.
-WALL_FACTOR = 3
 
 
 def program_for(suite: Suite, source: str, modules: dict[str, str]) -> Program:
@@ -29,26 +21,6 @@ def program_for(suite: Suite, source: str, modules: dict[str, str]) -> Program:
         load=any(part.kind != "program" for part in suite.parts),
         uses=any(part.forbid or part.require for part in suite.parts),
     )
-
-
-class Clock:
-    """The time that all cases of one submission have together."""
-
-    def __init__(self, suite: Suite, deadline: float | None = None) -> None:
-        self.seconds = suite.total_seconds
-        self.deadline = min(time.monotonic() + WALL_FACTOR * self.seconds, deadline or float("inf"))
-        self.available = max(min(self.seconds, self.deadline - time.monotonic()), 1)
-        """What the student is told there was."""
-        self.used = 0.0
-        self.stops = 0
-        self.ran_out = False
-        self.traps: set[int | None] = set()
-        """The lines at which a part hung that never returned for any input."""
-
-    def allows(self, seconds: float) -> bool:
-        """Whether there is still time for a step with this limit, even if it sleeps."""
-        self.ran_out = self.ran_out or self.used > self.seconds or time.monotonic() + seconds > self.deadline
-        return not self.ran_out
 
 
 def run_parts(
@@ -74,70 +46,33 @@ class _PartRunner:
     ) -> None:
         self.suite, self.part, self.program = suite, part, program
         self.session, self.sandbox, self.clock = session, sandbox, clock
-        self.stops = 0
-        self.deaths = 0
-        self.hung = False
-        self.hung_at: set[int | None] = set()
-        self.on_trial = False
-        """It gets a short limit from the start, for as long as it hangs only in the traps of another part."""
-        self.returned: list[float] = []
+        self.patience = Patience(part.seconds, clock)
 
     def attempts(self, cases: list[Case]) -> list[Attempt]:
         if not cases or (self.part.kind != "program" and self.part.name not in self.session.loaded.found):
             return [Attempt(case) for case in cases]
-        self.on_trial = self.on_trial or (bool(self.clock.traps) and not self.returned and not self.stops)
+        self.patience.begin()
         attempts = self._judged(self._run(cases))
-        if self.hung and not self.returned and self.deaths >= HOPELESS:
-            self.clock.traps |= self.hung_at - {None}
+        self.patience.end()
         if self.part.kind == "program" or self.suite.fresh:
             attempts = self._apart(attempts)
         return self._with_alternatives(attempts) if any(case.alternatives for case in cases) else attempts
 
-    def _limit(self) -> float:
-        """Short once the part has shown that it hangs, so that the cases where it does not still get their turn."""
-        full = self.part.seconds
-        if not self.on_trial and (self.stops == 0 or self.clock.stops < 2):
-            return full
-        usual = sorted(self.returned)[len(self.returned) // 2] if self.returned else 0.0
-        return min(full, max(full / (10 if self.stops < 4 else 100), 5 * usual, SHORTEST_LIMIT))
-
     def _run(self, cases: Sequence[Case]) -> list[Attempt]:
         """Not judged yet."""
         attempts: list[Attempt] = []
-        while len(attempts) < len(cases) and (self.returned or self.deaths < HOPELESS):
-            seconds = self._limit()
-            if not self.clock.allows(min(seconds, 1)):
-                break
-            seconds = min(seconds, max(self.clock.deadline - time.monotonic(), SHORTEST_LIMIT))
+        while len(attempts) < len(cases) and (seconds := self.patience.limit()) is not None:
             rest = cases[len(attempts) :]
             for case, seen in zip(rest, self.session.run([case.trial for case in rest], seconds), strict=False):
-                if self.on_trial and seen[-1].stop == "time-limit" and seen[-1].line not in self.clock.traps:
-                    # Slow somewhere else: this case runs again, and the part starts with a clean slate.
-                    self.on_trial, self.stops, self.hung = False, 0, False
+                if self.patience.acquits(seen[-1]):
                     self.session.restart()
                     break
-                attempts.append(self._noted(case, seen, seconds))
+                counts = self.patience.note(seen, seconds)
+                attempts.append(Attempt(case, seen, None, seconds) if counts else Attempt(case))
                 if seen[-1].stop in COSTLY or (len(attempts) < len(cases) and not self.clock.allows(0)):
                     self.session.restart()
                     break
         return attempts + [Attempt(case) for case in cases[len(attempts) :]]
-
-    def _noted(self, case: Case, seen: tuple[Observation, ...], seconds: float) -> Attempt:
-        stop = seen[-1].stop
-        took = seconds if stop == "time-limit" else sum(step.seconds for step in seen)
-        self.clock.used += took
-        if not stop:
-            self.returned.append(took)
-        elif stop in COSTLY:
-            self.stops += 1
-            self.clock.stops += 1
-        self.deaths += stop in (*COSTLY, "exit", "crash")
-        if stop == "time-limit":
-            self.hung = self.hung or self.on_trial or seconds == self.part.seconds
-            self.hung_at.add(seen[-1].line)
-            if not self.hung:
-                return Attempt(case)  # It never had its full time, so it cannot be called too slow.
-        return Attempt(case, seen, None, seconds)
 
     def _judged(self, attempts: list[Attempt]) -> list[Attempt]:
         runs: list[Run] = [(attempt.case, attempt.observations) for attempt in attempts if attempt.observations]
