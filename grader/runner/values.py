@@ -10,6 +10,8 @@ MAX_ITEMS = 500_000
 MAX_CHARACTERS = 4_000_000
 
 _SMALL = 1 << 63
+_LONGEST_ROW = 32
+_ROWS = [[f'["{tag}"{",%d" * size}]' for size in range(_LONGEST_ROW + 1)] for tag in ("list", "tuple")]
 _ADDRESS = r" at 0x[0-9a-fA-F]+"
 # The base type's own methods, so that a subclass counts as its plain value whatever it overrides.
 _ITERATORS: tuple[tuple[type, Callable[[Any], Iterable[Any]]], ...] = (
@@ -27,6 +29,8 @@ class _TooLarge(BaseException):
 
 def encode(value: object) -> str:
     """ASCII text without a line end. It runs the `__repr__` of an object that is no plain value."""
+    if type(value) is int and -_SMALL < value < _SMALL:
+        return f"{value}"
     try:
         text = _Encoder().encode(value)
     except (_TooLarge, MemoryError, RecursionError):
@@ -42,6 +46,8 @@ class _Encoder:
 
     def encode(self, value: Any) -> str:
         kind = type(value)
+        if (kind is list or kind is tuple) and (row := self._row(value)):
+            return row
         if value is None:
             return "null"
         if kind is bool:
@@ -52,6 +58,18 @@ class _Encoder:
             if issubclass(kind, base):
                 return self._container(base, iterate, value)
         return self._counted(self._other(kind, value))
+
+    def _row(self, value: list[Any] | tuple[Any, ...]) -> str | None:
+        """A short cut for the commonest container: a few plain ints."""
+        if not 0 < len(value) <= _LONGEST_ROW or len(self.open) >= MAX_DEPTH:
+            return None
+        for item in value:
+            if type(item) is not int or item.bit_length() > 63:
+                return None
+        self.items += len(value)
+        if self.items > MAX_ITEMS:
+            raise _TooLarge
+        return _ROWS[type(value) is tuple][len(value)] % tuple(value)
 
     def _counted(self, text: str) -> str:
         self.characters += len(text)

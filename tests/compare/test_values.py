@@ -115,6 +115,19 @@ def test_where_types_differ(expected, actual, types, path, only):
     assert (found.types, found.path, found.only_types) == (types, path, only)
 
 
+EDGES = [sign * (2**63 + step) for sign in (1, -1) for step in (-1, 0, 1)]
+
+
+@given(st.lists(st.integers() | st.sampled_from([*EDGES, True]), max_size=40), st.sampled_from([list, tuple]))
+def test_a_row_of_numbers_is_written_like_any_other_container(numbers, kind):
+    subclass = type("Row", (kind,), {})
+    assert encode([kind(numbers)]) == encode([subclass(numbers)])
+
+
+def test_rows_of_numbers_count_towards_the_size_limit():
+    assert encode([[1] * 10] * 50_000) == '["cut","size"]'
+
+
 @given(VALUES)
 def test_a_value_survives_each_way_across(value):
     encoded = encode(value)
