@@ -6,6 +6,7 @@ reach a stranger that has got its process id.
 
     ("fork", ticket) with a socket      ("signal", ticket, number)      ("release", ticket)
     ("status", ticket) -> exit code, or None while it runs               ("hide", path)      ("import", module)
+    ("warm",) once it turns out to serve a class rather than one student
 """
 
 import _signal  # type: ignore[import-not-found]
@@ -28,6 +29,7 @@ from .wire import Channel
 
 LINE = 3
 """The descriptor that leads to the grader, in the server and in each child."""
+_COMMON = ("collections", "copy", "heapq", "itertools", "string")
 
 
 class _Timer:
@@ -100,13 +102,21 @@ class _Server:
             elif verb == "hide":
                 self._confinement.hide(arguments[0])
             elif verb == "import":
-                self._import(arguments[0])
+                __import__(f"{__package__}.{arguments[0]}")
+                gc.freeze()
+            elif verb == "warm":
+                self._warm()
 
     def _reply(self, *message: object) -> None:
         self._control.send(marshal.dumps(message))  # type: ignore[arg-type]
 
-    def _import(self, module: str) -> None:
-        __import__(module.replace("~", f"{__package__}."))
+    def _warm(self) -> None:
+        from .rehearsal import rehearse
+
+        for module in _COMMON:
+            __import__(module)
+        rehearse(self._observer)
+        gc.collect()
         gc.freeze()
 
     def _fork(self, ticket: int, line: int) -> None:

@@ -18,8 +18,7 @@ if TYPE_CHECKING:
 
 _PATIENCE = 120.0
 _SIGKILL = 9
-# Worth their import once a server turns out to serve a class rather than one student.
-_COMMON = ("collections", "copy", "heapq", "itertools", "string")
+# So many children show that a server has a class to serve, and is worth warming up.
 _WARM_AFTER = 12
 
 
@@ -31,6 +30,7 @@ class Server:
         self._owner = os.getpid()
         self._ready: tuple[Any, ...] | None = None
         self.tickets = 0
+        self.warm = False
         self.alive = False
         self._folder = launch.make_folder()
         self._control, theirs = _socket.socketpair(_socket.AF_UNIX, _socket.SOCK_SEQPACKET)
@@ -192,10 +192,11 @@ class Forking:
             guards, roots = server.ready()
             # All else is unreadable as it is, and the server need not learn the names of submissions.
             inside = tuple(root + os.sep for root in roots)
-            news = [("hide", path) for path in self._untold if path.startswith(inside)]
-            news += [("import", f"~{module}") for module in modules - self._modules]
-            if server.tickets == _WARM_AFTER:
-                news += [("import", module) for module in _COMMON]
+            news: list[tuple[str, ...]] = [("hide", path) for path in self._untold if path.startswith(inside)]
+            news += [("import", module) for module in modules - self._modules]
+            if not server.warm and server.tickets >= _WARM_AFTER:
+                server.warm = True
+                news.append(("warm",))
             if news:
                 self._drop_spare()
             for message in news:
