@@ -22,6 +22,9 @@ class Helpers:
         if self._sources and self not in sys.meta_path:
             sys.meta_path.append(self)
 
+    def mention(self, word: str) -> bool:
+        return any(word in text if isinstance(text, str) else word.encode() in text for text in self._sources.values())
+
     def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
         is_package = any(other.startswith(f"{name}.") for other in self._sources)
         if name not in self._sources and not is_package:

@@ -81,7 +81,7 @@ class Job:
         self._namespace = _fresh_module(_MODULE)
         self._found: dict[str, str] = {}
         # Seeding costs more than most calls do.
-        self._seeds = any("random" in text for text in (order["source"], order["setup"], *order["modules"].values()))
+        self._seeds = "random" in order["source"] or "random" in order["setup"] or self._helpers.mention("random")
 
         observer.folder.fill(order["files"])
         observer.clock.start(PARSE_SECONDS)
@@ -163,6 +163,7 @@ class Job:
         observer.streams.offer(stdin)
         if files:
             self._helpers.offer(files)
+            self._seeds = self._seeds or self._helpers.mention("random")
         unpatched = dict(_BUILTINS) if patches else None
         observer.keep_output = keep_output
         observer.collect = collect

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from sandbox.trying import observe, outcome, outcomes, program, run_all, trial
+from sandbox.trying import configured, observe, outcome, outcomes, program, run_all, trial
 
 from grader.model.errors import ExerciseError
 from grader.model.observation import Change, Frame
@@ -113,6 +113,30 @@ def test_odd_text_comes_back_valid(any_sandbox):
     seen, value, bad = observe(any_sandbox, source, "f()", "'\\ud800'", "raise Bad")
     assert (seen.output, seen.raised.message) == ("\\ud800é\n\ufffd", "\\udc00")
     assert (outcome(value), outcome(bad)) == ("'\\ud800'", "Bad")
+
+
+@pytest.mark.parametrize("choices", ["", "no-landlock,no-tmpfs"])
+def test_the_last_of_a_class_gets_the_same_process_as_the_first(choices):
+    source = "import os, random, sys\nprint('top')\nline = None"
+    calls = ["sorted(vars(sys.modules['student']))", "random.random()", "print(1)", "sorted(os.listdir())", "f"]
+    trials = [trial(*calls, files={"a.txt": b"a"}), trial("input()", stdin="x\n"), trial("input()")]
+    seen = []
+    with configured(choices) as sandbox:
+        for _ in range(20):
+            with sandbox.open(program(source)) as session:
+                steps = [(outcome(step), step.output) for each in run_all(session, trials) for step in each]
+                seen.append((session.loaded.output, steps[1:], steps[0]))
+    assert seen[0][1][1:] == [("None", "1\n"), ("['a.txt']", ""), ("NameError", ""), ("'x'", ""), ("input", "")]
+    assert seen == seen[:1] * 20
+
+
+@pytest.mark.parametrize("given_by", ["exercise", "case"])
+def test_a_given_module_draws_the_same_in_every_case(sandbox, given_by):
+    files = {"dice.py": b"import random\ndef throw():\n    return random.getrandbits(40)"}
+    throw = trial("__import__('dice').throw()", files=files if given_by == "case" else {})
+    first, second = outcomes(sandbox, "", throw, throw, files=files if given_by == "exercise" else {})
+    assert first == second
+    assert first.isdigit()
 
 
 def test_chance_and_hashes_are_the_same_everywhere(sandbox, any_sandbox):
