@@ -1,5 +1,7 @@
 """One activity to one exercise, with the teacher's solution tried on it in the sandbox."""
 
+import ast
+import contextlib
 import math
 import shutil
 import tempfile
@@ -10,7 +12,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from grader import spec
-from grader.authoring.dodona import document, suites
+from grader.authoring.dodona import code, document, suites
 from grader.authoring.dodona.draft import Case, Draft, Unfit
 from grader.authoring.dodona.materials import Materials
 from grader.authoring.dodona.source import Activity, section
@@ -18,6 +20,7 @@ from grader.grading import build, grade
 from grader.model.errors import ExerciseError
 from grader.model.result import Result
 from grader.model.submission import Submission
+from grader.model.text import decode
 from grader.sandbox import Sandbox
 
 NOTE = "IMPORT.md"
@@ -87,8 +90,6 @@ class _Conversion:
             # Only a solution can show that the calls of a context do not build on each other.
             self.draft.cases = self._together()
         self.limits = _limits(evaluation, self.draft)
-        if evaluation.get("network_enabled"):
-            self.draft.lose("The exercise asks for the network, which the sandbox never gives.")
         if evaluation.get("image"):
             self.draft.remark(f"It ran in the image {evaluation['image']}; its packages must be installed here.")
 
@@ -104,6 +105,10 @@ class _Conversion:
             # A solution that only just fits would leave a student's, or a busy machine, no room.
             self.limits["seconds"] = min(math.ceil(room), self.limits["total_seconds"], 600)
             self._write()
+        if self.evaluation.get("network_enabled"):
+            # Dodona's sample config has this, so many exercises ask for a network that they never use.
+            say = self.draft.remark if _passing(results) else self.draft.lose
+            say("The exercise asks for the network, which the sandbox never gives.")
         solutions = {name: _why_not(result) for name, result in results.items()}
         outcome = Outcome("imported", "", self.draft.losses, self.draft.remarks, solutions)
         (self.folder / NOTE).write_text(_note(self.activity, outcome), "utf-8", "replace")
@@ -137,6 +142,8 @@ class _Conversion:
             if any(case.status == "failed" and case.channel in ("output", "file") for case in failures):
                 for message, change in _EASINGS:
                     tries.append((message, [_with_compare(case, change) for case in cases], limits))
+                prompts = _prompts([self.materials.files[name] for name in results])
+                tries.append((_OWN_LINES, [_with_open_prompts(case, prompts) for case in cases], limits))
             tries.append((_TOGETHER, self._together(), limits))
         for message, self.draft.cases, self.limits in tries:
             if (self.draft.cases, self.limits) != (cases, limits) and _passing(eased := self._try()):
@@ -159,6 +166,7 @@ def _trailing(compare: dict[str, Any]) -> dict[str, Any]:
 
 
 _TOGETHER = "Calls in a row form one case, since the solution remembers what earlier calls did."
+_OWN_LINES = "A prompt needs no line end after it, since the suite has one there and the solution does not."
 _EASINGS: list[tuple[str, Change]] = [
     ("Prompts do not count as output, since the solution has prompts that the suite lacks.", _without_prompts),
     ("White space at the end of a line or of the output is ignored, since the solution differs in it.", _trailing),
@@ -168,6 +176,28 @@ _EASINGS: list[tuple[str, Change]] = [
 def _with_compare(case: Case, change: Change) -> Case:
     alternatives = tuple(_with_compare(other, change) for other in case.alternatives)
     return replace(case, compare=change(case.compare), alternatives=alternatives)
+
+
+def _prompts(sources: list[bytes]) -> list[str]:
+    """The fixed texts that these files give to `input`."""
+    nodes: list[ast.AST] = []
+    for source in sources:
+        with contextlib.suppress(Unfit):
+            nodes += ast.walk(code.parse(decode(source)[0]))
+    calls = [node for node in nodes if isinstance(node, ast.Call) and getattr(node.func, "id", None) == "input"]
+    texts = [given.value for call in calls for given in call.args if isinstance(given, ast.Constant)]
+    return [text for text in texts if isinstance(text, str) and text.strip()]
+
+
+def _with_open_prompts(case: Case, prompts: list[str]) -> Case:
+    """Copied from a terminal, a prompt has the line end that the user typed."""
+    if case.compare.get("prompts") != "compare" or not (text := case.steps[0].stdout):
+        return case
+    for prompt in prompts:
+        text = text.replace(f"{prompt}\n", prompt).replace(f"{prompt.rstrip()}\n", prompt)
+    if text == case.steps[0].stdout:
+        return case
+    return replace(case, steps=(replace(case.steps[0], stdout=text),), alternatives=(case,))
 
 
 def _passing(results: dict[str, Result]) -> bool:

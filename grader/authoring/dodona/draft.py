@@ -66,6 +66,8 @@ class Draft:
     """The source of the teacher's checks, by module name."""
     resources: dict[str, bytes] = field(default_factory=dict)
     """The files in evaluation/ that those checks read."""
+    files: dict[str, str] = field(default_factory=dict)
+    """More files for the working folder, each with its path in the activity."""
     seconds: float = 0.0
     """The longest time limit that the suite itself states."""
     fresh: bool = False

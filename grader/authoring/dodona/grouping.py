@@ -9,6 +9,7 @@ from grader.authoring.dodona import code
 from grader.authoring.dodona.draft import Case, Step
 
 _FILE_NAME = re.compile(r"[\w ./-]+\.[A-Za-z]\w{0,4}")
+_REWRITE = "with open({!r}, 'w', encoding='utf-8') as _file: _file.write({!r})"
 
 
 @dataclass(frozen=True)
@@ -150,8 +151,15 @@ def _joined(cases: list[Case]) -> Case:
         compare |= case.compare
     if "decimals" in compare:
         compare["decimals"] = min(case.compare["decimals"] for case in cases if "decimals" in case.compare)
+    steps: list[Step] = []
+    files: dict[str, str] = {}
+    for case in cases:
+        # A case gets its files once, so a later version of one has to be written on the way.
+        changed = [(name, text) for name, text in case.files.items() if files.get(name, text) != text]
+        steps += [*(Step(_REWRITE.format(*file)) for file in changed), *case.steps]
+        files |= case.files
     return Case(
-        steps=tuple(step for case in cases for step in case.steps),
+        steps=tuple(steps),
         files={name: text for case in reversed(cases) for name, text in case.files.items()},
         writes={name: text for case in cases for name, text in case.writes.items()},
         compare=compare,

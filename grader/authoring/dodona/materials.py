@@ -4,6 +4,7 @@ import re
 from importlib import resources
 from pathlib import PurePosixPath
 from typing import Any
+from urllib.parse import unquote
 
 from grader.authoring.dodona import statement
 from grader.authoring.dodona.document import CHECKS
@@ -16,6 +17,7 @@ MAX_TOTAL = 500 * MB
 MAX_SOLUTIONS = 8
 
 _DESCRIPTION = re.compile(r"description(?:\.([a-z]{2}))?\.(md|html?)", re.IGNORECASE)
+_MEDIA = re.compile(r"""\]\(<?(?:\./)?media/((?:[^()<>"#?\n]|\([^()\n]*\)){1,300})""")
 _SOLUTION = re.compile(r"solution|oplossing|modeloplossing|voorbeeldoplossing", re.IGNORECASE)
 
 
@@ -36,6 +38,7 @@ class Materials:
         self.modules = self._checks()
         for name in self._listed("description/media"):
             self._copy(f"description/media/{name}", f"media/{name}", MAX_MEDIA)
+        self._shared_media()
 
     def _listed(self, folder: str) -> list[str]:
         try:
@@ -54,6 +57,19 @@ class Materials:
         except Unfit as error:
             self._draft.lose(f"{error}, so it is left out.")
         return target in self.files
+
+    def _shared_media(self) -> None:
+        """What a description links to and does not have, Dodona takes from the repository's own media/."""
+        texts = [content.decode() for name, content in self.files.items() if name.startswith("statement.")]
+        depth = len(self._activity.folder.relative_to(self._activity.root).parts)
+        for name in dict.fromkeys(unquote(link.strip()) for text in texts for link in _MEDIA.findall(text)):
+            if f"media/{name}" in self.files or self._activity.has(f"description/media/{name}"):
+                continue
+            places = [f"{'../' * steps}media/{name}" for steps in range(depth, 0, -1) if ".." not in name]
+            if place := next(filter(self._activity.has, places), None):
+                self._copy(place, f"media/{name}", MAX_MEDIA)
+            else:
+                self._draft.lose(f"The description links to media/{name}, which is not in the folder that is imported.")
 
     def _title(self, names: dict[Any, Any]) -> str | dict[str, str]:
         titles = {
@@ -95,7 +111,8 @@ class Materials:
         return "starter.py" if "starter.py" in self.files else None
 
     def _workdir(self) -> dict[str, dict[str, str]]:
-        copied = [name for name in self._listed("workdir") if self._copy(f"workdir/{name}", f"files/{name}")]
+        places = {name: f"workdir/{name}" for name in self._listed("workdir")} | self._draft.files
+        copied = [name for name, place in places.items() if self._copy(place, f"files/{name}")]
         return {name: {"from": f"files/{name}"} for name in copied}
 
     def _solutions(self) -> list[str]:

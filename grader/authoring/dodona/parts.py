@@ -19,6 +19,7 @@ class Part:
 def parts(cases: list[Case]) -> dict[str, Part]:
     """By name; the program's is PROGRAM."""
     cases = [_each(case, grouping.with_imports) for case in cases]
+    cases = [case if case.writes else _each(case, _stating) for case in cases]
     called = {name for case in cases for names in _outside(case) for name in names.calls}
     # A student may be asked to write `sum` or `round`.
     builtins = {case.tab for case in cases} & called | {name for case in cases for name in _only_built_in(case)}
@@ -85,6 +86,13 @@ def _classes(case: Case) -> list[str]:
         shown = (step.call or "").startswith(("repr(", "str(", "print(", "isinstance("))
         found += [name for name in names.calls if shown or name == names.made_by or name in names.owners]
     return [name for name in found if name[0].isupper()]
+
+
+def _stating(steps: tuple[Step, ...]) -> tuple[Step, ...]:
+    """A case has to state something. Of a lone statement, Dodona asks that it runs and prints nothing."""
+    if any(step != Step(step.call, step.args) for step in steps):
+        return steps
+    return (*steps[:-1], replace(steps[-1], stdout=""))
 
 
 def _quiet(steps: tuple[Step, ...]) -> tuple[Step, ...]:

@@ -175,19 +175,29 @@ class _Session:
             elif tag.body is not None:
                 self.files[working_name(name)] = tag.body
             elif not self.activity.has(f"workdir/{name}"):
-                places = [f"workdir/{PurePosixPath(place).name or name}", f"evaluation/{name}"]
-                places.append(f"description/{tag.attributes.get('href') or name}")
-                if known := next(filter(self.activity.has, places), None):
-                    self.files[working_name(name)] = self.activity.text(known)
+                self._fetch(working_name(name), place or name, tag.attributes.get("href") or name)
         return {
             working_name(name): memory[name] if name in memory else self.activity.text(f"workdir/{model}")
             for name, model in asked.files.items()
         }
 
+    def _fetch(self, name: str, place: str, link: str) -> None:
+        places = [f"workdir/{place}", f"workdir/{PurePosixPath(place).name}", f"evaluation/{name}"]
+        if not (known := next(filter(self.activity.has, [*places, f"description/{link}"]), None)):
+            if name not in self.files:
+                self.draft.remark(f"{self.name} names the file {name}, which is not in the exercise.")
+        elif (text := self.activity.text(known)).encode(errors="replace") == self.activity.read(known):
+            self.files[name] = text
+        else:
+            # A case holds plain text only, and these bytes would not survive that.
+            self.draft.files[name] = known
+
     def _step(self, example: _Example, asked: Processing) -> Step:
         source = example.source
         channels = example.flags & {"STDOUT", "RETURN"} or self.channels
         want = _wanted(example.want, across_gaps="STDOUT" in channels)
+        if asked.real and "STDOUT" not in channels and len(want) == 1 and re.fullmatch(r"-?\d+", want[0].strip()):
+            want = [f"{want[0].strip()}.0"]
         text = "\n".join(want)
         if want and want[0].startswith("Traceback ("):
             return Step(source, raises=_raised(want))
@@ -270,6 +280,8 @@ def _returning(source: str, want: list[str], *, as_text: bool) -> Step:
     if not want:
         return Step(source, returns="None")
     node = code.expression(text)
+    if node and not as_text and any(getattr(inner, "value", None) is Ellipsis for inner in ast.walk(node)):
+        raise Unfit("`...` stands for a piece of its result")
     if node is not None and code.is_literal(node):
         plain = Step(source, returns=text.strip() if len(want) == 1 else ast.unparse(node))
         is_string = isinstance(node, ast.Constant) and isinstance(node.value, str)

@@ -80,7 +80,7 @@ def split(text: str, name: str, draft: Draft) -> tuple[list[str], Settings]:
         key = " ".join(key.lower().split())
         if key in USED:
             settings.values[key] = value.strip()
-        elif key and key not in COSMETIC and not key.startswith("#"):
+        elif key and key not in COSMETIC and not key.startswith(("#", "---")):
             draft.lose(f"{name}: the setting `{lines[index].strip()[:80]}` is not known here, and is ignored.")
         index += 1
     return lines[:start], settings

@@ -16,6 +16,8 @@ class Processing:
     decimals: int = 2
     text: bool = False
     """The result is a string, and may be written without quotes."""
+    real: bool = False
+    """The result is a float, and may be written without a point."""
     files: dict[str, str] = field(default_factory=dict)
     """The files that must be written, each with the name of the file that has its content."""
     custom: list[tuple[str, str]] = field(default_factory=list)
@@ -44,6 +46,7 @@ def processing(calls: list[str], definitions: list[str], name: str, draft: Draft
         keywords = {keyword.arg: keyword.value for keyword in node.keywords}
         expected_type = keywords.get("expected_type")
         result.text |= isinstance(expected_type, ast.Name) and expected_type.id == "str"
+        result.real |= isinstance(expected_type, ast.Name) and expected_type.id == "float"
         if any(kind in code.names(source).binds for source in definitions):
             _take_custom(result, call, definitions, draft)
         elif kind == "FileContentChecker" and node.args and isinstance(file := _constant(node.args[0]), str):

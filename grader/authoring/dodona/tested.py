@@ -13,7 +13,7 @@ from grader.authoring.dodona.tested_yaml import Scalar, Tagged
 
 _EVERYWHERE = {"config", "files", "definitions", "translations", "description"}
 _KEYS = {
-    "suite": {"tabs", "units", "namespace", "language"},
+    "suite": {"tabs", "units", "namespace", "language", "disable_optimizations"},
     "tab": {"tab", "unit", "hidden", "contexts", "cases", "testcases", "scripts"},
     "context": {"context", "testcases", "script", "before", "after"},
     "test case": {"expression", "statement", "stdin", "arguments", "input_files", "output_files", "file"}
@@ -48,6 +48,8 @@ class _Reader:
         self.kinds: set[str] = set()
 
     def cases(self, suite: Any) -> list[Case]:
+        if isinstance(suite, dict) and suite.keys() & {"tab", "unit"}:
+            suite = [suite]
         root = self._level({"tabs": suite} if isinstance(suite, list) else suite, "suite")
         self.namespace = _text(root.get("namespace") or "submission")
         self.verbatim = root.get("language") not in (None, "tested")
@@ -62,7 +64,7 @@ class _Reader:
             config = merged(section(root, "config"), section(tab, "config"))
             for position, context in enumerate(contexts, 1):
                 try:
-                    case = self._context(self._level(context, "context"), config)
+                    case = self._context(self._level(_nested(context), "context"), config)
                     cases.append(replace(case, tab=name, hidden=_on(tab.get("hidden"))))
                 except Unfit as error:
                     self.draft.lose(f"Tab {name}, context {position} is left out: {error}.")
@@ -234,6 +236,16 @@ class _Reader:
                 self.compare["decimals"] = int(max(0, min(15, decimals.value))) if isinstance(decimals, Scalar) else 3
             else:
                 self.compare["tolerance"] = 1e-9 * 10 ** math.ceil(math.log10(max(*numbers, 1)))
+
+
+def _nested(context: Any) -> Any:
+    """In TESTed's first years, a context held its first test case itself."""
+    if not isinstance(context, dict) or not (
+        own := {key: context[key] for key in context if key in _KEYS["test case"]}
+    ):
+        return context
+    others = {key: value for key, value in context.items() if key not in own}
+    return others | {"testcases": [own, *_items(context, "testcases")]}
 
 
 def _independent(case: Case) -> list[Case]:

@@ -23,7 +23,8 @@ TYPES = {
     "set": "set",
 }
 _CONTAINERS = ("sequence", "list", "tuple", "set")
-_NOTHING = ("Null", "Undefined")
+# Those without a capital are from TESTed's first years.
+_CONSTANTS = dict.fromkeys(["Null", "Undefined", "null", "undefined"]) | {"true": True, "false": False}
 
 
 @dataclass(frozen=True)
@@ -100,7 +101,7 @@ class _Plain(ast.NodeTransformer):
         return self.generic_visit(node)
 
     def visit_Name(self, node: ast.Name) -> ast.AST:
-        return ast.Constant(None) if node.id in _NOTHING and not self.verbatim else node
+        return ast.Constant(_CONSTANTS[node.id]) if node.id in _CONSTANTS and not self.verbatim else node
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
         if not self.verbatim and (value := _from_node(node)):
@@ -119,7 +120,7 @@ def _from_node(node: ast.expr | None) -> Value | None:
         kind = {ast.List: "sequence", ast.Tuple: "tuple", ast.Set: "set", ast.Dict: "dict"}[type(node)]
         return None if None in items else Value(kind, items=tuple(filter(None, items)))
     if isinstance(node, ast.Name):
-        return _leaf(None) if node.id in _NOTHING else None
+        return _leaf(_CONSTANTS[node.id]) if node.id in _CONSTANTS else None
     if isinstance(node, ast.Call) and isinstance(node.func, ast.Name) and node.func.id in TYPES and not node.keywords:
         kind = TYPES[node.func.id]
         if not node.args:

@@ -68,3 +68,26 @@ def test_nothing_to_import_is_a_wrong_call(tmp_path, name):
     (tmp_path / "leeg").mkdir()
     assert run("import", name, "-o", "uit", cwd=tmp_path).returncode == 2
     assert not (tmp_path / "uit").exists()
+
+
+def test_media_of_the_repository(tmp_path):
+    links = '![](media/a.png) ![](./media/ons%20logo.png "Logo") [kaart](media/kaart(1).pdf#2) ![](media/zoek.png)'
+    shared = {"media/a.png": "ander", "media/ons logo.png": "logo", "media/kaart(1).pdf": "", "media/rest.png": ""}
+    exercise = DOUBLE | {"description/description.nl.md": links}
+    write(tmp_path / "cursus", SHARED | shared | under("week/dubbel", exercise))
+    done = run("import", tmp_path / "cursus", "-o", tmp_path / "alles")
+    media = {path.name: path.read_bytes() for path in (tmp_path / "alles/dubbel/media").iterdir()}
+    assert media == {"a.png": b"\x89PNG", "ons logo.png": b"logo", "kaart(1).pdf": b""}
+    assert done.stdout.count("links to") == done.stdout.count("links to media/zoek.png") == 1
+
+    done = run("import", tmp_path / "cursus/week/dubbel", "-o", tmp_path / "een")
+    assert "links to media/ons logo.png" in done.stdout
+    assert os.listdir(tmp_path / "een/media") == ["a.png"]
+
+
+def test_a_link_cannot_lead_out_of_media(tmp_path):
+    exercise = DOUBLE | {"description/description.nl.md": "![](media/%2E%2E/geheim.txt)"}
+    write(tmp_path / "cursus", SHARED | {"media/b.png": "", "geheim.txt": "x"} | under("dubbel", exercise))
+    done = run("import", tmp_path / "cursus", "-o", tmp_path / "uit")
+    assert "links to media/../geheim.txt" in done.stdout
+    assert not list((tmp_path / "uit").rglob("geheim.txt"))

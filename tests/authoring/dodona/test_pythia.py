@@ -354,3 +354,60 @@ def test_a_set_of_objects_has_no_order(imported, processor, written):
     assert exercise.accepts(source)
     for mistake in [("abc", "abd"), ("abc", "abcd"), ("set(", "list(")]:
         assert not exercise.accepts(source.replace(*mistake))
+
+
+def test_settings_that_were_pasted_twice(imported):
+    settings = "block count: multi\ninput block size: 1\noutput block size: 1\n"
+    assert len(blocks(imported(pair("1\n2\n", "a\nb\n", f"{settings}\n-----\n{settings}")))) == 2
+
+
+def test_prompts_on_lines_of_their_own(imported):
+    solution = "a = input('Naam:')\nb = input('Stad? ')\nprint(a, b)"
+    exercise = imported(pair("An\nGent\n", "Naam:\nStad?\nAn Gent\n") | {"solution/solution.py": solution})
+    assert exercise.outcome.solutions == {"solution/solution.py": None}
+    assert "no line end" in exercise.outcome.remarks[0]
+    assert exercise.accepts("print('Naam:\\nStad?')\nprint(input(), input())")
+    assert not exercise.accepts(solution.replace("a, b", "a + b"))
+    assert not exercise.accepts(solution.replace("Stad", "Dorp"))
+
+
+def test_an_object_that_is_only_made(imported):
+    exercise = imported(pair(">>> leeg = Doos(0)\n>>> vol = Doos(2)\n>>> vol.inhoud\n2\n"))
+    box = "class Doos:\n    def __init__(self, n): self.inhoud = {}"
+    assert exercise.accepts(box.format("n"))
+    assert not exercise.accepts(box.format("4 // n"))
+
+
+def test_a_result_with_a_gap_costs_one_example(imported):
+    exercise = imported(pair(">>> rij(9)\n[0, ..., 8]\n>>> rij(1)\n[0]\n"), whole=False)
+    assert "line 1 is left out" in exercise.outcome.losses[0]
+    assert exercise.accepts("def rij(n): return list(range(n))")
+
+
+def test_a_float_may_be_written_without_a_point(imported):
+    exercise = imported(pair(">>> f()\n<OUTPUTPROCESSOR>OutputProcessor(expected_type=float)</OUTPUTPROCESSOR>\n-4\n"))
+    assert exercise.accepts("def f(): return -4.001")
+    assert not exercise.accepts("def f(): return -4")
+
+
+@pytest.mark.parametrize("content", [b"gewoon\n", b"\x00\xfe\xff", b"\xe9\r\n"])
+@pytest.mark.parametrize(
+    ("attribute", "place"),
+    [('href="media/b.dat"', "description/media/b.dat"), ('src="map/b.dat"', "workdir/map/b.dat")],
+)
+def test_a_named_file_keeps_its_bytes(imported, attribute, place, content):
+    exercise = imported(
+        pair(f">>> lees('a.dat')\n<FILE name=\"a.dat\" {attribute} />\n{content!r}\n") | {place: content}
+    )
+    assert exercise.accepts("def lees(naam): return open(naam, 'rb').read()")
+
+
+def test_a_named_file_that_is_missing_gets_a_note(imported):
+    outcome = imported(pair(">>> lees('a.txt')\n<FILE name=\"a.txt\" />\n1\n")).outcome
+    assert "a.txt, which is not in the exercise" in outcome.remarks[0]
+
+
+def test_a_file_that_changes_within_a_case(imported):
+    file = '<FILE name="a.txt">\n{}\n</FILE>\n'
+    session = f">>> x = lees('a.txt')\n{file.format('eb')}>>> x + lees('a.txt')\n{file.format('vloed')}'ebvloed'\n"
+    assert imported(pair(session)).accepts("def lees(naam): return open(naam).read().strip()")

@@ -311,3 +311,44 @@ def test_a_check_that_expects_other_words_in_each_language(imported):
     assert exercise.accepts("print('broken')")
     (finding, *_) = exercise.grade("print('stuk')").parts[0].findings
     assert finding.fields["message"] == {"nl": "Verwacht: kapot", "en": "Expected: broken"}
+
+
+def test_one_tab_may_be_the_whole_suite(imported):
+    exercise = imported({SUITE: "tab: Enige\ntestcases: [{expression: f(), return: 7}]"})
+    assert exercise.accepts(returning(7))
+    assert not exercise.accepts(returning(8))
+
+
+def test_a_context_may_hold_its_first_test_case(imported):
+    suite = """
+        disable_optimizations: true
+        tabs:
+          - tab: Vroeger
+            contexts:
+              - {stdin: peer, stdout: PEER}
+              - {expression: "f(true, [false, null])", return-raw: "[true, [false, null]]"}
+              - stdin: kers
+                stdout: KERS
+                testcases: [{statement: f(1), return: [1]}]
+    """
+    exercise = imported({SUITE: suite})
+    program = "if __name__ == '__main__': print(input().{}())"
+    assert exercise.accepts(returning("list(args)") + program.format("upper"))
+    assert not exercise.accepts(returning("list(args)") + program.format("title"))
+    assert not exercise.accepts(returning("[1]") + program.format("upper"))
+
+
+@pytest.mark.parametrize("testcase", ["statement: f(1)", "expression: x = f(1)"])
+def test_a_statement_alone_only_has_to_run(imported, testcase):
+    exercise = imported({SUITE: f"- tab: T\n  testcases: [{{{testcase}}}, {{expression: f(2), return: 4}}]"})
+    assert exercise.accepts("def f(x): return 2 * x")
+    assert exercise.accepts("def f(x):\n    if x == 2: print('bezig')\n    return 4")
+    assert not exercise.accepts("def f(x): return 4 // (x - 1)")
+
+
+@pytest.mark.parametrize(("value", "lost"), [(1, False), (2, True)])
+def test_the_network_is_no_loss_if_the_solution_passes(imported, value, lost):
+    files = one("{expression: f(), return: 1}") | {"solution/solution.py": returning(value)}
+    outcome = imported(files, whole=False, evaluation={"network_enabled": True}).outcome
+    assert "network" in "".join(outcome.losses if lost else outcome.remarks)
+    assert outcome.has_problems == lost
