@@ -1,5 +1,6 @@
 """`forbid` and `require`, decided from what the sandbox read in the file before any of it ran."""
 
+import builtins
 from collections.abc import Iterator
 
 from grader.model.observation import Loaded, Use
@@ -24,11 +25,25 @@ def broken(part: Part, loaded: Loaded) -> list[Finding]:
             fields = {"rule": rule, "function": function}
             findings.append(Finding("forbidden", None if ":" in owner else line, fields=fields))
     for rule in part.require:
-        own_name = loaded.found.get(rule, rule)
-        if not any(_places(rule, uses, reached)) and not any(_places(f"@{own_name}", uses, reached)):
+        if not _is_met(rule, loaded, reached):
             fields = {"rule": rule, "function": root or part.name}
             findings.append(Finding("required", loaded.outline.definitions.get(root), fields=fields))
     return findings
+
+
+def _is_met(rule: str, loaded: Loaded, reached: set[str]) -> bool:
+    uses, own_name = loaded.outline.uses, loaded.found.get(rule, rule)
+    if rule == "recursion":
+        # A call that may be recursive is enough here, and not enough to break `forbid`.
+        return any(_recursion(uses, reached, ("(", "?")))
+    features = [rule]
+    is_builtin = hasattr(builtins, rule)
+    # A variable that is called `sum` is neither the built-in nor a function of the student's.
+    if not is_builtin or own_name in loaded.outline.definitions:
+        features.append(f"@{own_name}")
+    if not is_builtin and rule.isidentifier():
+        features += [f".{rule}", *(f"@{owner}" for owner in reached if owner.endswith(f":{rule}"))]
+    return any(any(_places(feature, uses, reached)) for feature in features)
 
 
 def _called(uses: Uses, owner: str) -> list[str]:
@@ -46,7 +61,7 @@ def _reached(uses: Uses, *roots: str) -> set[str]:
 
 def _places(rule: str, uses: Uses, reached: set[str]) -> Iterator[tuple[str, int]]:
     if rule == "recursion":
-        yield from _recursion(uses, reached)
+        yield from _recursion(uses, reached, ("(",))
         return
     features = ("for", "while") if rule == "loop" else (rule,)
     yield from (
@@ -54,8 +69,8 @@ def _places(rule: str, uses: Uses, reached: set[str]) -> Iterator[tuple[str, int
     )
 
 
-def _recursion(uses: Uses, reached: set[str]) -> Iterator[tuple[str, int]]:
-    calls = {owner: [use for use in uses.get(owner, ()) if use.feature.startswith("(")] for owner in sorted(reached)}
+def _recursion(uses: Uses, reached: set[str], marks: tuple[str, ...]) -> Iterator[tuple[str, int]]:
+    calls = {owner: [use for use in uses.get(owner, ()) if use.feature.startswith(marks)] for owner in sorted(reached)}
     callees = {owner: {use.feature[1:] for use in found} & reached for owner, found in calls.items()}
     # Peel off the functions that call nothing that is left, and those that nothing calls: cycles remain.
     while loose := {o for o in callees if not callees[o]} | (set(callees) - set().union(*callees.values())):

@@ -88,7 +88,7 @@ class Job:
         self._reading = reading = Reading(order["source"], order["load"], order["faults"], order["uses"])
         outline = {"faults": reading.faults, "definitions": reading.definitions}
         if order["uses"]:
-            uses = modules[f"{__package__}.uses"].uses(reading.tree, order["modules"])
+            uses = modules[f"{__package__}.uses"].uses(reading.tree, order["modules"], order["setup"])
             outline["uses"] = {
                 name: [{"feature": feature, "line": line} for feature, line in used] for name, used in uses.items()
             }

@@ -1,11 +1,16 @@
 """What each top-level name of a file uses: the facts from which the grader decides `forbid` and `require`.
 
 This runs in the sandbox because only that Python is sure to know the file's syntax.
+
+Besides the entries of a rule, a feature is `@name` for mentioning a name of the file, `(name` for calling it, and
+`?name` for a call that may be to that method.
 """
 
 import ast
 import builtins
 from collections.abc import Iterator
+
+from .survey import Survey, last_name
 
 Found = list[tuple[str, int]]
 
@@ -14,12 +19,13 @@ _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 _BLOCKS = (ast.If, ast.For, ast.While, ast.Try, ast.With)
 _CALLERS = ("map", "filter", "reduce")
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+_PASSING_ON = (ast.Name, ast.Attribute, ast.Lambda, ast.IfExp, ast.BoolOp, ast.Subscript)
 
 
-def uses(tree: ast.Module, modules: dict[str, str]) -> dict[str, Found]:
+def uses(tree: ast.Module, modules: dict[str, str], setup: str) -> dict[str, Found]:
     """Names are those of the file; `outer.inner` for a nested function or a method; `module:name` in a helper."""
     found: dict[str, Found] = {}
-    _File(tree, "", modules, found).read()
+    _File(tree, "", modules, found).read(setup)
     for name, source in modules.items():
         try:
             _File(ast.parse(source), f"{name}:", modules, found).read()
@@ -54,9 +60,49 @@ def _without_replaced(body: list[ast.stmt]) -> list[ast.AST]:
             replaced.add(node.name)
         holders: list[ast.AST] = [node] if isinstance(node, ast.Assign) else getattr(node, "decorator_list", [])
         holders = [*holders, *node.args.defaults] if isinstance(node, ast.FunctionDef) else holders
-        replaced -= {name.id for holder in holders for name in ast.walk(holder) if isinstance(name, ast.Name)}
+        inside = [each for holder in holders for each in ast.walk(holder)]
+        # `old = f(5)` keeps only a result.
+        called = {each.func for each in inside if isinstance(each, ast.Call) and isinstance(node, ast.Assign)}
+        replaced -= {name.id for name in inside if isinstance(name, ast.Name) and name not in called}
         kept.append(node)
     return kept[::-1]
+
+
+def _may_replace(function: str, value: ast.expr | None) -> bool:
+    """`f = cached(f)` does. After a test such as `f = f(3)`, the loader puts the function back."""
+    if isinstance(value, ast.Call):
+        called = last_name(value.func)
+        return called != function and (called not in vars(builtins) or called in ("getattr", "eval"))
+    return isinstance(value, _PASSING_ON)
+
+
+def _still_builtin(body: list[ast.AST], survey: Survey) -> set[ast.AST]:
+    """Where the top level reads a built-in before it gives that name a value, as in `sum = sum(numbers)`."""
+    early: set[ast.AST] = set()
+    bound = set(survey.set_by_functions)
+    waiting = [(node, False) for node in reversed(body)]
+    while waiting:
+        node, repeats = waiting.pop()
+        if isinstance(node, (*_DEFINITIONS, ast.alias)):
+            bound.add(getattr(node, "asname", None) or node.name)
+        elif isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load):
+            bound.add(node.id)
+        elif isinstance(node, ast.Name):
+            # In a loop, it may read what a later line has left there the round before.
+            if node.id in vars(builtins) and node.id not in bound and (not repeats or survey.is_called(node)):
+                early.add(node)
+        elif not isinstance(node, ast.Lambda):
+            children = _children(node)
+            # In the order in which they run: the value before its target, a comprehension's loops before its item.
+            if isinstance(node, (ast.Assign, ast.AnnAssign, ast.NamedExpr)):
+                children.reverse()
+            elif isinstance(node, _COMPREHENSIONS):
+                children.sort(key=lambda child: not isinstance(child, ast.comprehension))
+            elif isinstance(node, (ast.ExceptHandler, ast.MatchAs, ast.MatchStar)) and node.name:
+                bound.add(node.name)
+            repeats = repeats or isinstance(node, (ast.For, ast.While))
+            waiting += [(child, repeats) for child in reversed(children)]
+    return early
 
 
 class _File:
@@ -66,23 +112,33 @@ class _File:
         self.helpers = helpers
         self.found = found
         self.stars: list[str] = []
+        self.survey = Survey(tree)
         self.perhaps_builtin: set[str] = set()
+        self.still_builtin: set[ast.AST] = set()
+        self.given: dict[str, list[str]] = {}
         self.waiting: list[tuple[ast.AST, str, dict[str, list[str]]]] = []
 
-    def read(self) -> None:
+    def read(self, setup: str = "") -> None:
         body = _without_replaced(self.tree.body)
-        names = self._bound(body, self.prefix, top=True)
+        names = {name: [f"@{self.prefix}{name}"] for name in self.survey.set_by_functions}
+        names |= self._bound(body, self.prefix, top=True)
         # A variable that is bound only inside a block may never hide the built-in of its name.
         sure = self._bound([node for node in body if not isinstance(node, _BLOCKS)], self.prefix, top=True)
         self.perhaps_builtin = (set(names) - set(sure)) & set(vars(builtins))
-        self.perhaps_builtin -= {node.name for node in _own_nodes(body) if isinstance(node, _DEFINITIONS)}
+        defined = {node.name for node in _own_nodes(body) if isinstance(node, _DEFINITIONS)}
+        self.perhaps_builtin -= defined
+        self.still_builtin = _still_builtin(body, self.survey)
+        # What `setup` makes can be used, but how it does so is the teacher's business.
+        given = self._bound([*ast.parse(setup).body], self.prefix, top=True)
+        self.given = {name: [*found, name] if name in vars(builtins) else found for name, found in given.items()}
+        names = self.given | names
         self._scan(body, self.prefix, names, parent=self.prefix)
         for node in _own_nodes(body):
             if isinstance(node, (ast.Assign, ast.AnnAssign, ast.NamedExpr)):
                 # What a variable is made from counts for the functions that read it: `s = sorted`.
-                targets = set(self._bound([node], self.prefix))
-                for target in sorted(targets):
-                    self._scan([node], self.prefix + target, names, rebinding=targets, parent=self.prefix)
+                for target in sorted(self._bound([node], self.prefix).keys() - self.survey.set_by_functions):
+                    if target not in defined or _may_replace(target, node.value):
+                        self._scan([node], self.prefix + target, names, parent=self.prefix)
         while self.waiting:
             scope, owner, outer = self.waiting.pop()
             self._scope(scope, owner, outer)
@@ -136,25 +192,14 @@ class _File:
             self._scan(defaults, owner, outer, parent=parent)
         self._scan(body, owner, {**outer, **own}, parent=parent)
 
-    def _scan(
-        self,
-        nodes: list[ast.AST],
-        owner: str,
-        names: dict[str, list[str]],
-        *,
-        parent: str,
-        rebinding: frozenset[str] | set[str] = frozenset(),
-    ) -> None:
+    def _scan(self, nodes: list[ast.AST], owner: str, names: dict[str, list[str]], *, parent: str) -> None:
         found = self.found.setdefault(owner, [])
         for node in _own_nodes(nodes):
             if isinstance(node, _DEFINITIONS):
                 self.waiting.append((node, parent + node.name, names))
             elif isinstance(node, (ast.Lambda, *_COMPREHENSIONS)):
                 self.waiting.append((node, owner, names))
-            features = self._features(node, owner, names)
-            if isinstance(node, ast.Name) and node.id in rebinding and isinstance(node.ctx, ast.Load):
-                features = [*features, *([node.id] if node.id in vars(builtins) else [])]
-            found.extend((feature, getattr(node, "lineno", 1)) for feature in features)
+            found.extend((feature, getattr(node, "lineno", 1)) for feature in self._features(node, owner, names))
 
     def _features(self, node: ast.AST, owner: str, names: dict[str, list[str]]) -> list[str]:
         if isinstance(node, (ast.For, ast.AsyncFor, *_COMPREHENSIONS)):
@@ -162,9 +207,9 @@ class _File:
         if isinstance(node, ast.While):
             return ["while"]
         if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load):
-            return self._name(node.id, names)
+            return self._name(node.id, self.given if node in self.still_builtin else names)
         if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Load):
-            return self._attribute(node.value, node.attr, names)
+            return [] if self.survey.is_namesake(node) else self._attribute(node.value, node.attr, names)
         if isinstance(node, ast.Subscript) and isinstance(node.slice, ast.Constant) and "builtins" in ast.dump(node):
             return [str(node.slice.value)]
         if isinstance(node, ast.Call):
@@ -175,7 +220,7 @@ class _File:
         if name in names:
             return names[name]
         if name in vars(builtins):
-            return [name]
+            return self._member("math", name) if name == "pow" and "math" in self.stars else [name]
         return [feature for module in self.stars for feature in self._member(module, name)]
 
     def _attribute(self, value: ast.expr, attribute: str, names: dict[str, list[str]]) -> list[str]:
@@ -202,14 +247,16 @@ class _File:
         # A function counts as called also where it is handed to another, as in `map(f, parts)`.
         given = [node.func, *(node.args if called in _CALLERS else ())]
         own = [f for name in given if isinstance(name, ast.Name) for f in names.get(name.id, []) if f.startswith("@")]
-        if isinstance(node.func, ast.Attribute) and "." in owner and _may_be_own_method(node.func):
-            own.append(f"@{owner.rpartition('.')[0]}.{called}")
+        possible = []
+        if isinstance(node.func, ast.Attribute) and "." in owner and not self._is_imported(node.func.value, names):
+            own_class = owner.rpartition(".")[0]
+            is_own = self.survey.is_method_of(node.func, own_class.removeprefix(self.prefix))
+            own += [f"@{own_class}.{called}"] if is_own else []
+            possible = [f"?{own_class}.{called}"] if is_own is None else []
         builtin = [called] if called in self.perhaps_builtin and f"@{self.prefix}{called}" in own else []
-        return [*builtin, *own, *(f"({feature[1:]}" for feature in own)]
+        return [*builtin, *own, *(f"({feature[1:]}" for feature in own), *possible]
 
-
-def _may_be_own_method(method: ast.Attribute) -> bool:
-    """`self.size()` and `self.left.size()` may be; `self.items.append()` and `super().size()` are not."""
-    if isinstance(method.value, ast.Call) and getattr(method.value.func, "id", "") == "super":
-        return False
-    return getattr(method.value, "id", "") == "self" or not any(hasattr(k, method.attr) for k in (list, str, dict, set))
+    def _is_imported(self, value: ast.expr, names: dict[str, list[str]]) -> bool:
+        while isinstance(value, ast.Attribute):
+            value = value.value
+        return any(feature.startswith("import ") for feature in names.get(getattr(value, "id", ""), []))

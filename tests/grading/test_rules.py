@@ -17,6 +17,9 @@ CASE = "functions:\n  f:\n    {key}: ['{rule}']\n    cases: |\n      >>> f([])\n
         ("sorted", "def f(x): return len(sorted(x))\ng = f\ndef f(x): return g(x)", 1),
         ("max", "if False: max = 3\ndef f(x): return max(0, 0)", 2),
         ("sorted", "f = lambda x: len(sorted(x))", 1),
+        ("sorted", "def f(x): return 1\nf = lambda x: len(sorted(x))", 2),
+        ("import math", "from math import *\ndef f(x): return int(pow(0, 1))", 2),
+        (".count", "class K: pass\nk = K()\nk.count = 0\ndef f(x): return x.count(k.count)", 4),
         (".sort", "def f(x):\n  getattr(x, 'sort')()\n  return 0", 2),
         (".sort", "def f(x):\n  list.sort(x)\n  return 0", 2),
         (".sqrt", "from math import sqrt\ndef f(x): return int(sqrt(0))", 2),
@@ -46,6 +49,12 @@ def test_a_use_breaks_forbid_and_meets_require(suite_of, graded, rule, source, l
         ("sorted", "def f(x): return len(sorted(x))\nprint(f([]))\ndef f(x): return 0"),
         ("sorted", "def f(x): return n\nfor n in sorted([0]): pass"),
         ("recursion", "def f(x): return f(x)\ndef f(x): return 0"),
+        ("for", "def f(x): return 0\nf = [f(x) for x in 'ab']"),
+        ("for", "def f(x):\n  for _ in x: pass\nold = f([])\ndef f(x): return 0"),
+        (".count", "def f(x):\n  global n\n  n = 0\n  return n\nn = 'a'.count('a')"),
+        (".count", "class K:\n  def __init__(self): self.count = 0\ndef f(x): return K().count"),
+        (".sort", "class K:\n  def sort(self): return 0\n  def g(self): return self.sort()\ndef f(x): return K().g()"),
+        ("max", "def g():\n  global max\n  max = 0\ndef f(x):\n  g()\n  return max"),
         ("list", "def f(x: list) -> list: return 0"),
         (".sort", "def sort(x): return 0\ndef f(x): return sort(x)"),
         ("import math", "import math\ndef f(x): return 0"),
@@ -71,3 +80,64 @@ def test_only_the_function_that_uses_it_fails(suite_of, graded):
     suite = suite_of("forbid: [max]\nfunctions:\n  f: {cases: '>>> f()'}\n  g: {cases: '>>> g()'}", "f = g = int")
     result = graded(suite, "def f(): return max(0, 0)\ndef g(): return 0")
     assert [part.status for part in result.parts] == ["failed", "passed"]
+
+
+@pytest.mark.parametrize(
+    ("source", "line"),
+    [
+        ("sum = 0\nfor i in range(3):\n  sum = sum + i\nprint(sum)", None),
+        ("sum = 0\nsum = 3 if 3 > sum else sum\nprint(sum)", None),
+        ("for i in range(3):\n  last = sum if i else 0\n  sum = last + i\nprint(sum)", None),
+        ("print([x for sum in [[3]] for x in sum][0])", None),
+        ("try: 1 / 0\nexcept Exception as sum: print(len(sum.args) + 2)", None),
+        ("sum = sum([1, 2])\nprint(sum)", 1),
+        ("total = sum([1, 2])\nsum = total\nprint(sum)", 1),
+        ("for i in [3]:\n  sum = sum([i])\nprint(sum)", 2),
+        ("add = sum\nsum = add([3])\nprint(sum)", 1),
+    ],
+)
+def test_a_program_uses_a_built_in_until_it_gives_that_name_a_value(suite_of, graded, source, line):
+    [part] = graded(suite_of("forbid: [sum]\nprogram:\n  cases: [{stdin: '', stdout: '3'}]"), source).parts
+    assert part.passed == 1
+    assert [finding.line for finding in part.findings if finding.code == "forbidden"] == ([line] if line else [])
+
+
+@pytest.mark.parametrize(
+    ("body", "more", "forbidden", "required"),
+    [
+        ("def size(self): return self.size()", "", True, True),
+        ("def size(self): return sum(child.size() for child in self.children)", "", True, True),
+        ("def append(self, x):\n    if self.next: self.next.append(x)\n    else: self.next = K()", "", True, True),
+        ("def size(self): return sum(x.size() for x in self.items)", "class L:\n  def size(self): pass", False, True),
+        ("def append(self, x): self.items.append(x)", "", False, False),
+        ("def sqrt(self): return math.sqrt(4)", "import math", False, False),
+        ("def size(self): return super().size()", "", False, False),
+    ],
+)
+def test_recursion_in_a_method(suite_of, graded, body, more, forbidden, required):
+    source = f"{more}\nclass K:\n  n = 0\n  {body}"
+    text = "classes:\n  K:\n    {}: [recursion]\n    cases: |\n      >>> K().n\n      0\n"
+    statuses = [graded(suite_of(text.format(key)), source).status for key in ("forbid", "require")]
+    assert statuses == ["failed" if forbidden else "passed", "passed" if required else "failed"]
+
+
+def test_a_module_that_setup_imports_can_be_forbidden(suite_of, graded):
+    suite = suite_of("setup: import math\n" + CASE.format(key="forbid", rule="import math"))
+    assert graded(suite, "def f(x): return math.floor(0)").status == "failed"
+    assert graded(suite, "def f(x): return 0").status == "passed"
+
+
+@pytest.mark.parametrize(
+    ("given", "source", "modules"),
+    [
+        ("setup: 'def zero(): return sum(0 for _ in ())'", "def f(x): return zero()", {}),
+        ("files: [hulp.py]", "from hulp import zero\ndef f(x): return zero()", {}),
+        ("files: [hulp.py]", "import hulp\ndef f(x): return hulp.zero()", {}),
+        ("", "from own import zero\ndef f(x): return zero()", {"own": b"def zero(): return 0"}),
+    ],
+)
+def test_a_required_function_may_come_from_elsewhere(suite_of, graded, given, source, modules):
+    text = f"{given}\nforbid: [loop]\n" + CASE.format(key="require", rule="zero")
+    suite = suite_of(text, hulp="def zero(): return sum(0 for _ in ())")
+    assert graded(suite, source, modules).status == "passed"
+    assert graded(suite, "def f(x): return 0", modules).status == "failed"
