@@ -2,8 +2,9 @@
 
 import re
 import unicodedata
+from functools import partial
 
-from grader.compare.values import close
+from grader.compare.values import close, paired
 from grader.model.suite import Comparison
 
 _NUMBER = re.compile(r"(-?[0-9]{1,300}(?:\.[0-9]{1,300})?(?:[eE][-+]?[0-9]{1,3})?)")
@@ -15,7 +16,10 @@ def same_text(expected: str, actual: str, comparison: Comparison) -> bool:
     wanted, got = _lines(expected, comparison), _lines(actual, comparison)
     if comparison.tolerance is None and comparison.decimals is None:
         return wanted == got
-    return len(wanted) == len(got) and all(_same_line(*pair, comparison) for pair in zip(wanted, got, strict=True))
+    if len(wanted) != len(got):
+        return False
+    alike = partial(_same_line, comparison=comparison)
+    return paired(wanted, got, alike) if comparison.order == "any" else all(map(alike, wanted, got))
 
 
 def _lines(text: str, comparison: Comparison) -> list[str]:
@@ -35,8 +39,14 @@ def _lines(text: str, comparison: Comparison) -> list[str]:
         case "ignore":
             lines = [joined for line in text.split("\n") if (joined := "".join(line.split()))]
     if comparison.order == "any":
-        lines.sort()
+        lines.sort(key=_by_number)
     return ["".join(lines)] if comparison.whitespace == "ignore" else lines
+
+
+def _by_number(line: str) -> tuple[list[str], list[float], str]:
+    """As text, 9.999 and 10.00 would lie far apart."""
+    pieces = _NUMBER.split(line)
+    return pieces[::2], list(map(float, pieces[1::2])), line
 
 
 def _same_line(expected: str, actual: str, comparison: Comparison) -> bool:

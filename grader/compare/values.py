@@ -4,6 +4,8 @@ import json
 import math
 import re
 from collections import Counter
+from collections.abc import Callable
+from typing import TypeVar
 
 from grader.model.suite import Comparison
 from grader.model.values import Tree, number, type_name
@@ -12,6 +14,7 @@ DEFAULT_TOLERANCE = 1e-9
 # Items without order that are not exactly equal are matched pair by pair up to this many, and in sorted order beyond.
 MAX_PAIRWISE = 100
 
+T = TypeVar("T")
 TypeDifference = tuple[tuple[str, str], tuple[int, ...]]
 
 
@@ -101,12 +104,18 @@ def _same_in_any_order(expected: list[Tree], actual: list[Tree], comparison: Com
     if comparison.tolerance is None and comparison.decimals is None:
         expected, actual = ([json.loads(text) for text in left.elements()] for left in (wanted - got, got - wanted))
     expected, actual = sorted(expected, key=_order), sorted(actual, key=_order)
-    if all(_same(one, other, comparison) for one, other in zip(expected, actual, strict=True)):
+    return paired(expected, actual, lambda one, other: _same(one, other, comparison))
+
+
+def paired(expected: list[T], actual: list[T], alike: Callable[[T, T], bool]) -> bool:
+    """Whether each item has a partner. The lists are equally long, and sorted so that most partners line up."""
+    if all(map(alike, expected, actual)):
         return True
     if not 1 < len(expected) <= MAX_PAIRWISE:
         return False
+    actual = actual[:]
     for one in expected:
-        index = next((index for index, other in enumerate(actual) if _same(one, other, comparison)), None)
+        index = next((index for index, other in enumerate(actual) if alike(one, other)), None)
         if index is None:
             return False
         del actual[index]
