@@ -7,7 +7,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from grader import spec
-from grader.authoring.validate_cases import contradictions, guessed_output, idle_parts, name_findings
+from grader.authoring.validate_cases import blind_steps, contradictions, guessed_output, idle_parts, name_findings
 from grader.authoring.validate_checkers import checker_problems
 from grader.authoring.validate_reference import reference_problems
 from grader.authoring.validate_statement import statement_findings
@@ -46,6 +46,7 @@ def validate(path: Path, sandbox: Sandbox) -> Validation:
     problems += more
     if suite:
         notes += guessed_output(exercise, suite)
+        notes += blind_steps(exercise, suite)
         problems += checker_problems(exercise, suite, sandbox)
         notes += _few_inputs(exercise, suite)
         problems += contradictions(exercise, suite)

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 
 from grader.authoring.observations import as_observed, brief, call_of, sides
 from grader.compare import first_mismatch
+from grader.grading.build import OPAQUE
 from grader.model.attempt import Attempt
 from grader.model.errors import Problem
 from grader.model.suite import Case, Expected, Part, Suite
@@ -76,6 +77,22 @@ def idle_parts(exercise: Exercise, suite: Suite) -> Iterator[Problem]:
 def _asks_something(part: Part, step: Expected) -> bool:
     compared = step.output or step.errors or step.session or step.raises or step.exit_code or step.files or step.check
     return bool(compared or step.value not in (None, NONE) or (step.changes and part.arguments == "compare"))
+
+
+def blind_steps(exercise: Exercise, suite: Suite) -> Iterator[Problem]:
+    """Cases of a class that end in an object of which only the class is compared."""
+    for part in suite.parts:
+        for case in part.cases if part.kind == "class" else ():
+            last, source = case.expected[-1], case.trial.steps[-1].source or ""
+            match _nodes([source])[2:3]:
+                # Making an instance is a test of its own.
+                case [ast.Call(func=ast.Name(name))] if name == part.name:
+                    continue
+            if not last.check and (opaque := OPAQUE.search(last.value or "")):
+                message = f"any {opaque[1]} passes for {call_of(case, -1)}; add a step that looks at what is in it"
+                yield Problem(exercise.file, case.line, message)
+                if case.kind == "generated":
+                    break
 
 
 def contradictions(exercise: Exercise, suite: Suite) -> Iterator[Problem]:

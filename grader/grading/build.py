@@ -22,7 +22,7 @@ from grader.spec.exercise import CaseDraft, Exercise, PartDraft
 MAX_GENERATED_PROBLEMS = 1
 MAX_HANGS = 3
 # An object whose `repr` says nothing of its content, such as a generator.
-_OPAQUE = re.compile(r'\["object","(\w+)",(?:null|"<(?:[\w.]+ object|function)\b[^"]*>")\]')
+OPAQUE = re.compile(r'\["object","(\w+)",(?:null|"<(?:[\w.]+ object|function)\b[^"]*>")\]')
 
 
 def build(exercise: Exercise, sandbox: Sandbox) -> Suite:
@@ -118,7 +118,7 @@ def _unusable(part: Part, case: Case, seen: Seen) -> str | None:
     if any('["cut",' in (step.value or "") for step in case.expected):
         return f"the result of `{call:.200}` is too large or too deep to compare, or contains itself"
     last = case.expected[-1]
-    if part.kind == "function" and not last.check and (opaque := _OPAQUE.search(last.value or "")):
+    if part.kind == "function" and not last.check and (opaque := OPAQUE.search(last.value or "")):
         mend = "compare what is in it, as with `list(...)` or an attribute (in `generate`, through `session`)"
         return f"the result of `{call:.200}` holds a {opaque[1]}, and any other would pass for it; {mend}"
     missing = [name for name, text in seen[-1].files.items() if text is None]
