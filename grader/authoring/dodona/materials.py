@@ -69,7 +69,9 @@ class Materials:
             if place := next(filter(self._activity.has, places), None):
                 self._copy(place, f"media/{name}", MAX_MEDIA)
             else:
-                self._draft.lose(f"The description links to media/{name}, which is not in the folder that is imported.")
+                self._draft.remark(
+                    f"The description links to media/{name}, which is not in the folder that is imported."
+                )
 
     def _title(self, names: dict[Any, Any]) -> str | dict[str, str]:
         titles = {
