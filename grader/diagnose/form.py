@@ -168,10 +168,12 @@ def changes_argument(evidence: Evidence) -> Finding | None:
         for argument, change in wanted.items():
             after = made[argument].after if argument in made else None
             if after != change.after:
+                parameter = evidence.parameter(argument)
                 return found(
                     "changes-argument",
                     "otherwise" if after else "not-changed",
-                    parameter=evidence.parameter(argument),
+                    parameter=parameter,
+                    tries=bool(evidence.function and parameter and mutations(evidence.function.body, parameter)),
                     wanted=values.show(change.after, 60),
                     after=after and values.show(after, 60),
                 )

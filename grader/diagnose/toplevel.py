@@ -16,8 +16,9 @@ MOST = 3
 
 
 def findings(source: str, loaded: Loaded, of_parts: Iterable[Finding] | None) -> list[Finding]:
+    of_parts = None if of_parts is None else list(of_parts)
     code = Code(source)
-    blaming = [each for each in of_parts or () if each.code == "syntax-error" or each.cause == "import"]
+    blaming = [each for each in of_parts or () if each.code == "syntax-error"]
     costly = None if of_parts is None else {finding.line for finding in blaming}
     faults = [
         replace(
@@ -31,13 +32,22 @@ def findings(source: str, loaded: Loaded, of_parts: Iterable[Finding] | None) ->
         (each for each in faults if each not in pasted[1:] or not each.remark), key=lambda each: each.remark
     )
     incidents = [
-        replace(_incident(incident), remark=incident.first not in (costly or ()))
+        replace(_incident(incident), remark=not _is_costly(incident, of_parts or []))
         for index, incident in enumerate(loaded.incidents[:50])
         if not _follows_from_earlier(incident, loaded, index, code)
     ]
     inputs = [finding for finding in incidents if finding.code == "top-level-input"]
     errors = [finding for finding in incidents if finding.code == "top-level-error"]
     return faults[:MOST] + inputs[:1] + errors[:MOST]
+
+
+def _is_costly(incident: Incident, of_parts: list[Finding]) -> bool:
+    """Whether a part fails for want of a name that this statement would have defined."""
+    lines = [each.line for each in of_parts if each.cause in ("import", "unfinished")]
+    # A function that counts on a test's `input()` is itself at fault.
+    if incident.observation.stop != "input":
+        lines += [each.fields.get("defined") for each in of_parts if each.cause == "name-unfinished"]
+    return any(line and incident.first <= line <= incident.last for line in lines)
 
 
 def _follows_from_earlier(incident: Incident, loaded: Loaded, index: int, code: Code) -> bool:

@@ -89,13 +89,22 @@ def proposals(text: str, functions: Collection[str] | None = None, setup: str = 
     source = Source(text, tree)
     outer = frozenset(bound_names(tree) | bound_names(parse(setup) or tree))
     found = (edit for scope in _scopes(source, functions, outer) for edit in _edits(scope) if edit.likelihood > 0)
-    singles = list(islice(found, MAX_EDITS))
+    # A right guard is never the mistake, although changing it makes the code under it run.
+    guards = {node.lineno for node in tree.body if isinstance(node, ast.If) and _is_main_guard(node.test)}
+    singles = list(islice((edit for edit in found if edit.line not in guards), MAX_EDITS))
     different: dict[int, Edit] = {}
     for edit in sorted([*singles, *_twins(singles)], key=lambda edit: -edit.likelihood):
         if not overlap(edit.patches):
             different.setdefault(hash(edit.source), edit)
     different.pop(hash(text), None)
     return list(different.values())
+
+
+def _is_main_guard(test: ast.expr) -> bool:
+    match test:
+        case ast.Compare(ast.Name("__name__"), [ast.Eq()], [ast.Constant("__main__")]):
+            return True
+    return False
 
 
 def _scopes(source: Source, functions: Collection[str] | None, outer: frozenset[str]) -> Iterator[Scope]:

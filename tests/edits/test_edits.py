@@ -187,3 +187,8 @@ def test_any_program_gives_different_edits_in_order(statements):
     assert len({source, *sources}) == len(found) + 1
     assert [edit.likelihood for edit in found] == sorted((edit.likelihood for edit in found), reverse=True)
     assert all(0 < edit.likelihood <= 1 and 0 < edit.line <= source.count("\n") for edit in found)
+
+
+@pytest.mark.parametrize(("test", "is_edited"), [("__name__ == '__main__'", False), ("__name__ != '__main__'", True)])
+def test_a_right_main_guard_is_left_alone(test, is_edited):
+    assert any(edit.line == 1 for edit in edits(f"if {test}:\n    n = 1\n")) == is_edited
