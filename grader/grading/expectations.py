@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Sequence
+from typing import NamedTuple, TypeVar
 
 from msgspec.structs import replace
 
@@ -14,39 +15,63 @@ from grader.model.values import NONE
 from grader.spec.exercise import CaseDraft, PartDraft, Stated
 from grader.spec.literals import UNREADABLE, literal, parse
 
+T = TypeVar("T")
 Seen = tuple[Observation, ...]
 """What the reference did in one case. Empty without a reference."""
 
 _LOOKS_LIKE_A_RESULT = re.compile(r"[\w.]+\(.*\)|<.*>|\[.*\]|\(.*\)|\{.*\}", re.S)
 
 
+class _Asked(NamedTuple):
+    """What a part's cases compare, where they do not say so themselves."""
+
+    output: bool
+    echo: bool
+    """What a step such as `print(x)` shows."""
+    silence: bool
+    """Also that a call with a result prints nothing."""
+    none: bool
+    """That a silent call returns None. Not of a function that only ever prints."""
+    raises: tuple[str, ...]
+
+
 def settle(draft: PartDraft, reference: Sequence[Seen]) -> Part:
     """The part with every expectation filled in. A stated one stays, even where the reference contradicts it."""
     cases = [(case, seen, _claims(draft, case, seen)) for case, seen in zip(draft.cases, reference, strict=True)]
-    claims = [claim for _, _, claims in cases for claim in claims]
+    raises = (*draft.raises, *(claim.raises.type for _, _, claims in cases for claim in claims if claim.raises))
+    has_results = any(step.value not in (NONE, None) for seen in reference for step in seen)
     prints = draft.prints
     if prints is None:
-        steps = [step for seen in reference for step in seen]
+        # That a case says `print(x)` is no sign that the student's code has to print.
+        claims = [claim for case, _, claims in cases for claim in _without_prints(case, claims)]
+        steps = [step for case, seen, _ in cases for step in _without_prints(case, seen)]
         only_prints = any(step.output and step.value == NONE for step in steps)
         # A function that has a result for other inputs only has a print left in it.
         if draft.part.kind == "function" and any(step.output and step.value not in (NONE, None) for step in steps):
             only_prints = False
         # An in-place function returns nothing either, and may well print while it works.
         prints = any(claim.output for claim in claims) or (only_prints and draft.part.arguments != "compare")
-    raises = (*draft.raises, *(claim.raises.type for claim in claims if claim.raises))
-    return replace(draft.part, cases=tuple(_case(draft, *case, prints, raises) for case in cases))
+    printer = prints and draft.part.kind == "function"
+    asked = _Asked(prints, draft.prints is not False, printer or bool(draft.prints), has_results or not printer, raises)
+    return replace(draft.part, cases=tuple(_case(draft, *case, asked) for case in cases))
 
 
-def _case(
-    part: PartDraft, draft: CaseDraft, seen: Seen, claims: list[Expected], prints: bool, raises: tuple[str, ...]
-) -> Case:
+def _without_prints(draft: CaseDraft, for_each_step: Sequence[T]) -> list[T]:
+    return [each for step, each in zip(draft.case.trial.steps, for_each_step, strict=False) if not _is_print(step)]
+
+
+def _is_print(step: Step) -> bool:
+    return (step.source or "").startswith("print(")
+
+
+def _case(part: PartDraft, draft: CaseDraft, seen: Seen, claims: list[Expected], asked: _Asked) -> Case:
     comparison = draft.case.comparison or part.part.comparison
     steps = draft.case.trial.steps
     if len(seen) == len(steps):
-        claims = [_completed(*each, comparison, prints, raises) for each in zip(claims, steps, seen, strict=True)]
+        claims = [_completed(*each, comparison, asked) for each in zip(claims, steps, seen, strict=True)]
     if check := draft.check or part.check:
         claims = [_checked(claim, check, last=index == len(claims) - 1) for index, claim in enumerate(claims)]
-    alternatives = (_case(part, other, (), _claims(part, other, ()), prints, raises) for other in draft.alternatives)
+    alternatives = (_case(part, other, (), _claims(part, other, ()), asked) for other in draft.alternatives)
     compares_output = any(c.output is not None or c.errors is not None or c.session or c.check for c in claims)
     trial = replace(draft.case.trial, keep_output=compares_output)
     return replace(draft.case, trial=trial, expected=tuple(claims), alternatives=tuple(alternatives))
@@ -98,25 +123,27 @@ def _claim(stated: Stated, step: Step, seen: Observation | None, comparison: Com
     return as_output if prints or not readings else readings[0]
 
 
-def _completed(
-    claim: Expected, step: Step, seen: Observation, comparison: Comparison, prints: bool, raises: tuple[str, ...]
-) -> Expected:
+def _completed(claim: Expected, step: Step, seen: Observation, comparison: Comparison, asked: _Asked) -> Expected:
+    claim = replace(claim, files=claim.files or {name: text or "" for name, text in seen.files.items()})
     if seen.raised and not claim.raises and claim.value is None and claim.session is None:
-        allowed = [name for name in (seen.raised.type, *seen.raised.bases) if name in raises]
+        allowed = [name for name in (seen.raised.type, *seen.raised.bases) if name in asked.raises]
         return replace(claim, raises=ExpectedError(allowed[0])) if allowed else claim
     if claim.raises or claim.session is not None:
         return claim
     output, value, exit_code = claim.output, claim.value, claim.exit_code
     text = printed(seen, comparison)
-    if output is None and (step.source is None or (prints and (text or seen.value == NONE))):
+    if output is None and (
+        step.source is None
+        or (_is_print(step) and asked.echo)
+        or (asked.output and (text or asked.silence or seen.value == NONE))
+    ):
         output = text
     # What a printing function returns besides is its own business, unless the reference returns something.
-    if value is None and step.source is not None and not (seen.value == NONE and output):
+    if value is None and step.source is not None and not (seen.value == NONE and (output or not asked.none)):
         value = seen.value
     if exit_code is None and step.source is None:
         exit_code = seen.exit_code or 0
-    files = claim.files or {name: text or "" for name, text in seen.files.items()}
-    return replace(claim, value=value, output=output, exit_code=exit_code, changes=seen.changes, files=files)
+    return replace(claim, value=value, output=output, exit_code=exit_code, changes=seen.changes)
 
 
 def _is_expression(step: Step) -> bool:

@@ -134,7 +134,7 @@ class _Mender:
         clock = Clock(suite)
         # The first call that hangs ends the proof.
         took = sum(seen.seconds for p in parts for a in self._attempts[p.name] for seen in a.observations if seen.value)
-        clock.seconds = 3 * took + 0.9 * part.seconds
+        clock.seconds, clock.reserve = 3 * took + 0.9 * part.seconds, 0
         budget.spend(PER_PROCESS + PER_PROVED_CASE * sum(len(other.cases) for other in parts))
         with self._sandbox.open(program) as session:
             loaded = session.loaded

@@ -11,6 +11,8 @@ HOPELESS = 20
 SHORTEST_LIMIT = 0.01
 # The clock on the wall is only a backstop, so that a busy machine changes no grade.
 WALL_FACTOR = 3
+# Of the total time, so much is still there for the parts that a slow one has left nothing.
+_RESERVE = 0.1
 
 
 class Clock:
@@ -21,16 +23,19 @@ class Clock:
         self.deadline = min(time.monotonic() + WALL_FACTOR * self.seconds, deadline or float("inf"))
         self.available = max(min(self.seconds, self.deadline - time.monotonic()), 1)
         """What the student is told there was."""
+        self.reserve = _RESERVE * self.seconds / max(len(suite.parts), 1)
         self.used = 0.0
         self.stops = 0
         self.ran_out = False
-        self.traps: set[int | None] = set()
-        """The lines at which a part hung that never returned for any input."""
+        self.traps: set[int] = set()
+        """Where a function hung that never returned for any input. Never in a helper, which may well be right."""
 
-    def allows(self, seconds: float) -> bool:
+    def allows(self, seconds: float, used_by_part: float) -> bool:
         """Whether there is still time for a step with this limit, even if it sleeps."""
-        self.ran_out = self.ran_out or self.used > self.seconds or time.monotonic() + seconds > self.deadline
-        return not self.ran_out
+        spent = self.used > self.seconds and used_by_part >= self.reserve
+        allowed = not spent and time.monotonic() + seconds <= self.deadline
+        self.ran_out = self.ran_out or not allowed
+        return allowed
 
 
 class Patience:
@@ -39,6 +44,7 @@ class Patience:
     def __init__(self, seconds: float, clock: Clock) -> None:
         self._full = seconds
         self._clock = clock
+        self._used = 0.0
         self._stops = 0
         self._deaths = 0
         self._hung = False
@@ -51,9 +57,12 @@ class Patience:
         """Before a group of cases."""
         self._on_trial = self._on_trial or (bool(self._clock.traps) and not self._returned and not self._stops)
 
-    def end(self) -> None:
+    def end(self, own_lines: range) -> None:
         if self._hung and self._is_hopeless():
-            self._clock.traps |= self._hung_at - {None}
+            self._clock.traps |= {line for line in self._hung_at if line and line in own_lines}
+
+    def has_time(self, seconds: float = 0) -> bool:
+        return self._clock.allows(seconds, self._used)
 
     def _is_hopeless(self) -> bool:
         return not self._returned and self._deaths >= HOPELESS
@@ -61,10 +70,10 @@ class Patience:
     def limit(self) -> float | None:
         """For the next cases. None where they are to be skipped."""
         seconds = self._full
-        if self._on_trial or (self._stops and self._clock.stops >= 2):
+        if self._on_trial or self._stops >= 2 or (self._stops and self._clock.stops >= 2 and not self._returned):
             usual = sorted(self._returned)[len(self._returned) // 2] if self._returned else 0.0
             seconds = min(seconds, max(seconds / (10 if self._stops < 4 else 100), 5 * usual, SHORTEST_LIMIT))
-        if self._is_hopeless() or not self._clock.allows(min(seconds, 1)):
+        if self._is_hopeless() or not self.has_time(min(seconds, 1)):
             return None
         return min(seconds, max(self._clock.deadline - time.monotonic(), SHORTEST_LIMIT))
 
@@ -79,6 +88,7 @@ class Patience:
         """Book a case that ran under this limit. Returns whether its outcome counts."""
         stop = seen[-1].stop
         took = seconds if stop == "time-limit" else sum(step.seconds for step in seen)
+        self._used += took
         self._clock.used += took
         if not stop:
             self._returned.append(took)

@@ -1,5 +1,6 @@
 """Runs a submission's cases: in which order, and in which process."""
 
+import sys
 from collections.abc import Sequence
 
 from grader.grading.judge import Run, judge
@@ -45,7 +46,7 @@ class _PartRunner:
         self, suite: Suite, part: Part, program: Program, session: Session, sandbox: Sandbox, clock: Clock
     ) -> None:
         self.suite, self.part, self.program = suite, part, program
-        self.session, self.sandbox, self.clock = session, sandbox, clock
+        self.session, self.sandbox = session, sandbox
         self.patience = Patience(part.seconds, clock)
 
     def attempts(self, cases: list[Case]) -> list[Attempt]:
@@ -53,10 +54,19 @@ class _PartRunner:
             return [Attempt(case) for case in cases]
         self.patience.begin()
         attempts = self._judged(self._run(cases))
-        self.patience.end()
+        self.patience.end(self._own_lines())
         if self.part.kind == "program" or self.suite.fresh:
             attempts = self._apart(attempts)
         return self._with_alternatives(attempts) if any(case.alternatives for case in cases) else attempts
+
+    def _own_lines(self) -> range:
+        """From a function's first line up to the next definition."""
+        loaded = self.session.loaded
+        starts = loaded.outline.definitions
+        first = starts.get(loaded.found.get(self.part.name, "")) if self.part.kind == "function" else None
+        if first is None:
+            return range(0)
+        return range(first, min((line for line in starts.values() if line > first), default=sys.maxsize))
 
     def _run(self, cases: Sequence[Case]) -> list[Attempt]:
         """Not judged yet."""
@@ -69,7 +79,7 @@ class _PartRunner:
                     break
                 counts = self.patience.note(seen, seconds)
                 attempts.append(Attempt(case, seen, None, seconds) if counts else Attempt(case))
-                if seen[-1].stop in COSTLY or (len(attempts) < len(cases) and not self.clock.allows(0)):
+                if seen[-1].stop in COSTLY or (len(attempts) < len(cases) and not self.patience.has_time()):
                     self.session.restart()
                     break
         return attempts + [Attempt(case) for case in cases[len(attempts) :]]

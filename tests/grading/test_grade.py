@@ -208,3 +208,73 @@ def test_after_a_hopeless_part_only_its_callers_get_less_time(suite_of, graded):
     _, caller, slow = graded(suite_of(text, IDENTITY + "roept = traag = f"), source).parts
     assert (caller.cases[0].stop, caller.findings[0].code) == ("time-limit", "depends-on")
     assert slow.status == "passed"
+
+
+BUSY = """
+import time
+def busy(seconds):
+    start = time.process_time()
+    while time.process_time() < start + seconds: pass
+"""
+
+
+def test_hanging_around_a_helper_costs_its_other_users_nothing(suite_of, graded):
+    suite = suite_of(GROUPS + "  g:\n    cases: '>>> g(1)'\n", IDENTITY + "g = f")
+    source = BUSY + "def f(x):\n    while True: busy(1)\ndef g(x):\n    busy(0.07)\n    return x"
+    assert [part.status for part in graded(suite, source).parts] == ["failed", "passed"]
+
+
+def test_one_hang_does_not_shorten_the_time_of_a_part_that_returns(suite_of, graded):
+    text = GROUPS + "  g:\n    cases: |\n" + "".join(f"      >>> g({number})\n" for number in range(4))
+    source = BUSY + "def f(x): busy(9)\ndef g(x):\n    busy([0, 0, 9, 0.07][x])\n    return x"
+    assert graded(suite_of(text, IDENTITY + "g = f"), source).parts[1].passed == 3
+
+
+def test_a_slow_part_leaves_time_for_a_quick_one(suite_of, graded):
+    text = GROUPS.replace("0.2", "0.5, total_seconds: 2") + "  g:\n    cases: '>>> g(1)'\n"
+    source = BUSY + "def f(x):\n    busy(0.25)\n    return x\ndef g(x): return x"
+    result = graded(suite_of(text, IDENTITY + "g = f"), source)
+    assert ([part.status for part in result.parts], result.findings[0].cause) == (["failed", "passed"], "total")
+
+
+@pytest.mark.parametrize("setting", ["", "    prints: true\n"])
+def test_a_printing_function_must_be_silent_where_the_reference_is(suite_of, graded, setting):
+    text = f"functions:\n  f:\n{setting}    cases: |\n      >>> f(1)\n      1\n      >>> f(0)\n      leeg\n      0\n"
+    reference = "def f(x):\n    if not x: print('leeg')\n    return x"
+    suite = suite_of(text, reference)
+    assert graded(suite, reference).status == "passed"
+    [part] = graded(suite, reference.replace("if not x: ", "")).parts
+    assert [case.status for case in part.cases] == ["failed", "passed"]
+
+
+def test_a_function_that_only_prints_may_also_return_its_text(suite_of, graded):
+    text = "functions:\n  f:\n    cases: |\n      >>> f(2)\n      >>> f(0)\n"
+    suite = suite_of(text, "def f(n):\n    if n: print('*' * n)")
+    assert graded(suite, "def f(n):\n    if n: print('*' * n)\n    return '*' * n").status == "passed"
+    assert graded(suite, "def f(n): print('*' * n or '-')").parts[0].passed == 1
+
+
+def test_files_count_also_where_the_call_raises(suite_of, graded):
+    text = "functions:\n  f:\n    cases:\n      - {call: f(), files: {a.txt: oud}, raises: ValueError, writes: [a.txt]}"
+    reference = "def f(): raise ValueError"
+    suite = suite_of(text, reference)
+    assert graded(suite, reference).status == "passed"
+    [part] = graded(suite, "def f():\n    open('a.txt', 'w')\n    raise ValueError").parts
+    assert (part.status, part.cases[0].file) == ("failed", "a.txt")
+
+
+@pytest.mark.parametrize("shown", ["", "      1\n"])
+def test_printing_an_object_does_not_ask_its_methods_for_silence(suite_of, graded, shown):
+    text = f"classes:\n  K:\n    cases: |\n      >>> k = K()\n      >>> k.add()\n      >>> print(k)\n{shown}"
+    reference = "class K:\n    n = 0\n    def add(self): self.n += 1\n    def __str__(self): return str(self.n)"
+    suite = suite_of(text, reference)
+    assert graded(suite, reference.replace("+= 1", "+= 1; print('debug')")).status == "passed"
+    assert graded(suite, reference.replace("+= 1", "+= 2")).status == "failed"
+
+
+@pytest.mark.parametrize(
+    "header", ["def f(x: getal):", "@onbekend\ndef f(x):", "import onbekend\ndef f(x):\n    onbekend.g()"]
+)
+def test_an_error_that_costs_a_function_is_no_free_remark(suite_of, graded, header):
+    [finding] = graded(suite_of(GROUPS, IDENTITY), f"{header}\n    return x").findings
+    assert (finding.code, finding.remark) == ("top-level-error", False)
