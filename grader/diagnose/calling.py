@@ -5,7 +5,7 @@ import difflib
 import re
 from collections.abc import Iterable
 
-from grader.diagnose.code import Function, called, each, names_read, parameters, within
+from grader.diagnose.code import Function, called, each, names_read, parameters, parse, within
 from grader.diagnose.evidence import Evidence, Rule, Work
 from grader.diagnose.messages import missing_module, says, undefined_name
 from grader.diagnose.rule import first, found
@@ -166,7 +166,9 @@ def wrong_parameters(evidence: Evidence) -> Finding | None:
     has = max(len(names) - method, 0)
     if given == has:
         return None
-    with_more = any(called(run.call) == called(call) and len(run.arguments) == has for run in evidence.runs)
+    steps = (parse(step.source or "") for run in evidence.runs for step in run.case.trial.steps)
+    calls = (node for step in steps for node in each(ast.Call, step) if called(node) == called(call))
+    with_more = any(len(node.args) + len(node.keywords) > given for node in calls)
     cause = "needs-default" if given < has and with_more else "default"
     return found("wrong-signature", cause, function.lineno, name=function.name, has=has, given=given, method=method)
 

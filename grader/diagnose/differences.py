@@ -113,12 +113,18 @@ def imprecise(evidence: Evidence) -> Finding | None:
     return found("rounding", "large") if _numbers_all(evidence, rounding_error) else None
 
 
+def _is_formula(evidence: Evidence) -> bool:
+    """The example only did arithmetic: there was nothing to count with."""
+    calls = set(map(called, evidence.reached(ast.Call))) - {"round", "int", "abs", "floor", "ceil"}
+    return bool(evidence.recorded) and not (calls or any(evidence.reached(ast.For)) or any(evidence.reached(ast.While)))
+
+
 def off_by_one(evidence: Evidence) -> Finding | None:
     for cause, step in (("high", 1), ("low", -1)):
         if _numbers_all(evidence, lambda actual, wanted, step=step: actual - wanted == step):  # type: ignore[misc]
             tests = [test for node in evidence.reached(ast.Compare) for test in node.ops]
             compares = any(isinstance(test, ast.Lt | ast.LtE | ast.Gt | ast.GtE) for test in tests)
-            return found("off-by-one", cause, compares=compares)
+            return found("off-by-one", cause, compares=compares, formula=_is_formula(evidence))
         pairs = _sequences(evidence) if _ordered(evidence) else []
         if sum(len(wanted) for _, wanted in pairs) > 2 and all(
             all(type(item) is int for item in wanted) and actual == [item + step for item in wanted]
@@ -205,6 +211,7 @@ def missing_item(evidence: Evidence) -> Finding | None:
     ):
         return None
     missing = trees.without(pairs[0][1], pairs[0][0])
+    ranges = any(evidence.reached(ast.Slice)) or "range" in map(called, evidence.reached(ast.Call))
     cause = "default"
     if _ordered(evidence) and _sequences_all(evidence, lambda actual, wanted: actual == wanted[:-1]):
         cause = "last"
@@ -223,6 +230,8 @@ def missing_item(evidence: Evidence) -> Finding | None:
         cause,
         items=[trees.show(item) for item in missing[:3]],
         count=len(missing),
+        counts=ranges or any(evidence.reached(ast.While)),
+        ranges=ranges,
         text=_is_text(evidence),
     )
 
@@ -315,7 +324,8 @@ def plain_difference(evidence: Evidence) -> Finding:
         for index, (one, other) in enumerate(zip(ours, theirs, strict=False)):
             if trees.key(one) != trees.key(other):
                 return found("wrong-value", "index", index=index, actual=trees.show(one), wanted=trees.show(other))
-    return found("wrong-value", actual=trees.show(actual), wanted=trees.show(wanted))
+    variable = isinstance(evidence.example.expression, ast.Name | ast.Attribute)
+    return found("wrong-value", actual=trees.show(actual), wanted=trees.show(wanted), variable=variable)
 
 
 RULES: tuple[Rule, ...] = (

@@ -111,6 +111,12 @@ class Evidence:
         return (node for node in self.code.nodes if isinstance(node, kind) and self.times(node))
 
     @property
+    def divides(self) -> bool:
+        """The example ran through a `/`."""
+        operations: list[ast.BinOp | ast.AugAssign] = [*self.reached(ast.BinOp), *self.reached(ast.AugAssign)]
+        return any(isinstance(node.op, ast.Div) for node in operations)
+
+    @property
     def variables(self) -> dict[str, Variable]:
         """At the exception."""
         return self.recorded.failure.variables if self.recorded and self.recorded.failure else {}

@@ -133,6 +133,7 @@ def wrong_type(evidence: Evidence) -> Finding | None:
     if not run.mismatch or not run.mismatch.types:
         return None
     wanted, actual = (kind[:40] for kind in run.mismatch.types)
+    divides = (wanted, actual) == ("int", "float") and evidence.divides
     cause = "default"
     if run.mismatch.path or trees.kind(run.actual) == trees.kind(run.wanted):
         cause = "item"
@@ -141,10 +142,12 @@ def wrong_type(evidence: Evidence) -> Finding | None:
     elif wanted == "NoneType":
         cause = "unwanted"
     elif actual in ("builtin_function_or_method", "function", "method"):
-        cause = "not-called"
+        returns = evidence.code.at(ast.Return, return_line(evidence))
+        itself = any(isinstance(node.value, ast.Name) and node.value.id == evidence.name for node in returns)
+        cause = "itself" if itself else "not-called"
     elif actual == "str" and run.actual == values.show_tree(run.wanted):
         cause = "as-text"
-    elif (wanted, actual) == ("int", "float") and _divides(evidence):
+    elif divides:
         cause = "division"
     elif all(trees.keys(trees.items(each.actual) or []) == [trees.key(each.wanted)] for each in evidence.alike):
         cause = "wrapped"
@@ -152,12 +155,7 @@ def wrong_type(evidence: Evidence) -> Finding | None:
     others = [other for other in evidence.runs if other.mismatch and not other.mismatch.only_types]
     right = run.mismatch.only_types and not any(other.seen.value or len(evidence.alike) == 1 for other in others)
     right = right and actual not in ("set", "frozenset")  # Converting a set does not bring the order back.
-    return found("wrong-type", cause, return_line(evidence), wanted=wanted, actual=actual, right=right)
-
-
-def _divides(evidence: Evidence) -> bool:
-    operations: list[ast.BinOp | ast.AugAssign] = [*evidence.reached(ast.BinOp), *evidence.reached(ast.AugAssign)]
-    return any(isinstance(node.op, ast.Div) for node in operations)
+    return found("wrong-type", cause, return_line(evidence), wanted=wanted, actual=actual, right=right, divides=divides)
 
 
 def changes_argument(evidence: Evidence) -> Finding | None:

@@ -138,7 +138,11 @@ def lost_assignment(evidence: Evidence) -> Finding | None:
 def no_effect(evidence: Evidence) -> Finding | None:
     """A statement that works something out and then forgets it."""
     own = {function.name for function in evidence.code.functions}
-    for statement in evidence.reached(ast.Expr) if evidence.symptom not in ("exception", "call", "none") else ():
+    for statement in evidence.reached(ast.Expr) if evidence.symptom not in ("call", "none") else ():
+        if evidence.symptom == "exception" and not (
+            statement.lineno == evidence.line and isinstance(statement.value, ast.Compare)
+        ):
+            continue  # Only `x == 1` for `x = 1` explains an exception: there is no `x` yet.
         holder = next(evidence.code.around(statement))
         if isinstance(holder, ast.Try) or getattr(holder, "lineno", 0) == statement.lineno:
             continue  # It may be there to see whether it raises; and on a shared line, it may not have run.
@@ -236,28 +240,60 @@ def list_is_no_tuple(evidence: Evidence) -> Finding | None:
     return None
 
 
+def _growth(loop: Loop, name: str) -> list[ast.Name]:
+    """Where the loop names the variable in order to add to it."""
+    places: list[ast.expr] = []
+    for node in within(loop.body):
+        match node:
+            case ast.AugAssign(target=place) | ast.Call(func=ast.Attribute(value=place, attr="append")):
+                places.append(place)
+            case ast.Assign(targets=[ast.Name(id=target)], value=ast.BinOp() as value) if target == name:
+                places += each(ast.Name, value)
+            case ast.Subscript(value=place, ctx=ast.Store()):
+                places.append(place)
+    return [place for place in places if isinstance(place, ast.Name) and place.id == name]
+
+
 def reset_in_loop(evidence: Evidence) -> Finding | None:
-    """A total or a list that starts afresh in every round, and is only looked at after the loop."""
+    """A total or a collection that starts afresh in every round, and is only used after the loop."""
     for loop in _loops(evidence) if _returned(evidence) else ():
         for statement in loop.body:
             match statement:
-                case ast.Assign(targets=[ast.Name(id=name)], value=ast.Constant(value=0 | 1 | "") | ast.List(elts=[])):
-                    added = [node.target for node in each(ast.AugAssign, loop.body) if ast.unparse(node.target) == name]
-                    holders = [
-                        getattr(node.func, "value", None)
-                        for node in each(ast.Call, loop.body)
-                        if called(node) == "append"
-                    ]
-                    grown = [node for node in (*added, *holders) if isinstance(node, ast.Name) and node.id == name]
-                    scope = evidence.code.scope_at(loop.lineno)
-                    reads = [
-                        n
-                        for n in each(ast.Name, scope)
-                        if n.id == name and isinstance(n.ctx, ast.Load) and n not in grown
-                    ]
-                    after = reads and all(node.lineno > (loop.end_lineno or 0) for node in reads)
-                    if grown and after and evidence.times(statement) > 1:
-                        return found("reset-in-loop", "default", statement.lineno, variable=name, loop=loop.lineno)
+                case ast.Assign(
+                    targets=[ast.Name(id=name)],
+                    value=ast.Constant(value=0 | 1 | "") | ast.List(elts=[]) | ast.Dict(keys=[]) as start,
+                ) if evidence.times(statement) > 1 and (grown := _growth(loop, name)):
+                    names = each(ast.Name, evidence.code.scope_at(loop.lineno))
+                    reads = [n for n in names if n.id == name and isinstance(n.ctx, ast.Load) and n not in grown]
+                    if isinstance(start, ast.Dict):  # Filling one takes a look at what it has so far.
+                        looks = ast.Subscript | ast.Compare | ast.Attribute
+                        reads = [
+                            n
+                            for n in reads
+                            if not (spans(loop, n.lineno) and isinstance(next(evidence.code.around(n)), looks))
+                        ]
+                    if reads and all(node.lineno > (loop.end_lineno or 0) for node in reads):
+                        # An inner loop may be meant to make a total for each round. Then its use is what is misplaced.
+                        inner = evidence.code.loops_at(grown[0].lineno)[0] is not loop
+                        used = reads[0].lineno if inner and not evidence.code.at(ast.Return, reads[0].lineno) else None
+                        return found(
+                            "reset-in-loop", "default", statement.lineno, variable=name, loop=loop.lineno, used=used
+                        )
+    return None
+
+
+def shared_rows(evidence: Evidence) -> Finding | None:
+    """`[[0] * n] * n` holds one row many times, and the example changes a row."""
+    for node in evidence.reached(ast.Assign) if _returned(evidence) else ():
+        match node.value:
+            case ast.BinOp(left=ast.List(elts=[ast.List() | ast.BinOp(left=ast.List())]), op=ast.Mult()):
+                changes: list[ast.Subscript | ast.Attribute] = [
+                    *(place for place in evidence.reached(ast.Subscript) if isinstance(place.ctx, ast.Store)),
+                    *(method for method in evidence.reached(ast.Attribute) if method.attr in RESIZING),
+                ]
+                holders = [ast.unparse(each.value.value) for each in changes if isinstance(each.value, ast.Subscript)]
+                if ast.unparse(node.targets[0]) in holders:
+                    return found("shared-rows", "default", node.lineno, written=evidence.code.text(node.value))
     return None
 
 
@@ -298,6 +334,7 @@ RULES: tuple[Rule, ...] = (
     shortened_while_counting,
     return_in_loop,
     reset_in_loop,
+    shared_rows,
     half_condition,
     chained_test,
     uncalled_test,

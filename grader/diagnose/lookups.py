@@ -7,6 +7,7 @@ from grader.diagnose.calling import nearest
 from grader.diagnose.code import RESIZING, Function, called, each, names_read, parameters, stores, within
 from grader.diagnose.evidence import Evidence, Rule
 from grader.diagnose.messages import missing_module, says, undefined_name
+from grader.diagnose.objects import attribute_names
 from grader.diagnose.rule import found, short
 from grader.model.result import Finding
 
@@ -74,10 +75,12 @@ def index_out_of_range(evidence: Evidence) -> Finding | None:
         return found("exception", "index-assign", evidence.line, written=written, variable=variable, length=length)
     if length == 0:
         guard = _later_guard(evidence, ast.unparse(node.value))
-        loop = _counting_loop(evidence, node)
-        return found(
-            "exception", "index-empty", evidence.line, written=written, variable=variable, guard=guard, loop=loop
-        )
+        scope = evidence.code.scope_at(evidence.line)
+        # A list that the function itself starts empty says nothing about a loop's bounds.
+        fresh = f"{variable} = []" in map(ast.unparse, each(ast.Assign, scope))
+        loop = None if fresh else _counting_loop(evidence, node)
+        fields = {"guard": guard, "loop": loop, "built": bool(stores(scope, variable))}
+        return found("exception", "index-empty", evidence.line, written=written, variable=variable, **fields)
     asked = f"{variable}[{index}]"
     return found(
         "exception",
@@ -101,6 +104,15 @@ def pop_too_far(evidence: Evidence) -> Finding | None:
     return found("exception", "pop-empty" if match[1] == "from" else "pop-index", evidence.line, variable=variable)
 
 
+def _key_test(evidence: Evidence, node: ast.Subscript) -> int | None:
+    """The line of an `if` around the look-up that already asks whether this key is `in` something."""
+    for choice in evidence.code.around(node):
+        for test in each(ast.Compare, [choice.test]) if isinstance(choice, ast.If) else ():
+            if isinstance(test.ops[0], ast.In | ast.NotIn) and ast.unparse(test.left) == ast.unparse(node.slice):
+                return test.lineno
+    return None
+
+
 def missing_key(evidence: Evidence) -> Finding | None:
     if not evidence.raised or not says(evidence.raised, "KeyError"):
         return None
@@ -108,7 +120,8 @@ def missing_key(evidence: Evidence) -> Finding | None:
     if not node and (evidence.code.at(ast.Call, evidence.line) or not evidence.code.at(ast.Subscript, evidence.line)):
         return None
     variable = evidence.code.text(node.value) if node else None
-    return found("exception", "key", evidence.line, key=short(evidence.raised.message, 60), variable=variable)
+    key, test = short(evidence.raised.message, 60), _key_test(evidence, node) if node else None
+    return found("exception", "key", evidence.line, key=key, variable=variable, test=test)
 
 
 def missing_item(evidence: Evidence) -> Finding | None:
@@ -164,6 +177,8 @@ def unknown_name(evidence: Evidence) -> Finding | None:
         return because("name-module")
     if isinstance(scope, Function) and isinstance(owner := next(code.around(scope)), ast.ClassDef):
         members = {node.attr for node in ast.walk(owner) if isinstance(node, ast.Attribute)}
+        # In `self.name = name`, the attribute is what is still to be made.
+        members -= {node.attr for node in code.at(ast.Attribute, line) if isinstance(node.ctx, ast.Store)}
         if name in members | {node.name for node in owner.body if isinstance(node, Function)}:
             return because("name-self")
     if later := stores(code.tree, name):
@@ -181,6 +196,10 @@ def unknown_name(evidence: Evidence) -> Finding | None:
     candidates = [*code.definitions, *dir(builtins)] if is_called else sorted(known | {"True", "False", "None"})
     if instead := nearest(name, candidates, 0.8) or (_OTHER_LANGUAGES.get(name) if is_called else None):
         return because("name-typo", instead=instead)
+    run = evidence.example
+    texts = [run.wanted, *(run.case.trial.stdin or "").splitlines(), *(run.expected.output or "").splitlines()]
+    if name in texts and not is_called and not dotted:
+        return because("name-text")
     if is_called and name in ("index", "count", *RESIZING):
         return because("name-method")
     unread = [own for own in parameters(scope) if own not in names_read(scope)] if isinstance(scope, Function) else []
@@ -211,6 +230,9 @@ def no_value_yet(evidence: Evidence) -> Finding | None:
             return found("exception", "unbound-loop", evidence.line, variable=name, loop=loop.lineno)
     updates = {node.target for node in each(ast.AugAssign, function)}
     lines = sorted({node.lineno for node in stores(function, name) if node not in updates} - {evidence.line})
+    owner = next(evidence.code.around(function))
+    if not lines and isinstance(owner, ast.ClassDef) and name in attribute_names(owner):
+        return found("exception", "name-self", evidence.line, unknown=name)
     return found("exception", "unbound", evidence.line, variable=name, lines=lines[:4])
 
 

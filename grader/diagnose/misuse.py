@@ -2,9 +2,11 @@
 
 import ast
 
-from grader.diagnose.code import called, parameters, within
+from grader.diagnose import trees
+from grader.diagnose.code import called, each, parameters, within
 from grader.diagnose.evidence import Evidence, Rule
 from grader.diagnose.messages import says
+from grader.diagnose.nones import last_assigned
 from grader.diagnose.rule import found, short
 from grader.model.result import Finding
 
@@ -14,6 +16,9 @@ _NUMBERS = ("int", "float")
 
 def _about(evidence: Evidence, cause: str, node: ast.expr | None, kind: str, **fields: object) -> Finding:
     """A finding about one expression, with its value where that is known."""
+    source = last_assigned(evidence, node) if cause == "not-called" and isinstance(node, ast.Name) else None
+    if isinstance(source, ast.Attribute):  # The brackets are missing where the variable got its value.
+        return found("exception", cause, source.lineno, written=evidence.code.text(source))
     written = evidence.code.text(node) if node else None
     value = evidence.shown(node) if node and kind != "NoneType" else None
     return found("exception", cause, evidence.line, written=written, value=value, type=kind, **fields)
@@ -65,7 +70,8 @@ def not_iterable(evidence: Evidence) -> Finding | None:
     if loops and not function and kind == "type":
         return _about(evidence, "type-name", loops[0].iter, kind)
     if loops and not function:
-        return _about(evidence, "not-called" if kind in _FUNCTIONS else "loop-over", loops[0].iter, kind)
+        digits = f"int({ast.unparse(loops[0].target)})" in map(ast.unparse, each(ast.Call, loops[0].body))
+        return _about(evidence, "not-called" if kind in _FUNCTIONS else "loop-over", loops[0].iter, kind, digits=digits)
     if loops and evidence.culprit(ast.Call) is loops[0].iter and function == "len":
         return _about(evidence, "loop-over", loops[0].iter, kind)
     return _about(evidence, "not-iterable", None, kind)
@@ -74,6 +80,21 @@ def not_iterable(evidence: Evidence) -> Finding | None:
 def no_length(evidence: Evidence) -> Finding | None:
     match = says(evidence.raised, "TypeError", r"^object of type '(\w+)' has no len")
     return _about(evidence, "needs-sequence", _only_argument(evidence)[1], match[1], function="len") if match else None
+
+
+def _was_typed(evidence: Evidence, node: ast.expr) -> bool:
+    """It is text from the example's input."""
+    if isinstance(node, ast.BinOp):
+        return _was_typed(evidence, node.left) and _was_typed(evidence, node.right)
+    text, stdin = evidence.value(node), evidence.example.case.trial.stdin or ""
+    given = type(text) is str and text in (*stdin.split(), *stdin.splitlines())
+    return called(node) == "input" or (given and not isinstance(node, ast.Constant))
+
+
+def _gets(evidence: Evidence, node: ast.expr) -> bool:
+    """It is a dictionary's `.get` without a default."""
+    own = any(function.name == "get" for function in evidence.code.functions)
+    return isinstance(node, ast.Call) and called(node) == "get" and len(node.args) == 1 and not own
 
 
 def wrong_operands(evidence: Evidence) -> Finding | None:
@@ -116,7 +137,8 @@ def wrong_operands(evidence: Evidence) -> Finding | None:
         right=right,
         written=evidence.code.text(node) if node else None,
         values=values,
-        reads=bool(evidence.example.case.trial.stdin),
+        reads=any(_was_typed(evidence, side) for side in sides),
+        gets=any(_gets(evidence, side) for side, kind in zip(sides, (left, right), strict=False) if kind == "NoneType"),
     )
 
 
@@ -125,7 +147,14 @@ def wrong_index_type(evidence: Evidence) -> Finding | None:
     if not (match := says(evidence.raised, "TypeError", pattern)):
         return None
     node = evidence.culprit(ast.Subscript)
-    return _about(evidence, "index-type", node.slice if node else None, match[1])
+    nested = None
+    if node and isinstance(node.slice, ast.Tuple):
+        rows = trees.sequence(evidence.value(node.value))
+        if rows and trees.kind(rows[0]) in ("list", "tuple"):
+            nested = evidence.code.text(node.value) + "".join(f"[{evidence.code.text(i)}]" for i in node.slice.elts)
+    return _about(
+        evidence, "index-type", node.slice if node else None, match[1], divides=evidence.divides, nested=nested
+    )
 
 
 def wrong_slice_type(evidence: Evidence) -> Finding | None:
@@ -139,7 +168,7 @@ def needs_integer(evidence: Evidence) -> Finding | None:
     if not (match := says(evidence.raised, "TypeError", r"^'(\w+)' object cannot be interpreted as an integer")):
         return None
     function, argument = _only_argument(evidence)
-    return _about(evidence, "needs-integer", argument, match[1], function=function)
+    return _about(evidence, "needs-integer", argument, match[1], function=function, divides=evidence.divides)
 
 
 def immutable(evidence: Evidence) -> Finding | None:

@@ -23,7 +23,7 @@ def about_method(evidence: Evidence, call: ast.expr) -> dict[str, object]:
     return {"written": evidence.code.text(call), "method": called(call), "allowed": allowed}
 
 
-def _last_assigned(evidence: Evidence, name: ast.Name) -> ast.expr | None:
+def last_assigned(evidence: Evidence, name: ast.Name) -> ast.expr | None:
     """What the example last gave to this variable."""
     scope = evidence.code.scope_at(name.lineno)
     path = [line for line, _ in evidence.recorded.path] if evidence.recorded else []
@@ -40,7 +40,7 @@ def _last_assigned(evidence: Evidence, name: ast.Name) -> ast.expr | None:
 
 def source_of_none(evidence: Evidence, node: ast.expr) -> ast.Call | None:
     """The in-place call whose result this expression is."""
-    value = _last_assigned(evidence, node) if isinstance(node, ast.Name) else node
+    value = last_assigned(evidence, node) if isinstance(node, ast.Name) else node
     return value if isinstance(value, ast.Call) and gives_none(evidence, value) else None
 
 
@@ -54,7 +54,7 @@ def _suspects(evidence: Evidence) -> list[ast.expr]:
     suspects: list[ast.expr] = [call for call in calls if not isinstance(next(evidence.code.around(call)), kept)]
     for name in evidence.code.at(ast.Name, evidence.line):
         if isinstance(name.ctx, ast.Load) and evidence.type_of(name) == "NoneType":
-            suspects += filter(None, [_last_assigned(evidence, name)])
+            suspects += filter(None, [last_assigned(evidence, name)])
     return suspects
 
 

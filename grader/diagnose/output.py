@@ -127,6 +127,13 @@ def prompt_printed(texts: Texts) -> Finding | None:
     return None
 
 
+def print_as_prompt(texts: Texts) -> Finding | None:
+    for node in texts.evidence.reached(ast.Call) if not texts.file else ():
+        if called(node) == "input" and "print" in map(called, node.args):
+            return texts.finding("print-in-input", node.lineno)
+    return None
+
+
 def white_space(texts: Texts) -> Finding | None:
     by_line = [[_squeezed([line]) for line in lines if line.strip()] for lines in (texts.actual, texts.wanted)]
     if _squeezed(texts.actual) != _squeezed(texts.wanted) and not texts.all_same(*by_line):
@@ -137,7 +144,9 @@ def white_space(texts: Texts) -> Finding | None:
     if len(actual) != len(wanted):
         return texts.finding("line-breaks", has=len(texts.actual), needs=len(texts.wanted))
     between = not texts.all_same([line.strip() for line in actual], [line.strip() for line in wanted])
-    return texts.finding("spaces", between=between)
+    prints = [node for node in texts.evidence.reached(ast.Call) if called(node) == "print"]
+    joins = any(len(node.args) > 1 or any(isinstance(each, ast.BinOp) for each in node.args) for node in prints)
+    return texts.finding("spaces", between=between and joins)
 
 
 def capitals(texts: Texts) -> Finding | None:
@@ -161,7 +170,8 @@ def decimals(texts: Texts) -> Finding | None:
     if not differing:
         return None
     actual, wanted = differing[0]
-    return texts.finding("decimals", actual=actual, wanted=wanted, decimals=len(wanted.partition(".")[2]))
+    count = len(wanted.partition(".")[2])
+    return texts.finding("decimals", actual=actual, wanted=wanted, decimals=count, divides=texts.evidence.divides)
 
 
 def punctuation(texts: Texts) -> Finding | None:
@@ -222,7 +232,7 @@ def first_difference(texts: Texts) -> Finding | None:
     return texts.finding("line", code="wrong-value")
 
 
-_ANY_ORDER = (nothing_printed, prompt_printed)
+_ANY_ORDER = (nothing_printed, prompt_printed, print_as_prompt)
 _IN_ORDER = (
     white_space,
     capitals,

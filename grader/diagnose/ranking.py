@@ -2,7 +2,19 @@
 
 from msgspec.structs import replace
 
-from grader.diagnose import calling, differences, edges, exceptions, form, habits, output, stops, workings
+from grader.diagnose import (
+    calling,
+    differences,
+    edges,
+    exceptions,
+    form,
+    habits,
+    notation,
+    objects,
+    output,
+    stops,
+    workings,
+)
 from grader.diagnose.code import spans
 from grader.diagnose.evidence import Evidence, Rule
 from grader.diagnose.rule import every, first, found, short
@@ -17,16 +29,16 @@ def checker_says(evidence: Evidence) -> Finding | None:
 
 
 BY_SYMPTOM: dict[str, tuple[Rule, ...]] = {
-    "call": (*calling.RULES, exceptions.any_exception),
+    "call": (*calling.RULES, objects.text_method_gives_other, exceptions.any_exception),
     "stop": stops.RULES,
-    "exception": exceptions.RULES,
+    "exception": (objects.text_method_gives_other, *exceptions.RULES),
     "none": form.NONE,
     "type": (form.wrong_type,),
     "raises": exceptions.EXPECTED,
-    "text": output.RULES,
+    "text": (objects.no_text_method, *output.RULES),
     "exit-code": (output.wrong_exit_code,),
     "checker": (checker_says, form.wrong_type, output.missing_file),
-    "value": differences.RULES,
+    "value": (objects.no_text_method, *differences.RULES),
     "arguments": (form.changes_argument,),
 }
 """The first rule that finds something describes the failure."""
@@ -42,7 +54,10 @@ ROOT_CAUSES = (
     "changed-while-looping",
     "return-in-loop",
     "reset-in-loop",
+    "shared-rows",
     "half-condition",
+    "swapped-operator",
+    "missing-f",
     "caret-for-power",
     "list-is-no-tuple",
     "no-effect",
@@ -64,7 +79,7 @@ def examine(evidence: Evidence) -> list[Finding]:
     if whole_story := first(stories, evidence):
         findings = [whole_story]
     else:
-        findings = list(every((workings.uses_failing_part, *habits.RULES), evidence))
+        findings = list(every((workings.uses_failing_part, *habits.RULES, *notation.RULES, *objects.RULES), evidence))
         leaning = next((finding.fields["other"] for finding in findings if finding.code == "depends-on"), None)
         if leaning:
             # What is wrong inside that function is told with its own part.
@@ -110,7 +125,8 @@ def _is_news(finding: Finding, told: list[Finding]) -> bool:
             and finding.line == earlier.fields["loop"]
         )
         same_call = earlier.code == "none-from-method" and (finding.cause, finding.line) == ("method", earlier.line)
-        if same_kind or same_loop or same_call:
+        same_end = earlier.code == "missing-return" and (finding.code, finding.line) == ("returns-none", earlier.line)
+        if same_kind or same_loop or same_call or same_end:
             return False
     return True
 

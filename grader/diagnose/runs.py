@@ -1,6 +1,7 @@
 """A case that ran, seen at the step that matters, and the sorting of failures by how they fail."""
 
 import ast
+from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
 
@@ -69,11 +70,19 @@ def by_symptom(runs: list[Run]) -> list[tuple[str, list[Run]]]:
         return []
     # Some functions answer with a number or with "invalid". Then the other type is just a wrong answer.
     mixed = any(run.mismatch and run.mismatch.types for run in runs)
-    answers = {trees.kind(run.wanted) for run in runs} if mixed else set()
+    answers: dict[str | None, set[str]] = defaultdict(set)
+    for run in runs if mixed else ():
+        answers[_method(run)].add(trees.kind(run.wanted))
     groups: dict[tuple[object, ...], list[Run]] = {}
     for run in sorted((run for run in runs if run.mismatch), key=lambda run: run.size):
-        groups.setdefault(_symptom(run, answers), []).append(run)
+        groups.setdefault(_symptom(run, answers[_method(run)]), []).append(run)
     return sorted(((str(key[0]), alike) for key, alike in groups.items()), key=lambda group: SYMPTOMS.index(group[0]))
+
+
+def _method(run: Run) -> str | None:
+    """What a step asks of an object. Each member has its own kinds of answer."""
+    member = (run.call.func if run.call else run.expression) if len(run.case.expected) > 1 else None
+    return member.attr if isinstance(member, ast.Attribute) else None
 
 
 def _beside(run: Run) -> set[str]:

@@ -2,7 +2,7 @@
 
 import ast
 
-from grader.diagnose.code import Loop, called, each, names_read, spans, within
+from grader.diagnose.code import Loop, called, each, names_read, spans, stores, within
 from grader.diagnose.evidence import Evidence, Rule
 from grader.diagnose.rule import found, short
 from grader.model.recording import Endless
@@ -57,9 +57,10 @@ def condition_never_changes(evidence: Evidence) -> Finding | None:
     endless, loop = running
     if not isinstance(loop, ast.While) or not endless.condition or set(endless.condition) != set(endless.unchanged):
         return None
-    assigned = {node.id for node in each(ast.Name, loop.body) if isinstance(node.ctx, ast.Store)}
+    assigned = [node for name in endless.condition for node in stores(loop.body, name)]
+    busy = [node.lineno for node in assigned if evidence.times(node) * 2 > evidence.times(loop)]
     # A slow search changes its condition only once it finds something.
-    if not endless.repeats and evidence.seen.stop == "time-limit" and assigned & set(endless.condition):
+    if not endless.repeats and evidence.seen.stop == "time-limit" and assigned:
         return None
     return found(
         str(evidence.seen.stop),
@@ -67,6 +68,7 @@ def condition_never_changes(evidence: Evidence) -> Finding | None:
         loop.lineno,
         condition=evidence.code.text(loop.test),
         values=[f"{name} = {short(text, 40)}" for name, text in endless.unchanged.items()][:3],
+        update=min(busy, default=None),
         names=list(endless.unchanged)[:3],
         filled=isinstance(loop.test, ast.Name) and endless.unchanged.get(loop.test.id, "0")[0] in "[({'\"",
     )

@@ -55,6 +55,11 @@ def strange_character(line: Unreadable) -> Finding | None:
     return line.finding("character", character=match[1], instead=_LOOKALIKES.get(match[1])) if match else None
 
 
+def decimal_comma(line: Unreadable) -> Finding | None:
+    match = re.search(r"\b\d{1,20},0\d{1,20}", line.bare) if line.says("leading zeros") else None
+    return line.finding("decimal-comma", written=match[0]) if match and "[" not in line.bare else None
+
+
 def foreign_operator(line: Unreadable) -> Finding | None:
     written = next((operator for operator in _OPERATORS if operator in line.bare), None)
     return line.finding("operator", written=written, instead=_OPERATORS[written]) if written else None
@@ -117,6 +122,7 @@ RULES: tuple[Rule, ...] = (
     _said("mismatched", "closing parenthesis '(?P<closing>.)' does not match opening parenthesis '(?P<bracket>.)'"),
     _said("outside-function", "'(?P<word>return|yield)' outside function"),
     _said("outside-loop", "'(?P<word>break|continue)' (?:outside|not properly in) loop"),
+    decimal_comma,
     _said("leading-zero", "leading zeros"),
     _said("number-and-name", "invalid decimal literal"),
     _written("else-if", r"^(?P<written>else\s+if|elseif|elsif)\b"),

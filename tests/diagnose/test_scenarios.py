@@ -22,7 +22,7 @@ from grader.report import wording
 from grader.report.render import render
 
 SCENARIOS = ROOT / "tests" / "scenarios"
-PARTLY = ("values", "generated", "picking")
+PARTLY = ("values", "generated", "picking", "basics")
 
 
 def scenarios():
@@ -94,6 +94,24 @@ def test_no_advice_leads_to_another_failure(graded):
     text = "".join(sentences(graded("files", source)))
     assert "`sort` past iets aan" in text
     assert "eigen regel" not in text
+
+
+@pytest.mark.parametrize(
+    ("exercise", "source", "advice"),
+    [
+        ("basics", "def tijd(s):\n    return s // 3600, s % 3600 // 60\n", "te vroeg"),
+        ("basics", "def is_priem(n):\n    return range(n ** 0.5)\n", "Delen met"),
+        (
+            "basics",
+            "def driehoek(n):\n    for i in range(n):\n        print(' '.join('1234'[: i + 1]))\n",
+            "print(a, b)",
+        ),
+        ("marks", "print('Punt: ' + int(input()))\n", "geeft altijd een string"),
+    ],
+)
+def test_no_advice_is_about_what_the_code_does_not_do(graded, exercise, source, advice):
+    text = "".join(sentences(graded(exercise, source)))
+    assert text and advice not in text
 
 
 def test_the_example_is_the_smallest_failure_of_the_leading_cause(graded):
