@@ -10,16 +10,15 @@ import ast
 import builtins
 from collections.abc import Iterator
 
-from .survey import Survey, last_name
+from .survey import Survey, callees, last_name
 
 Found = list[tuple[str, int]]
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
-_BLOCKS = (ast.If, ast.For, ast.While, ast.Try, ast.With)
-_CALLERS = ("map", "filter", "reduce")
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
-_PASSING_ON = (ast.Name, ast.Attribute, ast.Lambda, ast.IfExp, ast.BoolOp, ast.Subscript)
+_ALIASES = (ast.Name, ast.Attribute, ast.Lambda)
+_PASSING_ON = (*_ALIASES, ast.IfExp, ast.BoolOp, ast.Subscript)
 
 
 def uses(tree: ast.Module, modules: dict[str, str], setup: str) -> dict[str, Found]:
@@ -122,9 +121,9 @@ class _File:
         body = _without_replaced(self.tree.body)
         names = {name: [f"@{self.prefix}{name}"] for name in self.survey.set_by_functions}
         names |= self._bound(body, self.prefix, top=True)
-        # A variable that is bound only inside a block may never hide the built-in of its name.
-        sure = self._bound([node for node in body if not isinstance(node, _BLOCKS)], self.prefix, top=True)
-        self.perhaps_builtin = (set(names) - set(sure)) & set(vars(builtins))
+        # To call a variable that holds no function works only while its name is still the built-in's.
+        aliases = [n for n in _own_nodes(body) if isinstance(n, ast.Assign) and isinstance(n.value, _ALIASES)]
+        self.perhaps_builtin = (names.keys() - self._bound([*aliases], self.prefix).keys()) & vars(builtins).keys()
         defined = {node.name for node in _own_nodes(body) if isinstance(node, _DEFINITIONS)}
         self.perhaps_builtin -= defined
         self.still_builtin = _still_builtin(body, self.survey)
@@ -244,8 +243,7 @@ class _File:
             except (SyntaxError, ValueError, RecursionError, MemoryError):
                 return []
             return [feature for each in inner for feature in self._features(each, owner, names)]
-        # A function counts as called also where it is handed to another, as in `map(f, parts)`.
-        given = [node.func, *(node.args if called in _CALLERS else ())]
+        given = callees(node)
         own = [f for name in given if isinstance(name, ast.Name) for f in names.get(name.id, []) if f.startswith("@")]
         possible = []
         if isinstance(node.func, ast.Attribute) and "." in owner and not self._is_imported(node.func.value, names):
@@ -253,6 +251,10 @@ class _File:
             is_own = self.survey.is_method_of(node.func, own_class.removeprefix(self.prefix))
             own += [f"@{own_class}.{called}"] if is_own else []
             possible = [f"?{own_class}.{called}"] if is_own is None else []
+        elif owner.endswith(f".__{called}__") and node.args:
+            # Such as `len(self.rest)` in `__len__`.
+            own_class = owner.removeprefix(self.prefix).rpartition(".")[0]
+            possible = [] if self.survey.holds_another(node.args[0], own_class) else [f"?{owner}"]
         builtin = [called] if called in self.perhaps_builtin and f"@{self.prefix}{called}" in own else []
         return [*builtin, *own, *(f"({feature[1:]}" for feature in own), *possible]
 

@@ -55,6 +55,7 @@ def test_a_use_breaks_forbid_and_meets_require(suite_of, graded, rule, source, l
         (".count", "class K:\n  def __init__(self): self.count = 0\ndef f(x): return K().count"),
         (".sort", "class K:\n  def sort(self): return 0\n  def g(self): return self.sort()\ndef f(x): return K().g()"),
         ("max", "def g():\n  global max\n  max = 0\ndef f(x):\n  g()\n  return max"),
+        (".count", "class K:\n  def count(self): return 0\nk = K()\ndef f(x): return k.count()"),
         ("list", "def f(x: list) -> list: return 0"),
         (".sort", "def sort(x): return 0\ndef f(x): return sort(x)"),
         ("import math", "import math\ndef f(x): return 0"),
@@ -93,6 +94,9 @@ def test_only_the_function_that_uses_it_fails(suite_of, graded):
         ("sum = sum([1, 2])\nprint(sum)", 1),
         ("total = sum([1, 2])\nsum = total\nprint(sum)", 1),
         ("for i in [3]:\n  sum = sum([i])\nprint(sum)", 2),
+        ("def total(x): return sum(x)\nsum = total([3])\nprint(sum)", 1),
+        ("sum = lambda x: x[0]\nprint(sum([3]))", None),
+        ("for x in [[3]]:\n  sum = list(map(sum, [x]))[0]\nprint(sum)", 2),
         ("add = sum\nsum = add([3])\nprint(sum)", 1),
     ],
 )
@@ -109,7 +113,11 @@ def test_a_program_uses_a_built_in_until_it_gives_that_name_a_value(suite_of, gr
         ("def size(self): return sum(child.size() for child in self.children)", "", True, True),
         ("def append(self, x):\n    if self.next: self.next.append(x)\n    else: self.next = K()", "", True, True),
         ("def size(self): return sum(x.size() for x in self.items)", "class L:\n  def size(self): pass", False, True),
-        ("def append(self, x): self.items.append(x)", "", False, False),
+        ("def append(self, x): self.items.append(x)\n  def clear(self): self.items = []", "", False, False),
+        ("def pop(self): return self.items.pop()\n  def clear(self): self.items = deque()", "", False, False),
+        ("def count(self, x): return self.rest.count(x) if self.rest else 0", "", False, True),
+        ("def __len__(self): return 1 + len(self.rest) if self.rest else 1", "", False, True),
+        ("def __len__(self): return len(self.items)\n  def clear(self): self.items = []", "", False, False),
         ("def sqrt(self): return math.sqrt(4)", "import math", False, False),
         ("def size(self): return super().size()", "", False, False),
     ],
@@ -140,4 +148,4 @@ def test_a_required_function_may_come_from_elsewhere(suite_of, graded, given, so
     text = f"{given}\nforbid: [loop]\n" + CASE.format(key="require", rule="zero")
     suite = suite_of(text, hulp="def zero(): return sum(0 for _ in ())")
     assert graded(suite, source, modules).status == "passed"
-    assert graded(suite, "def f(x): return 0", modules).status == "failed"
+    assert graded(suite, "zero = 0\ndef f(x): return zero", modules).status == "failed"
