@@ -13,6 +13,8 @@ from grader.model.values import Tree, number, type_name
 DEFAULT_TOLERANCE = 1e-9
 # Items without order that are not exactly equal are matched pair by pair up to this many, and in sorted order beyond.
 MAX_PAIRWISE = 100
+_FLOAT = re.compile(r"(-?[0-9]{1,20}\.[0-9]{1,24}(?:e[+-][0-9]{1,3})?)")
+_LONGEST_ROUNDED = 12
 
 T = TypeVar("T")
 TypeDifference = tuple[tuple[str, str], tuple[int, ...]]
@@ -79,8 +81,21 @@ def _same(expected: Tree, actual: Tree, comparison: Comparison) -> bool:
         case "complex":
             return all(close(float(expected[part]), float(actual[part]), comparison) for part in (1, 2))
         case "object":
-            return expected[2] is None or _object_text(expected) == _object_text(actual)
+            return expected[2] is None or _same_object(expected, actual, comparison)
     return expected[0] != "cut" and bool(expected == actual)
+
+
+def _same_object(expected: Tree, actual: Tree, comparison: Comparison) -> bool:
+    """By their `repr`, in which floats get their tolerance. How a short number is written still counts."""
+    one, other = _object_text(expected), _object_text(actual)
+    if one == other or one is None or other is None or expected[1] == "Decimal":
+        return one == other
+    wanted, got = _FLOAT.split(one), _FLOAT.split(other)
+    is_lenient = comparison.tolerance is not None or comparison.decimals is not None
+    return wanted[::2] == got[::2] and all(
+        a == b or ((is_lenient or max(len(a), len(b)) > _LONGEST_ROUNDED) and close(float(a), float(b), comparison))
+        for a, b in zip(wanted[1::2], got[1::2], strict=True)
+    )
 
 
 def _object_text(tree: Tree) -> str | None:

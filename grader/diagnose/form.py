@@ -185,6 +185,7 @@ def changes_argument(evidence: Evidence) -> Finding | None:
                 parameter=parameter,
                 before=values.show(change.before, 60),
                 after=values.show(change.after, 60),
+                has_object='["object"' in change.before,
             )
     if run.seen.returned_argument is not None and evidence.part.arguments == "unchanged":
         parameter = evidence.parameter(run.seen.returned_argument)

@@ -107,7 +107,7 @@ def _symptom(run: Run, answers: set[str]) -> tuple[object, ...]:
         return "call", seen.raised.type
     if run.expected.raises and mismatch.channel == "exception":
         return "raises", seen.raised and seen.raised.type
-    if seen.raised:
+    if seen.raised and not run.expected.raises:
         return "exception", seen.raised.type, seen.line
     if mismatch.channel in ("arguments", "exit-code"):
         return (mismatch.channel,)

@@ -66,7 +66,7 @@ def _run_all(drafts: list[PartDraft], session: Session, *, fresh: bool) -> list[
     for hidden in (False, True):
         for draft, seen in zip(drafts, runs, strict=True):
             cases = tuple(case for case in draft.cases if (case.case.kind == "hidden") == hidden)
-            seen += run_reference(replace(draft, cases=cases), session, fresh=fresh)
+            seen += run_reference(replace(draft, cases=cases), session, fresh=fresh or draft.part.kind == "program")
     return runs
 
 
@@ -121,7 +121,7 @@ def _unusable(part: Part, case: Case, seen: Seen) -> str | None:
     if part.kind == "function" and not last.check and (opaque := OPAQUE.search(last.value or "")):
         mend = "compare what is in it, as with `list(...)` or an attribute (in `generate`, through `session`)"
         return f"the result of `{call:.200}` holds a {opaque[1]}, and any other would pass for it; {mend}"
-    missing = [name for name, text in seen[-1].files.items() if text is None]
+    missing = [name for name, text in seen[-1].files.items() if text is None and not seen[-1].raised]
     return f"the reference does not write `{missing[0]}`" if missing else None
 
 

@@ -1,6 +1,7 @@
 """What each step must do, from what the author stated and what the reference did."""
 
 import ast
+import math
 import re
 from collections.abc import Sequence
 from typing import NamedTuple, TypeVar
@@ -8,6 +9,7 @@ from typing import NamedTuple, TypeVar
 from msgspec.structs import replace
 
 from grader.compare.steps import content_mismatch, printed
+from grader.compare.values import DEFAULT_TOLERANCE
 from grader.model.observation import Observation
 from grader.model.suite import Case, Check, Comparison, Expected, ExpectedError, Part
 from grader.model.trial import Step
@@ -20,14 +22,14 @@ Seen = tuple[Observation, ...]
 """What the reference did in one case. Empty without a reference."""
 
 _LOOKS_LIKE_A_RESULT = re.compile(r"[\w.]+\(.*\)|<.*>|\[.*\]|\(.*\)|\{.*\}", re.S)
+_FINITE_FLOAT = re.compile(r'\["float","(-?[0-9][^"]*)"\]')
+_TINY = 1e-6
 
 
 class _Asked(NamedTuple):
     """What a part's cases compare, where they do not say so themselves."""
 
     output: bool
-    echo: bool
-    """What a step such as `print(x)` shows."""
     silence: bool
     """Also that a call with a result prints nothing."""
     none: bool
@@ -52,8 +54,24 @@ def settle(draft: PartDraft, reference: Sequence[Seen]) -> Part:
         # An in-place function returns nothing either, and may well print while it works.
         prints = any(claim.output for claim in claims) or (only_prints and draft.part.arguments != "compare")
     printer = prints and draft.part.kind == "function"
-    asked = _Asked(prints, draft.prints is not False, printer or bool(draft.prints), has_results or not printer, raises)
-    return replace(draft.part, cases=tuple(_case(draft, *case, asked) for case in cases))
+    asked = _Asked(prints, printer or bool(draft.prints), has_results or not printer, raises)
+    return _to_scale(replace(draft.part, cases=tuple(_case(draft, *case, asked) for case in cases)))
+
+
+def _to_scale(part: Part) -> Part:
+    """Where all results are tiny, as in physics, the usual tolerance would let 0.0 pass for them."""
+    values = (step.value or "" for case in part.cases for step in case.expected)
+    largest = max((abs(float(text)) for value in values for text in _FINITE_FLOAT.findall(value)), default=0)
+    if not 0 < largest < _TINY:
+        return part
+    tolerance = 10 ** math.ceil(math.log10(largest)) * DEFAULT_TOLERANCE
+
+    def scaled(comparison: Comparison) -> Comparison:
+        is_set = comparison.tolerance is not None or comparison.decimals is not None
+        return comparison if is_set else replace(comparison, tolerance=tolerance)
+
+    cases = tuple(replace(case, comparison=case.comparison and scaled(case.comparison)) for case in part.cases)
+    return replace(part, cases=cases, comparison=scaled(part.comparison))
 
 
 def _without_prints(draft: CaseDraft, for_each_step: Sequence[T]) -> list[T]:
@@ -61,7 +79,7 @@ def _without_prints(draft: CaseDraft, for_each_step: Sequence[T]) -> list[T]:
 
 
 def _is_print(step: Step) -> bool:
-    return (step.source or "").startswith("print(")
+    return bool(re.search(r"\bprint\(", step.source or ""))
 
 
 def _case(part: PartDraft, draft: CaseDraft, seen: Seen, claims: list[Expected], asked: _Asked) -> Case:
@@ -69,6 +87,7 @@ def _case(part: PartDraft, draft: CaseDraft, seen: Seen, claims: list[Expected],
     steps = draft.case.trial.steps
     if len(seen) == len(steps):
         claims = [_completed(*each, comparison, asked) for each in zip(claims, steps, seen, strict=True)]
+        claims[-1] = replace(claims[-1], files=claims[-1].files or _files(seen[-1], draft.case.trial.files))
     if check := draft.check or part.check:
         claims = [_checked(claim, check, last=index == len(claims) - 1) for index, claim in enumerate(claims)]
     alternatives = (_case(part, other, (), _claims(part, other, ()), asked) for other in draft.alternatives)
@@ -96,7 +115,8 @@ def _claim(stated: Stated, step: Step, seen: Observation | None, comparison: Com
     known, text = stated.expected, stated.text
     prints = prints or stated.prints
     if text is None:
-        silent = prints and not seen and known == Expected() and _is_expression(step)
+        is_open = known.output is None and not known.raises and not known.check
+        silent = prints and not seen and is_open and _is_expression(step)
         return replace(known, output="") if silent else known
     as_output = replace(known, output=text)
     start, _, last = text.removesuffix("\n").rpartition("\n")
@@ -124,7 +144,6 @@ def _claim(stated: Stated, step: Step, seen: Observation | None, comparison: Com
 
 
 def _completed(claim: Expected, step: Step, seen: Observation, comparison: Comparison, asked: _Asked) -> Expected:
-    claim = replace(claim, files=claim.files or {name: text or "" for name, text in seen.files.items()})
     if seen.raised and not claim.raises and claim.value is None and claim.session is None:
         allowed = [name for name in (seen.raised.type, *seen.raised.bases) if name in asked.raises]
         return replace(claim, raises=ExpectedError(allowed[0])) if allowed else claim
@@ -133,9 +152,7 @@ def _completed(claim: Expected, step: Step, seen: Observation, comparison: Compa
     output, value, exit_code = claim.output, claim.value, claim.exit_code
     text = printed(seen, comparison)
     if output is None and (
-        step.source is None
-        or (_is_print(step) and asked.echo)
-        or (asked.output and (text or asked.silence or seen.value == NONE))
+        step.source is None or _is_print(step) or (asked.output and (text or asked.silence or seen.value == NONE))
     ):
         output = text
     # What a printing function returns besides is its own business, unless the reference returns something.
@@ -144,6 +161,12 @@ def _completed(claim: Expected, step: Step, seen: Observation, comparison: Compa
     if exit_code is None and step.source is None:
         exit_code = seen.exit_code or 0
     return replace(claim, value=value, output=output, exit_code=exit_code, changes=seen.changes)
+
+
+def _files(seen: Observation, given: dict[str, bytes]) -> dict[str, str]:
+    """Of a call that raises, only those that it must leave alone: how far it got with the others is chance."""
+    files = {name: text or "" for name, text in seen.files.items()}
+    return {name: text for name, text in files.items() if not seen.raised or text.encode() == given.get(name)}
 
 
 def _is_expression(step: Step) -> bool:

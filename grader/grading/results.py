@@ -73,7 +73,8 @@ def case_result(part: Part, attempt: Attempt) -> CaseResult:
     channel = mismatch.channel if mismatch else main_channel(expected)
     file = (mismatch and mismatch.file) or next(iter(expected.files), None)
     wanted, got = _sides(channel, expected, seen or Observation(), case.comparison or part.comparison, file)
-    raised = seen and not seen.stop and seen.raised
+    # With the exception that was asked for, the fault lies in something else.
+    raised = seen and not seen.stop and (channel == "exception" or not expected.raises) and seen.raised
     if raised:
         got = f"{raised.type}: {raised.message}".removesuffix(": ")
     if wanted and got and not raised and channel in ("output", "errors", "session", "file"):

@@ -53,7 +53,8 @@ def example(case: CaseResult, kind: PartKind, language: Language, width: int) ->
 
     expected, actual = _compared(case, width)
     empty = "empty" if case.channel == "file" else "nothing"
-    if case.expected is not None:
+    # A step such as `k = Kaart(1)` has no result to show; it only has to work.
+    if case.expected is not None and not (case.raised and case.channel == "value" and case.expected == "None"):
         label = "right" if case.checked else "expected"
         blocks.append(block("expected", label, expected, empty))
     if case.actual is None:

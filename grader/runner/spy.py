@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from marshal import dumps, loads
+from sys import stdlib_module_names
 from typing import Any
 
 from .values import encode
@@ -23,7 +24,7 @@ def spy_on(function: Callable[..., object], notes: Fields) -> Callable[..., obje
     def spy(*arguments: Any, **keywords: Any) -> object:
         watched = []
         for key, argument in (*enumerate(arguments), *keywords.items()):
-            if type(argument) in _PLAIN or (type(argument) not in _IMMUTABLE and _is_mutable(argument)):
+            if type(argument) in _PLAIN or (type(argument) not in _IMMUTABLE and _can_change(argument)):
                 watched.append((key, argument, _snapshot(argument)))
         result = None
         try:
@@ -40,6 +41,11 @@ def spy_on(function: Callable[..., object], notes: Fields) -> Callable[..., obje
     return spy
 
 
+def _can_change(value: object) -> bool:
+    """Also an instance of the exercise's or the student's own class. To return one of those is no fault."""
+    return _is_mutable(value) or str(type(value).__module__).partition(".")[0] not in stdlib_module_names
+
+
 def _is_mutable(value: object) -> bool:
     return isinstance(value, _MUTABLE) or type(value).__module__ in _LIBRARIES
 
@@ -51,11 +57,11 @@ def _snapshot(value: Any) -> bytes | str:
             return dumps(value, _MARSHAL)
         except ValueError:
             pass
-    return encode(value)
+    return encode(value, inside=True)
 
 
 def _change(snapshot: bytes | str, value: object) -> Fields | None:
-    after = encode(value)
+    after = encode(value, inside=True)
     if isinstance(snapshot, str):
         return {"before": snapshot, "after": after} if snapshot != after else None
     original = loads(snapshot)

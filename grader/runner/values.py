@@ -27,19 +27,23 @@ class _TooLarge(BaseException):
     pass
 
 
-def encode(value: object) -> str:
-    """ASCII text without a line end. It runs the `__repr__` of an object that is no plain value."""
+def encode(value: object, inside: bool = False) -> str:
+    """ASCII text without a line end. It runs the `__repr__` of an object that is no plain value.
+
+    With `inside`, an object without a `__repr__` is written as `<Punt: {'x': 1}>`.
+    """
     if type(value) is int and -_SMALL < value < _SMALL:
         return f"{value}"
     try:
-        text = _Encoder().encode(value)
+        text = _Encoder(inside).encode(value)
     except (_TooLarge, MemoryError, RecursionError):
         return '["cut","size"]'
     return text if len(text) <= MAX_CHARACTERS else '["cut","size"]'
 
 
 class _Encoder:
-    def __init__(self) -> None:
+    def __init__(self, inside: bool) -> None:
+        self.inside = inside
         self.items = 0
         self.characters = 0
         self.open: list[int] = []
@@ -112,13 +116,14 @@ class _Encoder:
                     return self.encode(plain)
         except Exception:
             pass
-        return f'["object",{quote(kind.__name__)},{_text_of(kind, value)}]'
+        return f'["object",{quote(kind.__name__)},{_text_of(kind, value, self.inside)}]'
 
 
-def _text_of(kind: Any, value: object) -> str:
-    if kind.__repr__ is object.__repr__:
+def _text_of(kind: Any, value: object, inside: bool) -> str:
+    is_opaque = kind.__repr__ is object.__repr__
+    if is_opaque and not (inside and kind.__dictoffset__):
         return "null"
     try:
-        return quote(re.sub(_ADDRESS, "", repr(value)))
+        return quote(re.sub(_ADDRESS, "", f"<{kind.__name__}: {vars(value)!r}>" if is_opaque else repr(value)))
     except Exception as error:
         return quote(f"<{kind.__name__} object; its __repr__ raises {type(error).__name__}>")

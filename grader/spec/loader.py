@@ -128,6 +128,8 @@ class _Loader:
             folder.lacks(line, f"`{name}` has no cases; add `cases`, `hidden` or `generate`")
         if both := set(part.forbid) & set(part.require):
             folder.wrong(line, f"`{min(both)}` is both forbidden and required for `{name}`")
+        if written.arguments and kind != "function":
+            folder.wrong(line, f"`arguments` is for functions; in a case of `{name}`, add a step that shows the value")
         check = self.cases.check(written.check)
         if not exercise.reference:
             if written.arguments == "compare":

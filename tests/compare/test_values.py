@@ -35,6 +35,14 @@ def mismatch(expected, actual, **options):
     return content_mismatch(0, Expected(encode(expected)), Observation(encode(actual)), Comparison(**options))
 
 
+class Written:
+    def __init__(self, text):
+        self.text = text
+
+    def __repr__(self):
+        return f"Punt({self.text})"
+
+
 class Liar(list):
     def __eq__(self, other):
         return True
@@ -63,6 +71,8 @@ CYCLE.append(CYCLE)
         (1, Level.LOW, {}),
         ([1, 2.5, True, "a"], [numpy.int64(1), numpy.float32(2.5), numpy.True_, numpy.str_("a")], {}),
         (decimal.Decimal("1.5"), decimal.Decimal("1.50"), {}),
+        (Written(0.1 + 0.2), Written(0.3), {}),
+        (Written(3.14), Written(3.1416), {"decimals": 2}),
         (0.4, 0.3, {"tolerance": 0.1}),
         (3.14, 3.14159, {"decimals": 2}),
         ([1, 2, 2], [2, 1, 2], {"order": "any"}),
@@ -83,6 +93,8 @@ def test_the_same(expected, actual, options):
         (1.0, 10**400, {"types": "loose"}),
         (float("inf"), 1e308, {"tolerance": 1}),
         (3.14, 3.15, {"decimals": 2}),
+        (Written("2.50"), Written("2.5"), {}),
+        (Written(1 / 3), Written(0.33), {}),
         ([1], Liar([2]), {}),
         ([[]], CYCLE, {}),
         (6, type("int", (), {"__repr__": lambda _: "6"})(), {}),

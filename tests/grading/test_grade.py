@@ -3,7 +3,9 @@ import time
 import msgspec
 import pytest
 
+from grader.model.errors import ExerciseError
 from grader.model.result import for_student
+from grader.report.render import render
 
 IDENTITY = "def f(x):\n    return x\n"
 GROUPS = """
@@ -260,7 +262,8 @@ def test_files_count_also_where_the_call_raises(suite_of, graded):
     suite = suite_of(text, reference)
     assert graded(suite, reference).status == "passed"
     [part] = graded(suite, "def f():\n    open('a.txt', 'w')\n    raise ValueError").parts
-    assert (part.status, part.cases[0].file) == ("failed", "a.txt")
+    assert (part.status, part.cases[0].file, part.cases[0].actual) == ("failed", "a.txt", "")
+    assert part.findings[0].code != "exception"
 
 
 @pytest.mark.parametrize("shown", ["", "      1\n"])
@@ -278,3 +281,67 @@ def test_printing_an_object_does_not_ask_its_methods_for_silence(suite_of, grade
 def test_an_error_that_costs_a_function_is_no_free_remark(suite_of, graded, header):
     [finding] = graded(suite_of(GROUPS, IDENTITY), f"{header}\n    return x").findings
     assert (finding.code, finding.remark) == ("top-level-error", False)
+
+
+@pytest.mark.parametrize("opens", ["pass", "open('a.txt', 'w').write('half')"])
+def test_a_file_that_the_reference_leaves_half_done_does_not_count(suite_of, graded, opens):
+    text = "functions:\n  f:\n    cases:\n      - {call: f(), raises: ValueError, writes: [a.txt]}"
+    suite = suite_of(text, f"def f():\n    {opens}\n    raise ValueError")
+    for own in ("pass", "open('a.txt', 'w')"):
+        assert graded(suite, f"def f():\n    {own}\n    raise ValueError").status == "passed"
+
+
+@pytest.mark.parametrize("setting", ["", "    prints: false\n"])
+def test_a_step_that_prints_a_result_is_compared_and_changes_no_other(suite_of, graded, setting):
+    text = f"functions:\n  f:\n{setting}    cases: |\n      >>> for x in (1, 2): print(f(x))\n      >>> f(3)\n"
+    suite = suite_of(text, IDENTITY)
+    assert graded(suite, "def f(x):\n    if x > 2: print('debug')\n    return x").status == "passed"
+    assert graded(suite, "def f(x): return 3").status == "failed"
+
+
+def test_tiny_results_are_compared_at_their_own_scale(suite_of, graded):
+    suite = suite_of("functions:\n  f:\n    cases: '>>> f(5e14)'", "def f(x): return 6.626e-34 * x")
+    statuses = [graded(suite, f"def f(x): return {it}").status for it in ("x * 6.626 / 1e34", "6.626e-34 / x", "0.0")]
+    assert statuses == ["passed", "failed", "failed"]
+
+
+@pytest.mark.parametrize("shown", ["", "\n      def __repr__(self): return f'P({self.x})'"])
+@pytest.mark.parametrize(("argument", "target"), [("P()", "p"), ("[P()]", "p[0]")])
+def test_an_object_can_be_a_changed_argument(suite_of, graded, shown, argument, target):
+    text = f"setup: |\n  class P:\n      def __init__(self): self.x = 0{shown}\n"
+    text += f"functions:\n  f:\n    arguments: MODE\n    cases: '>>> f({argument})'"
+    leaves, changes = "def f(p): return 1", f"def f(p):\n    {target}.x += 1\n    return 1"
+    suite = suite_of(text.replace("MODE", "unchanged"), leaves)
+    assert graded(suite, leaves).status == "passed"
+    [part] = graded(suite, changes).parts
+    assert part.findings[0].code == "changes-argument"
+    assert ("0" in part.cases[0].expected, "1" in part.cases[0].actual) == (True, True)
+    suite = suite_of(text.replace("MODE", "compare"), changes)
+    assert graded(suite, changes).status == "passed"
+    assert graded(suite, leaves).status == ("failed" if shown else "passed")
+
+
+def test_the_reference_of_a_program_starts_anew_for_each_case(suite_of, graded):
+    source = "import decimal\nprint(decimal.Decimal(1) / int(input()))\n"
+    suite = suite_of("program:\n  cases: [{stdin: '3'}, {stdin: '7'}]", source + "decimal.getcontext().prec = 3")
+    assert graded(suite, source).status == "passed"
+
+
+def test_arguments_is_refused_where_it_would_do_nothing(suite_of):
+    with pytest.raises(ExerciseError, match="`arguments` is for functions"):
+        suite_of("classes:\n  K:\n    arguments: unchanged\n    cases: '>>> K().n'", "class K: n = 1")
+
+
+def test_without_a_reference_a_printing_function_is_silent_where_no_text_is_stated(suite_of, graded):
+    suite = suite_of("functions:\n  f:\n    prints: true\n    cases: [{call: f(1), returns: '1'}]")
+    assert [graded(suite, source).status for source in (IDENTITY, "def f(x): print(x); return x")] == [
+        "passed",
+        "failed",
+    ]
+
+
+def test_a_step_that_only_has_to_work_shows_no_expected_result(suite_of, graded):
+    suite = suite_of("classes:\n  K:\n    cases: |\n      >>> k = K()\n      >>> k.n\n", "class K: n = 1")
+    report = render(graded(suite, "class K:\n    def __init__(self): 1 / 0"), "text")
+    assert "ZeroDivisionError" in report
+    assert "Verwacht" not in report
