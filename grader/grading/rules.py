@@ -36,11 +36,13 @@ def _is_met(rule: str, loaded: Loaded, reached: set[str]) -> bool:
     if rule == "recursion":
         # A call that may be recursive is enough here, and not enough to break `forbid`.
         return any(_recursion(uses, reached, ("(", "?")))
-    # To mention a variable of that name is not enough.
-    features = [rule, f"@{own_name}"] if own_name in loaded.outline.definitions else [rule]
+    features = [rule, f"~{rule}"]
+    # A variable that is called `sum` is neither the built-in nor a function of the student's.
+    if own_name in loaded.outline.definitions:
+        features.append(f"@{own_name}")
     if rule.isidentifier() and not hasattr(builtins, rule):
         features += [
-            f"({own_name}" if own_name in uses else f"@{own_name}",
+            f"@{own_name}",
             f".{rule}",
             *(f"@{owner}" for owner in reached if owner.endswith(f":{rule}")),
         ]

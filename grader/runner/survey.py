@@ -28,7 +28,7 @@ class Survey:
                 self._attributes.add(node.attr)
             elif isinstance(node, ast.Assign) and (kind := _class_made(node.value)):
                 for target in node.targets:
-                    self._holds.setdefault(last_name(target), set()).add(kind)
+                    self._holds.setdefault(_place(target), set()).add(kind)
             elif isinstance(node, ast.Call):
                 self._called.update(callees(node), [each.value for each in node.keywords if each.arg == "key"])
             elif isinstance(node, ast.FunctionDef):
@@ -42,7 +42,7 @@ class Survey:
         if not _is_of_a_container(node.attr):
             return False
         holder = last_name(node.value)
-        is_own = holder in _SAME_KIND or self._holds.get(holder, {""}) <= self._classes
+        is_own = holder in _SAME_KIND or self._holds.get(_place(node.value), {""}) <= self._classes
         if node.attr in self._methods and is_own:
             return True
         is_unbound = holder in [kind.__name__ for kind in _CONTAINERS]
@@ -51,7 +51,7 @@ class Survey:
     def is_method_of(self, node: ast.Attribute, own_class: str) -> bool | None:
         """None where that depends on what the object turns out to be."""
         holder = last_name(node.value)
-        kinds = self._holds.get(holder, set())
+        kinds = self._holds.get(_place(node.value), set())
         if holder in ("self", "cls", own_class) or kinds == {own_class}:
             return True
         if holder == "super" or self.holds_another(node.value, own_class):
@@ -59,9 +59,9 @@ class Survey:
         return True if self._methods[node.attr] == 1 and not _is_of_a_container(node.attr) else None
 
     def holds_another(self, node: ast.expr, own_class: str) -> bool:
-        """Whether it is a variable or attribute that is known to hold something else than such an instance."""
-        kinds = self._holds.get(last_name(node), set())
-        return isinstance(node, (ast.Name, ast.Attribute)) and bool(kinds) and own_class not in kinds
+        """Whether it is known to hold something else than such an instance."""
+        kinds = self._holds.get(_place(node), set())
+        return bool(kinds) and own_class not in kinds
 
 
 def callees(call: ast.Call) -> list[ast.expr]:
@@ -74,6 +74,13 @@ def last_name(node: ast.AST) -> str:
     while isinstance(node, (ast.Call, ast.Subscript)):
         node = node.func if isinstance(node, ast.Call) else node.value
     return getattr(node, "id", None) or getattr(node, "attr", "")
+
+
+def _place(node: ast.expr) -> str:
+    """A variable `left` says nothing about an attribute `self.left`, nor a list about its items."""
+    if isinstance(node, ast.Subscript):
+        return f"{last_name(node)}[]"
+    return f".{node.attr}" if isinstance(node, ast.Attribute) else getattr(node, "id", "")
 
 
 def _class_made(value: ast.expr) -> str | None:

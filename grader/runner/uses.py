@@ -2,8 +2,8 @@
 
 This runs in the sandbox because only that Python is sure to know the file's syntax.
 
-Besides the entries of a rule, a feature is `@name` for mentioning a name of the file, `(name` for calling it, and
-`?name` for a call that may be to that method.
+Besides the entries of a rule, a feature is `@name` for mentioning a name of the file, `(name` for calling it,
+`?name` for a call that may be to that method, and `~.name` for an attribute of the file's own with a built-in's name.
 """
 
 import ast
@@ -208,7 +208,9 @@ class _File:
         if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load):
             return self._name(node.id, self.given if node in self.still_builtin else names)
         if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Load):
-            return [] if self.survey.is_namesake(node) else self._attribute(node.value, node.attr, names)
+            return (
+                [f"~.{node.attr}"] if self.survey.is_namesake(node) else self._attribute(node.value, node.attr, names)
+            )
         if isinstance(node, ast.Subscript) and isinstance(node.slice, ast.Constant) and "builtins" in ast.dump(node):
             return [str(node.slice.value)]
         if isinstance(node, ast.Call):
@@ -219,7 +221,7 @@ class _File:
         if name in names:
             return names[name]
         if name in vars(builtins):
-            return self._member("math", name) if name == "pow" and "math" in self.stars else [name]
+            return [name, *self._member("math", name)] if name == "pow" and "math" in self.stars else [name]
         return [feature for module in self.stars for feature in self._member(module, name)]
 
     def _attribute(self, value: ast.expr, attribute: str, names: dict[str, list[str]]) -> list[str]:

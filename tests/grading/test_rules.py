@@ -19,6 +19,7 @@ CASE = "functions:\n  f:\n    {key}: ['{rule}']\n    cases: |\n      >>> f([])\n
         ("sorted", "f = lambda x: len(sorted(x))", 1),
         ("sorted", "def f(x): return 1\nf = lambda x: len(sorted(x))", 2),
         ("import math", "from math import *\ndef f(x): return int(pow(0, 1))", 2),
+        ("pow", "from math import *\ndef f(x): return int(pow(0, 1))", 2),
         (".count", "class K: pass\nk = K()\nk.count = 0\ndef f(x): return x.count(k.count)", 4),
         (".sort", "def f(x):\n  getattr(x, 'sort')()\n  return 0", 2),
         (".sort", "def f(x):\n  list.sort(x)\n  return 0", 2),
@@ -52,10 +53,7 @@ def test_a_use_breaks_forbid_and_meets_require(suite_of, graded, rule, source, l
         ("for", "def f(x): return 0\nf = [f(x) for x in 'ab']"),
         ("for", "def f(x):\n  for _ in x: pass\nold = f([])\ndef f(x): return 0"),
         (".count", "def f(x):\n  global n\n  n = 0\n  return n\nn = 'a'.count('a')"),
-        (".count", "class K:\n  def __init__(self): self.count = 0\ndef f(x): return K().count"),
-        (".sort", "class K:\n  def sort(self): return 0\n  def g(self): return self.sort()\ndef f(x): return K().g()"),
         ("max", "def g():\n  global max\n  max = 0\ndef f(x):\n  g()\n  return max"),
-        (".count", "class K:\n  def count(self): return 0\nk = K()\ndef f(x): return k.count()"),
         ("list", "def f(x: list) -> list: return 0"),
         (".sort", "def sort(x): return 0\ndef f(x): return sort(x)"),
         ("import math", "import math\ndef f(x): return 0"),
@@ -69,6 +67,19 @@ def test_what_only_looks_like_a_use(suite_of, graded, rule, source):
     [part] = graded(suite_of(CASE.format(key="require", rule=rule)), source).parts
     own_function = source.startswith(f"def {rule}(")
     assert [finding.code for finding in part.findings] == ([] if own_function else ["required"])
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "class K:\n  def __init__(self): self.count = 0\ndef f(x): return K().count",
+        "class K:\n  def count(self): return 0\n  def g(self): return self.count()\ndef f(x): return K().g()",
+        "class K:\n  def count(self): return 0\nk = K()\ndef f(x): return k.count()",
+    ],
+)
+@pytest.mark.parametrize("key", ["forbid", "require"])
+def test_a_member_of_the_files_own_with_a_built_in_name(suite_of, graded, key, source):
+    assert graded(suite_of(CASE.format(key=key, rule=".count")), source).status == "passed"
 
 
 def test_a_rule_reaches_into_a_helper_module(suite_of, graded):
@@ -118,6 +129,7 @@ def test_a_program_uses_a_built_in_until_it_gives_that_name_a_value(suite_of, gr
         ("def count(self, x): return self.rest.count(x) if self.rest else 0", "", False, True),
         ("def __len__(self): return 1 + len(self.rest) if self.rest else 1", "", False, True),
         ("def __len__(self): return len(self.items)\n  def clear(self): self.items = []", "", False, False),
+        ("def size(self):\n    left = []\n    if self.left: left = self.left.size()", "", True, True),
         ("def sqrt(self): return math.sqrt(4)", "import math", False, False),
         ("def size(self): return super().size()", "", False, False),
     ],
@@ -148,4 +160,4 @@ def test_a_required_function_may_come_from_elsewhere(suite_of, graded, given, so
     text = f"{given}\nforbid: [loop]\n" + CASE.format(key="require", rule="zero")
     suite = suite_of(text, hulp="def zero(): return sum(0 for _ in ())")
     assert graded(suite, source, modules).status == "passed"
-    assert graded(suite, "zero = 0\ndef f(x): return zero", modules).status == "failed"
+    assert graded(suite, "def f(x): return 0", modules).status == "failed"
