@@ -14,8 +14,9 @@ from grader.model.values import NONE, Value, parse, show
 
 _WHOLE = 4_000_000
 _FIELD_NAMES = re.compile(r"\b\w+(?=\(\w+=)|\b\w+=")
-# How the sandbox writes an argument that has no `repr` of its own.
-_ATTRIBUTES = re.compile(r'\["object","(\w+)","<\1: \{(?:[^"\\]|\\.)*+"\]')
+# How the sandbox writes an argument of the exercise's or the student's own class: `<Punt: x=1, y=2>`.
+_OBJECT = re.compile(r'\["object","(\w+)","<\1: ((?:[^"\\]|\\.)*+)"\]')
+_ATTRIBUTE = re.compile(r"\b(\w+)=")
 
 
 def first_mismatch(part: Part, case: Case, observations: Sequence[Observation]) -> Mismatch | None:
@@ -120,13 +121,15 @@ def differing_argument(expected: Expected, seen: Observation, comparison: Compar
     """The expected and the actual final state of the first argument that does not end as the reference leaves it."""
     wanted = {change.argument: change.before for change in seen.changes}
     got = {change.argument: change.before for change in expected.changes}
-    wanted |= {change.argument: _opaque(change.after) for change in expected.changes}
+    wanted |= {change.argument: change.after for change in expected.changes}
     got |= {change.argument: change.after for change in seen.changes}
+    wanted |= {change.argument: _comparable(wanted[change.argument], change.after) for change in seen.changes}
     in_order = replace(comparison, order="same") if expected.value not in (None, NONE) else comparison
     pairs = ((value, got[argument]) for argument, value in wanted.items())
     return next((pair for pair in pairs if not same(parse(pair[0]), parse(pair[1]), in_order)), None)
 
 
-def _opaque(value: Value) -> Value:
-    """A student's class need not name its attributes as the reference's does."""
-    return Value(_ATTRIBUTES.sub(r'["object","\1",null]', value))
+def _comparable(wanted: Value, got: Value) -> Value:
+    """A student's class need not have the reference's attributes. Then its objects count by their class alone."""
+    one, other = ({n for _, text in _OBJECT.findall(each) for n in _ATTRIBUTE.findall(text)} for each in (wanted, got))
+    return wanted if one == other else Value(_OBJECT.sub(r'["object","\1",null]', wanted))

@@ -79,7 +79,12 @@ def _without_prints(draft: CaseDraft, for_each_step: Sequence[T]) -> list[T]:
 
 
 def _is_print(step: Step) -> bool:
-    return bool(re.search(r"\bprint\(", step.source or ""))
+    if not step.source or "print" not in step.source:
+        return False
+    try:
+        return any(isinstance(node, ast.Name) and node.id == "print" for node in ast.walk(parse(step.source)))
+    except UNREADABLE:
+        return False
 
 
 def _case(part: PartDraft, draft: CaseDraft, seen: Seen, claims: list[Expected], asked: _Asked) -> Case:
@@ -115,8 +120,7 @@ def _claim(stated: Stated, step: Step, seen: Observation | None, comparison: Com
     known, text = stated.expected, stated.text
     prints = prints or stated.prints
     if text is None:
-        is_open = known.output is None and not known.raises and not known.check
-        silent = prints and not seen and is_open and _is_expression(step)
+        silent = prints and not seen and known == Expected() and _is_expression(step)
         return replace(known, output="") if silent else known
     as_output = replace(known, output=text)
     start, _, last = text.removesuffix("\n").rpartition("\n")

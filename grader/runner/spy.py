@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from marshal import dumps, loads
-from sys import stdlib_module_names
 from typing import Any
 
+from .attributes import Attributes, is_own
 from .values import encode
 from .wire import Fields
 
@@ -43,7 +43,7 @@ def spy_on(function: Callable[..., object], notes: Fields) -> Callable[..., obje
 
 def _can_change(value: object) -> bool:
     """Also an instance of the exercise's or the student's own class. To return one of those is no fault."""
-    return _is_mutable(value) or str(type(value).__module__).partition(".")[0] not in stdlib_module_names
+    return _is_mutable(value) or is_own(value)
 
 
 def _is_mutable(value: object) -> bool:
@@ -57,11 +57,11 @@ def _snapshot(value: Any) -> bytes | str:
             return dumps(value, _MARSHAL)
         except ValueError:
             pass
-    return encode(value, inside=True)
+    return encode(value, Attributes())
 
 
 def _change(snapshot: bytes | str, value: object) -> Fields | None:
-    after = encode(value, inside=True)
+    after = encode(value, Attributes())
     if isinstance(snapshot, str):
         return {"before": snapshot, "after": after} if snapshot != after else None
     original = loads(snapshot)

@@ -27,23 +27,26 @@ class _TooLarge(BaseException):
     pass
 
 
-def encode(value: object, inside: bool = False) -> str:
+Describe = Callable[[object], str | None]
+
+
+def encode(value: object, describe: Describe | None = None) -> str:
     """ASCII text without a line end. It runs the `__repr__` of an object that is no plain value.
 
-    With `inside`, an object without a `__repr__` is written as `<Punt: {'x': 1}>`.
+    `describe` gives the text of such an object instead, or None to leave it to that.
     """
     if type(value) is int and -_SMALL < value < _SMALL:
         return f"{value}"
     try:
-        text = _Encoder(inside).encode(value)
+        text = _Encoder(describe).encode(value)
     except (_TooLarge, MemoryError, RecursionError):
         return '["cut","size"]'
     return text if len(text) <= MAX_CHARACTERS else '["cut","size"]'
 
 
 class _Encoder:
-    def __init__(self, inside: bool) -> None:
-        self.inside = inside
+    def __init__(self, describe: Describe | None) -> None:
+        self.describe = describe
         self.items = 0
         self.characters = 0
         self.open: list[int] = []
@@ -116,14 +119,14 @@ class _Encoder:
                     return self.encode(plain)
         except Exception:
             pass
-        return f'["object",{quote(kind.__name__)},{_text_of(kind, value, self.inside)}]'
+        return f'["object",{quote(kind.__name__)},{_text_of(kind, value, self.describe)}]'
 
 
-def _text_of(kind: Any, value: object, inside: bool) -> str:
-    is_opaque = kind.__repr__ is object.__repr__
-    if is_opaque and not (inside and kind.__dictoffset__):
-        return "null"
+def _text_of(kind: Any, value: object, describe: Describe | None) -> str:
     try:
-        return quote(re.sub(_ADDRESS, "", f"<{kind.__name__}: {vars(value)!r}>" if is_opaque else repr(value)))
+        text = describe(value) if describe else None
+        if text is None and kind.__repr__ is object.__repr__:
+            return "null"
+        return quote(re.sub(_ADDRESS, "", text or repr(value)))
     except Exception as error:
         return quote(f"<{kind.__name__} object; its __repr__ raises {type(error).__name__}>")

@@ -318,7 +318,7 @@ def test_an_object_can_be_a_changed_argument(suite_of, graded, shown, argument, 
     assert ("0" in part.cases[0].expected, "1" in part.cases[0].actual) == (True, True)
     suite = suite_of(text.replace("MODE", "compare"), changes)
     assert graded(suite, changes).status == "passed"
-    assert graded(suite, leaves).status == ("failed" if shown else "passed")
+    assert graded(suite, leaves).status == "failed"
 
 
 def test_the_reference_of_a_program_starts_anew_for_each_case(suite_of, graded):
@@ -332,12 +332,35 @@ def test_arguments_is_refused_where_it_would_do_nothing(suite_of):
         suite_of("classes:\n  K:\n    arguments: unchanged\n    cases: '>>> K().n'", "class K: n = 1")
 
 
-def test_without_a_reference_a_printing_function_is_silent_where_no_text_is_stated(suite_of, graded):
-    suite = suite_of("functions:\n  f:\n    prints: true\n    cases: [{call: f(1), returns: '1'}]")
-    assert [graded(suite, source).status for source in (IDENTITY, "def f(x): print(x); return x")] == [
-        "passed",
-        "failed",
-    ]
+def test_the_word_print_in_an_argument_is_only_text(suite_of, graded):
+    suite = suite_of("functions:\n  f:\n    cases: |\n      >>> f('print(x')\n", IDENTITY)
+    assert graded(suite, "def f(x): print('debug'); return x").status == "passed"
+
+
+@pytest.mark.parametrize("body", ["while True: pass", "self.x = 9; return ''"])
+def test_watching_an_object_runs_none_of_its_code(suite_of, graded, body):
+    source = "class P:\n    def __init__(self): self.x = 0\n    def __repr__(self):\n        BODY\ndef f(p): return p.x"
+    text = "functions:\n  f:\n    arguments: unchanged\n    cases: '>>> f(P())'"
+    assert graded(suite_of(text, source.replace("BODY", "return 'P'")), source.replace("BODY", body)).status == "passed"
+
+
+def test_a_dense_graph_as_an_argument_is_watched_within_bounds(suite_of, graded):
+    setup = "setup: |\n  class P: pass\n  all_ = [P() for _ in range(30)]\n  for p in all_: p.friends = all_[:]\n"
+    source = "def f(p): return len(p.friends)"
+    suite = suite_of(setup + "functions:\n  f:\n    arguments: unchanged\n    cases: '>>> f(all_[0])'", source)
+    assert graded(suite, source).status == "passed"
+
+
+@pytest.mark.parametrize(("name", "step", "status"), [("x", 1, "passed"), ("x", 2, "failed"), ("own", 1, "passed")])
+def test_a_students_class_may_name_its_attributes_otherwise(suite_of, graded, name, step, status):
+    source = "class P:\n    def __init__(self): self.{0} = 0\ndef f(p): p.{0} += {1}"
+    suite = suite_of("functions:\n  f:\n    arguments: compare\n    cases: '>>> f(P())'", source.format("x", 1))
+    assert graded(suite, source.format(name, step)).status == status
+    suite = suite_of(
+        "functions:\n  f:\n    arguments: compare\n    cases: '>>> f(P())'", source.format("x", "1; p.y = 1")
+    )
+    assert graded(suite, source.format(name, 1)).status == "passed"
+    assert graded(suite, source.format(name, 0)).status == "failed"
 
 
 def test_a_step_that_only_has_to_work_shows_no_expected_result(suite_of, graded):
