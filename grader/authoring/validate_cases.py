@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 
 from grader.authoring.observations import as_observed, brief, call_of, sides
 from grader.compare import first_mismatch
-from grader.grading.build import OPAQUE
+from grader.grading.build import opaque_result
 from grader.model.attempt import Attempt
 from grader.model.errors import Problem
 from grader.model.suite import Case, Expected, Part, Suite
@@ -83,16 +83,19 @@ def blind_steps(exercise: Exercise, suite: Suite) -> Iterator[Problem]:
     """Cases of a class that end in an object of which only the class is compared."""
     for part in suite.parts:
         for case in part.cases if part.kind == "class" else ():
-            last, source = case.expected[-1], case.trial.steps[-1].source or ""
-            match _nodes([source])[2:3]:
-                # Making an instance is a test of its own.
-                case [ast.Call(func=ast.Name(name))] if name == part.name:
-                    continue
-            if not last.check and (opaque := OPAQUE.search(last.value or "")):
-                message = f"any {opaque[1]} passes for {call_of(case, -1)}; add a step that looks at what is in it"
+            if (opaque := opaque_result(case)) and not _only_makes(part.name, case.trial.steps[-1].source or ""):
+                message = f"any {opaque} passes for {call_of(case, -1)}; add a step that looks at what is in it"
                 yield Problem(exercise.file, case.line, message)
                 if case.kind == "generated":
                     break
+
+
+def _only_makes(own_class: str, source: str) -> bool:
+    """Making an instance is a test of its own."""
+    match _nodes([source]):
+        case [ast.Module(), ast.Expr(), ast.Call(func=ast.Name(name)), *_]:
+            return name == own_class
+    return False
 
 
 def contradictions(exercise: Exercise, suite: Suite) -> Iterator[Problem]:

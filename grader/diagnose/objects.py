@@ -44,9 +44,9 @@ def local_for_attribute(evidence: Evidence) -> Finding | None:
     for owner, method in _used(evidence) if lacking or evidence.symptom in _WRONG_RESULT else ():
         kept = {node.attr for node in each(ast.Attribute, method) if isinstance(node.ctx, ast.Store)}
         names = ({lacking[1]} if lacking else attribute_names(owner)) - kept
+        reads = {node for node in ast.walk(method) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)}
         for statement in each(ast.Assign, method):
             name = ast.unparse(statement.targets[0])
-            reads = {node for node in ast.walk(method) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)}
             if name in names and all(node.id != name for node in reads - set(ast.walk(statement))):
                 return found("no-effect", "local", statement.lineno, variable=name, method=method.name)
     return None

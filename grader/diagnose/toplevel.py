@@ -1,6 +1,6 @@
 """Findings about the file as a whole: what Python cannot read, and code outside the functions that does not end."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
@@ -15,11 +15,9 @@ MOST = 3
 """Of each kind. A pasted page of prose has a fault on every line."""
 
 
-def findings(source: str, loaded: Loaded, of_parts: Iterable[Finding] | None) -> list[Finding]:
-    of_parts = None if of_parts is None else list(of_parts)
+def findings(source: str, loaded: Loaded, of_parts: Sequence[Finding] | None) -> list[Finding]:
     code = Code(source)
-    blaming = [each for each in of_parts or () if each.code == "syntax-error"]
-    costly = None if of_parts is None else {finding.line for finding in blaming}
+    costly = None if of_parts is None else {each.line for each in of_parts if each.code == "syntax-error"}
     faults = [
         replace(
             syntax.explain(fault, code.line(fault.line)),
@@ -41,7 +39,7 @@ def findings(source: str, loaded: Loaded, of_parts: Iterable[Finding] | None) ->
     return faults[:MOST] + inputs[:1] + errors[:MOST]
 
 
-def _is_costly(incident: Incident, of_parts: list[Finding]) -> bool:
+def _is_costly(incident: Incident, of_parts: Sequence[Finding]) -> bool:
     """Whether a part fails for want of a name that this statement would have defined."""
     lines = [each.line for each in of_parts if each.cause in ("import", "unfinished")]
     # A function that counts on a test's `input()` is itself at fault.

@@ -22,7 +22,7 @@ from grader.spec.exercise import CaseDraft, Exercise, PartDraft
 MAX_GENERATED_PROBLEMS = 1
 MAX_HANGS = 3
 # An object whose `repr` says nothing of its content, such as a generator.
-OPAQUE = re.compile(r'\["object","(\w+)",(?:null|"<(?:[\w.]+ object|function)\b[^"]*>")\]')
+_OPAQUE = re.compile(r'\["object","(\w+)",(?:null|"<(?:[\w.]+ object|function)\b[^"]*>")\]')
 
 
 def build(exercise: Exercise, sandbox: Sandbox) -> Suite:
@@ -113,14 +113,20 @@ def _disagreements(
             yield Problem(exercise.file, case.line, message)
 
 
+def opaque_result(case: Case) -> str | None:
+    """The class of an object in the last step's result of which nothing but that class is compared."""
+    last = case.expected[-1]
+    found = None if last.check else _OPAQUE.search(last.value or "")
+    return found[1] if found else None
+
+
 def _unusable(part: Part, case: Case, seen: Seen) -> str | None:
     call = case.trial.steps[-1].source or "the program"
     if any('["cut",' in (step.value or "") for step in case.expected):
         return f"the result of `{call:.200}` is too large or too deep to compare, or contains itself"
-    last = case.expected[-1]
-    if part.kind == "function" and not last.check and (opaque := OPAQUE.search(last.value or "")):
+    if part.kind == "function" and (opaque := opaque_result(case)):
         mend = "compare what is in it, as with `list(...)` or an attribute (in `generate`, through `session`)"
-        return f"the result of `{call:.200}` holds a {opaque[1]}, and any other would pass for it; {mend}"
+        return f"the result of `{call:.200}` holds a {opaque}, and any other would pass for it; {mend}"
     missing = [name for name, text in seen[-1].files.items() if text is None and not seen[-1].raised]
     return f"the reference does not write `{missing[0]}`" if missing else None
 

@@ -54,7 +54,7 @@ def settle(draft: PartDraft, reference: Sequence[Seen]) -> Part:
         # An in-place function returns nothing either, and may well print while it works.
         prints = any(claim.output for claim in claims) or (only_prints and draft.part.arguments != "compare")
     printer = prints and draft.part.kind == "function"
-    asked = _Asked(prints, printer or bool(draft.prints), has_results or not printer, raises)
+    asked = _Asked(output=prints, silence=printer or bool(draft.prints), none=has_results or not printer, raises=raises)
     return _to_scale(replace(draft.part, cases=tuple(_case(draft, *case, asked) for case in cases)))
 
 

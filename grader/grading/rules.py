@@ -37,15 +37,12 @@ def _is_met(rule: str, loaded: Loaded, reached: set[str]) -> bool:
         # A call that may be recursive is enough here, and not enough to break `forbid`.
         return any(_recursion(uses, reached, ("(", "?")))
     features = [rule, f"~{rule}"]
+    is_other_name = rule.isidentifier() and not hasattr(builtins, rule)
     # A variable that is called `sum` is neither the built-in nor a function of the student's.
-    if own_name in loaded.outline.definitions:
+    if is_other_name or own_name in loaded.outline.definitions:
         features.append(f"@{own_name}")
-    if rule.isidentifier() and not hasattr(builtins, rule):
-        features += [
-            f"@{own_name}",
-            f".{rule}",
-            *(f"@{owner}" for owner in reached if owner.endswith(f":{rule}")),
-        ]
+    if is_other_name:
+        features += [f".{rule}", *(f"@{owner}" for owner in reached if owner.endswith(f":{rule}"))]
     return any(any(_places(feature, uses, reached)) for feature in features)
 
 

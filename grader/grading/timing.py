@@ -57,9 +57,11 @@ class Patience:
         """Before a group of cases."""
         self._on_trial = self._on_trial or (bool(self._clock.traps) and not self._returned and not self._stops)
 
-    def end(self, own_lines: range) -> None:
-        if self._hung and self._is_hopeless():
-            self._clock.traps |= {line for line in self._hung_at if line and line in own_lines}
+    def always_hangs(self) -> bool:
+        return self._hung and self._is_hopeless()
+
+    def set_traps(self, own_lines: range) -> None:
+        self._clock.traps |= {line for line in self._hung_at if line and line in own_lines}
 
     def has_time(self, seconds: float = 0) -> bool:
         return self._clock.allows(seconds, self._used)

@@ -54,7 +54,8 @@ class _PartRunner:
             return [Attempt(case) for case in cases]
         self.patience.begin()
         attempts = self._judged(self._run(cases))
-        self.patience.end(self._own_lines())
+        if self.patience.always_hangs():
+            self.patience.set_traps(self._own_lines())
         if self.part.kind == "program" or self.suite.fresh:
             attempts = self._apart(attempts)
         return self._with_alternatives(attempts) if any(case.alternatives for case in cases) else attempts

@@ -33,12 +33,12 @@ class Attributes:
         if self._left < 0 or id(value) in self._open or len(self._open) > MAX_DEPTH:
             return "..."
         self._open.append(id(value))
-        text = self._inside(value, self._left)
+        text = self._inside(value)
         self._open.pop()
         return text
 
-    def _inside(self, value: Any, most: int) -> str:
-        kind = type(value)
+    def _inside(self, value: Any) -> str:
+        kind, most = type(value), self._left
         if is_own(value):
             slots = getattr(kind, "__slots__", ())
             fields = vars(value) if kind.__dictoffset__ else {name: getattr(value, name, None) for name in slots}

@@ -9,7 +9,7 @@ import os
 from . import job, steps
 from .folder import Folder
 from .observer import Observer
-from .wire import Channel
+from .wire import Channel, framed
 
 _SOURCE = """\
 def f(items, n=0):
@@ -47,8 +47,8 @@ class _NoFolder(Folder):
 def rehearse(observer: Observer) -> None:
     calls = [marshal.dumps(steps.compiled(call)) for call in ("f([])", "f([0, 1])", "f([1, 2, 3])")]
     trials: list[object] = [([call], None, {}, (), "f", False, False, False, False) for call in calls]
-    orders = [marshal.dumps(order) for order in (_JOB, (10.0, trials))]
-    script = b"".join(len(order).to_bytes(4, "big") + order for order in orders) + bytes(4)
+    # An order of no length ends the job.
+    script = framed(_JOB) + framed((10.0, trials)) + bytes(4)
     real = observer.channel, observer.folder
     incoming, end = os.pipe()
     try:

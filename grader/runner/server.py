@@ -29,6 +29,7 @@ from .wire import Channel
 
 LINE = 3
 """The descriptor that leads to the grader, in the server and in each child."""
+# Modules that many students import.
 _COMMON = ("collections", "copy", "heapq", "itertools", "string")
 
 

@@ -119,20 +119,21 @@ class _File:
 
     def read(self, setup: str = "") -> None:
         body = _without_replaced(self.tree.body)
+        top = list(_own_nodes(body))
+        defined = {node.name for node in top if isinstance(node, _DEFINITIONS)}
         names = {name: [f"@{self.prefix}{name}"] for name in self.survey.set_by_functions}
         names |= self._bound(body, self.prefix, top=True)
         # To call a variable that holds no function works only while its name is still the built-in's.
-        aliases = [n for n in _own_nodes(body) if isinstance(n, ast.Assign) and isinstance(n.value, _ALIASES)]
-        self.perhaps_builtin = (names.keys() - self._bound([*aliases], self.prefix).keys()) & vars(builtins).keys()
-        defined = {node.name for node in _own_nodes(body) if isinstance(node, _DEFINITIONS)}
-        self.perhaps_builtin -= defined
+        aliases = [n for n in top if isinstance(n, ast.Assign) and isinstance(n.value, _ALIASES)]
+        functions = defined | self._bound([*aliases], self.prefix).keys()
+        self.perhaps_builtin = (names.keys() - functions) & vars(builtins).keys()
         self.still_builtin = _still_builtin(body, self.survey)
         # What `setup` makes can be used, but how it does so is the teacher's business.
         given = self._bound([*ast.parse(setup).body], self.prefix, top=True)
         self.given = {name: [*found, name] if name in vars(builtins) else found for name, found in given.items()}
         names = self.given | names
         self._scan(body, self.prefix, names, parent=self.prefix)
-        for node in _own_nodes(body):
+        for node in top:
             if isinstance(node, (ast.Assign, ast.AnnAssign, ast.NamedExpr)):
                 # What a variable is made from counts for the functions that read it: `s = sorted`.
                 for target in sorted(self._bound([node], self.prefix).keys() - self.survey.set_by_functions):
@@ -248,14 +249,14 @@ class _File:
         given = callees(node)
         own = [f for name in given if isinstance(name, ast.Name) for f in names.get(name.id, []) if f.startswith("@")]
         possible = []
+        enclosing = owner.rpartition(".")[0]
+        own_class = enclosing.removeprefix(self.prefix)
         if isinstance(node.func, ast.Attribute) and "." in owner and not self._is_imported(node.func.value, names):
-            own_class = owner.rpartition(".")[0]
-            is_own = self.survey.is_method_of(node.func, own_class.removeprefix(self.prefix))
-            own += [f"@{own_class}.{called}"] if is_own else []
-            possible = [f"?{own_class}.{called}"] if is_own is None else []
+            is_own = self.survey.is_method_of(node.func, own_class)
+            own += [f"@{enclosing}.{called}"] if is_own else []
+            possible = [f"?{enclosing}.{called}"] if is_own is None else []
         elif owner.endswith(f".__{called}__") and node.args:
             # Such as `len(self.rest)` in `__len__`.
-            own_class = owner.removeprefix(self.prefix).rpartition(".")[0]
             possible = [] if self.survey.holds_another(node.args[0], own_class) else [f"?{owner}"]
         builtin = [called] if called in self.perhaps_builtin and f"@{self.prefix}{called}" in own else []
         return [*builtin, *own, *(f"({feature[1:]}" for feature in own), *possible]

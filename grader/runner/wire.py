@@ -11,6 +11,7 @@ A process that a signal ends writes its stack instead, in the words of `faulthan
 """
 
 from _json import encode_basestring_ascii as quote
+from marshal import dumps as marshalled
 from marshal import loads
 from os import read, write
 from typing import Any
@@ -57,6 +58,12 @@ def dumps(data: Any) -> str:
     if kind is list or kind is tuple:
         return "[" + ",".join([dumps(item) for item in data]) + "]"
     return "null" if data is None else repr(data).lower()
+
+
+def framed(order: Any) -> bytes:
+    """As `Channel.receive` reads it, in whichever Python that is."""
+    data = marshalled(order, 4)
+    return len(data).to_bytes(4, "big") + data
 
 
 class Channel:

@@ -1,7 +1,6 @@
 """The back end for systems without a fork server: a fresh interpreter for each process (runner/portable.py)."""
 
 import contextlib
-import marshal
 import queue
 import subprocess
 import sys
@@ -36,8 +35,7 @@ class Portable:
 
     def start(self, modules: frozenset[str]) -> "Fresh":
         process = Fresh(self._launcher, modules, self.running)
-        hidden = marshal.dumps(sorted(self._hidden), 4)
-        process.send(len(hidden).to_bytes(4) + hidden)
+        process.send(wire.framed(sorted(self._hidden)))
         return process
 
     def close(self) -> None:

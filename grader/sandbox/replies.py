@@ -1,6 +1,5 @@
 """Reads what a student's process sends (runner/wire.py). Whatever it sends, the worst outcome is its own `crash`."""
 
-import marshal
 import re
 from typing import Any, TypeVar, cast
 
@@ -57,8 +56,7 @@ class Conversation:
         self._buffer = bytearray()
 
     def send(self, order: Any) -> None:
-        data = marshal.dumps(order, 4)
-        self.process.send(len(data).to_bytes(4) + data)
+        self.process.send(wire.framed(order))
 
     def observation(self, seconds: float) -> Observation:
         """What the next step did, also where it cost the process its life."""
