@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, Self
 
-from grader.grading import catalog
+from grader.code.decoding import MAX_NOTEBOOK_BYTES
+from grader.exercise import catalogue
 from grader.grading import grade as grading
-from grader.grading.source import MAX_NOTEBOOK_BYTES
 from grader.model.base import in_language
 from grader.model.errors import ExerciseError as ExerciseError
 from grader.model.errors import GraderError as GraderError
@@ -64,8 +64,8 @@ class Grader:
     def load_exercise(self, name_or_path: str | os.PathLike[str]) -> Exercise:
         """As `grader.load_exercise`."""
         with _plain_errors():
-            path = catalog.find(os.fspath(name_or_path))
-            suite = catalog.load(path, self._open())
+            path = catalogue.find(os.fspath(name_or_path))
+            suite = catalogue.load(path, self._open())
         return Exercise(suite.name, suite.max_score, tuple(part.name for part in suite.parts), suite, path.absolute())
 
     def grade(

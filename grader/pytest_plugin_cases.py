@@ -8,9 +8,8 @@ from typing import Any
 import pytest
 
 from grader.api import ExerciseError, Grader, GraderError, UsageError
-from grader.grading import catalog
-from grader.grading.results import case_result
-from grader.grading.source import MAX_NOTEBOOK_BYTES
+from grader.code.decoding import MAX_NOTEBOOK_BYTES
+from grader.exercise import catalogue
 from grader.model.attempt import Attempt
 from grader.model.base import Language
 from grader.model.errors import Refusal
@@ -22,6 +21,7 @@ from grader.report.message import visible
 from grader.report.protocols import rows
 from grader.report.view import PartView, View, view
 from grader.report.wording import phrase
+from grader.verdict.results import case_result
 
 
 class Grading:
@@ -69,9 +69,9 @@ class Grading:
         own = path.is_relative_to(self.exercise._path) and path.stem != self.suite.name
         if path.suffix not in (".py", ".ipynb") or path.name.startswith("test") or own or path in self.modules.values():
             return False
-        summary = catalog.Summary(self.suite.name, {}, self.suite.names, self.exercise.parts)
+        summary = catalogue.Summary(self.suite.name, {}, self.suite.names, self.exercise.parts)
         with open(path, "rb") as file:
-            return bool(catalog.identify([path.stem], file.read(MAX_NOTEBOOK_BYTES + 1), {summary.name: summary}))
+            return bool(catalogue.identify([path.stem], file.read(MAX_NOTEBOOK_BYTES + 1), {summary.name: summary}))
 
     def pytest_terminal_summary(self, terminalreporter: Any, exitstatus: int) -> None:
         for shown in self.graded:

@@ -5,10 +5,11 @@ import os
 import pytest
 from harness import ROOT, check, codes
 
-from grader.authoring import audit_edits, audit_inputs
-from grader.authoring.audit import audit
-from grader.authoring.audit_text import describe
-from grader.authoring.validate import validate
+from grader.authoring.audit import edits as audit_edits
+from grader.authoring.audit import inputs as audit_inputs
+from grader.authoring.audit.run import audit
+from grader.authoring.audit.text import describe
+from grader.authoring.validate.run import validate
 
 EXERCISES = sorted(path.parent for path in ROOT.glob("exercises/*/exercise.yaml"))
 each_exercise = pytest.mark.parametrize("path", EXERCISES, ids=lambda path: path.name)

@@ -11,8 +11,8 @@ from harness import ROOT, run, write
 from markdown_it import MarkdownIt
 
 from grader.authoring.new import create
-from grader.authoring.validate import validate
-from grader.spec.schema import json_schema
+from grader.authoring.validate.run import validate
+from grader.exercise.schema import json_schema
 
 DOCS = ROOT / "docs"
 SCHEMA = json.loads((DOCS / "exercise.schema.json").read_text("utf-8"))

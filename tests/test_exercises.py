@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 from harness import ROOT
 
-from grader.grading import catalog
+from grader.exercise import catalogue
 from grader.grading.grade import grade
 from grader.model.submission import Submission
 from grader.model.values import parse
@@ -14,7 +14,7 @@ from grader.model.values import parse
 
 def suite_and_reference(name, sandbox):
     folder = ROOT / "exercises" / name
-    return catalog.load(folder, sandbox), (folder / "reference.py").read_text(encoding="utf-8")
+    return catalogue.load(folder, sandbox), (folder / "reference.py").read_text(encoding="utf-8")
 
 
 def arguments(part, kind):

@@ -6,7 +6,7 @@ import msgspec
 import pytest
 from harness import ROOT, check
 
-from grader.grading import pack
+from grader.exercise import pack
 from grader.report.formats import FORMATS
 from grader.report.json import read
 from grader.report.render import render

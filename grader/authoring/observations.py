@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
-from grader.grading.results import case_result
 from grader.model.attempt import Attempt
 from grader.model.observation import Observation, Raised
 from grader.model.suite import Case, Expected, Part
 from grader.model.trial import Trial
 from grader.model.values import NONE
 from grader.sandbox import Session
+from grader.verdict.results import case_result
 
 Seen = tuple[Observation, ...]
 

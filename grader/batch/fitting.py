@@ -4,9 +4,9 @@ import re
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 
-from grader.grading import catalog
-from grader.grading.catalog import Summary
-from grader.grading.source import decode
+from grader.code.decoding import decode
+from grader.exercise import catalogue
+from grader.exercise.catalogue import Summary
 from grader.lms.types import File
 
 
@@ -43,9 +43,9 @@ class Candidate:
 
     def exercises(self, known: Mapping[str, Summary]) -> list[str]:
         """Those that it may be for. The content overrules a name that it has nothing in common with."""
-        found = catalog.identify([self.stem, *self.file.folders], self.content, known)
+        found = catalogue.identify([self.stem, *self.file.folders], self.content, known)
         if all(known[name].names and not self.defines(known[name]) for name in found):
-            by_content = catalog.identify([], self.content, known)
+            by_content = catalogue.identify([], self.content, known)
             if len(by_content) == 1 and 2 * self.defines(known[by_content[0]]) > len(known[by_content[0]].parts):
                 return by_content
         return found
@@ -56,7 +56,7 @@ class Candidate:
         defines = self.defines(exercise)
         has_work = defines or (exact and any(helper.defines(exercise) for helper in self.helpers(others)))
         named, in_folder = (
-            catalog.identify(hints, b"", {name: exercise}) for hints in ([self.stem], self.file.folders)
+            catalogue.identify(hints, b"", {name: exercise}) for hints in ([self.stem], self.file.folders)
         )
         is_program = not exercise.names
         return (
@@ -74,7 +74,7 @@ class Candidate:
         return (
             self._is_imported(others)
             and self.defines(exercise) < len(exercise.parts)
-            and not catalog.identify([self.stem, *self.file.folders], b"", {name: exercise})
+            and not catalogue.identify([self.stem, *self.file.folders], b"", {name: exercise})
         )
 
     def _is_imported(self, others: Sequence["Candidate"]) -> bool:

@@ -5,7 +5,8 @@ from typing import Self
 
 import msgspec
 
-from grader.grading.grade import grade, not_graded
+from grader.grading.grade import grade
+from grader.grading.verdict import not_graded
 from grader.model.base import Data, Language
 from grader.model.errors import GraderError, reason_of
 from grader.model.observation import Isolation

@@ -9,7 +9,7 @@ from itertools import groupby
 from msgspec import Struct, field
 
 from grader.batch.fitting import Candidate, stem
-from grader.grading.catalog import Summary
+from grader.exercise.catalogue import Summary
 from grader.lms.types import Download, File, Reason, Skipped, Student
 from grader.model.base import Data
 from grader.model.errors import Refusal

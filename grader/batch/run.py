@@ -16,8 +16,8 @@ from grader.batch.journal import Journal
 from grader.batch.plan import Plan, Planner
 from grader.batch.register import Register
 from grader.batch.request import REPORTS, Request
-from grader.grading import catalog
-from grader.grading.catalog import Summary
+from grader.exercise import catalogue
+from grader.exercise.catalogue import Summary
 from grader.lms.download import read_download
 from grader.lms.feedback import takes_feedback
 from grader.lms.types import Download
@@ -47,12 +47,12 @@ class Finished(Data, frozen=True):
 def run(request: Request, sandbox: Sandbox) -> Finished:
     if os.path.realpath(request.folder) == os.path.realpath(request.source):
         raise Refusal("batch.folder-is-source", path=str(request.folder))
-    paths = catalog.available()
+    paths = catalogue.available()
     known = functools.cache(functools.partial(_summaries, dict(paths)))
     chosen, exercise_paths = None, list(paths.values())
     if request.exercise is not None:
-        path = catalog.find(request.exercise)
-        summary = catalog.summary(path)
+        path = catalogue.find(request.exercise)
+        summary = catalogue.summary(path)
         chosen, paths[summary.name] = (summary.name, summary), path
         exercise_paths.append(path)
     titles = [title for summary in ([chosen[1]] if chosen else known().values()) for title in summary.title.values()]
@@ -63,7 +63,7 @@ def run(request: Request, sandbox: Sandbox) -> Finished:
     with contextlib.ExitStack() as stack:
         download = stack.enter_context(read_download(request.source, exercises=[*paths, *titles], exclude=own))
         exercises, plans = Planner(chosen, known).plan(download)
-        suites = {name: catalog.load(paths[name], sandbox) for name in exercises}
+        suites = {name: catalogue.load(paths[name], sandbox) for name in exercises}
         columns = {}
         if request.gradebook:
             from grader.batch import upload
@@ -114,7 +114,7 @@ def _summaries(paths: Mapping[str, Path]) -> dict[str, Summary]:
     summaries = {}
     for name, path in paths.items():
         try:
-            summaries[name] = catalog.summary(path)
+            summaries[name] = catalogue.summary(path)
         except (ExerciseError, Refusal):
             # It can still be known by its name, and its fault is told if anyone handed it in.
             summaries[name] = Summary(name, {}, {}, ())

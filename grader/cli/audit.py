@@ -23,8 +23,8 @@ def command(exercise: str, everything: bool, python: str | None) -> None:
     3 the grader failed.
     """
     with exits.explained("en"), Sandbox(python) as sandbox:
-        from grader.authoring.audit import audit
-        from grader.authoring.audit_text import describe
+        from grader.authoring.audit.run import audit
+        from grader.authoring.audit.text import describe
         from grader.authoring.wording import harmless, problem_line
         from grader.report import console
 

@@ -32,7 +32,7 @@ def check(
         from pathlib import Path
 
         from grader.cli.files import read, save
-        from grader.grading import catalog
+        from grader.exercise import catalogue
         from grader.grading.grade import grade
         from grader.model.submission import Submission
         from grader.report import console
@@ -42,7 +42,9 @@ def check(
         name = "stdin" if file == "-" else os.fsencode(path.name).decode(errors="replace")
         submission = Submission(name, read(file), {Path(helper).stem: read(helper) for helper in helpers})
         hints = [] if file == "-" else [path.stem, path.parent.name]
-        suite = catalog.load(catalog.find(exercise) if exercise else catalog.choose(hints, submission.content), sandbox)
+        suite = catalogue.load(
+            catalogue.find(exercise) if exercise else catalogue.choose(hints, submission.content), sandbox
+        )
         result = grade(suite, submission, sandbox, hints=not no_hints, deadline=deadline)
         colour = form == "text" and not output and console.wants_colour()
         report = render(result, form, language, colour=colour, maximum=_vpl_maximum() if form == "vpl" else None)

@@ -4,7 +4,7 @@ import os
 import sys
 from pathlib import Path
 
-from grader.grading.source import MAX_NOTEBOOK_BYTES
+from grader.code.decoding import MAX_NOTEBOOK_BYTES
 from grader.model.errors import Refusal
 
 _WORK = (".py", ".pyw", ".py.txt", ".ipynb", ".yaml", ".yml", ".zip")

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import click
 
-from grader.authoring.dodona import convert, naming, source
 from grader.cli import exits, options
+from grader.dodona import convert, naming, source
 from grader.model.errors import reason_of
 from grader.report import console
 from grader.sandbox import Sandbox

@@ -12,19 +12,19 @@ from grader.model.errors import ExerciseError, Refusal
 def command(language: Language) -> None:
     """List the exercises in ./exercises and the bundled ones, each with its title and its parts."""
     with exits.explained(language):
-        from grader.grading import catalog
+        from grader.exercise import catalogue
         from grader.report import console
         from grader.report.message import visible
         from grader.report.pen import Pen
         from grader.report.wording import phrase
 
         pen = Pen(console.wants_colour(), console.width())
-        exercises = dict(sorted(catalog.available().items()))
+        exercises = dict(sorted(catalogue.available().items()))
         width = max((len(visible(name)) for name in exercises), default=0)
         lines, sound = [], []
         for name, path in exercises.items():
             try:
-                summary = catalog.summary(path)
+                summary = catalogue.summary(path)
             except (ExerciseError, Refusal, OSError):
                 about = pen.paint(phrase("exercise.faulty", language, name=name), "failed")
             else:

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from grader.cli import exits, options
-from grader.grading import catalog
+from grader.exercise import catalogue
 from grader.model.base import Language
 from grader.model.errors import Refusal
 from grader.model.suite import Suite
@@ -38,14 +38,14 @@ def command(
     feedback in the language of --lang.
     """
     with exits.explained("en"):
-        from grader.authoring.platforms import packs
+        from grader.packs import platforms
 
-        source = catalog.find(exercise)
+        source = catalogue.find(exercise)
         with Sandbox() as sandbox:
-            suite = catalog.load(source, sandbox)
+            suite = catalogue.load(source, sandbox)
         path = Path(output or ".")
         if os.path.isdir(path) or (output or "").endswith(("/", os.sep)):
-            path /= packs.file_name(suite) + ("" if target == "students" else f"-{target}") + ".zip"
+            path /= platforms.file_name(suite) + ("" if target == "students" else f"-{target}") + ".zip"
         if os.path.exists(path) and os.path.samefile(path, source):
             raise Refusal("platforms.would-overwrite", path=str(path))
         if target == "students":
@@ -57,10 +57,10 @@ def command(
 
 
 def _for_students(suite: Suite, source: Path) -> bytes:
-    from grader import spec
-    from grader.authoring import students
+    from grader.exercise import loader
+    from grader.packs import students
 
-    return students.pack(suite, spec.load(source).reference if os.path.isfile(source / "exercise.yaml") else None)
+    return students.pack(suite, loader.load(source).reference if os.path.isfile(source / "exercise.yaml") else None)
 
 
 def _for_platform(
@@ -68,15 +68,15 @@ def _for_platform(
 ) -> tuple[bytes, list[str]]:
     import msgspec
 
-    from grader.authoring.platforms import builds, packs
+    from grader.packs import builds, platforms
 
     found = builds.collect(fetch=not offline)
-    order = packs.Order(suite, source, platform, language, seconds or packs.SECONDS[platform], found)
+    order = platforms.Order(suite, source, platform, language, seconds or platforms.SECONDS[platform], found)
     advice = [_say("steps"), *([_say("covers", pythons=builds.described(found))] if found else [])]
     if lacking := builds.lacking(found):
         key = "lacks-until-setup" if platform == "gradescope" else "lacks"
         advice.append(_say(key, pythons=lacking, version=msgspec.__version__))
-    return packs.pack(order), advice
+    return platforms.pack(order), advice
 
 
 def _write(path: Path, content: bytes) -> None:

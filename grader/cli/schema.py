@@ -11,7 +11,7 @@ from grader.report import console
 @click.argument("subject", type=click.Choice(["exercise", "result"]))
 def command(subject: str) -> None:
     """Print the JSON Schema of exercise.yaml, or of a result in JSON."""
+    from grader.exercise.schema import json_schema
     from grader.report.json import schema
-    from grader.spec.schema import json_schema
 
     console.write(json.dumps(json_schema() if subject == "exercise" else schema(), indent=2) + "\n")

@@ -22,11 +22,11 @@ _PAGES = (".html", ".htm")
 def command(exercise: str, form: str | None, output: Path | None, language: Language) -> None:
     """Show the statement of EXERCISE or, where it has none, its examples."""
     with exits.explained(language), Sandbox() as sandbox:
-        from grader.grading import catalog
+        from grader.exercise import catalogue
         from grader.report import console, statement
 
-        path = catalog.find(exercise)
-        suite = catalog.load(path, sandbox)
+        path = catalogue.find(exercise)
+        suite = catalogue.load(path, sandbox)
         if form == "html" or (not form and output and output.suffix.lower() in _PAGES):
             text: str = console.Document(statement.page(suite, language, path))
         else:

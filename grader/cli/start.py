@@ -24,12 +24,12 @@ def command(exercise: str, output: str | None, language: Language) -> None:
     Never overwrites a file.
     """
     with exits.explained(language), Sandbox() as sandbox:
-        from grader.grading import catalog
+        from grader.exercise import catalogue
         from grader.report import console
         from grader.report.starter import starter
         from grader.report.wording import phrase
 
-        suite = catalog.load(catalog.find(exercise), sandbox)
+        suite = catalogue.load(catalogue.find(exercise), sandbox)
         text = starter(suite, language)
         if output == "-":
             console.write(console.Document(text))

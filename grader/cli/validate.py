@@ -20,7 +20,7 @@ def command(exercises: tuple[str, ...], python: str | None) -> None:
     """
     faulty = False
     with exits.explained("en"), Sandbox(python) as sandbox:
-        from grader.authoring.validate import validate
+        from grader.authoring.validate.run import validate
         from grader.authoring.wording import counted, harmless, problem_line
         from grader.report import console
 
@@ -39,10 +39,10 @@ def command(exercises: tuple[str, ...], python: str | None) -> None:
 
 def folders(exercises: tuple[str, ...]) -> list[Path]:
     """Where their authors' files are. Among several, a loose file is passed over, as `exercises/*` may name one."""
-    from grader.grading import catalog
+    from grader.exercise import catalogue
 
     loose = [name for name in exercises if Path(name).is_file() and Path(name).suffix not in (".yaml", ".zip")]
-    paths = [catalog.find(name) for name in [name for name in exercises if name not in loose] or exercises]
+    paths = [catalogue.find(name) for name in [name for name in exercises if name not in loose] or exercises]
     for path in paths:
         if not (path / "exercise.yaml").is_file():
             raise Refusal("authoring.is-pack", path=str(path))

@@ -1,5 +1,6 @@
 """The outcome of grading one file. Without prose, so that it can be shown again in any language and format."""
 
+from collections.abc import Iterable
 from typing import Any, Literal
 
 import msgspec
@@ -27,6 +28,10 @@ class Finding(msgspec.Struct, frozen=True, omit_defaults=True):
     """It was learnt from a hidden case, so it is for staff."""
     repaired: str | None = None
     """With `line-hint`, for staff: the whole repaired program."""
+
+
+def remarks_last(findings: Iterable[Finding]) -> tuple[Finding, ...]:
+    return tuple(sorted(findings, key=lambda finding: finding.remark))
 
 
 class CaseResult(msgspec.Struct, frozen=True, omit_defaults=True):

@@ -1,4 +1,4 @@
-"""Records what the student's code does in one step, as the JSON that `grading.tracing` reads.
+"""Records what the student's code does in one step, as the JSON that `diagnose.tracing` reads.
 
 Looking at variables is what costs. So it is done after each of the first lines, then only at an exception or a
 return, and once a step has gone on too long, at each turn of its loops for a while. Then the step is ended.

@@ -7,9 +7,9 @@ from harness import run, write
 from hypothesis import given
 from hypothesis import strategies as st
 
-from grader.authoring.audit import audit
-from grader.authoring.audit_text import describe
-from grader.authoring.audit_variations import Landmarks, landmarks, variations
+from grader.authoring.audit.run import audit
+from grader.authoring.audit.text import describe
+from grader.authoring.audit.variations import Landmarks, landmarks, variations
 from grader.model.suite import Case, Expected, Part
 from grader.model.trial import Step, Trial
 

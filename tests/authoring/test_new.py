@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 from harness import run, write
 
-from grader import spec
 from grader.authoring.new import create
+from grader.exercise import loader
 from grader.model.errors import Refusal
 
 
@@ -35,7 +35,7 @@ def test_any_sensible_name_works(tmp_path, monkeypatch, name, function, kind):
     for form, part in (("function", function), ("class", kind)):
         (tmp_path / form).mkdir()
         monkeypatch.chdir(tmp_path / form)
-        [draft] = spec.load(create(name, form)[0].parent).parts
+        [draft] = loader.load(create(name, form)[0].parent).parts
         assert draft.part.name == part
 
 

@@ -6,8 +6,8 @@ from harness import run, write
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from grader.authoring.validate import validate
-from grader.authoring.validate_statement import sessions
+from grader.authoring.validate.run import validate
+from grader.authoring.validate.statement import sessions
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from grader.batch.plan import Planner, Solution
-from grader.grading.catalog import Summary
+from grader.exercise.catalogue import Summary
 from grader.lms.download import read_download
 from grader.lms.types import Download, File, Student
 from grader.model.errors import Refusal

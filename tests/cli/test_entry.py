@@ -13,7 +13,7 @@ WORDS = "-e --exercise -f --format -o --lang --python --no-hints --with -h -- - 
 HEAVY = {
     *("bs4", "click", "distributed", "hashlib", "hypothesis", "jinja2", "latex2mathml", "markdown_it"),
     *("msgspec", "multiprocessing", "numpy", "pygments", "rich", "subprocess", "tomllib", "xlsxwriter", "yaml"),
-    *("zipfile", "grader.batch", "grader.diagnose", "grader.edits", "grader.lms", "grader.spec"),
+    *("zipfile", "grader.batch", "grader.diagnose", "grader.repair.edits", "grader.lms", "grader.exercise.loader"),
 }
 RIGHT = ROOT / "exercises/ducci/reference.py"
 
@@ -40,7 +40,7 @@ def test_a_plain_call_means_what_click_takes_it_to_mean(pieces):
         (
             ["check", "-", "-e", "ducci"],
             "def volgende(reeks): return reeks",
-            {"msgspec", "jinja2", "hashlib", "grader.diagnose", "grader.edits"},
+            {"msgspec", "jinja2", "hashlib", "grader.diagnose", "grader.repair.edits"},
         ),
     ],
 )

@@ -6,7 +6,7 @@ import pytest
 from harness import run, write
 from msgspec.structs import replace
 
-from grader.grading import pack
+from grader.exercise import pack
 
 REFERENCE = r'''
 class Fout(Exception):

@@ -14,7 +14,7 @@ from harness import ROOT
 from hypothesis import given
 from hypothesis import strategies as st
 
-from grader.grading import catalog
+from grader.exercise import catalogue
 from grader.grading.grade import grade
 from grader.model.result import for_student
 from grader.model.submission import Submission
@@ -38,7 +38,7 @@ ALL = list(scenarios())
 
 @pytest.fixture(scope="module")
 def graded(sandbox):
-    suite = cache(lambda name: catalog.load(SCENARIOS / name, sandbox))
+    suite = cache(lambda name: catalogue.load(SCENARIOS / name, sandbox))
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("GRADER_DEBUG", "1")
         yield lambda name, source: grade(suite(name), Submission("student.py", source.encode()), sandbox, hints=False)

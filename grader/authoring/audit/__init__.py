@@ -1,0 +1,1 @@
+"""`grader audit`: do an exercise's cases catch mistakes?"""

@@ -1,0 +1,1 @@
+"""`grader validate`: every problem of an exercise."""

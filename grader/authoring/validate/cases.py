@@ -1,0 +1,139 @@
+"""Cases that run without a fault, yet do not test what their author meant. Students would get the blame."""
+
+import ast
+import builtins
+import difflib
+import sys
+from collections.abc import Iterable, Iterator
+
+from grader.authoring.observations import as_observed, brief, call_of, sides
+from grader.exercise.build import opaque_result
+from grader.exercise.draft import Exercise, PartDraft
+from grader.exercise.literals import UNREADABLE, parse
+from grader.model.attempt import Attempt
+from grader.model.errors import Problem
+from grader.model.suite import Case, Expected, Part, Suite
+from grader.model.values import NONE
+from grader.verdict.compare import first_mismatch
+
+
+def name_findings(exercise: Exercise) -> tuple[list[Problem], list[Problem]]:
+    """Problems and notes about names that a case uses, and that a right solution need not have."""
+    problems: list[Problem] = []
+    notes: list[Problem] = []
+    declared = {each for name, aliases in exercise.suite.names.items() for each in (name, *aliases)}
+    given = _bound(_nodes([exercise.suite.setup])) | declared | set(vars(builtins))
+    for draft in exercise.parts:
+        for case in (written.case for written in draft.cases if draft.part.kind != "program"):
+            nodes = _nodes(step.source or "" for step in case.trial.steps)
+            read = {node.id for node in nodes if isinstance(node, ast.Name)}
+            unknown = read - given - _bound(nodes)
+            owners = {ast.unparse(node.value) for node in nodes if isinstance(node, ast.Attribute)}
+            if modules := sorted(unknown & owners & sys.stdlib_module_names):
+                message = (
+                    f"this case uses `{modules[0]}`, which a student need not import; import it here or in `setup`"
+                )
+                problems.append(Problem(exercise.file, case.line, message))
+            # A reference would have shown a misspelling by raising.
+            elif exercise.reference is None and not read & declared:
+                message = f"this case of `{draft.part.name}` never uses it"
+                if close := difflib.get_close_matches(draft.part.name, unknown, 1):
+                    problems.append(Problem(exercise.file, case.line, f"{message}; is `{close[0]}` misspelled?"))
+                else:
+                    notes.append(Problem(exercise.file, case.line, message))
+    return problems, notes
+
+
+def _nodes(sources: Iterable[str]) -> list[ast.AST]:
+    try:
+        return [node for source in sources for node in ast.walk(parse(source))]
+    except UNREADABLE:
+        return []
+
+
+def _bound(nodes: list[ast.AST]) -> set[str]:
+    found = set()
+    for node in nodes:
+        match node:
+            case ast.Name(name, ast.Store()) | ast.FunctionDef(name) | ast.ClassDef(name) | ast.arg(name):
+                found.add(name)
+            case ast.alias(name, alias):
+                found.add(alias or name.partition(".")[0])
+    return found
+
+
+def idle_parts(exercise: Exercise, suite: Suite) -> Iterator[Problem]:
+    """Functions for which `pass` would be a right solution."""
+    for draft, part in zip(exercise.parts, suite.parts, strict=True):
+        steps = [step for case in part.cases for step in case.expected]
+        if part.kind == "function" and steps and not any(_asks_something(part, step) for step in steps):
+            if any(step.changes for step in steps):
+                mend = "the reference changes its argument, so write `arguments: compare`"
+            else:
+                mend = "does the reference lack a `return`, or do the cases only assign the result?"
+            yield Problem(exercise.file, draft.line, f"no case of `{part.name}` expects anything but None; {mend}")
+
+
+def _asks_something(part: Part, step: Expected) -> bool:
+    compared = step.output or step.errors or step.session or step.raises or step.exit_code or step.files or step.check
+    return bool(compared or step.value not in (None, NONE) or (step.changes and part.arguments == "compare"))
+
+
+def blind_steps(exercise: Exercise, suite: Suite) -> Iterator[Problem]:
+    """Cases of a class that end in an object of which only the class is compared."""
+    for part in suite.parts:
+        for case in part.cases if part.kind == "class" else ():
+            if (opaque := opaque_result(case)) and not _only_makes(part.name, case.trial.steps[-1].source or ""):
+                message = f"any {opaque} passes for {call_of(case, -1)}; add a step that looks at what is in it"
+                yield Problem(exercise.file, case.line, message)
+                if case.kind == "generated":
+                    break
+
+
+def _only_makes(own_class: str, source: str) -> bool:
+    """Making an instance is a test of its own."""
+    match _nodes([source]):
+        case [ast.Module(), ast.Expr(), ast.Call(func=ast.Name(name)), *_]:
+            return name == own_class
+    return False
+
+
+def contradictions(exercise: Exercise, suite: Suite) -> Iterator[Problem]:
+    """Cases with one input and two results, which nobody can pass. A reference would have contradicted one of them."""
+    for part in suite.parts if exercise.reference is None else ():
+        first: dict[str, Case] = {}
+        for case in part.cases:
+            if case.alternatives or any(step.check for step in case.expected):
+                continue
+            asked = [
+                [each is None for each in (step.value, step.output, step.errors, step.session, step.exit_code)]
+                for step in case.expected
+            ]
+            earlier = first.setdefault(repr((case.trial, asked)), case)
+            seen = tuple(map(as_observed, case.expected))
+            mismatch = first_mismatch(part, earlier, seen) if earlier is not case else None
+            if mismatch and first_mismatch(part, case, tuple(map(as_observed, earlier.expected))):
+                there, here = sides(part, Attempt(earlier, seen, mismatch))
+                message = (
+                    f"for {call_of(case, mismatch.step)} this case states {here}, "
+                    f"but the one on line {earlier.line} states {there}; mend one of them"
+                )
+                yield Problem(exercise.file, case.line, message)
+
+
+def guessed_output(exercise: Exercise, suite: Suite) -> Iterator[Problem]:
+    """Without a reference, nothing tells a misspelled value, or a remark between two cases, from printed text."""
+    for draft, part in zip(exercise.parts, suite.parts, strict=True):
+        if exercise.reference is None and not draft.prints:
+            yield from list(_guesses(exercise, draft, part))[:1]
+
+
+def _guesses(exercise: Exercise, draft: PartDraft, part: Part) -> Iterator[Problem]:
+    for written, case in zip(draft.cases, part.cases, strict=False):
+        for step, (stated, expected) in enumerate(zip(written.stated, case.expected, strict=False)):
+            if stated.text and not stated.prints and expected.output:
+                message = (
+                    f"{brief(repr(stated.text.rstrip()))} is no Python value, so {call_of(case, step)} must print it; "
+                    "mend the text, or confirm this with `prints: true`"
+                )
+                yield Problem(exercise.file, stated.line, message)

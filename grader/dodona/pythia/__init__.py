@@ -1,0 +1,1 @@
+"""Suites for Dodona's older Python judge, Pythia."""

@@ -1,0 +1,73 @@
+"""Finds out which judge an exercise was written for, and reads its suite."""
+
+import contextlib
+from dataclasses import replace
+from typing import Any
+
+from grader.dodona.draft import Draft, Unfit
+from grader.dodona.pythia import doctest as pythia_doctest
+from grader.dodona.pythia import files as pythia_files
+from grader.dodona.pythia import output as pythia_output
+from grader.dodona.source import MAX_SUITE, Activity
+from grader.dodona.tested import suite as tested
+
+_USUAL = ("suite.yaml", "tests.yaml", "plan.yaml", "suite.yml", "tests.yml", "plan.json", "plan.tson", "suite.json")
+
+
+def read(activity: Activity, evaluation: dict[str, Any], *, together: bool = False) -> Draft:
+    """`evaluation` is that part of the exercise's config."""
+    draft = Draft(together=together)
+    files = [name for name in activity.files("evaluation") if "/" not in name]
+    pairs = list(dict.fromkeys(name.rpartition(".")[0] for name in files if name.endswith((".in", ".out"))))
+    named = next((str(evaluation[key]) for key in ("test_suite", "testplan", "plan_name") if evaluation.get(key)), "")
+    others = [name for name in _USUAL if name in files] + [name for name in files if name.endswith((".yaml", ".yml"))]
+    suite = named if named and activity.has(f"evaluation/{named}") else next(iter(others), None)
+    handler = str(evaluation.get("handler", "")).lower()
+    older = "tested" not in handler and bool(handler or evaluation.get("pythia_judge") or suite != named)
+    if pairs and (older or suite is None):
+        for stem in pairs:
+            try:
+                _read_pair(activity, stem, evaluation.get("pythia_judge"), draft)
+            except Unfit as error:
+                draft.lose(f"evaluation/{stem}.in and .out are left out: {error}.")
+        if suite:
+            draft.remark(f"evaluation/{suite} is not used: the exercise is set to the older judge.")
+    elif suite:
+        if named and suite != named:
+            draft.remark(f"evaluation/{named} is missing, so evaluation/{suite} is used.")
+        elif not named and len(set(others)) > 1:
+            draft.remark(f"The config names no suite. Of those in evaluation/, {suite} is used.")
+        if pairs:
+            draft.remark("The .in and .out files are not used: the exercise is set to TESTed.")
+        tested.read(activity, suite, draft)
+        draft.fresh = True
+    else:
+        judge = f" (its judge is `{handler}`)" if handler else ""
+        raise Unfit(f"evaluation/ holds no suite of TESTed, and no .in or .out files{judge}")
+    if not draft.cases:
+        raise Unfit(" ".join(["no case could be read.", *draft.losses[:3]]).removesuffix("."))
+    return draft
+
+
+def _read_pair(activity: Activity, stem: str, form: object, draft: Draft) -> None:
+    first, second = f"evaluation/{stem}.in", f"evaluation/{stem}.out"
+    given = pythia_files.lines_of(activity.text(first, MAX_SUITE) if activity.has(first) else "")
+    expected, settings = pythia_files.split(
+        activity.text(second, MAX_SUITE) if activity.has(second) else "", second, draft
+    )
+    has_output = any(line.strip() for line in expected)
+    opens_as_session = form != "output" and pythia_doctest.is_session([line for line in given if line.strip()][:1])
+    if opens_as_session or (pythia_doctest.is_session(given) and (form == "doctest" or not has_output)):
+        if has_output:
+            draft.remark(f"The text above the settings of {second} is not used: a doctest states its own results.")
+        cases = pythia_doctest.read(given, settings, first, activity, draft)
+    elif not activity.has(second):
+        raise Unfit(f"{second} is missing")
+    elif form == "doctest" and not has_output:
+        raise Unfit("there is no example in them")
+    else:
+        cases = pythia_output.read(given, expected, settings, second, draft)
+    with contextlib.suppress(ValueError):
+        draft.seconds = max(draft.seconds, min(int(settings.get("time limit")), 3600))
+    hidden = not settings.on("show expected output", default=True)
+    draft.cases += [replace(case, tab=settings.get("tab name"), hidden=case.hidden or hidden) for case in cases]

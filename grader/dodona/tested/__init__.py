@@ -1,0 +1,1 @@
+"""Suites for Dodona's judge TESTed."""

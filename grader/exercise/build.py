@@ -1,0 +1,156 @@
+"""An exercise to a suite: generate the inputs, run the reference, and prove that it passes."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from msgspec.structs import replace
+
+from grader.exercise.draft import CaseDraft, Exercise, PartDraft
+from grader.exercise.expectations import Seen, settle
+from grader.exercise.generate import with_generated
+from grader.model.attempt import Attempt
+from grader.model.base import in_language
+from grader.model.errors import ExerciseError, Problem
+from grader.model.observation import Loaded
+from grader.model.suite import Case, Part, Suite
+from grader.sandbox import Sandbox, Session
+from grader.verdict.judge import CheckerError, judge
+from grader.verdict.results import case_result
+from grader.verdict.trials import program_for
+
+# Of a part's generated cases, which tend to fail together.
+MAX_GENERATED_PROBLEMS = 1
+MAX_HANGS = 3
+# An object whose `repr` says nothing of its content, such as a generator.
+_OPAQUE = re.compile(r'\["object","(\w+)",(?:null|"<(?:[\w.]+ object|function)\b[^"]*>")\]')
+
+
+def build(exercise: Exercise, sandbox: Sandbox) -> Suite:
+    """Raises ExerciseError with every problem that running the reference brings out."""
+    drafts, problems = with_generated(exercise)
+    drafts = [replace(draft, cases=tuple(furnished(draft, case) for case in draft.cases)) for draft in drafts]
+    suite = replace(exercise.suite, parts=tuple(draft.part for draft in drafts))
+    runs: Sequence[Sequence[Seen]] = [[()] * len(draft.cases) for draft in drafts]
+    if exercise.reference is not None:
+        with sandbox.open(replace(program_for(suite, exercise.reference, {}), uses=False)) as session:
+            if unloadable := list(_load_problems(exercise, session.loaded)):
+                raise ExerciseError(problems + unloadable)
+            runs = _run_all(drafts, session, fresh=suite.fresh)
+    suite = replace(suite, parts=tuple(map(settle, drafts, runs)))
+    for part, seen in zip(suite.parts, runs, strict=True):
+        problems += _disagreements(exercise, suite, part, seen, sandbox)
+    if problems:
+        raise ExerciseError(problems)
+    return suite
+
+
+def furnished(part: PartDraft, draft: CaseDraft) -> CaseDraft:
+    """With all that the sandbox needs to know about the case."""
+    trial, steps = draft.case.trial, draft.case.trial.steps
+    stdin = trial.stdin if trial.stdin is not None or part.part.kind != "program" else ""
+    trial = replace(
+        trial,
+        stdin=stdin + "\n" if stdin and not stdin.endswith("\n") else stdin,
+        files=part.files | trial.files,
+        # Only literal arguments are the case's own: a variable is there to be looked at by a later step.
+        watch=part.part.name if part.part.kind == "function" and (len(steps) == 1 or part.part.arguments) else None,
+        keep_output=True,
+    )
+    alternatives = tuple(furnished(part, other) for other in draft.alternatives)
+    return replace(draft, case=replace(draft.case, trial=trial), alternatives=alternatives)
+
+
+def _run_all(drafts: list[PartDraft], session: Session, *, fresh: bool) -> list[list[Seen]]:
+    """In the order in which a student's file gets them, so that a reference with a memory passes its own suite."""
+    runs: list[list[Seen]] = [[] for _ in drafts]
+    for hidden in (False, True):
+        for draft, seen in zip(drafts, runs, strict=True):
+            cases = tuple(case for case in draft.cases if (case.case.kind == "hidden") == hidden)
+            seen += run_reference(replace(draft, cases=cases), session, fresh=fresh or draft.part.kind == "program")
+    return runs
+
+
+def run_reference(draft: PartDraft, session: Session, *, fresh: bool = False) -> list[Seen]:
+    """A reference that keeps hanging is not waited for: the cases after that stay without an observation."""
+    trials = [case.case.trial for case in draft.cases]
+    runs: list[Seen] = []
+    while len(runs) < len(trials) and sum(seen[-1].stop == "time-limit" for seen in runs) < MAX_HANGS:
+        if fresh:
+            session.restart()
+        runs += session.run(trials[len(runs) : len(runs) + 1 if fresh else None], draft.part.seconds)
+    return runs + [()] * (len(trials) - len(runs))
+
+
+def _load_problems(exercise: Exercise, loaded: Loaded) -> Iterator[Problem]:
+    file = exercise.reference_file or exercise.file
+    for fault in loaded.outline.faults:
+        yield Problem(file, fault.line, f"the reference is not Python: {fault.message}")
+    for draft in exercise.parts if not loaded.outline.faults else ():
+        if draft.part.kind != "program" and draft.part.name not in loaded.found:
+            yield Problem(exercise.file, draft.line, f"the reference does not define `{draft.part.name}`")
+    for incident in loaded.incidents if all(draft.part.kind != "program" for draft in exercise.parts) else ():
+        raised = incident.observation.raised
+        if raised and {"ImportError", "ModuleNotFoundError"} & {raised.type, *raised.bases}:
+            yield Problem(file, incident.first, f"the reference cannot load: {raised.type}: {raised.message}")
+
+
+def _disagreements(
+    exercise: Exercise, suite: Suite, part: Part, runs: Sequence[Seen], sandbox: Sandbox
+) -> Iterator[Problem]:
+    ran = [(case, seen) for case, seen in zip(part.cases, runs, strict=True) if seen]
+    try:
+        mismatches = judge(suite, part, ran, exercise.reference or "", sandbox)
+    except CheckerError as error:
+        yield replace(error.problem, file=exercise.file.removesuffix("exercise.yaml") + error.problem.file)
+        return
+    generated = 0
+    for (case, seen), mismatch in zip(ran, mismatches, strict=True):
+        message = _describe(part, Attempt(case, seen, mismatch)) if mismatch else _unusable(part, case, seen)
+        generated += bool(message) and case.kind == "generated"
+        if message and case.kind == "hidden":
+            yield Problem(exercise.file, case.line, "the reference does not pass this hidden case", message)
+        elif message and (case.kind == "shown" or generated <= MAX_GENERATED_PROBLEMS):
+            yield Problem(exercise.file, case.line, message)
+
+
+def opaque_result(case: Case) -> str | None:
+    """The class of an object in the last step's result of which nothing but that class is compared."""
+    last = case.expected[-1]
+    found = None if last.check else _OPAQUE.search(last.value or "")
+    return found[1] if found else None
+
+
+def _unusable(part: Part, case: Case, seen: Seen) -> str | None:
+    call = case.trial.steps[-1].source or "the program"
+    if any('["cut",' in (step.value or "") for step in case.expected):
+        return f"the result of `{call:.200}` is too large or too deep to compare, or contains itself"
+    if part.kind == "function" and (opaque := opaque_result(case)):
+        mend = "compare what is in it, as with `list(...)` or an attribute (in `generate`, through `session`)"
+        return f"the result of `{call:.200}` holds a {opaque}, and any other would pass for it; {mend}"
+    missing = [name for name, text in seen[-1].files.items() if text is None and not seen[-1].raised]
+    return f"the reference does not write `{missing[0]}`" if missing else None
+
+
+def _describe(part: Part, attempt: Attempt) -> str:
+    assert attempt.mismatch
+    result, mismatch = case_result(part, attempt), attempt.mismatch
+    seen = attempt.observations[min(mismatch.step, len(attempt.observations) - 1)]
+    call = f"`{(result.call or '').splitlines()[-1]:.200}`" + (
+        f" with input {result.stdin!r:.80}" if result.stdin else ""
+    )
+    where = f" at its line {seen.line}" if seen.line else ""
+    if seen.stop:
+        mend = {"time-limit": "; raise `limits.seconds`", "memory-limit": "; raise `limits.memory_mb`"}.get(
+            seen.stop, ""
+        )
+        return f"for {call} the reference is stopped{where} ({seen.stop}){mend or '; mend it or the case'}"
+    if seen.raised and not attempt.case.expected[mismatch.step].raises:
+        mend = "narrow the strategy" if attempt.case.kind == "generated" else "mend it or the case"
+        return f"for {call} the reference raises {result.actual}{where}; {mend}, or list the type under `raises`"
+    if mismatch.channel == "arguments":
+        return f"for {call} the reference changes or returns its argument, against `arguments: unchanged`"
+    if result.checked:
+        return f"for {call} the checker rejects the reference: {in_language(mismatch.message, 'en') or result.actual}"
+    form = "{:.200}" if mismatch.channel in ("value", "exception", "exit-code") else "{!r:.200}"
+    expected, actual = form.format(result.expected or ""), form.format(result.actual or "")
+    return f"for {call} the case states {expected}, but the reference gives {actual}; mend one of them"

@@ -1,0 +1,100 @@
+"""The first call: run the cases, and score them."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from grader.code.decoding import decode
+from grader.grading.stage import Execution, Stage
+from grader.model.attempt import Attempt
+from grader.model.errors import GraderError
+from grader.model.observation import Isolation
+from grader.model.result import Finding, PartResult, Result, remarks_last
+from grader.model.score import rounded
+from grader.model.submission import Submission
+from grader.model.suite import Part, Suite
+from grader.sandbox import Sandbox
+from grader.verdict import rules
+from grader.verdict.results import part_result
+from grader.verdict.timing import Clock
+from grader.verdict.trials import program_for, run_parts
+
+
+def verdict(suite: Suite, submission: Submission, sandbox: Sandbox, *, deadline: float | None = None) -> Stage:
+    """`deadline` is on `time.monotonic`'s clock; cases that it cuts off are skipped."""
+    source = decode(submission.content)
+    isolation: Isolation = "limited"
+    findings = list(source.findings)
+    execution = None
+    try:
+        isolation = sandbox.isolation
+        if source.usable:
+            clock = Clock(suite, deadline)
+            execution = _execute(suite, source.text, submission, sandbox, clock)
+            parts = [_scored(part, execution) for part in suite.parts]
+            if clock.ran_out:
+                findings.insert(0, Finding("time-limit", None, "total", {"seconds": round(clock.available)}))
+        else:
+            parts = [part_result(part, [Attempt(case) for case in part.cases]) for part in suite.parts]
+    except GraderError as error:
+        return Stage(replace(not_graded(suite, submission, isolation, str(error)), source=source.text))
+    return Stage(_result(suite, submission, isolation, source.text, findings, parts), execution)
+
+
+def not_graded(suite: Suite, submission: Submission, isolation: Isolation, reason: str) -> Result:
+    return Result(
+        exercise=suite.name,
+        submission=submission.name,
+        status="not-graded",
+        score=None,
+        max_score=suite.max_score,
+        isolation=isolation,
+        findings=(Finding("not-graded", None, fields={"reason": reason.replace("`", "'")}),),
+        parts=tuple(
+            PartResult(p.name, "not-graded", None, p.points, 0, len(p.cases), kind=p.kind) for p in suite.parts
+        ),
+        title=suite.title,
+    )
+
+
+def _execute(suite: Suite, source: str, submission: Submission, sandbox: Sandbox, clock: Clock) -> Execution:
+    helpers = {name: decode(content).text for name, content in submission.modules.items()}
+    program = program_for(suite, source, helpers)
+    with sandbox.open(program) as session:
+        loaded = session.loaded
+        attempts = run_parts(suite, program, session, sandbox, clock)
+    if any(part.kind == "program" for part in suite.parts):
+        loaded = replace(loaded, incidents=())  # A program's top level is meant to read input.
+    return Execution(suite, program, loaded, attempts)
+
+
+def _scored(part: Part, execution: Execution) -> PartResult:
+    attempts = execution.attempts[part.name]
+    broken = rules.broken(part, execution.loaded)
+    first_failure = next((attempt for attempt in attempts if attempt.mismatch), None)
+    result = part_result(part, attempts, remarks_last(broken), first_failure, breaks_rule=bool(broken))
+    alias = execution.loaded.found.get(part.name)
+    return replace(result, defined_as=alias) if alias in execution.suite.names.get(part.name, ()) else result
+
+
+def _result(
+    suite: Suite,
+    submission: Submission,
+    isolation: Isolation,
+    source: str,
+    findings: Sequence[Finding],
+    parts: Sequence[PartResult],
+) -> Result:
+    passed = all(part.status == "passed" for part in parts)
+    return Result(
+        exercise=suite.name,
+        submission=submission.name,
+        status="passed" if passed else "failed",
+        score=rounded(sum(part.score or 0 for part in parts), suite.max_score, passed=passed),
+        max_score=suite.max_score,
+        isolation=isolation,
+        findings=remarks_last(findings),
+        parts=tuple(parts),
+        title=suite.title,
+        source=source,
+    )

@@ -1,0 +1,108 @@
+"""`grader.bin`: a zip that Python can run, with all of the grader and its libraries that grading needs."""
+
+import importlib.metadata
+import io
+import json
+import re
+import zipfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from grader.model.base import Language
+from grader.model.result import Finding, Result
+from grader.report.render import render
+
+NAME = "grader.bin"
+LIBRARIES = ("jinja2", "markupsafe", "msgspec")
+# Of our own package. The bundled exercises, with their references, are in none of these.
+_ROOMS = ("code", "diagnose", "grading", "lms", "model", "repair", "report", "runner", "sandbox", "verdict")
+_ONSITE = "packs/onsite"
+_FILES = ("__init__.py", "version.py", "exercise/__init__.py", "exercise/pack.py", "packs/__init__.py")
+_MAIN = """import sys
+
+if sys.version_info < (3, 11):
+    sys.exit(1)
+
+from grader.packs.onsite.supervisor import main
+
+main()
+"""
+_REASONS = {
+    "no-python": "the server has no Python that this pack runs on (see its README), or a file of the pack is missing",
+    "failed": "the grader stopped without a result; it may have run out of memory, or a file of the pack is missing",
+    "changed": "the grader's own files were changed while it ran",
+}
+
+
+def archive(platform: str, language: Language, seconds: int, builds: dict[str, bytes]) -> bytes:
+    languages: tuple[Language, ...] = ("nl", "en")
+    settings = {
+        "platform": platform,
+        "language": language,
+        "seconds": seconds,
+        "last_resorts": {
+            each: {name: last_resort(name, platform, each) for name in (*_REASONS, "out-of-time")} for each in languages
+        },
+    }
+    package = _folder("grader")
+    files = {"__main__.py": _MAIN.encode(), "settings.json": json.dumps(settings).encode()}
+    files |= {f"grader/{name}": (package / name).read_bytes() for name in _FILES}
+    for room in (*_ROOMS, _ONSITE):
+        files |= dict(_walk(package / room, f"grader/{room}"))
+    for library in LIBRARIES:
+        # MarkupSafe does without its compiled part.
+        files |= {name: content for name, content in _walk(_folder(library), library) if name.endswith(".py")}
+    files |= {f"msgspec/{name}": content for name, content in builds.items()}
+    files["LICENSES.txt"] = licences().encode()
+    return zipped(files)
+
+
+def last_resort(name: str, platform: str, language: Language) -> str:
+    """A result that is made now, for when the platform cannot make one."""
+    if name in _REASONS:
+        finding = Finding("not-graded", None, fields={"reason": _REASONS[name]})
+    else:
+        finding = Finding("not-graded", None, name)
+    result = Result(
+        exercise="", submission="", status="not-graded", score=None, max_score=0, isolation="full", findings=(finding,)
+    )
+    return render(result, platform, language)
+
+
+def licences() -> str:
+    sections = []
+    for name in ("nakijker", *LIBRARIES):
+        try:
+            installed = importlib.metadata.distribution(name)
+        except importlib.metadata.PackageNotFoundError:
+            continue
+        files = [file for file in installed.files or () if re.match("(?i)licen[cs]e|copying|notice", file.name)]
+        texts = [file.read_text(encoding="utf-8") for file in sorted(files) if ".dist-info" in str(file)]
+        # A system's package manager keeps the texts elsewhere.
+        stated = installed.metadata.get_all("License-Expression") or installed.metadata.get_all("License") or []
+        if texts or stated:
+            sections.append("\n\n".join([f"== {installed.name} {installed.version} ==", *(texts or stated)]))
+    return "\n\n".join(sections)
+
+
+def zipped(files: dict[str, bytes]) -> bytes:
+    """The same files give the same bytes, on any day and any system. What starts with `#!` is executable."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as out:
+        for name, content in sorted(files.items()):
+            entry = zipfile.ZipInfo(name)
+            entry.create_system = 3
+            entry.external_attr = (0o100755 if content.startswith(b"#!") else 0o100644) << 16
+            out.writestr(entry, content, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()
+
+
+def _folder(package: str) -> Path:
+    return Path(importlib.import_module(package).__path__[0])
+
+
+def _walk(folder: Path, prefix: str) -> Iterator[tuple[str, bytes]]:
+    for path in folder.rglob("*"):
+        name = path.relative_to(folder).as_posix()
+        if path.is_file() and not re.search(r"(^|/)(\.|__pycache__/)", name):
+            yield f"{prefix}/{name}", path.read_bytes()

@@ -1,0 +1,63 @@
+"""An edit is a few patches of the original text, so the layout stays and two edits can be laid on top of each other."""
+
+from typing import Literal, NamedTuple
+
+from grader.code.patch import Patch, patched
+
+Kind = Literal[
+    "adding",
+    "arguments",
+    "assignment",
+    "base-case",
+    "bound",
+    "branch",
+    "brackets",
+    "comparison",
+    "condition",
+    "constant",
+    "conversion",
+    "copy",
+    "direction",
+    "empty-input",
+    "empty-test",
+    "function",
+    "in-place",
+    "indentation",
+    "index",
+    "initial-value",
+    "jump",
+    "key",
+    "loop",
+    "missing-return",
+    "missing-start",
+    "missing-update",
+    "name",
+    "off-by-one",
+    "operator",
+    "order",
+    "placement",
+    "precedence",
+    "print-or-return",
+    "result",
+    "superfluous",
+    "text",
+    "unknown-name",
+    "unused-result",
+]
+"""The mistake that the edit would mend. Each has its words in `report/findings/line-hint.toml`."""
+
+
+class Edit(NamedTuple):
+    original: str
+    patches: tuple[Patch, ...]
+    line: int
+    """In the original. For something that is missing, the line next to where it belongs."""
+    kind: Kind
+    likelihood: float
+    """From 0 to 1: how readily a beginner makes this mistake here."""
+    other_lines: tuple[int, ...] = ()
+    """Where the same edit is made in more places."""
+
+    @property
+    def source(self) -> str:
+        return patched(self.original, self.patches)

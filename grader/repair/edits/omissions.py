@@ -1,0 +1,148 @@
+"""Edits that add what was forgotten. What they add is made of the function's own variables and a few plain values."""
+
+import ast
+from collections.abc import Iterator
+
+from grader.code.source import last_line
+from grader.repair.edits.edit import Edit
+from grader.repair.edits.scope import Scope, called, is_text
+
+_PICKS = ("min", "max")
+_PLAIN = {"0": 1.0, "[]": 0.9, "False": 0.8, "True": 0.7, "()": 0.6, '""': 0.5, "None": 0.5, "1": 0.5, "-1": 0.4}
+
+
+def _answers(scope: Scope) -> dict[str, float]:
+    """What the function might have meant to return."""
+    answers = {name: 0.95 if name in scope.assigned else 0.85 for name in scope.variables}
+    answers |= {f"len({name})": 0.8 for name in scope.sequences}
+    answers |= {f"{name} + 1": 0.45 for name in scope.numbers}
+    return answers | {value: likelihood * 0.75 for value, likelihood in _PLAIN.items()}
+
+
+def _open_ends(block: list[ast.stmt]) -> list[ast.stmt]:
+    """The statements after which the function ends without a `return`."""
+    match [line for line in block if not is_text(line) and not isinstance(line, ast.Pass)]:
+        case lines if not lines or any(isinstance(line, ast.Return | ast.Raise) for line in lines):
+            return []
+        case [*_, ast.If(orelse=[_, *_]) as last]:
+            return [last] if _open_ends(last.body) or _open_ends(last.orelse) else []
+        case lines:
+            return lines[-1:]
+
+
+def missing_returns(scope: Scope, node: ast.FunctionDef) -> Iterator[Edit]:
+    for last in _open_ends(node.body):
+        if scope.source.indent(last) is not None:
+            for answer, likelihood in _answers(scope).items():
+                patch = scope.source.after(last, f"return {answer}")
+                yield scope.edit(last_line(last), "missing-return", likelihood * 0.9, patch)
+
+
+def wrong_results(scope: Scope, node: ast.Return) -> Iterator[Edit]:
+    empty = node.value is None or (isinstance(node.value, ast.Constant) and node.value.value is None)
+    # To throw away a whole computation would be no small edit.
+    if empty or len(list(ast.walk(node))) <= (16 if len(scope.nodes) > 50 else 8):
+        for answer, likelihood in _answers(scope).items():
+            yield scope.rewrite(node, "result", likelihood * (0.9 if empty else 0.35), f"return {answer}")
+    if isinstance(node.value, ast.Constant) and isinstance(node.value.value, bool):
+        # A verdict that still depends on what was counted.
+        counts = [*scope.numbers, *(f"len({name})" for name in scope.sequences if name in scope.assigned)]
+        for count in counts:
+            for test in ("== 0", "== 1", "> 0"):
+                yield scope.rewrite(node, "result", 0.25, f"return {count} {test}")
+
+
+def early_results(scope: Scope, node: ast.Break) -> Iterator[Edit]:
+    if isinstance(scope.node, ast.FunctionDef):
+        for answer, likelihood in _answers(scope).items():
+            yield scope.rewrite(node, "jump", likelihood * 0.15, f"return {answer}")
+
+
+def guards(scope: Scope, node: ast.FunctionDef) -> Iterator[Edit]:
+    source = scope.source
+    first = scope.body[0]
+    if (margin := source.indent(first)) is None:
+        return
+    step = "\t" if "\t" in margin else "    "
+    recursive = any(called(inner) == node.name for inner in scope.nodes)
+    for name in scope.parameters:
+        fit = scope.as_sequence(ast.Name(name))
+        for answer, likelihood in {**_PLAIN, name: 0.7}.items():
+            patch = source.before(first, f"if len({name}) == 0:", f"{step}return {answer}")
+            yield scope.edit(first, "empty-input", 0.7 * likelihood * fit * fit, patch)
+            if recursive:
+                for test in (
+                    (f"len({name}) == 1", f"len({name}) <= 1") if fit == 1 else (f"{name} == 0", f"{name} <= 1")
+                ):
+                    patch = source.before(first, f"if {test}:", f"{step}return {answer}")
+                    yield scope.edit(first, "base-case", 0.5 * likelihood, patch)
+        use = next((other for other in scope.names if other.id == name), first)
+        yield scope.edit(use, "copy", 0.45 * fit, source.before(first, f"{name} = list({name})"))
+
+
+def missing_starts(scope: Scope, node: ast.FunctionDef | ast.Module) -> Iterator[Edit]:
+    """A variable that is used before it has a value of its own."""
+    source = scope.source
+    if not scope.body or source.indent(scope.body[0]) is None:
+        return
+    first_uses = {name.id: name for name in reversed(scope.names)}
+    for name in list(reversed(first_uses))[:40]:
+        use = first_uses[name]
+        parent = source.parents[use]
+        if name in scope.parameters or name == "self" or getattr(parent, "func", None) is use:
+            continue
+        if isinstance(use.ctx, ast.Store) and not isinstance(parent, ast.AugAssign):
+            # A variable that only a loop or an `if` sets may never get a value.
+            likelihood = 0.25 * (parent not in scope.body or isinstance(parent, ast.For))
+            use = next((read for read in scope.names if read.id == name and isinstance(read.ctx, ast.Load)), use)
+        else:
+            likelihood = 0.8 * (scope.is_unknown(name) or name in scope.assigned or name in scope.outer)
+        for value in ("0", "[]", '""', "1", "-1", "()", "False", "True"):
+            patch = source.before(scope.body[0], f"{name} = {value}")
+            yield scope.edit(use, "missing-start", likelihood * _PLAIN[value], patch)
+
+
+def missing_updates(scope: Scope, node: ast.While) -> Iterator[Edit]:
+    """A `while` that does nothing to what its condition looks at."""
+    source = scope.source
+    last = node.body[-1]
+    if source.indent(last) is None:
+        return
+    stored = {name.id for name in ast.walk(node) if isinstance(name, ast.Name) and isinstance(name.ctx, ast.Store)}
+    for name in dict.fromkeys(name.id for name in ast.walk(node.test) if isinstance(name, ast.Name)):
+        if name not in scope.variables:
+            continue
+        likelihood = 0.15 if name in stored else 0.4 if scope.assigned.count(name) > 1 else 0.7
+        if name in scope.sequences:
+            updates = {f"{name} = {name}[1:]": 0.5}
+        else:
+            updates = {f"{name} += 1": 1.0, f"{name} -= 1": 0.8, f"{name} //= 10": 0.3}
+        for update, factor in updates.items():
+            yield scope.edit(node, "missing-update", likelihood * factor, source.after(last, update))
+
+
+def call_options(scope: Scope, node: ast.Call) -> Iterator[Edit]:
+    """Where `enumerate` starts, and how a file is opened."""
+    match node:
+        case ast.Call(func=ast.Name(id="enumerate"), args=[items], keywords=[]):
+            yield scope.rewrite(items, "bound", 0.3, f"{scope.source.atom(items)}, 1")
+        case ast.Call(func=ast.Name(id="open"), args=[path], keywords=[]):
+            yield scope.rewrite(path, "function", 0.3, f'{scope.source.atom(path)}, "w"')
+        case ast.Call(func=ast.Name(id="open"), args=[_, ast.Constant() as mode]):
+            for other in "wa":
+                yield scope.rewrite(mode, "function", 0.4, f'"{other}"')
+
+
+def missing_removals(scope: Scope, node: ast.While | ast.For) -> Iterator[Edit]:
+    """A loop that picks an item in each round, and leaves it there to be picked again."""
+    source = scope.source
+    last = node.body[-1]
+    if source.indent(last) is None or any(called(inner) in ("remove", "pop") for inner in ast.walk(node)):
+        return
+    picked = [source.code(line.targets[0]) for line in node.body if isinstance(line, ast.Assign)]
+    picked += [
+        source.code(inner) for inner in ast.walk(last) if isinstance(inner, ast.Call) and called(inner) in _PICKS
+    ]
+    for name in scope.sequences:
+        for item in picked[:4]:
+            yield scope.edit(node, "missing-update", 0.3, source.after(last, f"{name}.remove({item})"))

@@ -1,0 +1,172 @@
+"""Edits that move, remove or reword whole statements."""
+
+import ast
+from collections.abc import Iterator
+
+from grader.code.patch import Patch
+from grader.code.source import blocks, last_line
+from grader.repair.edits.edit import Edit
+from grader.repair.edits.scope import Scope, called, is_text
+
+_LOOPS = (ast.For, ast.While)
+_SIMPLE = (ast.Assign, ast.AugAssign, ast.Expr, ast.Delete)
+
+
+def removals(scope: Scope, node: ast.stmt) -> Iterator[Edit]:
+    source = scope.source
+    if isinstance(node, ast.Pass | ast.Import | ast.ImportFrom):
+        return
+    if isinstance(node, ast.If) and last_line(node.body[-1]) - node.lineno <= 2:
+        if source.is_elif(node) or not node.orelse:
+            yield scope.edit(node, "superfluous", 0.2, _without(scope, node, last_line(node.body[-1])))
+        else:
+            yield scope.rewrite(node.test, "superfluous", 0.15, "False")
+    elif not blocks(node):
+        prints = isinstance(node, ast.Expr) and called(node.value) == "print"
+        yield scope.edit(node, "superfluous", 0.15 if prints else 0.3, _without(scope, node, last_line(node)))
+
+
+def _without(scope: Scope, node: ast.stmt, last: int) -> Patch:
+    source = scope.source
+    if source.is_elif(node) or (len(source.block(node)) > 1 and source.indent(node) is not None):
+        return source.replace_lines(node.lineno, last)
+    return source.replace(node, "pass")
+
+
+def outdents(scope: Scope, node: ast.stmt) -> Iterator[Edit]:
+    """The end of a block belongs after the block, one or more levels further out."""
+    source = scope.source
+    block = source.block(node)
+    if source.indent(node) is None or isinstance(node, ast.Pass) or len(block) - block.index(node) > 4:
+        return
+    returns = isinstance(node, ast.Return)
+    for outer in source.around(node):
+        if not isinstance(outer, ast.stmt) or last_line(outer) != last_line(block[-1]):
+            return
+        if (margin := source.indent(outer)) is None:
+            continue
+        patches = [*source.reindent(node, block[-1], margin)]
+        likelihood = (0.85 if returns else 0.5) * (1 if isinstance(outer, _LOOPS) else 0.7)
+        if node is block[0]:
+            header = node.lineno - 1
+            if source.lines[header - 1].strip() == "else:":
+                patches.append(source.replace_lines(header, header))
+            else:
+                patches.append(source.before(node, "pass"))
+                likelihood *= 0.25
+        yield scope.edit(node, "indentation", likelihood, *patches)
+
+
+def indents(scope: Scope, node: ast.stmt) -> Iterator[Edit]:
+    """What follows a block belongs at its end, one or more levels further in."""
+    source = scope.source
+    block = source.block(node)
+    index = block.index(node)
+    if not index or source.indent(node) is None or isinstance(node, ast.Pass):
+        return
+    previous = block[index - 1]
+    likelihood = 0.2 if isinstance(node, ast.Return) else 0.55
+    while isinstance(previous, ast.For | ast.While | ast.If | ast.With):
+        previous = blocks(previous)[-1][-1]
+        if (margin := source.indent(previous)) is not None:
+            for last in block[index : index + 3]:
+                if last is node or not isinstance(last, ast.Return | ast.Pass):
+                    yield scope.edit(node, "indentation", likelihood, *source.reindent(node, last, margin))
+            likelihood *= 0.6
+
+
+def loop_else(scope: Scope, node: ast.For | ast.While) -> Iterator[Edit]:
+    """An `else` that belongs to the loop and not to the `if` inside it, or the other way round."""
+    source = scope.source
+    inner = node.body[-1]
+    if not node.orelse or not isinstance(inner, ast.If) or inner.orelse:
+        return
+    line = node.orelse[0].lineno - 1
+    margin, deeper = source.indent(inner), source.indent(inner.body[0])
+    if source.lines[line - 1].strip() == "else:" and margin is not None and deeper is not None:
+        moved = source.reindent(node.orelse[0], node.orelse[-1], deeper)
+        yield scope.edit(line, "indentation", 0.5, source.replace_lines(line, line, f"{margin}else:\n"), *moved)
+
+
+def moves(scope: Scope, node: ast.stmt) -> Iterator[Edit]:
+    """A start value inside the loop that belongs before it, the other way round, or two steps in the wrong order."""
+    source = scope.source
+    if not isinstance(node, _SIMPLE) or source.indent(node) is None or node.lineno != last_line(node):
+        return
+    block, code = source.block(node), source.code(node)
+    removal = _without(scope, node, node.lineno)
+    following = [line for line in block[block.index(node) + 1 :] if source.indent(line) is not None][:4]
+    if isinstance(node, ast.Assign):
+        for outer in source.around(node):
+            if isinstance(outer, _LOOPS) and source.indent(outer) is not None:
+                likelihood = 0.55 if outer is source.parents[node] else 0.1
+                yield scope.edit(node, "placement", likelihood, source.before(outer, code), removal)
+        for loop in following:
+            if isinstance(loop, _LOOPS) and source.indent(loop.body[0]) is not None:
+                yield scope.edit(node, "placement", 0.4, removal, source.before(loop.body[0], code))
+    if following and not isinstance(following[0], ast.Return | ast.Pass) and not is_text(following[0]):
+        yield scope.edit(node, "placement", 0.2, removal, source.after(following[0], code))
+    for outer in source.around(node):
+        if isinstance(outer, ast.If) and last_line(outer) > last_line(node) and source.indent(outer) is not None:
+            yield scope.edit(node, "placement", 0.2, removal, source.after(outer, code))
+            break
+
+
+def jumps(scope: Scope, node: ast.stmt) -> Iterator[Edit]:
+    source = scope.source
+    if not any(isinstance(outer, _LOOPS) for outer in source.around(node)):
+        return
+    if isinstance(node, ast.Break | ast.Continue | ast.Pass | ast.Return):
+        likelihood = 0.2 if isinstance(node, ast.Return) else 0.5
+        for word in ("break", "continue"):
+            yield scope.rewrite(node, "jump", likelihood, word)
+    elif source.indent(node) is not None and node is source.block(node)[-1]:
+        yield scope.edit(node, "jump", 0.45 * isinstance(source.parents[node], ast.If), source.after(node, "break"))
+
+
+def branches(scope: Scope, node: ast.If | ast.While) -> Iterator[Edit]:
+    source = scope.source
+    start = source.start(node)
+    if isinstance(node, ast.While):
+        yield scope.edit(node, "branch", 0.08, Patch(start, start + len("while"), "if"))
+    elif source.is_elif(node):
+        yield scope.edit(node, "branch", 0.3, Patch(start, start + len("elif"), "if"))
+        if not node.orelse:
+            yield scope.rewrite(node.test, "condition", 0.3, "True")
+    else:
+        block = source.block(node)
+        if (index := block.index(node)) and isinstance(block[index - 1], ast.If):
+            yield scope.edit(node, "branch", 0.4, Patch(start, start + len("if"), "elif"))
+        if not node.orelse:
+            yield scope.rewrite(node.test, "condition", 0.25, "True")
+            if not isinstance(node.body[-1], ast.Return | ast.Break | ast.Continue):
+                yield scope.edit(node, "branch", 0.2, Patch(start, start + len("if"), "while"))
+
+
+def lost_results(scope: Scope, node: ast.Expr) -> Iterator[Edit]:
+    """An expression whose value goes nowhere."""
+    source = scope.source
+    code = source.code(node)
+    in_function = isinstance(scope.node, ast.FunctionDef)
+    match node.value:
+        case ast.Call(func=ast.Name(id="print"), args=arguments):
+            if arguments and in_function:
+                values = ", ".join(map(source.code, arguments))
+                yield scope.rewrite(node, "print-or-return", 0.9, f"return {values}")
+            return
+        case ast.Compare(left=ast.Name() | ast.Subscript() | ast.Attribute() as left, ops=[ast.Eq()]):
+            yield scope.edit(node, "assignment", 0.95, source.operator(left, node.value.comparators[0], "="))
+        case ast.Call(func=ast.Attribute(attr="append" | "extend" | "remove" | "insert" | "sort" | "reverse" | "add")):
+            return
+        case ast.Call(func=ast.Attribute(value=ast.Name(id=name))) | ast.BinOp(left=ast.Name(id=name)):
+            yield scope.rewrite(node, "unused-result", 0.75, f"{name} = {code}")
+        case ast.Call(args=[ast.Name(id=name), *_]) | ast.Subscript(value=ast.Name(id=name)):
+            yield scope.rewrite(node, "unused-result", 0.75, f"{name} = {code}")
+    yield scope.rewrite(
+        node, "unused-result", 0.8, f"{'return ' if in_function else 'print('}{code}{')' * (not in_function)}"
+    )
+
+
+def printed_results(scope: Scope, node: ast.Return) -> Iterator[Edit]:
+    if node.value is not None:
+        yield scope.rewrite(node, "print-or-return", 0.08, f"print({scope.source.code(node.value)})")

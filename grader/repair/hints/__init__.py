@@ -1,0 +1,1 @@
+"""Proved line hints."""

@@ -1,0 +1,1 @@
+"""Runs a suite on a submission and judges what comes back."""

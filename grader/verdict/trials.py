@@ -1,0 +1,117 @@
+"""Runs a submission's cases: in which order, and in which process."""
+
+import sys
+from collections.abc import Sequence
+
+from grader.model.attempt import Attempt
+from grader.model.suite import Case, Part, Suite
+from grader.model.trial import Program
+from grader.sandbox import Sandbox, Session
+from grader.verdict.judge import Run, judge
+from grader.verdict.timing import COSTLY, Clock, Patience
+
+
+def program_for(suite: Suite, source: str, modules: dict[str, str]) -> Program:
+    return Program(
+        source,
+        modules,
+        suite.setup,
+        suite.names,
+        suite.files,
+        suite.limits,
+        load=any(part.kind != "program" for part in suite.parts),
+        uses=any(part.forbid or part.require for part in suite.parts),
+    )
+
+
+def run_parts(
+    suite: Suite, program: Program, session: Session, sandbox: Sandbox, clock: Clock | None = None
+) -> dict[str, list[Attempt]]:
+    """One Attempt for each case of each part, in the suite's order."""
+    clock = clock or Clock(suite)
+    runners = [_PartRunner(suite, part, program, session, sandbox, clock) for part in suite.parts]
+    attempts: dict[str, list[Attempt]] = {part.name: [] for part in suite.parts}
+    # Every part's hidden cases come last: a process that has seen one could carry it into a case that is shown.
+    for hidden in (False, True):
+        for runner in runners:
+            cases = [case for case in runner.part.cases if (case.kind == "hidden") == hidden]
+            attempts[runner.part.name] += runner.attempts(cases)
+    if any(part.cases and part.cases[-1].kind == "hidden" for part in suite.parts):
+        session.restart()
+    return attempts
+
+
+class _PartRunner:
+    def __init__(
+        self, suite: Suite, part: Part, program: Program, session: Session, sandbox: Sandbox, clock: Clock
+    ) -> None:
+        self.suite, self.part, self.program = suite, part, program
+        self.session, self.sandbox = session, sandbox
+        self.patience = Patience(part.seconds, clock)
+
+    def attempts(self, cases: list[Case]) -> list[Attempt]:
+        if not cases or (self.part.kind != "program" and self.part.name not in self.session.loaded.found):
+            return [Attempt(case) for case in cases]
+        self.patience.begin()
+        attempts = self._judged(self._run(cases))
+        if self.patience.always_hangs():
+            self.patience.set_traps(self._own_lines())
+        if self.part.kind == "program" or self.suite.fresh:
+            attempts = self._apart(attempts)
+        return self._with_alternatives(attempts) if any(case.alternatives for case in cases) else attempts
+
+    def _own_lines(self) -> range:
+        """From a function's first line up to the next definition."""
+        loaded = self.session.loaded
+        starts = loaded.outline.definitions
+        first = starts.get(loaded.found.get(self.part.name, "")) if self.part.kind == "function" else None
+        if first is None:
+            return range(0)
+        return range(first, min((line for line in starts.values() if line > first), default=sys.maxsize))
+
+    def _run(self, cases: Sequence[Case]) -> list[Attempt]:
+        """Not judged yet."""
+        attempts: list[Attempt] = []
+        while len(attempts) < len(cases) and (seconds := self.patience.limit()) is not None:
+            rest = cases[len(attempts) :]
+            for case, seen in zip(rest, self.session.run([case.trial for case in rest], seconds), strict=False):
+                if self.patience.acquits(seen[-1]):
+                    self.session.restart()
+                    break
+                counts = self.patience.note(seen, seconds)
+                attempts.append(Attempt(case, seen, None, seconds) if counts else Attempt(case))
+                if seen[-1].stop in COSTLY or (len(attempts) < len(cases) and not self.patience.has_time()):
+                    self.session.restart()
+                    break
+        return attempts + [Attempt(case) for case in cases[len(attempts) :]]
+
+    def _judged(self, attempts: list[Attempt]) -> list[Attempt]:
+        runs: list[Run] = [(attempt.case, attempt.observations) for attempt in attempts if attempt.observations]
+        mismatches = iter(judge(self.suite, self.part, runs, self.program.source, self.sandbox))
+        return [Attempt(a.case, a.observations, next(mismatches), a.seconds) if a.observations else a for a in attempts]
+
+    def _apart(self, attempts: list[Attempt]) -> list[Attempt]:
+        """For cases that are entitled to a process of their own. They get it once that is seen to matter."""
+        failed = [index for index, attempt in enumerate(attempts) if _failed_quickly(attempt)]
+        # The last one too: the first may be wrong in any process, and hide what is left behind for the others.
+        if not any(self._alone(attempts[index]).status == "passed" for index in {*failed[:1], *failed[-1:]}):
+            return attempts
+        return [self._alone(attempt) if _failed_quickly(attempt) else attempt for attempt in attempts]
+
+    def _alone(self, attempt: Attempt) -> Attempt:
+        self.session.restart()
+        [again] = self._judged(self._run([attempt.case]))
+        return again if again.observations else attempt
+
+    def _with_alternatives(self, attempts: list[Attempt]) -> list[Attempt]:
+        for choice in range(max(len(attempt.case.alternatives) for attempt in attempts)):
+            open_ = [i for i, a in enumerate(attempts) if _failed_quickly(a) and choice < len(a.case.alternatives)]
+            others = self._judged(self._run([attempts[index].case.alternatives[choice] for index in open_]))
+            for index, other in zip(open_, others, strict=True):
+                if other.status == "passed":
+                    attempts[index] = other
+        return attempts
+
+
+def _failed_quickly(attempt: Attempt) -> bool:
+    return attempt.status == "failed" and attempt.observations[-1].stop not in COSTLY
