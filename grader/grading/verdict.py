@@ -1,6 +1,7 @@
 """The first call: run the cases, and score them."""
 
 from collections.abc import Sequence
+from datetime import UTC, datetime
 
 from msgspec.structs import replace
 
@@ -9,7 +10,7 @@ from grader.grading.stage import Execution, Stage
 from grader.model.attempt import Attempt
 from grader.model.errors import GraderError
 from grader.model.observation import Isolation
-from grader.model.result import Finding, PartResult, Result, remarks_last
+from grader.model.result import Finding, PartResult, Provenance, Result, remarks_last
 from grader.model.score import rounded
 from grader.model.submission import Submission
 from grader.model.suite import Part, Suite
@@ -18,6 +19,7 @@ from grader.verdict import rules
 from grader.verdict.results import part_result
 from grader.verdict.timing import Clock
 from grader.verdict.trials import program_for, run_parts
+from grader.version import fingerprint
 
 
 def verdict(suite: Suite, submission: Submission, sandbox: Sandbox, *, deadline: float | None = None) -> Stage:
@@ -37,7 +39,8 @@ def verdict(suite: Suite, submission: Submission, sandbox: Sandbox, *, deadline:
         else:
             parts = [part_result(part, [Attempt(case) for case in part.cases]) for part in suite.parts]
     except GraderError as error:
-        return Stage(replace(not_graded(suite, submission, isolation, str(error)), source=source.text))
+        result = not_graded(suite, submission, isolation, str(error))
+        return Stage(replace(result, source=source.text, provenance=_provenance(suite)))
     return Stage(_result(suite, submission, isolation, source.text, findings, parts), execution)
 
 
@@ -97,4 +100,9 @@ def _result(
         parts=tuple(parts),
         title=suite.title,
         source=source,
+        provenance=_provenance(suite),
     )
+
+
+def _provenance(suite: Suite) -> Provenance:
+    return Provenance(suite.digest, fingerprint(), datetime.now(UTC).replace(microsecond=0))

@@ -1,6 +1,7 @@
 """The outcome of grading one file. Without prose, so that it can be shown again in any language and format."""
 
 from collections.abc import Iterable
+from datetime import datetime
 from typing import Any, Literal
 
 import msgspec
@@ -99,6 +100,17 @@ class PartResult(msgspec.Struct, frozen=True):
     """The alias under which the student defined it."""
 
 
+class Provenance(msgspec.Struct, frozen=True):
+    """What a result was made with, and when. For staff: the digest depends on the hidden cases."""
+
+    digest: str
+    """`Suite.digest`."""
+    version: str
+    """Of the grader."""
+    graded_at: datetime
+    """In UTC, in whole seconds."""
+
+
 class Result(msgspec.Struct, frozen=True, kw_only=True):
     format: int = 1
     exercise: str
@@ -112,11 +124,13 @@ class Result(msgspec.Struct, frozen=True, kw_only=True):
     parts: tuple[PartResult, ...] = ()
     title: Text = {}
     source: str = ""
+    provenance: Provenance | None = None
+    """None for students, and where grading never began."""
 
 
 def for_student(result: Result) -> Result:
     """The result without what only staff may see. This is the one place that decides what that is."""
-    return replace(result, parts=tuple(map(_part_for_student, result.parts)))
+    return replace(result, parts=tuple(map(_part_for_student, result.parts)), provenance=None)
 
 
 def _part_for_student(part: PartResult) -> PartResult:

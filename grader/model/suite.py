@@ -1,6 +1,11 @@
 """An exercise with its generated inputs and expected results filled in: plain data, without the reference."""
 
+import functools
+import hashlib
 from typing import Literal
+
+import msgspec
+from msgspec.structs import replace
 
 from grader.model.base import Data, Text
 from grader.model.observation import Change
@@ -87,7 +92,7 @@ class Part(Data, frozen=True):
     """The names that a starter file gives them."""
 
 
-class Suite(Data, frozen=True):
+class Suite(Data, frozen=True, dict=True):
     name: str
     title: Text
     parts: tuple[Part, ...]
@@ -111,3 +116,14 @@ class Suite(Data, frozen=True):
     @property
     def max_score(self) -> float:
         return round(sum(part.points for part in self.parts), 2)
+
+    @functools.cached_property
+    def digest(self) -> str:
+        """Changes when a result could. The title, statement, starter file and layout of the YAML do not count."""
+        parts = tuple(replace(part, cases=tuple(map(_without_line, part.cases))) for part in self.parts)
+        graded = replace(self, title={}, statement={}, starter=None, parts=parts)
+        return hashlib.blake2b(msgspec.msgpack.encode(graded, order="sorted"), digest_size=16).hexdigest()
+
+
+def _without_line(case: Case) -> Case:
+    return replace(case, line=None, alternatives=tuple(map(_without_line, case.alternatives)))

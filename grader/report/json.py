@@ -45,7 +45,7 @@ def schema() -> dict[str, Any]:
     made = msgspec.json.schema(Result)
     types = made["$defs"]
     result = types.pop("Result")
-    result["required"] = list(Result.__struct_fields__)
+    result["required"] = [name for name in Result.__struct_fields__ if name != "provenance"]
     result["properties"] |= {
         "format": {"const": 1},
         "student": {"type": "string", "description": "In results.jsonl: the id from the LMS, or the file's name."},

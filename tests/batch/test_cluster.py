@@ -67,7 +67,9 @@ def test_a_cluster_gives_the_same_as_this_machine_also_when_a_worker_is_killed(c
     doomed.kill()
     assert process.communicate(timeout=200)[1] == ""
     assert process.returncode == 0
-    assert list(room.results().values()) == list(map(json.loads, (room.root / "hier/results.jsonl").open()))
+    here = map(json.loads, (room.root / "hier/results.jsonl").open())
+    for one, other in zip(room.results().values(), here, strict=True):
+        assert one | {"provenance": None} == other | {"provenance": None}
     assert room.text("students/s02.html") == (room.root / "hier/students/s02.html").read_text(encoding="utf-8")
     room.assert_nothing_is_left()
 

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 import os
 import zipfile
 
@@ -79,7 +80,8 @@ def test_in_the_workbook_names_are_text_and_points_are_numbers(graded):
 def test_one_worker_writes_the_same_as_two(graded, tmp_path):
     graded.batch("-j1", "-o", tmp_path, code=3)
     for name in ("results.jsonl", "grades.csv", "index.html", "students/jan.html"):
-        assert (tmp_path / name).read_bytes() == (graded.out / name).read_bytes()
+        one, two = (re.sub(rb'"graded_at":"[^"]*"', b"", (out / name).read_bytes()) for out in (tmp_path, graded.out))
+        assert one == two
 
 
 def test_the_invented_class(tmp_path):
