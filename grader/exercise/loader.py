@@ -33,9 +33,12 @@ def read(path: Path) -> tuple[Exercise | None, list[Problem]]:
     folder = Folder(path)
     try:
         text = folder.text(NAME)
-        written = None if text is None else folder.converter.convert(nodes.compose(text, folder.file), schema.Exercise)
+        node = None if text is None else nodes.compose(text, folder.file)
     except ExerciseError as error:
         return None, list(error.problems)
+    if text is not None and node is None:
+        folder.wrong(1, "the file is empty; start it with `format: 1`")
+    written = None if node is None else folder.converter.convert(node, schema.Exercise)
     exercise = None if written is None else _Loader(folder, written).exercise()
     problems = folder.converter.problems + folder.problems
     if exercise is None or (exercise.reference_file and exercise.reference is None):

@@ -1,18 +1,33 @@
-"""YAML text to nodes, which keep each value's line and its text as typed. Nothing is constructed from tags."""
+"""YAML text to nodes, which keep each value's line and its text as typed. Nothing is constructed from tags.
+
+All YAML that the grader reads comes through here, because a few lines of aliases can stand for gigabytes.
+"""
 
 import re
+from dataclasses import dataclass
 
 import yaml
 
 from grader.model.errors import ExerciseError, Problem
 
-MAX_DEPTH = 30
-MAX_VALUES = 500_000
+MAX_DEPTH = 60
+MAX_VALUES = 1_000_000
+CHARACTERS_PER_VALUE = 32
+"""Long text counts as several values, since each alias of it is read again."""
 
 _Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
-def compose(text: str, file: str) -> yaml.Node:
+@dataclass
+class _Size:
+    """Of a node, with its aliases written out."""
+
+    values: int = 1
+    depth: int = 0
+
+
+def compose(text: str, file: str) -> yaml.Node | None:
+    """None for an empty file. Raises ExerciseError, with one problem, for YAML that is invalid or too large."""
     try:
         if problem := _too_much(text, file):
             raise ExerciseError([problem])
@@ -23,39 +38,39 @@ def compose(text: str, file: str) -> yaml.Node:
         odd = re.search("[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ufffe\uffff]", text)
         line = text.count("\n", 0, odd.start()) + 1 if odd else None
         raise ExerciseError([Problem(file, line, "YAML cannot hold this control character; remove it")]) from None
-    if node is None:
-        raise ExerciseError([Problem(file, 1, "the file is empty; start it with `format: 1`")])
     return node
 
 
 def _too_much(text: str, file: str) -> Problem | None:
     """Measure from the flat stream of events, before the recursive composer can exhaust the stack."""
-    values = 0
-    measures: dict[str, tuple[int, int]] = {}  # by anchor: its number of values and its height
-    opened: list[tuple[str | None, int]] = []
-    heights = [0]
+    total = 0
+    anchors: dict[str | None, _Size] = {}
+    opened: list[tuple[str | None, _Size]] = []
     for event in yaml.parse(text, _Loader):
         line = event.start_mark.line + 1 if event.start_mark else None
+        size = _Size(0)
         if isinstance(event, yaml.CollectionStartEvent):
-            opened.append((event.anchor, values))
-            heights.append(0)
-            values += 1
+            anchors.pop(event.anchor, None)
+            opened.append((event.anchor, _Size(depth=1)))
+            total += 1
         elif isinstance(event, yaml.CollectionEndEvent):
-            (anchor, before), height = opened.pop(), heights.pop() + 1
-            heights[-1] = max(heights[-1], height)
-            measures[anchor or ""] = (values - before, height)
+            anchor, size = opened.pop()
+            anchors[anchor] = size
         elif isinstance(event, yaml.ScalarEvent):
-            # Long text counts for more, since each alias of it is read again.
-            measures[event.anchor or ""] = (1 + len(event.value) // 32, 0)
-            values += measures[event.anchor or ""][0]
+            size = anchors[event.anchor] = _Size(1 + len(event.value) // CHARACTERS_PER_VALUE)
+            total += size.values
         elif isinstance(event, yaml.AliasEvent):
-            if event.anchor not in measures or any(event.anchor == anchor for anchor, _ in opened):
+            if event.anchor not in anchors:
                 return Problem(file, line, f"`*{event.anchor}` names no finished anchor; put text in quotes")
-            values += measures[event.anchor][0]
-            heights[-1] = max(heights[-1], measures[event.anchor][1])
-        if len(opened) + heights[-1] > MAX_DEPTH:
+            size = anchors[event.anchor]
+            total += size.values
+        if opened:
+            parent = opened[-1][1]
+            parent.values += size.values
+            parent.depth = max(parent.depth, size.depth + 1)
+        if len(opened) + size.depth > MAX_DEPTH:
             return Problem(file, line, f"nested more than {MAX_DEPTH} levels deep")
-        if values > MAX_VALUES:
+        if total > MAX_VALUES:
             return Problem(file, line, f"more than {MAX_VALUES:,} values, with the aliases written out")
     return None
 

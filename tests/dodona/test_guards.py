@@ -62,7 +62,7 @@ def test_imported_code_runs_in_the_sandbox_only(tmp_path, imported, sandbox):
     ("text", "words"),
     [
         ("a0: &a0 x\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 8}]\n" for n in range(7)), "aliases written out"),
-        ("&a [*a]", "inside its own anchor"),
+        ("&a [*a]", "no finished anchor"),
         ("[" * 200 + "]" * 200, "levels deep"),
         ("a0: &a0 x\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}]\n" for n in range(80)), "levels deep"),
     ],

@@ -87,9 +87,9 @@ def test_however_it_was_saved(tmp_path, encoding, line_end):
 @pytest.mark.parametrize(
     ("text", "refusal"),
     [
-        ("a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(12)), "500,000 values"),
-        ("a: " + "[" * 100_000, "30 levels"),
-        ("a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}]\n" for n in range(2000)), "30 levels"),
+        ("a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(12)), "1,000,000 values"),
+        ("a: " + "[" * 100_000, "60 levels"),
+        ("a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}]\n" for n in range(2000)), "60 levels"),
         ("a: &a [*a]", "no finished anchor"),
         ("# " + "x" * 8_000_000, "larger than 8 MB"),
         ("format: 1\ntitle: \x07", "control character"),

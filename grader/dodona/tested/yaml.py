@@ -7,12 +7,9 @@ from typing import Any
 import yaml
 
 from grader.dodona.draft import Unfit
+from grader.exercise import nodes
+from grader.model.errors import ExerciseError
 
-MAX_DEPTH = 60
-MAX_VALUES = 1_000_000
-MAX_CHARACTERS = 16_000_000
-
-_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _STANDARD = "tag:yaml.org,2002:"
 # Generators that write YAML 1.2 leave the dot out of 1e-05, and YAML 1.1 then takes it for text.
 _EXPONENT = re.compile(r"-?\d+(\.\d+)?e[-+]\d+")
@@ -35,48 +32,12 @@ class Tagged:
 def load(text: str, name: str) -> Any:
     """Dicts, lists, text, None, Scalar and Tagged."""
     try:
-        _measure(text, name)
-        node = yaml.compose(text, _LOADER)
+        node = nodes.compose(text, name)
         return None if node is None else _data(node)
-    except yaml.MarkedYAMLError as error:
-        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise Unfit(f"{name}{line} is not valid YAML: {error.problem}") from None
+    except ExerciseError as error:
+        raise Unfit(str(error)) from None
     except (yaml.YAMLError, ValueError, LookupError) as error:
         raise Unfit(f"{name} is not valid YAML: {str(error).splitlines()[0]}") from None
-
-
-def _measure(text: str, name: str) -> None:
-    """Count what the suite holds with its aliases written out, without writing them out."""
-    anchors: dict[str | None, tuple[int, int, int]] = {}
-    # For each open list or mapping: its anchor, the counts at its start, and the greatest depth reached in it.
-    open_nodes: list[list[Any]] = []
-    values = characters = 0
-    for event in yaml.parse(text, _LOADER):
-        depth = len(open_nodes)
-        if isinstance(event, yaml.CollectionStartEvent):
-            anchors.pop(event.anchor, None)
-            open_nodes.append([event.anchor, values, characters, depth])
-            values += 1
-        elif isinstance(event, yaml.CollectionEndEvent):
-            anchor, first_value, first_character, depth = open_nodes.pop()
-            anchors[anchor] = (values - first_value, characters - first_character, depth - len(open_nodes))
-        elif isinstance(event, yaml.ScalarEvent):
-            anchors[event.anchor] = (1, len(event.value), 0)
-            values, characters = values + 1, characters + len(event.value)
-        elif isinstance(event, yaml.AliasEvent):
-            if event.anchor not in anchors:
-                raise Unfit(f"{name}: the alias *{event.anchor} is unknown, or stands inside its own anchor")
-            more_values, more_characters, deeper = anchors[event.anchor]
-            values, characters, depth = values + more_values, characters + more_characters, depth + deeper
-        if open_nodes:
-            open_nodes[-1][3] = max(open_nodes[-1][3], depth)
-        if depth > MAX_DEPTH:
-            raise Unfit(f"{name} is more than {MAX_DEPTH} levels deep")
-        if values > MAX_VALUES or characters > MAX_CHARACTERS:
-            raise Unfit(
-                f"{name} holds more than {MAX_VALUES:,} values or {MAX_CHARACTERS:,} characters with its aliases"
-                " written out"
-            )
 
 
 def _data(node: yaml.Node) -> Any:
