@@ -2,61 +2,68 @@
 
 import ast
 import re
-import warnings
 from collections.abc import Iterable, Iterator
-from itertools import accumulate
+from functools import cached_property
+from itertools import accumulate, takewhile
+from typing import Self
 
+from grader.code.nodes import Definition, Function, Located, Loop, Node, blocks, called, last_line, spans, within
+from grader.code.parsing import MAX_NODES, parse
 from grader.code.patch import Patch
-
-Node = ast.expr | ast.stmt | ast.keyword
+from grader.code.scopes import CallGraph
 
 _ATOMS = (ast.Name, ast.Constant, ast.Call, ast.Subscript, ast.Attribute, ast.List, ast.ListComp, ast.Dict, ast.Set)
 _OPERATOR = re.compile(r"(?:[\s)\\]|#.*)*+(not\s+in|is\s+not|[a-z]+|[^\s\w(\\#]+)")
 
 
-def parse(text: str, left_out: Iterable[tuple[int, int]] = ()) -> ast.Module | None:
-    """The tree of the text without these stretches of lines, or None where this Python cannot read it."""
-    lines = text.split("\n")
-    for first, last in left_out:
-        lines[first - 1 : last] = [""] * len(lines[first - 1 : last])
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.parse("\n".join(lines))
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return None
-
-
-def compiles(text: str) -> bool:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            compile(text, "<edit>", "exec", dont_inherit=True)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return False
-    return True
-
-
 class Source:
-    """Finds the text of nodes, and makes the patches that change it."""
+    """Finds nodes by their line and text by its node, and makes the patches that change it."""
 
     def __init__(self, text: str, tree: ast.Module) -> None:
         self.text = text
         self.tree = tree
         self.lines = text.split("\n")
         self._starts = [0, 0, *accumulate(len(line) + 1 for line in self.lines)]
-        self.parents = {child: node for node in ast.walk(tree) for child in ast.iter_child_nodes(node)}
+
+    @classmethod
+    def read(cls, text: str, left_out: Iterable[tuple[int, int]] = (), *, max_nodes: int = MAX_NODES) -> Self:
+        """With an empty tree where `parse` gives none."""
+        return cls(text, parse(text, left_out, max_nodes=max_nodes) or ast.Module([], []))
+
+    @cached_property
+    def nodes(self) -> list[ast.AST]:
+        return list(ast.walk(self.tree))
+
+    @cached_property
+    def parents(self) -> dict[ast.AST, ast.AST]:
+        return {child: node for node in self.nodes for child in ast.iter_child_nodes(node)}
+
+    @cached_property
+    def functions(self) -> list[Function]:
+        """Methods and nested functions too, outermost first."""
+        return [node for node in self.nodes if isinstance(node, Function)]
+
+    @cached_property
+    def graph(self) -> CallGraph:
+        return CallGraph(self.tree.body)
+
+    @property
+    def definitions(self) -> dict[str, Definition]:
+        """The top level's functions and classes."""
+        return self.graph.definitions
 
     def _offset(self, line: int, column: int) -> int:
         text = self.lines[line - 1]
         # `ast` counts columns in bytes of UTF-8.
         return self._starts[line] + (column if text.isascii() else len(text.encode()[:column].decode(errors="ignore")))
 
-    def start(self, node: Node) -> int:
+    def start(self, node: Located) -> int:
         return self._offset(node.lineno, node.col_offset)
 
-    def end(self, node: Node) -> int:
+    def end(self, node: Located) -> int:
         return self._offset(last_line(node), node.end_col_offset or 0)
 
-    def code(self, node: Node) -> str:
+    def code(self, node: Located) -> str:
         return self.text[self.start(node) : self.end(node)]
 
     def atom(self, node: ast.expr) -> str:
@@ -65,7 +72,7 @@ class Source:
         closed = isinstance(node, _ATOMS) or (isinstance(node, ast.Tuple) and code[0] + code[-1] == "()")
         return code if closed else f"({code})"
 
-    def replace(self, node: Node, text: str) -> Patch:
+    def replace(self, node: Located, text: str) -> Patch:
         return Patch(self.start(node), self.end(node), text)
 
     def replace_with_sum(self, node: ast.expr, text: str) -> Patch:
@@ -76,7 +83,7 @@ class Source:
     def swap(self, first: ast.expr, second: ast.expr) -> tuple[Patch, Patch]:
         return self.replace(first, self.code(second)), self.replace(second, self.code(first))
 
-    def operator(self, left: Node, right: Node, text: str) -> Patch:
+    def operator(self, left: Located, right: Located, text: str) -> Patch:
         """Replaces the operator between two operands, which may have brackets and comments around them."""
         start, end = self.end(left), self.start(right)
         found = _OPERATOR.match(self.text, start, end)
@@ -124,15 +131,34 @@ class Source:
         return next((block for block in blocks(self.parents[statement]) if statement in block), [statement])
 
     def around(self, node: ast.AST) -> Iterator[ast.AST]:
-        """What the node stands in, from the inside out, up to its function."""
-        while (node := self.parents.get(node, self.tree)) is not self.tree and not isinstance(node, ast.FunctionDef):
+        """What holds the node, innermost first."""
+        while node in self.parents:
+            node = self.parents[node]
             yield node
 
+    def around_in_scope(self, node: ast.AST) -> Iterator[ast.AST]:
+        """What holds the node within its function, innermost first."""
+        return takewhile(lambda outer: not isinstance(outer, Function | ast.Module), self.around(node))
 
-def last_line(node: Node) -> int:
-    return node.end_lineno or node.lineno
+    def line(self, number: int | None) -> str:
+        return self.lines[number - 1] if number and 0 < number <= len(self.lines) else ""
 
+    def at(self, kind: type[Node], line: int | None) -> list[Node]:
+        """The expressions or statements of this kind that start on the line, in the order in which they end."""
+        nodes = [node for node in self.nodes if isinstance(node, kind) and getattr(node, "lineno", 0) == line]
+        return sorted(nodes, key=lambda node: (getattr(node, "end_lineno", 0), getattr(node, "end_col_offset", 0)))
 
-def blocks(node: ast.AST) -> list[list[ast.stmt]]:
-    found = (getattr(node, field, None) for field in ("body", "orelse", "finalbody"))
-    return [block for block in found if isinstance(block, list) and block]
+    def function_at(self, line: int | None) -> Function | None:
+        return next((function for function in reversed(self.functions) if spans(function, line)), None)
+
+    def scope_at(self, line: int | None) -> Function | ast.Module:
+        return self.function_at(line) or self.tree
+
+    def loops_at(self, line: int | None) -> list[Loop]:
+        """The loops of one function that hold the line, innermost first."""
+        return [node for node in within(self.scope_at(line)) if isinstance(node, Loop) and spans(node, line)][::-1]
+
+    def calls_of(self, function: Function | None) -> list[ast.Call]:
+        return [
+            node for node in self.nodes if isinstance(node, ast.Call) and function and called(node) == function.name
+        ]

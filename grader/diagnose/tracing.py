@@ -8,7 +8,7 @@ from typing import Annotated
 import msgspec
 from msgspec.structs import replace
 
-from grader.code.source import parse
+from grader.code.parsing import parse
 from grader.model.base import Data
 from grader.model.observation import Observation
 from grader.model.recording import Endless, Failure, Loop, Moment, Recording, Return, StepRecording

@@ -3,9 +3,9 @@
 import ast
 import builtins
 import functools
-import warnings
 from dataclasses import dataclass
 
+from grader.code.parsing import UNREADABLE, parse_or_raise
 from grader.dodona.draft import Unfit
 
 BUILTINS = frozenset(dir(builtins))
@@ -31,11 +31,10 @@ class Names:
 
 def parse(source: str) -> ast.Module:
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            return ast.parse(source)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        tree: ast.Module = parse_or_raise(source)
+    except UNREADABLE:
         raise Unfit(f"`{source.strip()[:60]}` is not valid Python") from None
+    return tree
 
 
 def expression(source: str) -> ast.expr | None:

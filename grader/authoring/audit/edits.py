@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from grader.authoring.audit.inputs import Further
 from grader.authoring.observations import Seen, observe
-from grader.exercise.literals import UNREADABLE, parse
+from grader.code.parsing import UNREADABLE, parse_or_raise
 from grader.model.attempt import Attempt
 from grader.model.suite import Case, Part, Suite
 from grader.repair.edits import Edit, edits
@@ -41,7 +41,7 @@ class Hole(NamedTuple):
 def chosen_edits(reference: str, suite: Suite) -> tuple[list[Edit], int]:
     """The likeliest mistakes, spread evenly over the lines; and how many are left untried."""
     try:
-        body = parse(reference).body
+        body = parse_or_raise(reference).body
     except UNREADABLE:
         return [], 0
     if all(part.kind != "program" for part in suite.parts):

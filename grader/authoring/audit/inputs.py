@@ -8,11 +8,12 @@ from msgspec.structs import replace
 
 from grader.authoring.audit.variations import Landmarks, landmarks, shuffled, variations
 from grader.authoring.observations import observe
+from grader.code.nodes import Function
+from grader.code.source import Source
 from grader.exercise.build import furnished
 from grader.exercise.draft import CaseDraft, Exercise, Generator, PartDraft, Stated
 from grader.exercise.expectations import settle
 from grader.exercise.generate import Drawing, input_of, with_generated
-from grader.exercise.literals import UNREADABLE, parse
 from grader.model.suite import Case, Part, Suite
 from grader.sandbox import Sandbox
 from grader.verdict.judge import CheckerError, judge
@@ -80,12 +81,8 @@ def _with_generator(exercise: Exercise, draft: PartDraft, varied: int) -> PartDr
 
 def _annotations(exercise: Exercise, part: Part) -> dict[str, str]:
     """Of the function's parameters, where each has one."""
-    try:
-        body = parse(exercise.reference or "").body
-    except UNREADABLE:
-        return {}
-    functions = [node for node in body if isinstance(node, ast.FunctionDef) and node.name == part.name]
-    parameters = [p for node in functions[-1:] for p in node.args.args if p.arg in part.parameters]
+    function = Source.read(exercise.reference or "").definitions.get(part.name)
+    parameters = [p for p in function.args.args if p.arg in part.parameters] if isinstance(function, Function) else []
     types = {p.arg: ast.unparse(p.annotation) for p in parameters if p.annotation}
     return types if len(types) == len(part.parameters) else {}
 

@@ -11,7 +11,8 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from grader.authoring.observations import Seen, as_observed
-from grader.exercise.literals import UNREADABLE, literal, parse
+from grader.code.parsing import UNREADABLE, parse_or_raise
+from grader.exercise.literals import literal
 from grader.model.attempt import Attempt
 from grader.model.observation import Observation
 from grader.model.suite import Case, Part, Suite
@@ -150,7 +151,7 @@ def _passes_something(call: ast.Call) -> bool:
 
 def _last(source: str | None) -> ast.stmt | None:
     try:
-        body: list[ast.stmt] = parse(source or "").body
+        body: list[ast.stmt] = parse_or_raise(source or "").body
     except UNREADABLE:
         return None
     return body[-1] if body else None

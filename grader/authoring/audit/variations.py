@@ -14,8 +14,8 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
+from grader.code.parsing import UNREADABLE, parse_or_raise
 from grader.exercise.draft import CaseDraft
-from grader.exercise.literals import UNREADABLE, parse
 from grader.model.suite import Case, Part
 from grader.model.trial import Step, Trial
 
@@ -44,7 +44,7 @@ class Landmarks(NamedTuple):
 
 def landmarks(reference: str) -> Landmarks:
     try:
-        nodes = list(ast.walk(parse(reference)))
+        nodes = list(ast.walk(parse_or_raise(reference)))
     except UNREADABLE:
         return Landmarks()
     named = {ast.unparse(n.targets[0]): n.value for n in nodes if isinstance(n, ast.Assign)}
@@ -163,9 +163,9 @@ class _Base:
 
 def _tree(source: str | None) -> Any:
     try:
-        return parse(source or "")
+        return parse_or_raise(source or "")
     except UNREADABLE:
-        return parse("")
+        return parse_or_raise("")
 
 
 def _arguments(tree: ast.AST) -> Iterator[tuple[Hashable, ast.expr]]:
@@ -181,7 +181,7 @@ def _arguments(tree: ast.AST) -> Iterator[tuple[Hashable, ast.expr]]:
 
 def _become(node: ast.expr, value: Any) -> None:
     """In place, since a node does not know its parent."""
-    new = parse(repr(value), "eval").body
+    new = parse_or_raise(repr(value), "eval").body
     node.__class__ = type(new)
     vars(node).update(vars(new))
 

@@ -7,9 +7,11 @@ import sys
 from collections.abc import Iterable, Iterator
 
 from grader.authoring.observations import as_observed, brief, call_of, sides
+from grader.code.nodes import Definition
+from grader.code.parsing import UNREADABLE, parse_or_raise
+from grader.code.scopes import bound_names
 from grader.exercise.build import opaque_result
 from grader.exercise.draft import Exercise, PartDraft
-from grader.exercise.literals import UNREADABLE, parse
 from grader.model.attempt import Attempt
 from grader.model.errors import Problem
 from grader.model.suite import Case, Expected, Part, Suite
@@ -46,20 +48,13 @@ def name_findings(exercise: Exercise) -> tuple[list[Problem], list[Problem]]:
 
 def _nodes(sources: Iterable[str]) -> list[ast.AST]:
     try:
-        return [node for source in sources for node in ast.walk(parse(source))]
+        return [node for source in sources for node in ast.walk(parse_or_raise(source))]
     except UNREADABLE:
         return []
 
 
 def _bound(nodes: list[ast.AST]) -> set[str]:
-    found = set()
-    for node in nodes:
-        match node:
-            case ast.Name(name, ast.Store()) | ast.FunctionDef(name) | ast.ClassDef(name) | ast.arg(name):
-                found.add(name)
-            case ast.alias(name, alias):
-                found.add(alias or name.partition(".")[0])
-    return found
+    return set().union(*(bound_names(node) for node in nodes if isinstance(node, ast.Module | Definition)))
 
 
 def idle_parts(exercise: Exercise, suite: Suite) -> Iterator[Problem]:

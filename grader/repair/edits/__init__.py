@@ -13,7 +13,7 @@ def edits(source: str, functions: Collection[str] | None = None) -> Iterator[Edi
     Only these top-level functions and classes are edited, and the top level itself where `""` is among them.
     None stands for everything.
     """
-    from grader.code.source import compiles
+    from grader.code.parsing import compiles
     from grader.repair.edits.catalogue import proposals
 
     return (edit for edit in proposals(source, functions) if compiles(edit.source))

@@ -3,8 +3,9 @@
 import ast
 from collections.abc import Iterator
 
+from grader.code.nodes import called, whole_number
 from grader.repair.edits.edit import Edit, Kind
-from grader.repair.edits.scope import Scope, called, whole_number
+from grader.repair.edits.scope import Scope
 
 _SIGNS: dict[type[ast.operator], str] = {
     ast.Add: "+",
@@ -125,7 +126,7 @@ def _others(scope: Scope, node: ast.BinOp | ast.AugAssign, right: ast.expr) -> d
     sign = _SIGNS.get(type(node.op), "")
     # A power of a power soon takes longer to work out than all other edits together.
     towers = sign == "*" and whole_number(right) != 2
-    towers = towers and any(isinstance(outer, ast.For | ast.While) for outer in scope.source.around(node))
+    towers = towers and any(isinstance(outer, ast.For | ast.While) for outer in scope.source.around_in_scope(node))
     return {other: likelihood for other, likelihood in _INSTEAD.get(sign, {}).items() if not (towers and other == "**")}
 
 

@@ -10,11 +10,14 @@ from functools import cache
 from itertools import islice, pairwise
 from typing import Any
 
+from grader.code.nodes import is_main_guard
+from grader.code.parsing import parse
 from grader.code.patch import overlap
-from grader.code.source import Source, parse
+from grader.code.scopes import bound_names
+from grader.code.source import Source
 from grader.repair.edits import arithmetic, conditions, names, omissions, sequences, statements
 from grader.repair.edits.edit import Edit
-from grader.repair.edits.scope import Scope, bound_names
+from grader.repair.edits.scope import Scope
 
 MAX_EDITS = 6000
 MAX_NODES = 3000
@@ -91,7 +94,7 @@ def proposals(text: str, functions: Collection[str] | None = None, setup: str = 
     outer = frozenset(bound_names(tree) | bound_names(parse(setup) or tree))
     found = (edit for scope in _scopes(source, functions, outer) for edit in _edits(scope) if edit.likelihood > 0)
     # A right guard is never the mistake, although changing it makes the code under it run.
-    guards = {node.lineno for node in tree.body if isinstance(node, ast.If) and _is_main_guard(node.test)}
+    guards = {node.lineno for node in tree.body if is_main_guard(node)}
     singles = list(islice((edit for edit in found if edit.line not in guards), MAX_EDITS))
     different: dict[int, Edit] = {}
     for edit in sorted([*singles, *_twins(singles)], key=lambda edit: -edit.likelihood):
@@ -99,13 +102,6 @@ def proposals(text: str, functions: Collection[str] | None = None, setup: str = 
             different.setdefault(hash(edit.source), edit)
     different.pop(hash(text), None)
     return list(different.values())
-
-
-def _is_main_guard(test: ast.expr) -> bool:
-    match test:
-        case ast.Compare(ast.Name("__name__"), [ast.Eq()], [ast.Constant("__main__")]):
-            return True
-    return False
 
 
 def _scopes(source: Source, functions: Collection[str] | None, outer: frozenset[str]) -> Iterator[Scope]:

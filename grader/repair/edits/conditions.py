@@ -90,7 +90,7 @@ def hasty_verdicts(scope: Scope, node: ast.Return | ast.Assign) -> Iterator[Edit
     source = scope.source
     if not isinstance(node.value, ast.Compare | ast.Call | ast.BoolOp) or (margin := source.indent(node)) is None:
         return
-    if not any(isinstance(outer, ast.For | ast.While) for outer in source.around(node)):
+    if not any(isinstance(outer, ast.For | ast.While) for outer in source.around_in_scope(node)):
         return
     test = source.atom(node.value)
     if isinstance(node, ast.Return):

@@ -6,9 +6,10 @@ from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
 from itertools import islice, permutations
 
+from grader.code.nodes import called
 from grader.code.patch import Patch
 from grader.repair.edits.edit import Edit
-from grader.repair.edits.scope import Scope, called
+from grader.repair.edits.scope import Scope
 
 _CONFUSED = (
     ("min", "max"),
@@ -126,7 +127,7 @@ def uncalled(scope: Scope, node: ast.Name) -> Iterator[Edit]:
     own = [line for line in scope.source.tree.body if isinstance(line, ast.FunctionDef) and line.name == node.id]
     if not own or node.id in scope.variables or isinstance(scope.source.parents[node], ast.Call | ast.keyword):
         return
-    loops = [outer.target for outer in scope.source.around(node) if isinstance(outer, ast.For)]
+    loops = [outer.target for outer in scope.source.around_in_scope(node) if isinstance(outer, ast.For)]
     fields = [f"{item.id}[{field}]" for item in loops if isinstance(item, ast.Name) for field in (0, 1)]
     for given in islice(permutations([*fields, *scope.variables], len(own[-1].args.args)), 30):
         yield scope.rewrite(node, "arguments", 0.6, f"{node.id}({', '.join(given)})")

@@ -3,9 +3,9 @@
 import ast
 from collections.abc import Iterator
 
-from grader.code.source import last_line
+from grader.code.nodes import called, is_text, last_line
 from grader.repair.edits.edit import Edit
-from grader.repair.edits.scope import Scope, called, is_text
+from grader.repair.edits.scope import Scope
 
 _PICKS = ("min", "max")
 _PLAIN = {"0": 1.0, "[]": 0.9, "False": 0.8, "True": 0.7, "()": 0.6, '""': 0.5, "None": 0.5, "1": 0.5, "-1": 0.4}

@@ -5,8 +5,11 @@ import builtins
 from collections.abc import Iterator
 from functools import cached_property
 
+from grader.code.nodes import called, is_text
+from grader.code.parsing import parse
 from grader.code.patch import Patch
-from grader.code.source import Source, parse
+from grader.code.scopes import bound_names
+from grader.code.source import Source
 from grader.repair.edits.edit import Edit, Kind
 
 MAX_VARIABLES = 16
@@ -147,42 +150,3 @@ def _looks_like_number(node: ast.expr) -> bool:
         case ast.BinOp(op=ast.Sub() | ast.Div() | ast.FloorDiv() | ast.Mod() | ast.Pow()):
             return True
     return called(node) in _MAKE_NUMBERS
-
-
-def called(node: ast.AST | None) -> str | None:
-    """The name of the function or method that the node calls."""
-    match node:
-        case ast.Call(func=ast.Name(id=name) | ast.Attribute(attr=name)):
-            return name
-    return None
-
-
-def whole_number(node: ast.AST | None) -> int | None:
-    match node:
-        case ast.Constant(value=int(value)) if not isinstance(value, bool) and value < 1 << 64:
-            return value
-        case ast.UnaryOp(op=ast.USub(), operand=ast.Constant() as operand):
-            return None if (size := whole_number(operand)) is None else -size
-    return None
-
-
-def is_text(node: ast.AST) -> bool:
-    """A docstring, or a string used as a comment."""
-    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant) and isinstance(node.value.value, str)
-
-
-def bound_names(node: ast.FunctionDef | ast.Module) -> set[str]:
-    """Every name that gets a value in this scope."""
-    names = set()
-    pending = list(ast.iter_child_nodes(node))
-    while pending:
-        match child := pending.pop():
-            case ast.FunctionDef(name=name) | ast.ClassDef(name=name):
-                names.add(name)
-                continue
-            case ast.Name(id=name, ctx=ast.Store()) | ast.arg(arg=name) | ast.ExceptHandler(name=str(name)):
-                names.add(name)
-            case ast.alias():
-                names.add(child.asname or child.name.partition(".")[0])
-        pending += ast.iter_child_nodes(child)
-    return names

@@ -3,9 +3,10 @@
 import ast
 from collections.abc import Iterator
 
+from grader.code.nodes import called
 from grader.code.patch import Patch
 from grader.repair.edits.edit import Edit
-from grader.repair.edits.scope import Scope, called
+from grader.repair.edits.scope import Scope
 
 _IN_PLACE = {"sort", "reverse", "append", "extend", "insert", "remove", "add", "update", "clear"}
 _WRAPPERS = {"list", "tuple", "set", "str", "int", "float", "round", "abs", "len", "sorted", "reversed", "print"}
@@ -211,7 +212,7 @@ def in_place(scope: Scope, node: ast.Call) -> Iterator[Edit]:
         return
     parent = source.parents[node]
     owner, code = source.code(node.func.value), source.code(node)
-    statement = next((outer for outer in source.around(node) if isinstance(outer, ast.stmt)), None)
+    statement = next((outer for outer in source.around_in_scope(node) if isinstance(outer, ast.stmt)), None)
     if isinstance(parent, ast.Expr):
         if node.func.attr == "sort":
             options = "".join(f", {source.code(keyword)}" for keyword in node.keywords)

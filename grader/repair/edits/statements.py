@@ -3,10 +3,10 @@
 import ast
 from collections.abc import Iterator
 
+from grader.code.nodes import blocks, called, is_text, last_line
 from grader.code.patch import Patch
-from grader.code.source import blocks, last_line
 from grader.repair.edits.edit import Edit
-from grader.repair.edits.scope import Scope, called, is_text
+from grader.repair.edits.scope import Scope
 
 _LOOPS = (ast.For, ast.While)
 _SIMPLE = (ast.Assign, ast.AugAssign, ast.Expr, ast.Delete)
@@ -40,7 +40,7 @@ def outdents(scope: Scope, node: ast.stmt) -> Iterator[Edit]:
     if source.indent(node) is None or isinstance(node, ast.Pass) or len(block) - block.index(node) > 4:
         return
     returns = isinstance(node, ast.Return)
-    for outer in source.around(node):
+    for outer in source.around_in_scope(node):
         if not isinstance(outer, ast.stmt) or last_line(outer) != last_line(block[-1]):
             return
         if (margin := source.indent(outer)) is None:
@@ -97,7 +97,7 @@ def moves(scope: Scope, node: ast.stmt) -> Iterator[Edit]:
     removal = _without(scope, node, node.lineno)
     following = [line for line in block[block.index(node) + 1 :] if source.indent(line) is not None][:4]
     if isinstance(node, ast.Assign):
-        for outer in source.around(node):
+        for outer in source.around_in_scope(node):
             if isinstance(outer, _LOOPS) and source.indent(outer) is not None:
                 likelihood = 0.55 if outer is source.parents[node] else 0.1
                 yield scope.edit(node, "placement", likelihood, source.before(outer, code), removal)
@@ -106,7 +106,7 @@ def moves(scope: Scope, node: ast.stmt) -> Iterator[Edit]:
                 yield scope.edit(node, "placement", 0.4, removal, source.before(loop.body[0], code))
     if following and not isinstance(following[0], ast.Return | ast.Pass) and not is_text(following[0]):
         yield scope.edit(node, "placement", 0.2, removal, source.after(following[0], code))
-    for outer in source.around(node):
+    for outer in source.around_in_scope(node):
         if isinstance(outer, ast.If) and last_line(outer) > last_line(node) and source.indent(outer) is not None:
             yield scope.edit(node, "placement", 0.2, removal, source.after(outer, code))
             break
@@ -114,7 +114,7 @@ def moves(scope: Scope, node: ast.stmt) -> Iterator[Edit]:
 
 def jumps(scope: Scope, node: ast.stmt) -> Iterator[Edit]:
     source = scope.source
-    if not any(isinstance(outer, _LOOPS) for outer in source.around(node)):
+    if not any(isinstance(outer, _LOOPS) for outer in source.around_in_scope(node)):
         return
     if isinstance(node, ast.Break | ast.Continue | ast.Pass | ast.Return):
         likelihood = 0.2 if isinstance(node, ast.Return) else 0.5

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from grader.code.parsing import parse
 from grader.code.patch import Patch, overlap, patched
-from grader.code.source import Source, parse
+from grader.code.source import Source
 from grader.model.attempt import Attempt
 from grader.model.observation import Loaded
 from grader.model.result import Finding
