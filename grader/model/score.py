@@ -2,7 +2,7 @@
 
 import math
 
-from grader.model.result import Result
+from grader.model.result import PartResult, Result
 
 
 def rounded(points: float, maximum: float, *, passed: bool, decimals: int = 2) -> float:
@@ -16,7 +16,24 @@ def rounded(points: float, maximum: float, *, passed: bool, decimals: int = 2) -
 
 def scaled(result: Result, maximum: float, decimals: int = 2) -> float | None:
     """The result's score out of another maximum; None where there is no grade."""
+    earned = share(result)
+    return None if earned is None else rounded(earned * maximum, maximum, passed=earned == 1, decimals=decimals)
+
+
+def share(result: Result) -> float | None:
+    """From 0 to 1 and not rounded, for whoever scales it and rounds at the end. None where there is no grade."""
     if result.score is None:
         return None
-    share = result.score / result.max_score if result.max_score else 0.0
-    return rounded(share * maximum, maximum, passed=result.status == "passed", decimals=decimals)
+    if result.status == "passed":
+        return 1.0
+    if not result.max_score:
+        return 0.0
+    exact = sum(map(_unrounded, result.parts)) / result.max_score
+    # Only a part that is worth no points failed. That is still less than everything.
+    return exact if result.parts and exact < 1 - 1e-9 else result.score / result.max_score
+
+
+def _unrounded(part: PartResult) -> float:
+    """Its score before rounding, unless a broken rule or all-or-nothing set the score apart from the cases."""
+    exact = part.max_score * sum(good / total for good, total in part.groups.values()) / max(len(part.groups), 1)
+    return exact if exact < part.max_score and rounded(exact, part.max_score, passed=False) == part.score else part.score or 0.0
