@@ -38,10 +38,10 @@ class _Entry(Data, frozen=True):
     content: msgspec.Raw
 
 
-def available() -> dict[str, Path]:
-    """By name. Those in ./exercises go before the bundled ones."""
+def available(beside: Path = Path()) -> dict[str, Path]:
+    """By name. Those in the folder `exercises` of `beside` go before the bundled ones."""
     found = {}
-    for home in (BUNDLED, Path("exercises")):
+    for home in (BUNDLED, beside / "exercises"):
         for path in sorted(home.iterdir()) if os.path.isdir(home) and os.access(home, os.R_OK | os.X_OK) else ():
             if _is_exercise(path):
                 found[path.name.removesuffix(".zip")] = path

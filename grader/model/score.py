@@ -36,4 +36,8 @@ def share(result: Result) -> float | None:
 def _unrounded(part: PartResult) -> float:
     """Its score before rounding, unless a broken rule or all-or-nothing set the score apart from the cases."""
     exact = part.max_score * sum(good / total for good, total in part.groups.values()) / max(len(part.groups), 1)
-    return exact if exact < part.max_score and rounded(exact, part.max_score, passed=False) == part.score else part.score or 0.0
+    return (
+        exact
+        if exact < part.max_score and rounded(exact, part.max_score, passed=False) == part.score
+        else part.score or 0.0
+    )

@@ -86,7 +86,12 @@ def test_an_extension_moves_the_late_window_along():
         (ONE, [(1, "02-14 09:00"), (None, "02-15 09:00")], [], "not graded yet"),
         (WEEK, [], [], "not handed in"),
         (WEEK, [(0.5, "02-14 09:00")], [], "6 = ducci 6 + polka (not handed in)"),
-        (WEEK, [(None, "02-14 09:00")], [Decision("polka", 8)], "ducci (not graded yet) + polka 8 (set by the teacher)"),
+        (
+            WEEK,
+            [(None, "02-14 09:00")],
+            [Decision("polka", 8)],
+            "ducci (not graded yet) + polka 8 (set by the teacher)",
+        ),
     ],
 )
 def test_a_mark_and_its_line(assignment, attempts, decisions, line):
@@ -177,5 +182,8 @@ def test_no_mark_passes_its_maximum_and_each_has_its_line(assignment, attempts, 
         if each.points is not None:
             assert 0 <= each.points <= each.maximum
             assert 0 <= each.out_of(20) <= 20
-    lines = [explain_mark(found, assignment, language), *(explain_choice(e, language) for e in found.exercises.values())]
+    lines = [
+        explain_mark(found, assignment, language),
+        *(explain_choice(e, language) for e in found.exercises.values()),
+    ]
     assert all(line.plain() and "course." not in line.plain() for line in lines if line is not None)
