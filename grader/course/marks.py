@@ -21,7 +21,7 @@ def mark(assignment: Assignment, attempts: Iterable[Attempt], decisions: Iterabl
     }
     states = {own.state for own in exercises.values()}
     by_urgency: tuple[MarkState, ...] = ("not-graded", "marked", "too-late")
-    state = next((state for state in by_urgency if state in states), "missing")
+    state: MarkState = next((state for state in by_urgency if state in states), "missing")
     total = Mark(state=state, maximum=assignment.maximum, exercises=exercises)
     if state == "marked":
         points = min(sum(own.points or 0.0 for own in exercises.values()), total.maximum)

@@ -48,9 +48,12 @@ def read_course(path: Path = DEFAULT_PATH, *, only: str | None = None) -> Course
     """
     converter = Converter(str(path))
     try:
-        written = converter.convert(nodes.compose(_text(path), str(path)), CourseKeys)
+        node = nodes.compose(_text(path), str(path))
     except ExerciseError as error:
         raise CourseError(error.problems) from None
+    if node is None:
+        raise CourseError([Problem(str(path), 1, "the file is empty; start it with `format: 1`")])
+    written = converter.convert(node, CourseKeys)
     if written is None:
         raise CourseError(converter.problems)
     reader = _Reader(path, converter, written)
