@@ -4,7 +4,7 @@ The names in `__all__` are the Python API (docs/api.md); every module in the pac
 use, because the command line imports this file too.
 """
 
-TYPE_CHECKING = False  # Not typing's own, which takes milliseconds to import.
+from typing import TYPE_CHECKING
 
 __all__ = [
     "CaseResult",

@@ -15,7 +15,7 @@ from grader.model.submission import Submission
 from grader.model.suite import Suite
 from grader.report.json import staff_line
 from grader.report.message import Message
-from grader.report.overview_data import Grade, condense
+from grader.report.mistakes import Grade, condense
 from grader.report.render import render
 from grader.sandbox import Sandbox
 

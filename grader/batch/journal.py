@@ -14,7 +14,8 @@ import msgspec
 from grader.batch.folder import Folder, checksum, write_all
 from grader.batch.job import Outcome
 from grader.model.base import Data
-from grader.report.overview_data import Grade, Move, Overview
+from grader.report.mistakes import Grade
+from grader.report.overview_data import Move, Overview
 
 _JOURNAL = "journal"
 _SCORES = "scores.json"

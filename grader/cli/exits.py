@@ -4,11 +4,11 @@ import contextlib
 import os
 import sys
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
-# Not imported before they are needed, so that the sandbox can start first.
-if TYPE_CHECKING:
-    from grader.model.base import Language
+import click
+
+from grader.model.base import Language
+from grader.model.errors import ExerciseError, Refusal, reason_of
 
 OK = 0
 NOT_OK = 1
@@ -18,22 +18,21 @@ INTERRUPTED = 130
 
 
 @contextlib.contextmanager
-def explained(language: "Language") -> Iterator[None]:
+def explained(language: Language) -> Iterator[None]:
     """End the command with a message instead of a traceback. `GRADER_DEBUG=1` gives the traceback."""
     try:
         yield
-    except BrokenPipeError:
+    except (BrokenPipeError, click.ClickException, click.Abort, click.exceptions.Exit):
         raise
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
     except Exception as error:
-        if os.environ.get("GRADER_DEBUG") or type(error).__module__ == "click.exceptions":
+        if os.environ.get("GRADER_DEBUG"):
             raise
         sys.exit(_complain(error, language))
 
 
-def _complain(error: Exception, language: "Language") -> int:
-    from grader.model.errors import ExerciseError, Refusal, reason_of
+def _complain(error: Exception, language: Language) -> int:
     from grader.report.console import complain
 
     if isinstance(error, ExerciseError):

@@ -1,5 +1,6 @@
 """The `grader` command. A command's module is imported only when it is used, because a student waits for it."""
 
+import gc
 import importlib
 import sys
 from typing import Any
@@ -7,25 +8,28 @@ from typing import Any
 import click
 
 from grader.cli import exits
+from grader.model.errors import Refusal
 from grader.version import VERSION
 
-# Name: its module in this package, whose `command` it is, and its line in `grader --help`.
-COMMANDS = {
+# A command is one line here: its name, its module in this package (which defines `command`), and its line in --help.
+# A wrong call of a student's command is explained in Dutch.
+FOR_STUDENTS = {
     "check": ("check", "Grade one file and explain the result."),
-    "batch": ("batch", "Grade a whole class from a folder or an LMS download."),
     "list": ("listing", "List the exercises."),
     "show": ("show", "Show an exercise's statement."),
     "start": ("start", "Write a starter file for an exercise."),
-    "doctor": ("doctor", "Try the sandbox's guards and say which hold."),
+}
+FOR_STAFF = {
+    "batch": ("batch", "Grade a whole class from a folder or an LMS download."),
     "new": ("new", "Write a short, working exercise to start from."),
     "validate": ("validate", "List every problem of one or more exercises."),
     "audit": ("audit", "Find out whether an exercise's cases catch mistakes."),
     "pack": ("pack", "Pack an exercise for students or for a platform."),
     "import": ("importing", "Convert Dodona exercises."),
     "schema": ("schema", "Print the JSON Schema of an exercise or a result."),
+    "doctor": ("doctor", "Try the sandbox's guards and say which hold."),
 }
-
-_FOR_STUDENTS = ("check", "list", "show", "start")
+COMMANDS = FOR_STUDENTS | FOR_STAFF
 
 
 class _LazyGroup(click.Group):
@@ -36,7 +40,7 @@ class _LazyGroup(click.Group):
         except KeyboardInterrupt:
             sys.exit(exits.INTERRUPTED)  # Click's own 1 would say "graded, not passed".
         except click.UsageError as error:
-            if english or ctx.invoked_subcommand not in _FOR_STUDENTS:
+            if english or ctx.invoked_subcommand not in FOR_STUDENTS:
                 raise
             with exits.explained("nl"):
                 raise _in_dutch(error, ctx.invoked_subcommand) from None
@@ -51,15 +55,17 @@ class _LazyGroup(click.Group):
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        with formatter.section("Commands"):
-            formatter.write_dl([(name, summary) for name, (_, summary) in COMMANDS.items()])
+        for heading, commands in (("Commands for students", FOR_STUDENTS), ("Commands for staff", FOR_STAFF)):
+            with formatter.section(heading):
+                formatter.write_dl([(name, summary) for name, (_, summary) in commands.items()])
 
 
 def _in_dutch(error: click.UsageError, command: str) -> Exception:
-    from grader.model.errors import Refusal
-
     if isinstance(error, click.MissingParameter):
-        return Refusal("check.needs-file" if command == "check" else "check.needs-exercise", command=command)
+        if isinstance(error.param, click.Option):
+            return Refusal("check.needs-option", command=command, option=error.param.opts[0])
+        is_exercise = error.param and error.param.name == "exercise"
+        return Refusal("check.needs-exercise" if is_exercise else "check.needs-file", command=command)
     if isinstance(error, click.BadParameter) and error.param:
         choices = getattr(error.param.type, "choices", ())
         return Refusal("check.wrong-value", command=command, option=error.param.opts[0], choices=choices)
@@ -72,3 +78,12 @@ def _in_dutch(error: click.UsageError, command: str) -> Exception:
 @click.version_option(VERSION, prog_name="grader")
 def main() -> None:
     """Grade Python exercises in a sandbox, and explain the result to a beginner."""
+
+
+def run() -> None:
+    """The program. Imports make many objects and no garbage, so the collector is told to look less often."""
+    gc.set_threshold(50_000)
+    try:
+        main()
+    finally:
+        gc.freeze()

@@ -1,5 +1,6 @@
 """A handed-in file to Python source, or to the reason that it is none."""
 
+import json
 import re
 
 from grader.model import text as texts
@@ -54,8 +55,6 @@ def _refused(code: str, cause: str = "default", **fields: object) -> Source:
 
 
 def _code_cells(notebook: str) -> str | None:
-    import json
-
     try:
         cells = ["".join(cell["source"]) for cell in json.loads(notebook)["cells"] if cell["cell_type"] == "code"]
     except (ValueError, KeyError, TypeError, RecursionError):

@@ -3,8 +3,8 @@
 import os
 import re
 import unicodedata
-from _blake2 import blake2b  # Through hashlib, it would load all of OpenSSL.
 from collections.abc import Mapping, Sequence
+from hashlib import blake2b
 from pathlib import Path
 from typing import TypeVar
 
@@ -32,7 +32,7 @@ class Summary(Data, frozen=True):
     parts: tuple[str, ...]
 
 
-class _Entry(Data, frozen=True):
+class _Cached(Data, frozen=True):
     digests: dict[str, str]
     """Of each file that it was made from."""
     content: msgspec.Raw
@@ -128,7 +128,7 @@ def _file_digest(path: Path) -> str:
 
 def _cached(key: str, path: Path, kind: type[T]) -> T | None:
     try:
-        entry = msgspec.msgpack.decode(cache.read(key) or b"", type=_Entry)
+        entry = msgspec.msgpack.decode(cache.read(key) or b"", type=_Cached)
         if all(_file_digest(path / name) == digest for name, digest in entry.digests.items()):
             return msgspec.msgpack.decode(entry.content, type=kind)
     except msgspec.DecodeError:
@@ -138,7 +138,7 @@ def _cached(key: str, path: Path, kind: type[T]) -> T | None:
 
 def _store(key: str, read: dict[str, bytes], value: object) -> None:
     digests = {name: _digest(content) for name, content in read.items()}
-    cache.write(key, msgspec.msgpack.encode(_Entry(digests, msgspec.Raw(msgspec.msgpack.encode(value)))))
+    cache.write(key, msgspec.msgpack.encode(_Cached(digests, msgspec.Raw(msgspec.msgpack.encode(value)))))
 
 
 def choose(hints: Sequence[str], content: bytes) -> Path:

@@ -6,12 +6,13 @@ import sys
 import zlib
 from pathlib import Path
 
+import platformdirs
+
 
 def folder() -> Path:
     if chosen := os.environ.get("GRADER_CACHE"):
         return Path(chosen).absolute()
-    base = os.environ.get("LOCALAPPDATA" if sys.platform == "win32" else "XDG_CACHE_HOME")
-    return Path(base or os.path.expanduser("~/.cache"), "nakijker").absolute()
+    return platformdirs.user_cache_path("nakijker", appauthor=False).absolute()
 
 
 def read(name: str) -> bytes | None:

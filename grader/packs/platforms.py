@@ -105,9 +105,7 @@ def _cases(order: Order) -> bytes:
 
 
 def _statement(order: Order, language: Language) -> str:
-    """The page's own text, without the title that the platform shows."""
-    page = statement.page(order.suite, language, order.folder)
-    return page.partition("</h1>")[2].rpartition("</main>")[0].strip() + "\n"
+    return str(statement.body(order.suite, language, order.folder)).strip() + "\n"
 
 
 def _script(name: str, order: Order, **fields: object) -> bytes:

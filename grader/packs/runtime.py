@@ -13,7 +13,17 @@ from grader.model.result import Finding, Result
 from grader.report.render import render
 
 NAME = "grader.bin"
-LIBRARIES = ("jinja2", "markupsafe", "msgspec")
+LIBRARIES = {
+    "bs4": "beautifulsoup4",
+    "jinja2": "jinja2",
+    "markupsafe": "markupsafe",
+    "msgspec": "msgspec",
+    "platformdirs": "platformdirs",
+    "soupsieve": "soupsieve",
+    "typing_extensions": "typing_extensions",
+}
+"""What grading imports on a platform, with the distribution that each comes from."""
+
 # Of our own package. The bundled exercises, with their references, are in none of these.
 _ROOMS = ("code", "diagnose", "grading", "lms", "model", "repair", "report", "runner", "sandbox", "verdict")
 _ONSITE = "packs/onsite"
@@ -50,8 +60,7 @@ def archive(platform: str, language: Language, seconds: int, builds: dict[str, b
     for room in (*_ROOMS, _ONSITE):
         files |= dict(_walk(package / room, f"grader/{room}"))
     for library in LIBRARIES:
-        # MarkupSafe does without its compiled part.
-        files |= {name: content for name, content in _walk(_folder(library), library) if name.endswith(".py")}
+        files |= _source_of(library)
     files |= {f"msgspec/{name}": content for name, content in builds.items()}
     files["LICENSES.txt"] = licences().encode()
     return zipped(files)
@@ -71,7 +80,7 @@ def last_resort(name: str, platform: str, language: Language) -> str:
 
 def licences() -> str:
     sections = []
-    for name in ("nakijker", *LIBRARIES):
+    for name in ("nakijker", *LIBRARIES.values()):
         try:
             installed = importlib.metadata.distribution(name)
         except importlib.metadata.PackageNotFoundError:
@@ -99,6 +108,14 @@ def zipped(files: dict[str, bytes]) -> bytes:
 
 def _folder(package: str) -> Path:
     return Path(importlib.import_module(package).__path__[0])
+
+
+def _source_of(library: str) -> dict[str, bytes]:
+    """Its Python files. MarkupSafe does without its compiled part, and msgspec's is added apart."""
+    module = importlib.import_module(library)
+    if not hasattr(module, "__path__"):
+        return {f"{library}.py": Path(str(module.__file__)).read_bytes()}
+    return {name: content for name, content in _walk(_folder(library), library) if name.endswith(".py")}
 
 
 def _walk(folder: Path, prefix: str) -> Iterator[tuple[str, bytes]]:

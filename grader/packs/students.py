@@ -11,6 +11,7 @@ from grader.exercise.pack import dump
 from grader.model.base import Language, Text, in_language
 from grader.model.errors import ExerciseError, Problem
 from grader.model.suite import Case, Part, Suite
+from grader.model.text import decode
 from grader.report.wording import phrase
 
 _LANGUAGES: tuple[Language, ...] = ("nl", "en")
@@ -131,7 +132,7 @@ def _refuse_copies(suite: Suite, reference: str) -> None:
 def _solutions(source: str | bytes, suite: Suite) -> set[str]:
     """The whole file and each part's definition in it, whatever their layout."""
     try:
-        tree = parse(source if isinstance(source, str) else source.decode("utf-8-sig"))
+        tree = parse(source if isinstance(source, str) else decode(source)[0])
     except UNREADABLE:
         return set()
     names = {name for part in suite.parts for name in (part.name, *suite.names.get(part.name, ()))}

@@ -2,11 +2,13 @@
 
 import codecs
 import os
+import shutil
 import sys
 from typing import TextIO
 
 from grader.model.base import Language
 from grader.model.errors import Refusal
+from grader.report.wording import phrase
 
 _LOOKALIKES = {
     "✓": "+", "✗": "x", "─": "-", "│": "|", "·": ".", "•": "*", "…": "...", "→": ">", "↵": "$", "×": "x",  # noqa: RUF001
@@ -26,43 +28,21 @@ def write(text: str) -> None:
 
 
 def complain(refusal: Refusal, language: Language) -> None:
-    from grader.report.wording import phrase
-
     _send(phrase(refusal.key, language, **refusal.fields).plain() + "\n", sys.stderr)
 
 
 def wants_colour() -> bool:
-    if os.environ.get("NO_COLOR"):
+    if not (sys.stdout and sys.stdout.isatty()) and os.environ.get("FORCE_COLOR", "") in ("", "0"):
         return False
-    if os.environ.get("FORCE_COLOR", "") not in ("", "0"):
-        return True
-    if os.environ.get("TERM") == "dumb" or not _is_terminal():
-        return False
-    return _understands_escapes()
+    from rich.console import Console
+
+    terminal = Console()
+    return bool(terminal.color_system) and not (terminal.no_color or terminal.legacy_windows)
 
 
 def width() -> int:
     """The columns to fill. Away from a terminal, that is the same on every machine."""
-    try:
-        columns = int(os.environ.get("COLUMNS") or os.get_terminal_size(sys.stdout.fileno()).columns)
-    except (AttributeError, OSError, ValueError):
-        columns = 0
-    return max(40, min(columns or 100, 100))
-
-
-def _is_terminal() -> bool:
-    return sys.stdout is not None and sys.stdout.isatty()
-
-
-def _understands_escapes() -> bool:
-    if sys.platform == "win32":
-        import ctypes
-
-        kernel, mode = ctypes.windll.kernel32, ctypes.c_ulong()
-        handle = ctypes.c_void_p(kernel.GetStdHandle(-11))
-        # A Windows console has to be asked: 4 is ENABLE_VIRTUAL_TERMINAL_PROCESSING.
-        return bool(kernel.GetConsoleMode(handle, ctypes.byref(mode)) and kernel.SetConsoleMode(handle, mode.value | 4))
-    return True
+    return max(40, min(shutil.get_terminal_size((100, 24)).columns, 100))
 
 
 def _send(text: str, stream: TextIO | None) -> None:

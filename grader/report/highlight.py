@@ -1,38 +1,41 @@
-"""Python as coloured HTML, a line at a time.
+"""Python as coloured HTML, a line at a time."""
 
-One pattern does it. Pygments knows more, but compiling its lexer takes longer than grading a file.
-"""
+from itertools import groupby
 
-import keyword
-import re
+from markupsafe import Markup, escape
+from pygments import token
+from pygments.lexers.python import PythonLexer
 
 from grader.report.message import visible
 
-_BUILTINS = (
-    "abs|all|any|bool|chr|dict|divmod|enumerate|filter|float|input|int|isinstance|iter|len|list|map|max|min|next|open|"
-    "ord|pow|print|range|repr|reversed|round|set|sorted|str|sum|super|tuple|type|zip"
-)
-# A string that is never closed ends with its line or the file, so that broken code gets colours too.
-_TOKEN = re.compile(
-    r"""(?=[\w#"'])(?:(?P<comment>\#[^\n]*)
-    |(?P<string>(?:\b[rRbBfFuU]{1,2})?(?:\"\"\"(?:\\.|[^\\])*?(?:\"\"\"|\\?\Z)|'''(?:\\.|[^\\])*?(?:'''|\\?\Z)
-        |"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])*'?))
-    |(?<![\w.])(?:(?P<number>\d[\w.]*)|(?P<keyword>KEYWORDS)\b
-        |(?P<name>(?:BUILTINS)\b|(?<=\bdef\ )\w+|(?<=\bclass\ )\w+))
-    )""".replace("KEYWORDS", "|".join(keyword.kwlist)).replace("BUILTINS", _BUILTINS),
-    re.VERBOSE | re.DOTALL,
-)
+# The classes that the style sheets colour.
+_CLASSES = {
+    token.Comment: "comment",
+    token.String: "string",
+    token.Number: "number",
+    token.Keyword: "keyword",
+    token.Operator.Word: "keyword",
+    token.Name.Builtin: "name",
+    token.Name.Function: "name",
+    token.Name.Class: "name",
+}
+_LEXER = PythonLexer()
 
 
-def highlight(source: str) -> list[str]:
-    """Escaped HTML for each line of the source, fit for an element's content."""
+def highlight(source: str) -> list[Markup]:
+    """One piece of HTML for each line of the source. Broken code gets colours too."""
     if not source.replace("\n", "").isprintable():
         source = visible(source, keep="\n\t")
-    # No token starts or ends inside one of these entities.
-    escaped = source.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
-    return _TOKEN.sub(_coloured, escaped).split("\n")
+    lines = [""]
+    for name, tokens in groupby(_LEXER.get_tokens_unprocessed(source + "\n"), lambda found: _class(found[1])):
+        for index, text in enumerate(str(escape("".join(text for _, _, text in tokens))).split("\n")):
+            if index:
+                lines.append("")
+            lines[-1] += f'<span class="{name}">{text}</span>' if name and text else text
+    return [Markup(line) for line in lines[:-1]]
 
 
-def _coloured(token: re.Match[str]) -> str:
-    opening = f'<span class="{token.lastgroup}">'
-    return opening + token[0].replace("\n", f"</span>\n{opening}") + "</span>"
+def _class(kind: "token._TokenType | None") -> str | None:
+    while kind and kind not in _CLASSES:
+        kind = kind.parent
+    return _CLASSES[kind] if kind else None

@@ -1,21 +1,26 @@
-"""The report as one page that needs no script and no network."""
+"""The report in HTML: as one page that needs no script and no network, or in pieces for a site."""
 
 import base64
 import hashlib
+from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from markupsafe import Markup, escape
 
 from grader.model.base import Language
-from grader.model.result import Result, Trace, TraceRow
-from grader.report import grammar, layout
+from grader.model.result import Result, Trace, TraceRow, for_student
+from grader.report import grammar, templating
 from grader.report.highlight import highlight
-from grader.report.message import visible
-from grader.report.templating import TEMPLATES
+from grader.report.message import Message, visible
+from grader.report.staff import staff_view
 from grader.report.view import Note, points, view
 
 _MAX_LINES, _MAX_LINE, _MAX_ROWS, _MAX_VARIABLES = 2000, 1000, 60, 8
+_WIDTH = 160
+
+STYLE_SHEETS = ("theme.css", "page.css", "report.css")
+"""The files in `templating.STATIC` that a page with a report needs."""
 
 
 class Style(NamedTuple):
@@ -24,7 +29,7 @@ class Style(NamedTuple):
     """The Content-Security-Policy that allows this style sheet and nothing else."""
 
 
-class Step(NamedTuple):
+class StepRow(NamedTuple):
     row: TraceRow
     code: Markup
     changes: list[tuple[Markup, Markup]]
@@ -34,43 +39,84 @@ class Step(NamedTuple):
     """Where the row is in another function than the one before."""
 
 
-class Steps(NamedTuple):
+class StepTable(NamedTuple):
     call: str
-    rows: list[Step]
+    rows: list[StepRow]
     complete: bool
 
 
 @cache
 def style(*names: str) -> Style:
-    css = "".join((TEMPLATES / name).read_text(encoding="utf-8") for name in ("theme.css", *names))
+    css = "".join((templating.STATIC / name).read_text(encoding="utf-8") for name in ("theme.css", *names))
     digest = base64.b64encode(hashlib.sha256(css.encode()).digest()).decode()
     return Style(Markup(css), f"default-src 'none'; style-src 'sha256-{digest}'; base-uri 'none'; form-action 'none'")
 
 
-def page(result: Result, language: Language) -> str:
-    shown = view(result, language, 160)
-    rows = result.source.rstrip().split("\n") if result.source.strip() else []
-    code = highlight("\n".join(grammar.short(row, _MAX_LINE) for row in rows[:_MAX_LINES])) if rows else []
-    notes: dict[int, list[Note]] = {}
-    for note in shown.all_notes():
-        if note.line and note.line <= len(code):
-            notes.setdefault(note.line, []).append(note)
-    share = points(result) / result.max_score if result.max_score else 0
-    return layout.template("report.html", language).render(
-        view=shown,
-        style=style("page.css", "report.css"),
-        score=grammar.number(language, points(result)),
-        maximum=grammar.number(language, result.max_score),
+class Report:
+    """What the student may see of a result. Each method gives a piece of HTML without inline style or script.
+
+    The pieces go inside an element of the class `report`. With several reports on a page, give each its own `anchor`,
+    which goes before every id.
+    """
+
+    def __init__(self, result: Result, language: Language, anchor: str = "") -> None:
+        self._result = result
+        self._macros: Any = templating.template("report-macros.html", language).module
+        self.anchor = anchor
+        self.view = view(for_student(result), language, _WIDTH)
+        rows = result.source.rstrip().split("\n") if result.source.strip() else []
+        self.code = highlight("\n".join(grammar.short(row, _MAX_LINE) for row in rows[:_MAX_LINES])) if rows else []
+        self.cut = len(rows) > _MAX_LINES
+        self.notes: dict[int, list[Note]] = {}
+        for note in self.view.all_notes():
+            if note.line and note.line <= len(self.code):
+                self.notes.setdefault(note.line, []).append(note)
+        self.score = grammar.number(language, points(result))
+        self.maximum = grammar.number(language, result.max_score)
+        share = points(result) / result.max_score if result.max_score else 0
         # A ring that is nearly closed would look full.
-        ring=100 if result.status == "passed" else round(min(share, 0.96) * 100),
-        code=code,
-        cut=len(rows) > _MAX_LINES,
-        notes=notes,
-        steps=lambda trace: _steps(trace, code),
+        self.ring = 100 if result.status == "passed" else round(min(share, 0.96) * 100)
+
+    def header(self, student: str | None = None, remarks: Sequence[Message] = ()) -> Markup:
+        """The score and the title, as the page's `h1`."""
+        return Markup(self._macros.header(self, student, remarks))
+
+    def feedback(self) -> Markup:
+        return Markup(self._macros.feedback(self))
+
+    def listing(self, below: Mapping[int, Markup] | None = None) -> Markup:
+        """The student's code with the findings at their lines. `below` has more to put under a line."""
+        return Markup(self._macros.listing(self, below or {}))
+
+    def for_staff(self) -> Markup:
+        """The hidden cases that fail and the repairs. This is the only piece that a student must not get."""
+        language = self.view.language
+        staff = staff_view(self._result, language, _WIDTH)
+        return Markup(templating.template("report-staff.html", language).render(staff=staff))
+
+    def steps(self, trace: Trace) -> StepTable:
+        return _steps(trace, self.code)
+
+
+def page(
+    result: Result,
+    language: Language,
+    *,
+    student: str | None = None,
+    remarks: Sequence[Message] = (),
+    staff: bool = False,
+) -> str:
+    """`student` says whose it is, and `remarks` stand under the score. `staff` adds what a student must not see."""
+    return templating.template("report.html", language).render(
+        report=Report(result, language),
+        style=style("page.css", "report.css"),
+        student=student,
+        remarks=remarks,
+        staff=staff,
     )
 
 
-def _steps(trace: Trace, code: list[str]) -> Steps:
+def _steps(trace: Trace, code: list[Markup]) -> StepTable:
     rows = trace.rows[:_MAX_ROWS]
     before: dict[str, dict[str, str]] = {}
     steps = []
@@ -84,8 +130,8 @@ def _steps(trace: Trace, code: list[str]) -> Steps:
         line = Markup(code[row.line - 1].strip() if 0 < row.line <= len(code) else "")
         moved = index > 0 and row.function != rows[index - 1].function
         returned = None if row.returned is None else _short(row.returned)
-        steps.append(Step(row, line, changes[:_MAX_VARIABLES], returned, _short(row.function) if moved else None))
-    return Steps(grammar.short(trace.call, 200), steps, trace.complete and rows == trace.rows)
+        steps.append(StepRow(row, line, changes[:_MAX_VARIABLES], returned, _short(row.function) if moved else None))
+    return StepTable(grammar.short(trace.call, 200), steps, trace.complete and rows == trace.rows)
 
 
 @lru_cache(maxsize=512)

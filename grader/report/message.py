@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
+import markupsafe
+
 # While a template is filled in, two Unicode noncharacters stand for its backticks and for a line end in a value.
 # They are taken out of every value first, so that only a template can start code or a new line.
 TICK = "\ufdd0"
@@ -25,9 +27,7 @@ def visible(text: str, keep: str = "") -> str:
 
 
 def escape_html(text: str) -> str:
-    # The `html` module loads a large table of entities.
-    text = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
-    return text.replace('"', "&#34;").replace("'", "&#39;")
+    return str(markupsafe.escape(text))
 
 
 def escape_markdown(text: str) -> str:

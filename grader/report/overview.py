@@ -8,9 +8,10 @@ from msgspec import Struct, field
 
 from grader.model.base import Data, Language
 from grader.model.score import rounded
-from grader.report import grammar, templating, wording
-from grader.report.message import Message, visible
-from grader.report.overview_data import Cell, Example, Overview, Row
+from grader.report import templating, wording
+from grader.report.message import Message
+from grader.report.mistakes import MistakeExample
+from grader.report.overview_data import Cell, Overview, Row
 
 _BARS = 10
 
@@ -23,7 +24,7 @@ class Group(Struct):
     """None where the summary names it, or is about the file as a whole."""
     summary: Message
     members: list[tuple[Row, Cell]] = field(default_factory=list)
-    example: tuple[Example, Row, Cell] | None = None
+    example: tuple[MistakeExample, Row, Cell] | None = None
 
 
 class Bar(Data, frozen=True):
@@ -47,8 +48,8 @@ class Figures(Data, frozen=True):
 
 def render(overview: Overview, language: Language) -> Iterator[str]:
     """In pieces, so that the page is never in memory as a whole."""
-    environment = templating.environment(f"overview-{language}", autoescape=True, trim_blocks=True, lstrip_blocks=True)
-    environment.filters.update(grammar.filters(language), visible=visible, link=quote, percent=_percent)
+    environment = templating.environment(language)
+    environment.filters.update(link=quote, percent=_percent)
     stream = environment.get_template("overview.html").stream(
         overview=overview,
         language=language,

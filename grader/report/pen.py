@@ -1,26 +1,31 @@
-"""Colour and line breaks for a terminal."""
+"""Prose and values as lines of text, for a terminal, a file or a platform.
 
-import re
+Only colour needs Rich. Packs for platforms do without it, since it would not fit in the 2 MB that Moodle takes.
+"""
+
+import textwrap
 import unicodedata
 
 from grader.report.difference import Line
 from grader.report.example import Block, Example
-from grader.report.message import Message
+from grader.report.message import TICK, Message
 
 _STYLES = {
-    "bold": "1", "dim": "2", "code": "36", "passed": "1;32", "failed": "1;31", "not-graded": "1;33", "hint": "1;34",
-    "expected": "1;4;32", "actual": "1;4;31",
-}  # fmt: skip
+    "code": "cyan",
+    "passed": "bold green",
+    "failed": "bold red",
+    "not-graded": "bold yellow",
+    "hint": "bold blue",
+    "expected": "bold underline green",
+    "actual": "bold underline red",
+}
 _SIGNS = {"passed": "✓", "failed": "✗", "not-graded": "?"}
 _LABELS = 12
 VALUE_MARGIN = _LABELS + 11
 """The columns to the left of a value: indentation, label and line number."""
 
-
-def columns(text: str) -> int:
-    if text.isascii():
-        return len(text)
-    return sum(0 if unicodedata.combining(c) else 1 + (unicodedata.east_asian_width(c) in "WF") for c in text)
+# Stands for a space in code while the lines are filled. A Message never holds a private character.
+_UNBROKEN = "\ue000"
 
 
 class Pen:
@@ -29,37 +34,33 @@ class Pen:
         self.width = width
 
     def paint(self, text: object, style: str) -> str:
-        return f"\x1b[{_STYLES[style]}m{text}\x1b[0m" if self.colour and style and str(text) else str(text)
+        """`style` is one of the report's, such as `passed`, or one of Rich's, such as `bold`."""
+        if not self.colour or not style:
+            return str(text)
+        from rich.style import Style
+
+        return Style.parse(_STYLES.get(style, style)).render(str(text))
 
     def sign(self, status: str) -> str:
         return self.paint(_SIGNS[status], status)
 
     def wrap(self, message: Message, margin: int = 0, label: str = "", style: str = "") -> str:
         """Filled lines. Code is never broken, so that it can be copied."""
-        words: list[tuple[str, int]] = [(self.paint(label, "hint"), columns(label)), ("", 0)] if label else [("", 0)]
-        for text, code in message.spans:
-            for token in [text] if code else re.split("([ \n])", text):
-                if not code and token in (" ", "\n"):
-                    words += [("\n", 0), ("", 0)] if token == "\n" else [("", 0)]
-                else:
-                    token = f"`{token}`" if code and not self.colour else token
-                    words[-1] = (
-                        words[-1][0] + self.paint(token, "code" if code else style),
-                        words[-1][1] + columns(token),
-                    )
-        lines: list[list[str]] = [[]]
-        used = margin
-        for word, size in words:
-            if word == "\n" or (lines[-1] and used + size > self.width):
-                lines.append([])
-                used = margin
-            if word != "\n":
-                lines[-1].append(word)
-                used += size + 1
-        return "\n".join((" " * margin + " ".join(line)).rstrip() for line in lines)
+        text = message.styled(str, lambda code: TICK + code.replace(" ", _UNBROKEN) + TICK)
+        filler = textwrap.TextWrapper(self.width - margin, break_long_words=False, break_on_hyphens=False)
+        lines = [line for part in f"{label} {text}".lstrip().split("\n") for line in filler.wrap(part) or [""]]
+        painted = [self._prose(line, style) for line in lines]
+        if label:
+            painted[0] = self.paint(label, "hint") + self._prose(lines[0].removeprefix(label), style)
+        return textwrap.indent("\n".join(painted), " " * margin)
+
+    def _prose(self, line: str, style: str) -> str:
+        pieces = line.replace(_UNBROKEN, " ").split(TICK)
+        painted = (self.paint(piece, "code" if index % 2 else style) for index, piece in enumerate(pieces))
+        return ("" if self.colour else "`").join(painted)
 
     def table(self, example: Example, margin: int = 0) -> str:
-        """The blocks under each other, with their labels to the left."""
+        """The blocks under each other, with their labels to the left. Values are not wrapped, so that they line up."""
         rows = []
         for block in example.blocks:
             label = block.label.bare()
@@ -91,4 +92,8 @@ def _pointer(line: Line) -> str:
     """Without colour, carets mark the difference, unless that is all of the line."""
     if len({piece.marked for piece in line.pieces}) < 2:
         return ""
-    return "".join(("^" if marked else " ") * columns(text) for text, marked in line.pieces).rstrip()
+    return "".join(("^" if marked else " ") * _columns(text) for text, marked in line.pieces).rstrip()
+
+
+def _columns(text: str) -> int:
+    return sum(0 if unicodedata.combining(c) else 1 + (unicodedata.east_asian_width(c) in "WF") for c in text)

@@ -46,8 +46,8 @@ def _quoted(label: str, text: str) -> list[str]:
 def _given(case: Case, language: Language) -> list[str]:
     lines = _quoted(_say("input", language), case.trial.stdin) if case.trial.stdin else []
     for name, content in case.trial.files.items():
-        text = texts.decode(content[:400])[0] + "…" * (len(content) > 400)
-        lines += _quoted(_say("file", language, name=name), text)
+        text, _ = texts.decode(content)
+        lines += _quoted(_say("file", language, name=name), text[:400] + "…" * (len(text) > 400))
     return lines
 
 

@@ -10,11 +10,17 @@ from urllib.parse import unquote
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
+from markupsafe import Markup
 from mdit_py_plugins.dollarmath import dollarmath_plugin
+from rich.console import Console
+from rich.markdown import Markdown
+from rich.text import Text
+from rich.theme import Theme
 
 from grader.model.base import Language, in_language
 from grader.model.suite import Suite
-from grader.report import formulas, sessions
+from grader.report import formulas, html, sessions, templating
+from grader.report.highlight import highlight
 from grader.report.message import escape_character, escape_html, fenced, markdown_code, visible
 from grader.report.wording import phrase
 
@@ -26,11 +32,6 @@ _MAX_IMAGE = 4_000_000
 
 
 def terminal(suite: Suite, language: Language, *, colour: bool, width: int) -> str:
-    from rich.console import Console
-    from rich.markdown import Markdown
-    from rich.text import Text
-    from rich.theme import Theme
-
     text = Markdown("", code_theme="ansi_light", hyperlinks=False)
     text.parsed = [plain for token in _tokens(suite, language) for plain in _without_math(token)]
     out = io.StringIO()
@@ -45,11 +46,19 @@ def terminal(suite: Suite, language: Language, *, colour: bool, width: int) -> s
 
 
 def page(suite: Suite, language: Language, folder: Path) -> str:
-    """Pictures in the exercise's `folder` go into the page; others become links."""
-    from markupsafe import Markup
+    return templating.template("statement.html", language).render(
+        language=language,
+        title=_title(suite, language),
+        style=html.style("page.css", "statement.css"),
+        body=body(suite, language, folder),
+    )
 
-    from grader.report import html, layout
-    from grader.report.highlight import highlight
+
+def body(suite: Suite, language: Language, folder: Path) -> Markup:
+    """Without the title. statement.css styles it inside an element of the class `statement`.
+
+    Pictures in the exercise's `folder` go into it as `data:` addresses; others become links.
+    """
 
     def code(token: Token) -> str:
         python = token.info.strip().startswith("py") or token.content.startswith(">>>")
@@ -78,12 +87,7 @@ def page(suite: Suite, language: Language, folder: Path) -> str:
         # The page's policy allows no style attribute.
         if style := token.attrs.pop("style", None):
             token.attrs["class"] = str(style).removeprefix("text-align:")
-    return layout.template("statement.html", language).render(
-        language=language,
-        title=_title(suite, language),
-        style=html.style("page.css", "statement.css"),
-        body=Markup(parser.renderer.render(tokens, parser.options, {})),
-    )
+    return Markup(parser.renderer.render(tokens, parser.options, {}))
 
 
 def _title(suite: Suite, language: Language) -> str:

@@ -1,49 +1,41 @@
-"""Jinja, with compiled templates kept in the cache: compiling a report costs more than grading a file."""
+"""The Jinja environments of the files in `templates`, one for each language."""
 
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 import jinja2
-from jinja2.bccache import Bucket
 
-from grader.model import cache
-from grader.version import VERSION
+from grader.model.base import Language
+from grader.report import grammar
+from grader.report.message import Message, visible
+from grader.report.wording import OptionalField, phrase
 
 TEMPLATES = Path(__file__).with_name("templates")
+STATIC = Path(__file__).with_name("static")
+"""Style sheets and scripts. A page on disk has them inside it; a site serves this folder."""
 
 
-class _Compiled(jinja2.BytecodeCache):
-    """Jinja itself checks that stored code belongs to this source and this Python."""
-
-    def __init__(self, name: str) -> None:
-        self._name = name
-
-    def get_cache_key(self, name: str, filename: str | None = None) -> str:
-        return "template-" + super().get_cache_key(f"{VERSION} {jinja2.__version__} {self._name} {name}", filename)
-
-    def load_bytecode(self, bucket: Bucket) -> None:
-        if stored := cache.read(bucket.key):
-            bucket.bytecode_from_string(stored)
-
-    def dump_bytecode(self, bucket: Bucket) -> None:
-        cache.write(bucket.key, bucket.bytecode_to_string())
+def template(name: str, language: Language) -> jinja2.Template:
+    """In it, `say("name")` gives a phrase of report.toml, and `say("file.name")` any other."""
+    return environment(language).get_template(name)
 
 
-class _Missing(jinja2.StrictUndefined):
-    """A template may ask whether a field is there, but never shows one that is not."""
-
-    __slots__ = ()
-
-    def __bool__(self) -> bool:  # type: ignore[override]
-        return False
-
-
-def environment(name: str, loader: jinja2.BaseLoader | None = None, **options: Any) -> jinja2.Environment:
-    """By default, for the files in `templates`. Each set of options and filters needs a name of its own."""
-    return jinja2.Environment(
-        loader=loader or jinja2.FileSystemLoader(TEMPLATES),
-        bytecode_cache=_Compiled(name),
-        undefined=_Missing,
+@cache
+def environment(language: Language) -> jinja2.Environment:
+    made = jinja2.Environment(
+        loader=jinja2.FileSystemLoader([TEMPLATES, STATIC]),
+        undefined=OptionalField,
+        autoescape=jinja2.select_autoescape(["html", "xml"]),
         auto_reload=False,
-        **options,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
     )
+    made.globals["say"] = partial(_say, language)
+    made.filters.update(grammar.filters(language), visible=visible)
+    return made
+
+
+def _say(language: Language, key: str, /, **fields: Any) -> Message:
+    return phrase(key if "." in key else f"report.{key}", language, **fields)

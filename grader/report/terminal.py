@@ -1,10 +1,11 @@
-"""The report for a terminal. Its frame is written here, so that Jinja loads only when there is something to explain."""
+"""The report for a terminal. The pieces that it shares with the platforms are in pieces.txt."""
 
 from collections.abc import Iterator
 from typing import Any
 
 from grader.model.base import Language
 from grader.model.result import Result
+from grader.report import templating
 from grader.report.pen import VALUE_MARGIN, Pen
 from grader.report.view import View, view
 from grader.report.wording import phrase
@@ -15,9 +16,7 @@ def report(result: Result, language: Language, colour: bool, width: int) -> str:
 
 
 def _pieces(shown: View) -> Any:
-    from grader.report import layout
-
-    return layout.template("pieces.txt", shown.language).module
+    return templating.template("pieces.txt", shown.language).module
 
 
 def _frame(shown: View, pen: Pen) -> Iterator[str]:

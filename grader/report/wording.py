@@ -22,28 +22,33 @@ Besides Jinja's own filters:
 
 import os
 import re
-import zlib
+import tomllib
 from collections.abc import Mapping
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-import msgspec
+import jinja2
 from msgspec.structs import replace
 
-from grader.model import cache as stored
 from grader.model.base import Language
 from grader.model.result import Finding
+from grader.report import grammar
 from grader.report.message import TICK, VALUE_LINE_END, Message, visible
 
-if TYPE_CHECKING:
-    import jinja2
-
-__all__ = ["Message", "message", "phrase", "summary"]
+__all__ = ["Message", "OptionalField", "message", "phrase", "summary"]
 
 _HERE = Path(__file__).parent
 _MAX_VALUE = 2000
-_VARIABLE = re.compile(r"\{\{ *([a-z_]+) *\}\}")
+
+
+class OptionalField(jinja2.StrictUndefined):
+    """A template may ask whether a field is there, but never shows one that is not."""
+
+    __slots__ = ()
+
+    def __bool__(self) -> bool:  # type: ignore[override]
+        return False
 
 
 def message(finding: Finding, part_name: str | None, language: Language) -> Message:
@@ -108,29 +113,12 @@ def entries(folder: str, file: str) -> dict[str, dict[str, str]]:
     """The templates in one TOML file."""
     if not re.fullmatch(r"[\w-]+", file):
         raise KeyError(file)
-    content = (_HERE / folder / f"{file}.toml").read_bytes()
-    # Loading and running Python's TOML reader takes as long as grading a file.
-    key = f"words-{file}-{len(content)}-{zlib.crc32(content):08x}"
-    if not (parsed := stored.read(key)):
-        import tomllib
-
-        stored.write(key, parsed := msgspec.msgpack.encode(tomllib.loads(content.decode())))
-    return msgspec.msgpack.decode(parsed, type=dict[str, dict[str, str]])
+    return tomllib.loads((_HERE / folder / f"{file}.toml").read_text(encoding="utf-8"))
 
 
 def _fill(template: str, language: Language, fields: Mapping[str, object]) -> Message:
-    template = template.replace("`", TICK)
     values = {name: _as_data(value) for name, value in fields.items()}
-    if pieces := _plain_pieces(template):
-        return Message("".join(_shown(values[piece]) if index % 2 else piece for index, piece in enumerate(pieces)))
-    return Message(compiled(template, language).render(values))
-
-
-@cache
-def _plain_pieces(template: str) -> list[str] | None:
-    """Text and variables in turn, for a template so simple that it need not wait for Jinja."""
-    pieces = _VARIABLE.split(template)
-    return None if any("{" in piece for piece in pieces) else pieces
+    return Message(compiled(template.replace("`", TICK), language).render(values))
 
 
 def _as_data(value: Any) -> Any:
@@ -159,18 +147,12 @@ def _shown(value: object) -> str:
 
 
 @cache
-def compiled(template: str, language: Language) -> "jinja2.Template":
-    return _environment(language).get_template(template.encode().hex())
+def compiled(template: str, language: Language) -> jinja2.Template:
+    return _environment(language).from_string(template)
 
 
 @cache
-def _environment(language: Language) -> "jinja2.Environment":
-    import jinja2
-
-    from grader.report import grammar, templating
-
-    # A template needs a name to be cached. That is its text, in hex because Jinja pastes a name into its code.
-    loader = jinja2.FunctionLoader(lambda name: bytes.fromhex(name).decode())
-    environment = templating.environment(f"words-{language}", loader, finalize=_shown)
+def _environment(language: Language) -> jinja2.Environment:
+    environment = jinja2.Environment(undefined=OptionalField, finalize=_shown)
     environment.filters.update(grammar.filters(language))
     return environment

@@ -147,7 +147,7 @@ def _as_typed(step: Step) -> str:
 
 
 def _start(content: bytes) -> str:
-    return _cut(texts.decode(content[: 4 * MAX_PRINTED])[0], MAX_PRINTED) or ""
+    return _cut(texts.decode(content)[0], MAX_PRINTED) or ""
 
 
 def _cut(text: str | None, limit: int) -> str | None:

@@ -11,7 +11,7 @@ from grader.batch.folder import Folder, checksum
 from grader.batch.job import Outcome
 from grader.batch.journal import Journal
 from grader.batch.names import ReportNames
-from grader.report.overview_data import Grade
+from grader.report.mistakes import Grade
 
 
 @given(

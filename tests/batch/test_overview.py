@@ -5,7 +5,8 @@ from browser import PHONE, browser, open_page, scrolls_sideways  # noqa: F401
 
 from grader.model.suite import Part, Suite
 from grader.report import overview
-from grader.report.overview_data import Cell, Grade, Mistake, Overview, Row
+from grader.report.mistakes import Grade, Mistake
+from grader.report.overview_data import Cell, Overview, Row
 
 # ruff: noqa: F811
 

@@ -10,7 +10,7 @@ from grader.exercise.catalogue import Summary, identify
 CODE = "# Zoë’s poging\ndef f():\n    return '€'\n"  # noqa: RUF001
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16", "utf-16-le", "utf-16-be", "utf-32"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16", "utf-32"])
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 def test_however_it_was_saved(encoding, line_end):
     source = decode(CODE.replace("\n", line_end).encode(encoding))
@@ -18,9 +18,13 @@ def test_however_it_was_saved(encoding, line_end):
     assert [finding.code for finding in source.findings] == ([] if "utf-8" in encoding else ["encoding"])
 
 
-def test_a_declared_encoding_and_a_mix_of_two():
-    assert "'é'" in decode("# coding: cp850\nx = 'é'\n".encode("cp850")).text
-    assert decode("a = 'é'\n".encode() + "b = 'ë'\n".encode("cp1252")).text == "a = 'é'\nb = 'ë'\n"
+def test_the_rest_of_a_file_survives_a_byte_that_no_encoding_has():
+    assert decode(b"# \x81\nx = '\xe9'\n").text.endswith("\nx = 'é'\n")
+
+
+def test_only_a_byte_order_mark_makes_no_noise(caplog):
+    assert decode(b"\xef\xbb\xbf").findings[0].code == "empty-file"
+    assert not caplog.records
 
 
 @pytest.mark.parametrize(

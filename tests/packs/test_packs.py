@@ -8,6 +8,7 @@ import pytest
 from harness import check, run, write
 
 from grader.packs import builds
+from grader.packs.runtime import LIBRARIES
 
 PLATFORMS = ["gradescope", "vpl", "coderunner", "dodona"]
 
@@ -25,9 +26,10 @@ def test_a_pack_has_its_steps_and_licences_but_no_reference(packed, target):
     files = contents(packed(target).read_bytes())
     assert b"\n1. " in files["README.txt"]
     [licences] = [text for name, text in files.items() if name.endswith("LICENSES.txt")]
-    assert licences.count(b"Redistribution and use") == 3
+    assert licences.count(b"\n== ") + 1 >= len(LIBRARIES) and licences.count(b"Redistribution and use") == 3
     assert not [name for name in files if "reference" in name or "exercise.yaml" in name or "__pycache__" in name]
-    assert not any(b"REFERENCE-CANARY" in text or b"x + x" in text for text in files.values())
+    ours = [text for name, text in files.items() if not name.endswith("typing_extensions.py")]
+    assert not any(b"REFERENCE-CANARY" in text or b"x + x" in text for text in ours)
 
 
 def test_the_same_exercise_gives_the_same_bytes_under_a_default_name(packed, exercise, offline, tmp_path):

@@ -79,5 +79,5 @@ def test_highlighting_keeps_each_line_whole(source):
 def test_highlighting():
     assert highlight("def f(): 'if' # 1") == [
         '<span class="keyword">def</span> <span class="name">f</span>(): '
-        '<span class="string">\'if\'</span> <span class="comment"># 1</span>'
+        '<span class="string">&#39;if&#39;</span> <span class="comment"># 1</span>'
     ]

@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 import pytest
-from harness import GRADER, ROOT, run, write
+from harness import GRADER, run, write
 from hypothesis import given
 from invented import SECRET, hostile_results, not_graded, part, result, saying
 from markdown_it import MarkdownIt
@@ -130,23 +130,3 @@ def test_a_closed_pipe_changes_nothing(check):
     done = subprocess.run([*GRADER, *check], stdout=writer, stderr=subprocess.PIPE, timeout=120)
     os.close(writer)
     assert (done.returncode, done.stderr) == (1, b"")
-
-
-def test_a_damaged_or_unwritable_cache_only_costs_time(tmp_path):
-    code = "import invented, grader.report.render as r; print(ascii(r.render(invented.not_graded(), 'text')))"
-
-    def report(cache):
-        environment = {**os.environ, "GRADER_CACHE": str(cache)}
-        return subprocess.check_output([sys.executable, "-c", code], cwd=ROOT / "tests", env=environment)
-
-    first = report(tmp_path)
-    stored = list(tmp_path.glob("template-*"))
-    for path in stored:
-        path.write_bytes(path.read_bytes()[:-50])
-    assert report(tmp_path) == report(stored[0] / "below-a-file") == first
-
-
-def test_json_for_passing_work_needs_no_jinja():
-    check = ["check", ROOT / "exercises/ducci/reference.py", "-e", "ducci", "-f", "json"]
-    imports = run(*check, env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
-    assert "grader.report.json" in imports and "jinja2" not in imports

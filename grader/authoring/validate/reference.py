@@ -14,6 +14,7 @@ from grader.exercise.draft import Exercise
 from grader.model.attempt import Attempt
 from grader.model.errors import Problem
 from grader.model.suite import Case, Suite
+from grader.model.text import decode
 from grader.model.trial import Step
 from grader.sandbox import Sandbox
 from grader.verdict.judge import CheckerError, judge
@@ -89,7 +90,7 @@ class _Runs:
             alone = [self.results(place) for _ in range(RERUNS)]
             yield "state" if alone.count(alone[0]) == len(alone) else "chance", {place: differing[place]}
         steps = (step.source or "" for part in self.suite.parts for case in part.cases for step in case.trial.steps)
-        helpers = (content.decode(errors="replace") for name, content in self.suite.files.items() if name[-3:] == ".py")
+        helpers = (decode(content)[0] for name, content in self.suite.files.items() if name[-3:] == ".py")
         code = "\n".join([self.source, self.suite.setup, *steps, *helpers])
         for seed in SEEDS if "random" in code else ():
             seeding = f"__import__('random').seed({seed})"

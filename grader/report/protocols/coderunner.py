@@ -1,6 +1,6 @@
 """Moodle CodeRunner, as a combinator template grader: one JSON object, in which an unknown key is an error."""
 
-from grader.report import json, layout
+from grader.report import json, templating
 from grader.report.protocols import rows
 from grader.report.view import PartView, View, points
 from grader.report.wording import phrase
@@ -14,7 +14,7 @@ def report(view: View) -> str:
     share = points(view.result) / view.result.max_score if view.result.max_score else 0.0
     outcome: dict[str, object] = {
         "fraction": 1.0 if view.status == "passed" else min(share, _NEARLY),
-        "prologuehtml": layout.template("coderunner.html", view.language).render(view=view, pen=rows.PEN),
+        "prologuehtml": templating.template("coderunner.html", view.language).render(view=view, pen=rows.PEN),
     }
     table = [_cells(row, part, view) for part in view.parts for row in rows.rows(part, view)]
     if table and view.status != "not-graded":

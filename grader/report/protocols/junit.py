@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from grader.report import layout
+from grader.report import templating
 from grader.report.message import visible
 from grader.report.protocols import rows
 from grader.report.view import PartView, View, points
@@ -25,7 +25,7 @@ def report(view: View) -> str:
         message = view.notes[0].message if view.notes else view.verdict
         whole = [Test(rows.say("grading", view), outcome, message.plain(), rows.heading(view))]
     exercise = visible(view.result.exercise)
-    text = layout.template("junit.xml", view.language).render(
+    text = templating.template("junit.xml", view.language).render(
         view=view,
         exercise=exercise,
         suites=[(exercise, view.result, whole), *suites],

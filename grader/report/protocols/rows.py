@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from grader.model.result import CaseResult
 from grader.model.suite import CaseKind
-from grader.report import grammar, layout
+from grader.report import grammar, templating
 from grader.report.example import Example, example
 from grader.report.message import visible
 from grader.report.pen import Pen
@@ -60,7 +60,7 @@ def say(name: str, view: View, **fields: object) -> str:
 
 def pieces(view: View) -> Any:
     """The macros of pieces.txt."""
-    return layout.template("pieces.txt", view.language).module
+    return templating.template("pieces.txt", view.language).module
 
 
 def heading(view: View) -> str:

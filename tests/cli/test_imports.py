@@ -1,0 +1,31 @@
+import pytest
+from harness import ROOT, run
+
+HEAVY = {
+    *("bs4", "distributed", "django", "hypothesis", "jinja2", "latex2mathml", "markdown_it", "multiprocessing"),
+    *("numpy", "pygments", "rich", "xlsxwriter", "yaml"),
+    *("grader.batch", "grader.diagnose", "grader.repair.edits", "grader.lms", "grader.exercise.loader"),
+}
+RIGHT = ROOT / "exercises/ducci/reference.py"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "stdin", "allowed"),
+    [
+        (["--help"], None, set()),
+        (["check", "--help"], None, set()),
+        (["check", RIGHT, "-e", "ducci"], None, {"jinja2"}),
+        (["check", RIGHT, "-f", "html"], None, {"jinja2", "pygments"}),
+        (
+            ["check", "-", "-e", "ducci"],
+            "def volgende(reeks): return reeks",
+            {"jinja2", "grader.diagnose", "grader.repair.edits"},
+        ),
+    ],
+)
+def test_the_heavy_modules_that_a_student_waits_for(arguments, stdin, allowed):
+    run(*arguments, stdin=stdin)  # Fills the cache.
+    times = run(*arguments, stdin=stdin, env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
+    imported = {line.rpartition("|")[2].strip() for line in times.splitlines()}
+    assert "grader.cli.main" in imported
+    assert imported & HEAVY <= allowed
