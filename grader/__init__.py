@@ -13,6 +13,7 @@ __all__ = [
     "Finding",
     "Grader",
     "GraderError",
+    "Grading",
     "PartResult",
     "Result",
     "UsageError",
@@ -23,7 +24,7 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from grader.api import Exercise, Grader, UsageError, explain, grade, load_exercise, render
+    from grader.api import Exercise, Grader, Grading, UsageError, explain, grade, load_exercise, render
     from grader.model.errors import ExerciseError, GraderError
     from grader.model.result import CaseResult, Finding, PartResult, Result
 else:

@@ -2,15 +2,20 @@
 
 import contextlib
 import os
+import threading
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, Self
 
 from grader.code.decoding import MAX_NOTEBOOK_BYTES
 from grader.exercise import catalogue
-from grader.grading import grade as grading
+from grader.grading.explanation import explanation
+from grader.grading.grade import grade as grade_whole
+from grader.grading.hint import hint
+from grader.grading.stage import Stage
+from grader.grading.verdict import verdict
 from grader.model.base import in_language
 from grader.model.errors import ExerciseError as ExerciseError
 from grader.model.errors import GraderError as GraderError
@@ -51,21 +56,39 @@ class Exercise:
         return in_language(self._suite.title, _language(language)) or self.name
 
 
-class Grader:
-    """Keeps one sandbox warm over many calls. Each submission still gets a fresh process.
+@dataclass(frozen=True, eq=False)
+class Grading:
+    """A submission on its way through `verdict`, `explanation` and `hint`. Each gives a new one."""
 
-    `python` is the interpreter (3.10 or later) that runs the students' code. Use it in a `with` block, or `close` it.
+    result: Result
+    _stage: Stage = field(repr=False)
+    _exercise: Exercise = field(repr=False)
+    _for_staff: bool = field(repr=False)
+    _calls: int = field(repr=False)
+    """How many of the three it has been through."""
+
+
+class Grader:
+    """Keeps sandboxes warm over many calls, one for each call that runs at the same time, so threads can share it.
+
+    Each submission still gets a fresh process. `python` is the interpreter (3.10 or later) that runs the students'
+    code. Use it in a `with` block, or `close` it.
     """
 
     def __init__(self, *, python: str | os.PathLike[str] | None = None) -> None:
+        self._python = None if python is None else os.fspath(python)
+        self._lock = threading.Lock()
+        self._closed = False
+        self._exercise_paths: set[Path] = set()
         with _plain_errors():
-            self._sandbox: Sandbox | None = Sandbox(None if python is None else os.fspath(python))
+            self._idle = [Sandbox(self._python)]
 
     def load_exercise(self, name_or_path: str | os.PathLike[str]) -> Exercise:
         """As `grader.load_exercise`."""
         with _plain_errors():
             path = catalogue.find(os.fspath(name_or_path))
-            suite = catalogue.load(path, self._open())
+            with self._sandbox(path.absolute()) as sandbox:
+                suite = catalogue.load(path, sandbox)
         return Exercise(suite.name, suite.max_score, tuple(part.name for part in suite.parts), suite, path.absolute())
 
     def grade(
@@ -80,33 +103,71 @@ class Grader:
         for_staff: bool = False,
     ) -> Result:
         """As `grader.grade`."""
-        sandbox = self._open()
-        if time_limit is not None and not time_limit >= 1:
-            raise UsageError(f"time_limit must be at least 1 second, not {time_limit!r}")
-        if not isinstance(exercise, Exercise):
-            exercise = self.load_exercise(exercise)
-        if name is None:
-            name = Path(source).name if isinstance(source, os.PathLike) else "submission.py"
-        helpers = {module: _content(content) for module, content in (modules or {}).items()}
-        if wrong := [module for module in helpers if not module.isidentifier()]:
-            raise UsageError(f"the keys of modules are names to import, without .py; {wrong[0]!r} is not one")
-        submission = Submission(name.encode(errors="replace").decode(), _content(source), helpers)
-        sandbox.hide(exercise._path)
-        # What is left is for the explanation.
-        deadline = None if time_limit is None else time.monotonic() + 0.8 * time_limit
-        result = grading.grade(exercise._suite, submission, sandbox, hints=hints, deadline=deadline)
+        loaded, submission = self._loaded(exercise), _submission(source, name, modules)
+        with self._sandbox(loaded._path) as sandbox:
+            result = grade_whole(loaded._suite, submission, sandbox, hints=hints, deadline=_deadline(time_limit))
         return result if for_staff else for_student(result)
 
-    def close(self) -> None:
-        """End the sandbox's processes and remove its folder."""
-        if self._sandbox:
-            self._sandbox.close()
-            self._sandbox = None
+    def verdict(
+        self,
+        exercise: Exercise | str | os.PathLike[str],
+        source: Source,
+        *,
+        name: str | None = None,
+        modules: Mapping[str, Source] | None = None,
+        time_limit: float | None = None,
+        for_staff: bool = False,
+    ) -> Grading:
+        """The first of the three calls that `grade` makes: the final score, without the reasons."""
+        loaded, submission = self._loaded(exercise), _submission(source, name, modules)
+        with self._sandbox(loaded._path) as sandbox:
+            stage = verdict(loaded._suite, submission, sandbox, deadline=_deadline(time_limit))
+        return _grading(stage, loaded, for_staff, 1)
 
-    def _open(self) -> Sandbox:
-        if self._sandbox is None:
-            raise UsageError("this Grader is closed")
-        return self._sandbox
+    def explanation(self, grading: Grading) -> Grading:
+        """The second call: why the parts fail. One that has its explanation comes back as it is."""
+        return self._next(grading, explanation, 2)
+
+    def hint(self, grading: Grading) -> Grading:
+        """The third call: the line hints. It makes the second first, where that is still to be done."""
+        return self._next(self.explanation(grading), hint, 3)
+
+    def close(self) -> None:
+        """End the sandboxes' processes and remove their folders. A call that is under way finishes first."""
+        with self._lock:
+            self._closed = True
+            idle, self._idle = self._idle, []
+        for sandbox in idle:
+            sandbox.close()
+
+    def _loaded(self, exercise: Exercise | str | os.PathLike[str]) -> Exercise:
+        return exercise if isinstance(exercise, Exercise) else self.load_exercise(exercise)
+
+    def _next(self, grading: Grading, call: Callable[[Stage, Sandbox], Stage], number: int) -> Grading:
+        if grading._calls >= number:
+            return grading
+        with self._sandbox(grading._exercise._path) as sandbox:
+            return _grading(call(grading._stage, sandbox), grading._exercise, grading._for_staff, number)
+
+    @contextlib.contextmanager
+    def _sandbox(self, exercise_path: Path) -> Iterator[Sandbox]:
+        """One that no other call uses meanwhile, and from which every exercise so far is hidden."""
+        with self._lock:
+            if self._closed:
+                raise UsageError("this Grader is closed")
+            self._exercise_paths.add(exercise_path)
+            hidden = sorted(self._exercise_paths)
+            idle = self._idle.pop() if self._idle else None
+        sandbox = idle or Sandbox(self._python)
+        try:
+            sandbox.hide(*hidden)
+            yield sandbox
+        finally:
+            with self._lock:
+                if not (closed := self._closed):
+                    self._idle.append(sandbox)
+            if closed:
+                sandbox.close()
 
     def __enter__(self) -> Self:
         return self
@@ -165,6 +226,26 @@ def _language(language: Language) -> Language:
     if language not in ("nl", "en"):
         raise UsageError(f"unknown language {language!r}; choose from nl, en")
     return language
+
+
+def _submission(source: Source, name: str | None, modules: Mapping[str, Source] | None) -> Submission:
+    if name is None:
+        name = Path(source).name if isinstance(source, os.PathLike) else "submission.py"
+    helpers = {module: _content(content) for module, content in (modules or {}).items()}
+    if wrong := [module for module in helpers if not module.isidentifier()]:
+        raise UsageError(f"the keys of modules are names to import, without .py; {wrong[0]!r} is not one")
+    return Submission(name.encode(errors="replace").decode(), _content(source), helpers)
+
+
+def _deadline(time_limit: float | None) -> float | None:
+    """For the cases. What is left of the limit is for the explanation."""
+    if time_limit is not None and not time_limit >= 1:
+        raise UsageError(f"time_limit must be at least 1 second, not {time_limit!r}")
+    return None if time_limit is None else time.monotonic() + 0.8 * time_limit
+
+
+def _grading(stage: Stage, exercise: Exercise, for_staff: bool, calls: int) -> Grading:
+    return Grading(stage.result if for_staff else for_student(stage.result), stage, exercise, for_staff, calls)
 
 
 def _content(source: Source) -> bytes:

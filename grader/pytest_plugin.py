@@ -14,6 +14,6 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 def pytest_configure(config: pytest.Config) -> None:
     if config.getoption("grader") is not None:
-        from grader.pytest_plugin_cases import Grading
+        from grader.pytest_plugin_cases import GraderPlugin
 
-        config.pluginmanager.register(Grading(config), "grader-cases")
+        config.pluginmanager.register(GraderPlugin(config), "grader-cases")

@@ -24,7 +24,7 @@ from grader.report.wording import phrase
 from grader.verdict.results import case_result
 
 
-class Grading:
+class GraderPlugin:
     """While this is registered, pytest collects nothing else: any other test might import the student's file."""
 
     def __init__(self, config: pytest.Config) -> None:
@@ -61,7 +61,7 @@ class Grading:
         yield
         # Folders on the way to a named file are listed too, but only that file is kept of them.
         if parent.session.isinitpath(file_path) or self._is_solution(file_path):
-            return [Solution.from_parent(parent, path=file_path, grading=self)]
+            return [SolutionFile.from_parent(parent, path=file_path, grading=self)]
         return []
 
     def _is_solution(self, path: Path) -> bool:
@@ -81,14 +81,14 @@ class Grading:
             terminalreporter.write_line(self.say("platforms.nothing-to-grade", name=self.suite.name))
 
 
-class Solution(pytest.File):
-    def __init__(self, *, grading: Grading, **others: Any) -> None:
+class SolutionFile(pytest.File):
+    def __init__(self, *, grading: GraderPlugin, **others: Any) -> None:
         super().__init__(**others)
         self.grading = grading
 
     def collect(self) -> Iterator[pytest.Collector]:
         for index, part in enumerate(self.grading.suite.parts):
-            yield Cases.from_parent(self, name=part.name, solution=self, part=part, index=index)
+            yield PartCollector.from_parent(self, name=part.name, solution=self, part=part, index=index)
 
     def setup(self) -> None:
         """Without a grade the tests are errors, not failures."""
@@ -107,10 +107,10 @@ class Solution(pytest.File):
         return rows.heading(shown) if result.status == "not-graded" else shown
 
 
-class Cases(pytest.Collector):
+class PartCollector(pytest.Collector):
     """One part: a test for each shown and hidden case, one for the generated cases, and one for its rules."""
 
-    def __init__(self, *, solution: Solution, part: Part, index: int, **others: Any) -> None:
+    def __init__(self, *, solution: SolutionFile, part: Part, index: int, **others: Any) -> None:
         super().__init__(**others)
         self.solution, self.part, self.index = solution, part, index
 
@@ -131,11 +131,11 @@ class Cases(pytest.Collector):
 
     def _test(self, kind: str, number: int = 0, suffix: str = "") -> pytest.Item:
         name = self.solution.grading.say(f"platforms.test-{kind}") + suffix
-        return Case.from_parent(self, name=name, cases=self, kind=kind, number=number)
+        return CaseItem.from_parent(self, name=name, cases=self, kind=kind, number=number)
 
 
-class Case(pytest.Item):
-    def __init__(self, *, cases: Cases, kind: str, number: int, **others: Any) -> None:
+class CaseItem(pytest.Item):
+    def __init__(self, *, cases: PartCollector, kind: str, number: int, **others: Any) -> None:
         super().__init__(**others)
         self.cases, self.kind, self.number = cases, kind, number
 

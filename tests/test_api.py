@@ -2,6 +2,7 @@ import json
 import re
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import jsonschema
 import pytest
@@ -111,3 +112,24 @@ def test_a_faulty_exercise_raises_without_quoting_a_hidden_case(warm, tmp_path):
     with pytest.raises(grader.ExerciseError, match=r"exercise\.yaml:\d+") as caught:
         warm.load_exercise(tmp_path)
     assert "424242" not in str(caught.value)
+
+
+def test_the_three_calls_add_up_to_grade(warm, folder):
+    source = "def dubbel(x):\n    return x + 3\n"
+    verdict = warm.verdict(folder, source)
+    before = repr(verdict)
+    explained = warm.explanation(verdict)
+    assert explained.result == warm.grade(folder, source, hints=False) != verdict.result
+    assert warm.explanation(explained) is explained
+    assert warm.hint(verdict).result == warm.hint(explained).result == warm.grade(folder, source)
+    assert repr(verdict) == before and "424242" not in before + repr(explained)
+    assert "424242" in repr(warm.hint(warm.verdict(folder, source, for_staff=True)).result)
+
+
+def test_threads_share_a_grader_that_outlives_them(folder):
+    sources = [f"def dubbel(x):\n    return {factor} * x  # '\\d' is 1\n" for factor in range(8)]
+    with grader.Grader() as shared:
+        with ThreadPoolExecutor(4) as pool:
+            together = list(pool.map(lambda source: shared.grade(folder, source, hints=False), sources))
+        assert together == [shared.grade(folder, source, hints=False) for source in sources]
+    assert [result.status == "passed" for result in together] == [factor == 2 for factor in range(8)]

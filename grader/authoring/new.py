@@ -12,6 +12,7 @@ import unicodedata
 from pathlib import Path
 
 from grader.model.errors import Refusal
+from grader.model.private import write_private
 
 HOME = Path("exercises")
 MAX_NAME = 60
@@ -39,7 +40,7 @@ def create(name: str, kind: str) -> list[Path]:
     files = {folder / file: text for file, text in _files(name, kind).items()}
     try:
         for path, text in files.items():
-            path.write_bytes(text.encode())
+            write_private(path, text.encode())
     except OSError as error:
         shutil.rmtree(folder, ignore_errors=True)
         raise Refusal("authoring.unwritable", path=str(folder), reason=_reason(error)) from None

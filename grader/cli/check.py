@@ -8,11 +8,17 @@ from pathlib import Path
 import click
 
 from grader.cli import exits, options
+from grader.cli.files import read, save
 from grader.model.base import Language
+from grader.model.errors import ExerciseError, Refusal, reason_of
+from grader.model.result import Result
+from grader.model.submission import Submission
+from grader.model.suite import Suite
 from grader.report.formats import FORMATS
 from grader.sandbox import Sandbox
 
 _BY_SUFFIX = {".html": "html", ".htm": "html", ".md": "markdown", ".json": "json", ".xml": "junit"}
+_FAULTY_PACK = ("check.not-a-pack", "check.newer-pack")
 
 
 @click.command("check")
@@ -47,30 +53,62 @@ def command(
     """
     deadline = time_limit and time.monotonic() + time_limit * 0.8
     form = form or _BY_SUFFIX.get(os.path.splitext(output or "")[1].lower(), "text")
-    # The sandbox starts first, and gets ready while the rest is imported.
-    with exits.explained(language), Sandbox(python) as sandbox:
-        from grader.cli.files import read, save
-        from grader.exercise import catalogue
-        from grader.grading.grade import grade
-        from grader.model.submission import Submission
-        from grader.report import console
-        from grader.report.render import render
+    name = "stdin" if file == "-" else os.fsencode(os.path.basename(os.path.abspath(file))).decode(errors="replace")
+    with exits.explained(language):
+        try:
+            # The sandbox gets ready in its own process while the rest is imported.
+            with Sandbox(python) as sandbox:
+                from grader.grading.grade import grade
 
-        path = Path(os.path.abspath(file))
-        name = "stdin" if file == "-" else os.fsencode(path.name).decode(errors="replace")
-        submission = Submission(name, read(file), {Path(helper).stem: read(helper) for helper in helpers})
-        hints = [] if file == "-" else [path.stem, path.parent.name]
-        suite = catalogue.load(
-            catalogue.find(exercise) if exercise else catalogue.choose(hints, submission.content), sandbox
-        )
-        result = grade(suite, submission, sandbox, hints=not no_hints, deadline=deadline)
-        colour = form == "text" and not output and console.wants_colour()
-        report = render(result, form, language, colour=colour, maximum=_vpl_maximum() if form == "vpl" else None)
-        if output:
-            save(Path(output), report, keep=tuple(os.path.basename(given).lower() for given in (file, *helpers)))
-        else:
-            console.write(report)
+                submission = Submission(name, read(file), {Path(helper).stem: read(helper) for helper in helpers})
+                suite = _suite(exercise, file, submission, sandbox)
+                result = grade(suite, submission, sandbox, hints=not no_hints, deadline=deadline)
+        except Exception as error:
+            # Whatever reads the report needs one also now, and must not find that of an earlier run.
+            if (output or form != "text") and (reason := _why_not_graded(error)):
+                _deliver(_not_graded(exercise, name, reason), form, output, language)
+            raise
+        _deliver(result, form, output, language)
     sys.exit({"passed": exits.OK, "failed": exits.NOT_OK, "not-graded": exits.GRADER_FAILED}[result.status])
+
+
+def _suite(exercise: str | None, file: str, submission: Submission, sandbox: Sandbox) -> Suite:
+    from grader.exercise import catalogue
+
+    if exercise:
+        return catalogue.load(catalogue.find(exercise), sandbox)
+    path = Path(os.path.abspath(file))
+    names = [] if file == "-" else [path.stem, path.parent.name]
+    return catalogue.load(catalogue.choose(names, submission.content), sandbox)
+
+
+def _why_not_graded(error: Exception) -> str | None:
+    """None for a wrong call, which gets no report."""
+    from grader.report.wording import phrase
+
+    if isinstance(error, ExerciseError):
+        return "the exercise is faulty: " + "; ".join(map(str, error.problems))
+    if isinstance(error, Refusal):
+        return phrase(error.key, "en", **error.fields).bare() if error.key in _FAULTY_PACK else None
+    return reason_of(error)
+
+
+def _not_graded(exercise: str | None, name: str, reason: str) -> Result:
+    from grader.grading.verdict import not_graded
+
+    return not_graded(Suite(Path(exercise or "").stem, {}, ()), Submission(name, b""), "limited", reason)
+
+
+def _deliver(result: Result, form: str, output: str | None, language: Language) -> None:
+    from grader.report import console
+    from grader.report.render import render
+
+    colour = form == "text" and not output and console.wants_colour()
+    report = render(result, form, language, colour=colour, maximum=_vpl_maximum() if form == "vpl" else None)
+    if output:
+        save(Path(output), report)
+    else:
+        console.write(report)
 
 
 def _vpl_maximum() -> float | None:

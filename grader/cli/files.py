@@ -6,8 +6,7 @@ from pathlib import Path
 
 from grader.code.decoding import MAX_NOTEBOOK_BYTES
 from grader.model.errors import Refusal
-
-_WORK = (".py", ".pyw", ".py.txt", ".ipynb", ".yaml", ".yml", ".zip")
+from grader.report.signatures import START_BYTES, is_report
 
 
 def read(file: str) -> bytes:
@@ -26,15 +25,16 @@ def read(file: str) -> bytes:
         raise Refusal("check.unreadable", path=file, reason=error.strerror) from None
 
 
-def save(path: Path, text: str, *, keep: tuple[str, ...] = ()) -> None:
-    """An earlier report may be replaced, but `-o` typed for `-e` must not cost anyone a solution.
-
-    `keep` has further endings of names that are never overwritten.
-    """
-    if os.path.isfile(path) and path.name.lower().endswith((*_WORK, *keep)):
-        raise Refusal("exercise.would-overwrite", path=str(path))
+def save(path: Path, text: str) -> None:
+    """Replaces an earlier report and nothing else: `-o` typed for `-e` must not cost anyone a file."""
+    content = text.encode()
     try:
+        if path.is_file():
+            with open(path, "rb") as file:
+                start = file.read(START_BYTES)
+            if start and start != content and not is_report(start):
+                raise Refusal("exercise.would-overwrite", path=str(path))
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(text.encode())
+        path.write_bytes(content)
     except OSError as error:
         raise Refusal("exercise.unwritable", path=str(path), reason=error.strerror) from None

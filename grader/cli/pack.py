@@ -9,6 +9,7 @@ from grader.cli import exits, options
 from grader.exercise import catalogue
 from grader.model.base import Language
 from grader.model.errors import Refusal
+from grader.model.private import write_private
 from grader.model.suite import Suite
 from grader.report import console
 from grader.report.wording import phrase
@@ -52,7 +53,7 @@ def command(
             content, advice = _for_students(suite, source), [_say("for-students", file=path.name)]
         else:
             content, advice = _for_platform(suite, source, target, language, time_limit, offline)
-        _write(path, content)
+        _write(path, content, private=target != "students")
         console.write("\n".join([_say("written", path=str(path), size=-(-len(content) // 1000)), *advice, ""]))
 
 
@@ -71,22 +72,25 @@ def _for_platform(
     from grader.packs import builds, platforms
 
     found = builds.collect(fetch=not offline)
-    order = platforms.Order(suite, source, platform, language, seconds or platforms.SECONDS[platform], found)
+    spec = platforms.PackSpec(suite, source, platform, language, seconds or platforms.SECONDS[platform], found)
     advice = [_say("steps"), *([_say("covers", pythons=builds.described(found))] if found else [])]
     if lacking := builds.lacking(found):
         key = "lacks-until-setup" if platform == "gradescope" else "lacks"
         advice.append(_say(key, pythons=lacking, version=msgspec.__version__))
-    return platforms.pack(order), advice
+    return platforms.pack(spec), advice
 
 
-def _write(path: Path, content: bytes) -> None:
+def _write(path: Path, content: bytes, *, private: bool) -> None:
     try:
         if os.path.isfile(path) and path.stat().st_size:
             with open(path, "rb") as file:
                 if file.read(2) != b"PK":
                     raise Refusal("platforms.would-overwrite", path=str(path))
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content)
+        if private:
+            write_private(path, content)
+        else:
+            path.write_bytes(content)
     except OSError as error:
         raise Refusal("platforms.unwritable", path=str(path), reason=error.strerror) from None
 

@@ -33,6 +33,6 @@ def command(exercise: str, form: str | None, output: Path | None, language: Lang
             colour = not output and console.wants_colour()
             text = statement.terminal(suite, language, colour=colour, width=console.width())
         if output:
-            save(output, text, keep=(".md",))
+            save(output, text)
         else:
             console.write(text)

@@ -21,13 +21,13 @@ _SIGNATURES = {
 _SIGNATURE = re.compile(b"|".join(b"(?P<%b>%b)" % (kind.encode(), start) for kind, start in _SIGNATURES.items()), re.S)
 
 
-class Source(Data, frozen=True):
+class DecodedFile(Data, frozen=True):
     text: str
     findings: tuple[Finding, ...] = ()
     usable: bool = True
 
 
-def decode(content: bytes) -> Source:
+def decode(content: bytes) -> DecodedFile:
     if signature := _SIGNATURE.match(content, endpos=5000):
         return _refused("not-python", str(signature.lastgroup))
     if len(content) > MAX_NOTEBOOK_BYTES:
@@ -43,15 +43,17 @@ def decode(content: bytes) -> Source:
     if len(text.encode()) > MAX_SOURCE_BYTES:
         return _refused("not-python", "too-large", limit_kb=MAX_SOURCE_BYTES // 1000)
     if not re.search(r"^[^\S\n]*+[^#\s]", text, re.M):
-        return Source(text, (Finding("empty-file", None, "comments" if text.strip() else "default"),), usable=False)
+        return DecodedFile(
+            text, (Finding("empty-file", None, "comments" if text.strip() else "default"),), usable=False
+        )
     if encoding == "utf-8":
-        return Source(text)
+        return DecodedFile(text)
     cause = "damaged" if "\ufffd" in text else "default"
-    return Source(text, (Finding("encoding", None, cause, {"encoding": encoding}, remark=True),))
+    return DecodedFile(text, (Finding("encoding", None, cause, {"encoding": encoding}, remark=True),))
 
 
-def _refused(code: str, cause: str = "default", **fields: object) -> Source:
-    return Source("", (Finding(code, None, cause, fields),), usable=False)
+def _refused(code: str, cause: str = "default", **fields: object) -> DecodedFile:
+    return DecodedFile("", (Finding(code, None, cause, fields),), usable=False)
 
 
 def _code_cells(notebook: str) -> str | None:

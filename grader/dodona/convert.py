@@ -18,6 +18,7 @@ from grader.dodona.source import Activity, section
 from grader.exercise import build, loader
 from grader.grading import grade
 from grader.model.errors import ExerciseError
+from grader.model.private import write_private
 from grader.model.result import Result
 from grader.model.submission import Submission
 from grader.model.text import decode
@@ -96,7 +97,7 @@ class _Conversion:
     def run(self) -> Outcome:
         for name, content in self.materials.files.items():
             (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (self.folder / name).write_bytes(content)
+            write_private(self.folder / name, content)
         start = time.monotonic()
         results = self._try()
         if results and not _passing(results):
@@ -111,7 +112,7 @@ class _Conversion:
             say("The exercise asks for the network, which the sandbox never gives.")
         solutions = {name: _why_not(result) for name, result in results.items()}
         outcome = Outcome("imported", "", self.draft.losses, self.draft.remarks, solutions)
-        (self.folder / NOTE).write_text(_note(self.activity, outcome), "utf-8", "replace")
+        write_private(self.folder / NOTE, _note(self.activity, outcome).encode(errors="replace"))
         return outcome
 
     def _together(self) -> list[Case]:
@@ -120,7 +121,7 @@ class _Conversion:
     def _write(self) -> None:
         text = document.text({**self.materials.keys, "limits": self.limits}, self.draft, self.materials.modules)
         self.folder.mkdir(exist_ok=True)
-        (self.folder / "exercise.yaml").write_bytes(text.encode())
+        write_private(self.folder / "exercise.yaml", text.encode())
 
     def _try(self) -> dict[str, Result]:
         self._write()

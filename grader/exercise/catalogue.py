@@ -1,5 +1,6 @@
 """Finds exercises, and gives their suites: built once, then cached by content."""
 
+import difflib
 import os
 import re
 import unicodedata
@@ -10,6 +11,8 @@ from typing import TypeVar
 
 import msgspec
 
+from grader.code.decoding import decode
+from grader.code.definitions import defined_names
 from grader.model import cache
 from grader.model.base import Data, Text
 from grader.model.errors import ExerciseError, Refusal
@@ -64,8 +67,6 @@ def find(exercise: str) -> Path:
         return found
     if exercise and os.path.isdir(path):
         raise Refusal("check.no-exercise-file", path=exercise)
-    import difflib
-
     close = difflib.get_close_matches(exercise.casefold(), known, 1)
     raise Refusal("check.unknown-exercise", name=exercise, close=close[0] if close else None, known=sorted(known))
 
@@ -165,9 +166,7 @@ def identify(hints: Sequence[str], content: bytes, exercises: Mapping[str, Summa
     named = _named(hints, list(exercises))
     if len(named) == 1:
         return named
-    from grader.code.decoding import decode
-
-    defined = set(re.findall(r"^[ \t]*+(?:def|class)[ \t]+(\w+)", decode(content).text, re.M))
+    defined = set(defined_names(decode(content).text))
     shares = {}
     for name in named or exercises:
         wanted = [

@@ -8,6 +8,8 @@ from pathlib import Path
 
 import platformdirs
 
+from grader.model.private import write_private
+
 
 def folder() -> Path:
     if chosen := os.environ.get("GRADER_CACHE"):
@@ -32,8 +34,7 @@ def write(name: str, content: bytes) -> None:
     draft = folder() / f".{name}.{os.urandom(6).hex()}"
     try:
         draft.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with open(draft, "xb", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
-            file.write(_checksum(name, content) + content)
+        write_private(draft, _checksum(name, content) + content)
         draft.replace(folder() / name)
     except OSError:
         with contextlib.suppress(OSError):

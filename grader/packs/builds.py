@@ -15,7 +15,7 @@ import msgspec
 from grader.model import cache
 
 PYTHONS = ("3.11", "3.12", "3.13")
-_PATIENCE = 60
+_DOWNLOAD_SECONDS = 60
 _BUILD = re.compile(r"_core\.cpython-3(\d+)-(\w+)-linux-(gnu|musl)\.so")
 
 
@@ -58,7 +58,9 @@ def _downloaded(python: str) -> bytes | None:
     with tempfile.TemporaryDirectory() as folder:
         command = [*_pip(), "download", *options, "--dest", folder, f"msgspec=={msgspec.__version__}"]
         try:
-            subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=_PATIENCE, check=True)
+            subprocess.run(
+                command, stdin=subprocess.DEVNULL, capture_output=True, timeout=_DOWNLOAD_SECONDS, check=True
+            )
             with zipfile.ZipFile(next(Path(folder).glob("*.whl"))) as wheel:
                 return wheel.read(f"msgspec/{_name(python)}")
         except (OSError, subprocess.SubprocessError, StopIteration, KeyError, zipfile.BadZipFile):

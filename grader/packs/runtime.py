@@ -4,8 +4,9 @@ import importlib.metadata
 import io
 import json
 import re
+import stat
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from grader.model.base import Language
@@ -94,14 +95,18 @@ def licences() -> str:
     return "\n\n".join(sections)
 
 
-def zipped(files: dict[str, bytes]) -> bytes:
-    """The same files give the same bytes, on any day and any system. What starts with `#!` is executable."""
+def zipped(files: dict[str, bytes], private: Collection[str] = ()) -> bytes:
+    """The same files give the same bytes, on any day and any system. What starts with `#!` is executable.
+
+    The `private` files unpack as readable by their owner only.
+    """
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as out:
         for name, content in sorted(files.items()):
             entry = zipfile.ZipInfo(name)
             entry.create_system = 3
-            entry.external_attr = (0o100755 if content.startswith(b"#!") else 0o100644) << 16
+            mode = 0o600 if name in private else 0o755 if content.startswith(b"#!") else 0o644
+            entry.external_attr = (stat.S_IFREG | mode) << 16
             out.writestr(entry, content, zipfile.ZIP_DEFLATED)
     return buffer.getvalue()
 

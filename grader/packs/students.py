@@ -6,7 +6,8 @@ from pathlib import PurePosixPath
 
 from msgspec.structs import replace
 
-from grader.exercise.literals import UNREADABLE, parse
+from grader.code.parsing import UNREADABLE, parse_or_raise
+from grader.code.scopes import CallGraph
 from grader.exercise.pack import dump
 from grader.model.base import Language, Text, in_language
 from grader.model.errors import ExerciseError, Problem
@@ -63,7 +64,7 @@ def _checks(parts: Iterable[Part]) -> set[tuple[str, str]]:
 def _checkers(suite: Suite, kept: Iterable[Part]) -> dict[str, str]:
     """The checkers' files that the pack's cases reach, without the definitions that only hidden cases reach."""
     try:
-        trees = {file: parse(source) for file, source in suite.checkers.items()}
+        trees = {file: parse_or_raise(source) for file, source in suite.checkers.items()}
     except UNREADABLE:
         raise ExerciseError([Problem("exercise.yaml", None, "a checker is not Python")]) from None
     public, everything = _checks(kept), _checks(suite.parts)
@@ -88,9 +89,7 @@ def _imported(files: set[str], trees: dict[str, ast.Module]) -> set[str]:
 
 
 def _reached(names: set[str], statements: list[ast.stmt]) -> set[str]:
-    while more := {name for node in statements if _defined(node) & names for name in _mentioned(node)} - names:
-        names = names | more
-    return names
+    return names | CallGraph(statements, uses=_mentioned).reach(*names)
 
 
 def _defined(node: ast.stmt) -> set[str]:
@@ -132,7 +131,7 @@ def _refuse_copies(suite: Suite, reference: str) -> None:
 def _solutions(source: str | bytes, suite: Suite) -> set[str]:
     """The whole file and each part's definition in it, whatever their layout."""
     try:
-        tree = parse(source if isinstance(source, str) else decode(source)[0])
+        tree = parse_or_raise(source if isinstance(source, str) else decode(source)[0])
     except UNREADABLE:
         return set()
     names = {name for part in suite.parts for name in (part.name, *suite.names.get(part.name, ()))}

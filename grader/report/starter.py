@@ -4,6 +4,7 @@ import ast
 import contextlib
 from collections.abc import Iterable
 
+from grader.code.parsing import parse_or_raise
 from grader.model.base import Language, in_language
 from grader.model.suite import Part, Suite
 from grader.report import sessions
@@ -84,7 +85,7 @@ def _nodes(part: Part) -> list[ast.AST]:
     for step in (step for case in part.cases if case.kind == "shown" for step in case.trial.steps):
         # The step may be written for a newer Python than this one.
         with contextlib.suppress(SyntaxError, ValueError):
-            nodes += ast.walk(ast.parse(step.source or ""))
+            nodes += ast.walk(parse_or_raise(step.source or ""))
     return nodes
 
 

@@ -5,6 +5,7 @@ import pytest
 from harness import GRADER, ROOT, check, codes, run, write
 
 from grader.report.formats import FORMATS
+from grader.report.signatures import is_report
 
 DUCCI = (ROOT / "exercises/ducci/reference.py").read_text(encoding="utf-8")
 POLKA = (ROOT / "exercises/polka/reference.py").read_text(encoding="utf-8")
@@ -85,6 +86,30 @@ def test_no_format_shows_a_hidden_case(tmp_path, form):
     assert done.returncode == 1
     assert "periode" in done.stdout
     assert "731" not in done.stdout + done.stderr
+
+
+@pytest.mark.parametrize("name", ["notities.txt", "punten.csv", "index.html", "results.json", "README.md", "rapport"])
+def test_the_output_never_replaces_another_file(tmp_path, name):
+    write(tmp_path, {name: "# Van mij\n"})
+    done = run("check", "-", "-o", name, stdin=POLKA, cwd=tmp_path)
+    assert done.returncode == 2 and "niet overschreven" in done.stderr
+    assert (tmp_path / name).read_text() == "# Van mij\n"
+
+
+@pytest.mark.parametrize("form", FORMATS)
+def test_a_faulty_exercise_replaces_an_earlier_report_by_one_without_a_grade(tmp_path, form):
+    write(tmp_path, {"kapot/exercise.yaml": "format: 1\nfuncties: {}\n", "uit": ""})
+    assert run("check", "-", "-f", form, "-o", "uit", stdin=POLKA, cwd=tmp_path).returncode == 0
+    done = run("check", "-", "-e", "kapot", "-f", form, "-o", "uit", stdin=POLKA, cwd=tmp_path)
+    assert done.returncode == 2 and "exercise.yaml" in done.stderr
+    report = (tmp_path / "uit").read_text(encoding="utf-8")
+    assert "geen nul" in report and "the exercise is faulty" in report and is_report(report.encode())
+
+
+def test_a_damaged_pack_gives_a_result_on_standard_output(tmp_path):
+    done = run("check", "-", "-e", "kapot.zip", "-f", "json", stdin=POLKA, cwd=write(tmp_path, {"kapot.zip": "PK"}))
+    result = json.loads(done.stdout)
+    assert (done.returncode, result["status"], result["score"]) == (2, "not-graded", None)
 
 
 def test_top_level_trouble_costs_nothing(tmp_path):

@@ -106,8 +106,9 @@ class Gradescope(Platform):
         write(self.root / "submission", files).mkdir(exist_ok=True)
         self.call(["./run_autograder"], self.root, meanwhile=meanwhile)
         results = json.loads(self.results.read_text())
-        text = "\n".join([results["output"], *(test["output"] for test in results["tests"])])
-        graded = results["extra_data"]["status"] != "not-graded"
+        text = "\n".join([results["output"], *(test["output"] for test in results.get("tests", ()))])
+        graded = "score" in results
+        assert graded == ("tests" in results) == (results["extra_data"]["status"] != "not-graded")
         return Outcome(results["score"] / 4 if graded else None, " ".join(text.split()))
 
 
@@ -159,7 +160,7 @@ class CodeRunner(Platform):
         write(self.folder, {name: files[name] for name in names[1:]} | {"__tester__.python3": program.encode()})
         outcome = json.loads(self.call([self.root / "bin/python3", "-BE", "__tester__.python3"], self.folder))
         assert self.errors == ""
-        graded = "testresults" in outcome
+        graded = "fraction" in outcome
         return Outcome(outcome["fraction"] if graded else None, outcome["prologuehtml"])
 
 
@@ -179,7 +180,9 @@ class Dodona(Platform):
         commands = list(map(json.loads, self.call([self.root / "judge/run"], workdir, job.encode()).splitlines()))
         assert [commands[0]["command"], commands[-1]["command"]] == ["start-judgement", "close-judgement"]
         status = commands[-1]["status"]
-        text = " ".join(command["message"]["description"] for command in commands if "message" in command)
+        messages = [command["message"] for command in commands if "message" in command]
+        text = " ".join(message["description"] for message in messages if "permission" not in message)
+        self.for_staff = " ".join(each["description"] for each in messages if each.get("permission") == "staff")
         graded = status["enum"] != "internal error"
         return Outcome(float(status["human"].split()[0].replace(",", ".")) / 4 if graded else None, text)
 

@@ -84,6 +84,13 @@ def test_a_damaged_suite_is_not_a_zero(platform):
     site.config["natural_language"] = "en"
     share, text = site.hand_in({"source": RIGHT})
     assert share is None and "it is not a zero" in text and "damaged" in text
+    assert "Traceback" in site.for_staff and "Traceback" not in text
+
+
+def test_on_dodona_only_staff_read_about_the_server(platform):
+    site = platform("dodona")
+    share, text = site.hand_in({"source": RIGHT + "# Zoë\n"})
+    assert share == 1 and "guards: " in site.for_staff and "guards" not in text
 
 
 def test_a_killed_grader_is_not_a_zero(platform):

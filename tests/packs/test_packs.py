@@ -1,5 +1,7 @@
 import io
 import json
+import re
+import sys
 import xml.etree.ElementTree as ElementTree
 import zipfile
 
@@ -84,3 +86,12 @@ def test_builds_are_downloaded_once_and_a_missing_one_is_named(tmp_path, monkeyp
     assert fetched[name] == b"compiled" and absent in builds.lacking(fetched)
     assert f"{wanted} (x86_64)" in builds.described(fetched)
     assert builds.collect(fetch=False) == fetched
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="no modes")
+@pytest.mark.parametrize("target", PLATFORMS)
+def test_hidden_cases_are_for_the_owner_only_also_once_unpacked(packed, target):
+    assert packed(target).stat().st_mode & 0o777 == 0o600
+    with zipfile.ZipFile(packed(target)) as archive:
+        suites = [entry for entry in archive.infolist() if re.search(r"suite|cases|\.xml", entry.filename)]
+    assert {entry.external_attr >> 16 & 0o777 for entry in suites} == {0o600}

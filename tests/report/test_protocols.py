@@ -19,6 +19,10 @@ def vpl_grades(report):
     return re.findall("Grade :=>>(.*)", report)
 
 
+def junit_count(graded, what):
+    return sum(int(suite.get(what)) for suite in ElementTree.fromstring(render(graded, "junit")))
+
+
 def dodona(report):
     commands = [json.loads(text) for text in re.split(r"(?<=})\s*(?={)", report)]
     levels = ["judgement", "tab", "context", "testcase", "test"]
@@ -87,11 +91,24 @@ def test_dodona(graded):
 def test_junit(graded):
     root = ElementTree.fromstring(render(graded, "junit"))
     assert float(root.find("testsuite/properties/property[@name='score']").get("value")) == graded.score
-    for suite in (root, *root):
+    for suite in root:
         assert int(suite.get("tests")) == len(suite.findall(".//testcase"))
         assert int(suite.get("failures")) == len(suite.findall(".//failure"))
     assert [suite.get("failures") for suite in root[1:]] == ["2", "0"]
     assert "[[ATTACHMENT|" not in root.findtext(".//system-out")
+
+
+@pytest.mark.parametrize("graded", [not_graded(), result(part(score=1), part("g", score=4))])
+def test_junit_has_what_the_schemas_require_and_nothing_that_they_forbid(graded):
+    required = {"name", "package", "id", "tests", "failures", "errors", "time", "timestamp", "hostname"}
+    root = ElementTree.fromstring(render(graded, "junit"))
+    assert root.attrib == {}
+    for suite in root:
+        assert set(suite.attrib) == required | {"skipped"}
+        assert re.fullmatch("properties (testcase )*system-out system-err", " ".join(child.tag for child in suite))
+    for case in root.iter("testcase"):
+        assert set(case.attrib) == {"name", "classname", "time"}
+        assert all(set(outcome.attrib) == {"type", "message"} for outcome in case)
 
 
 def test_junit_names_are_unique_and_failures_few():
@@ -103,14 +120,14 @@ def test_junit_names_are_unique_and_failures_few():
 
 def test_right_results_that_break_a_rule_fail_everywhere():
     graded = result(BREAKS_A_RULE)
-    assert ElementTree.fromstring(render(graded, "junit")).get("failures") == "1"
+    assert junit_count(graded, "failures") == 1
     assert json.loads(render(graded, "coderunner"))["testresults"][-1][0] == 0
     assert dodona(render(graded, "dodona"))[-2] == {"command": "close-tab", "badgeCount": 1}
 
 
 def test_passing_work_passes_everywhere():
     graded = result(part(score=4))
-    assert ElementTree.fromstring(render(graded, "junit")).get("failures") == "0"
+    assert junit_count(graded, "failures") == 0
     assert json.loads(render(graded, "coderunner"))["fraction"] == 1
     assert dodona(render(graded, "dodona"))[-1]["status"]["enum"] == "correct"
     assert vpl_grades(render(graded, "vpl", maximum=100)) == [" 100"]
@@ -120,6 +137,8 @@ def test_passing_work_passes_everywhere():
 def test_our_fault_is_said_to_be_ours(graded):
     assert vpl_grades(render(graded, "vpl")) == []
     assert dodona(render(graded, "dodona"))[-1]["status"]["enum"] == "internal error"
-    assert ElementTree.fromstring(render(graded, "junit")).get("errors") == "1"
+    assert junit_count(graded, "errors") == 1
     assert "niet je score" in json.loads(render(graded, "gradescope"))["output"]
     assert "niet je score" in json.loads(render(graded, "coderunner"))["prologuehtml"]
+    assert not {"score", "tests"} & set(json.loads(render(graded, "gradescope")))
+    assert set(json.loads(render(graded, "coderunner"))) == {"prologuehtml"}

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from grader.code.decoding import MAX_NOTEBOOK_BYTES, decode
+from grader.code.definitions import defined_names
 from grader.lms import limits
 from grader.lms.archives import InnerZips
 from grader.lms.claims import Claim, Owner
@@ -84,7 +85,7 @@ def _candidate(file: File) -> _Candidate | None:
     except Refusal:
         return None
     text = decode(content).text
-    defined = re.findall(r"^(?:def|class)[ \t]+(\w+)", text, re.M)
+    defined = defined_names(text, top_level=True)
     imports = " ".join(re.findall(r"^[ \t]*+(?:from|import)[ \t]([^\n#]*)", text, re.M))
     return _Candidate(file, content, set(defined), set(re.findall(r"\w+", imports)))
 

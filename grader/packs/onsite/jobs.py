@@ -14,7 +14,7 @@ SUITE = "suite.zip"
 CODERUNNER_SUITE = "grader-suite.bin"
 
 
-class Job(NamedTuple):
+class PlatformJob(NamedTuple):
     format: str
     suite: str
     work: str
@@ -31,12 +31,12 @@ class Job(NamedTuple):
     results: str | None = None
     """The file to write; else standard output."""
     logs: bool = False
-    """Standard error is for staff. Elsewhere it would spoil the result."""
+    """Standard error can reach staff. Elsewhere it would spoil the result."""
 
 
-def gradescope(settings: dict[str, Any], root: str) -> Job:
+def gradescope(settings: dict[str, Any], root: str) -> PlatformJob:
     source, results = os.path.join(root, "source"), os.path.join(root, "results")
-    return Job(
+    return PlatformJob(
         "gradescope",
         os.path.join(source, SUITE),
         os.path.join(root, "submission"),
@@ -48,10 +48,10 @@ def gradescope(settings: dict[str, Any], root: str) -> Job:
     )
 
 
-def vpl(settings: dict[str, Any], kept: str) -> Job:
+def vpl(settings: dict[str, Any], kept: str) -> PlatformJob:
     variables = _exports(os.path.join(kept, "variables")) | {name: value for name, value in os.environ.items() if value}
     handed_in = [value for name, value in variables.items() if re.fullmatch(r"VPL_SUBFILE\d+", name)]
-    return Job(
+    return PlatformJob(
         "vpl",
         os.path.join(kept, SUITE),
         os.getcwd(),
@@ -63,15 +63,17 @@ def vpl(settings: dict[str, Any], kept: str) -> Job:
     )
 
 
-def coderunner(settings: dict[str, Any], *files: str) -> Job:
+def coderunner(settings: dict[str, Any], *files: str) -> PlatformJob:
     suite = os.path.abspath(CODERUNNER_SUITE)
-    return Job("coderunner", suite, os.getcwd(), settings["language"], settings["seconds"], only=_students(files))
+    return PlatformJob(
+        "coderunner", suite, os.getcwd(), settings["language"], settings["seconds"], only=_students(files)
+    )
 
 
-def dodona(settings: dict[str, Any]) -> Job:
+def dodona(settings: dict[str, Any]) -> PlatformJob:
     given = json.load(sys.stdin.buffer)
     language = given.get("natural_language")
-    return Job(
+    return PlatformJob(
         "dodona",
         os.path.abspath(os.path.join(given["resources"], SUITE)),
         os.path.abspath(given["source"]),
@@ -83,7 +85,9 @@ def dodona(settings: dict[str, Any]) -> Job:
     )
 
 
-BY_PLATFORM: dict[str, Callable[..., Job]] = {job.__name__: job for job in (gradescope, vpl, coderunner, dodona)}
+BY_PLATFORM: dict[str, Callable[..., PlatformJob]] = {
+    job.__name__: job for job in (gradescope, vpl, coderunner, dodona)
+}
 
 
 def _students(names: Iterable[str]) -> list[str]:

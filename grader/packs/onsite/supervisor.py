@@ -15,11 +15,13 @@ import traceback
 import zipfile
 from collections.abc import Iterator
 from importlib.machinery import EXTENSION_SUFFIXES, PathFinder
+from typing import BinaryIO
 
 from grader.packs.onsite import guards, jobs
-from grader.packs.onsite.jobs import Job
+from grader.packs.onsite.jobs import PlatformJob
 
 SETTINGS = "settings.json"
+_MAX_LOG = 10_000
 _WORKER = "import sys; sys.path[:0] = sys.argv[1:]; from grader.packs.onsite.worker import main; main()"
 
 
@@ -33,6 +35,7 @@ def main() -> None:
             sys.path.append(os.path.join(os.path.dirname(os.path.abspath(path)), "libraries"))
         if verb == "probe":
             sys.exit(0 if _build(archive) or _installed() else 1)
+        log = _keep_log() if settings["platform"] == "dodona" else None
         job = None
         try:
             job = jobs.BY_PLATFORM[settings["platform"]](settings, *arguments)
@@ -43,10 +46,35 @@ def main() -> None:
             outcome = "failed"
     if isinstance(outcome, str):
         outcome = settings["last_resorts"][job.language if job else settings["language"]][outcome].encode()
+    if log:
+        outcome = _with_staff_message(outcome, log)
     if job and job.results:
         _write(job.results, outcome)
+        if b'"tests":' not in outcome:
+            # Gradescope shows no result that has no score, but it does show staff this output.
+            print(json.loads(outcome)["output"].encode("ascii", "backslashreplace").decode(), file=sys.stderr)
     else:
         sys.stdout.buffer.write(outcome)
+
+
+def _keep_log() -> BinaryIO:
+    """Dodona drops the standard error of a judge that ends well, so it is collected for a message."""
+    log = tempfile.TemporaryFile()  # noqa: SIM115
+    os.dup2(log.fileno(), sys.stderr.fileno())
+    return log
+
+
+def _with_staff_message(judgement: bytes, log: BinaryIO) -> bytes:
+    sys.stderr.flush()
+    log.seek(0)
+    text = log.read().decode(errors="replace")[-_MAX_LOG:].strip()
+    if not text:
+        return judgement
+    # Dodona splits its input wherever `}` meets `{`, also inside a string.
+    description = json.dumps(text).replace("{", "\\u007b")
+    message = f'{{"format":"code","permission":"staff","description":{description}}}'
+    *commands, close = judgement.splitlines(keepends=True)
+    return b"".join([*commands, f'{{"command":"append-message","message":{message}}}\n'.encode(), close])
 
 
 def _build(archive: zipfile.ZipFile) -> str | None:
@@ -62,7 +90,7 @@ def _installed() -> str | None:
     return folder if folder and PathFinder.find_spec("_core", [folder]) else None
 
 
-def _supervised(job: Job, archive: zipfile.ZipFile, started: float) -> bytes | str:
+def _supervised(job: PlatformJob, archive: zipfile.ZipFile, started: float) -> bytes | str:
     """The report, or the name of a last resort. By then, no process of the student's is left."""
     guards.close_to_inspection()
     guards.adopt_orphans()

@@ -19,7 +19,7 @@ from grader.model.submission import Submission
 from grader.model.suite import Suite
 from grader.packs.onsite import guards
 from grader.packs.onsite.hand_in import find
-from grader.packs.onsite.jobs import Job
+from grader.packs.onsite.jobs import PlatformJob
 from grader.report.render import render
 from grader.report.wording import phrase
 from grader.sandbox import Sandbox
@@ -28,7 +28,7 @@ from grader.sandbox import Sandbox
 def main() -> None:
     guards.close_to_inspection()
     fields, deadline = json.load(sys.stdin)
-    job = Job(*fields)
+    job = PlatformJob(*fields)
     language: Language = "en" if job.language == "en" else "nl"
     suite = Suite("", {}, ())
     try:
@@ -43,7 +43,7 @@ def main() -> None:
     sys.stdout.buffer.write(render(result, job.format, language, maximum=job.maximum).encode(errors="replace"))
 
 
-def _graded(job: Job, suite: Suite, sandbox: Sandbox, language: Language, deadline: float) -> Result:
+def _graded(job: PlatformJob, suite: Suite, sandbox: Sandbox, language: Language, deadline: float) -> Result:
     found = find(suite, Path(job.work), language, only=job.only, name=job.name)
     if isinstance(found, Finding):
         return replace(not_graded(suite, Submission("", b""), sandbox.isolation, ""), findings=(found,))

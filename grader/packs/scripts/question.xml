@@ -4,7 +4,7 @@
     <name><text><<< title >>></text></name>
     <questiontext format="html"><text><<< statement >>></text></questiontext>
     <generalfeedback format="html"><text></text></generalfeedback>
-    <defaultgrade><<< order.suite.max_score >>></defaultgrade>
+    <defaultgrade><<< spec.suite.max_score >>></defaultgrade>
     <penalty>0</penalty>
     <hidden>0</hidden>
     <coderunnertype>python3</coderunnertype>
@@ -25,8 +25,8 @@
     <validateonsave>0</validateonsave>
     <language>python3</language>
     <grader>TemplateGrader</grader>
-    <cputimelimitsecs><<< order.seconds >>></cputimelimitsecs>
-    <memlimitmb><<< order.memory_mb >>></memlimitmb>
+    <cputimelimitsecs><<< spec.seconds >>></cputimelimitsecs>
+    <memlimitmb><<< spec.memory_mb >>></memlimitmb>
     <templateparams></templateparams>
     <hoisttemplateparams>1</hoisttemplateparams>
     <extractcodefromjson>0</extractcodefromjson>

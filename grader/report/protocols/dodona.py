@@ -62,7 +62,7 @@ def _tab(part: PartView, view: View) -> Iterator[Command]:
     yield {"command": "close-tab", "badgeCount": sum(not row.passed for row in tests)}
 
 
-def _testcase(row: rows.Row, part: PartView, view: View) -> Iterator[Command]:
+def _testcase(row: rows.CaseRow, part: PartView, view: View) -> Iterator[Command]:
     example = row.example(part, view)
     blocks = example.blocks if example else ()
     texts = {block.role: _text(block) for block in blocks}

@@ -10,28 +10,8 @@ from grader.report.view import View, points
 
 
 def report(view: View) -> str:
-    output = rows.heading(view)
-    if view.status == "not-graded":
-        # A result without any score is refused as malformed.
-        output += f"\n\n{rows.say('no-zero', view)}"
-    tests = [
-        {
-            "name": part.name,
-            "number": str(number),
-            "status": "passed" if part.status == "passed" else "failed",
-            **(
-                {}
-                if part.status == "not-graded"
-                else {"score": points(part.result), "max_score": part.result.max_score}
-            ),
-            "output": rows.details(part, view),
-            "visibility": "visible",
-        }
-        for number, part in enumerate(view.parts, 1)
-    ]
-    results = {
-        "score": points(view.result),
-        "output": output,
+    results: dict[str, object] = {
+        "output": rows.heading(view),
         # The default for the top level renders HTML.
         "output_format": "text",
         "test_output_format": "text",
@@ -39,6 +19,21 @@ def report(view: View) -> str:
         "visibility": "visible",
         "stdout_visibility": "hidden",
         "extra_data": {"status": view.status, "isolation": view.result.isolation},
-        "tests": tests,
     }
-    return json.encode(results) + "\n"
+    if view.status == "not-graded":
+        # Gradescope has no "no grade". Without a score and tests the file is no result to it, and the run counts as an
+        # error of the autograder instead of the student's 0.
+        return json.encode(results | {"output": f"{results['output']}\n\n{rows.say('no-zero', view)}"}) + "\n"
+    tests = [
+        {
+            "name": part.name,
+            "number": str(number),
+            "status": part.status,
+            "score": points(part.result),
+            "max_score": part.result.max_score,
+            "output": rows.details(part, view),
+            "visibility": "visible",
+        }
+        for number, part in enumerate(view.parts, 1)
+    ]
+    return json.encode({"score": points(view.result), **results, "tests": tests}) + "\n"

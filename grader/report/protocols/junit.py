@@ -1,5 +1,6 @@
 """JUnit XML: a suite for each part. The format has no points, so those are properties."""
 
+from datetime import UTC, datetime
 from typing import NamedTuple
 
 from grader.report import templating
@@ -8,13 +9,12 @@ from grader.report.protocols import rows
 from grader.report.view import PartView, View, points
 
 
-class Test(NamedTuple):
+class JunitCase(NamedTuple):
     name: str
     outcome: str
     """`failure`, `error`, or empty where it passed."""
     message: str = ""
     text: str = ""
-    line: int | None = None
 
 
 def report(view: View) -> str:
@@ -23,13 +23,13 @@ def report(view: View) -> str:
     if view.status == "not-graded" or view.notes or not suites:
         outcome = {"passed": "", "failed": "failure", "not-graded": "error"}[view.status]
         message = view.notes[0].message if view.notes else view.verdict
-        whole = [Test(rows.say("grading", view), outcome, message.plain(), rows.heading(view))]
+        whole = [JunitCase(rows.say("grading", view), outcome, message.plain(), rows.heading(view))]
     exercise = visible(view.result.exercise)
     text = templating.template("junit.xml", view.language).render(
         view=view,
         exercise=exercise,
         suites=[(exercise, view.result, whole), *suites],
-        tests=[*whole, *(test for *_, tests in suites for test in tests)],
+        now=f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%S}",
         # GitLab reads `[[ATTACHMENT|path]]` in a test's output as a file to show.
         heading=rows.heading(view).replace("[[ATTACHMENT", "[ [ATTACHMENT"),
         points=points,
@@ -37,9 +37,9 @@ def report(view: View) -> str:
     return text.encode("ascii", "xmlcharrefreplace").decode()
 
 
-def _tests(part: PartView, view: View) -> list[Test]:
+def _tests(part: PartView, view: View) -> list[JunitCase]:
     """The first test that fails carries the part's explanation."""
-    tests: dict[str, Test] = {}
+    tests: dict[str, JunitCase] = {}
     explained = False
     for number, row in enumerate(rows.rows(part, view), 1):
         # Of tests with one name, GitLab counts only the first.
@@ -49,12 +49,12 @@ def _tests(part: PartView, view: View) -> list[Test]:
         example = None if row.passed else row.example(part, view)
         text = f"{row.tally}\n{rows.pieces(view).example(example, rows.PEN, 0, False) if example else ''}".strip()
         if row.passed:
-            tests[name] = Test(name, "")
+            tests[name] = JunitCase(name, "")
         elif explained or not part.notes:
-            tests[name] = Test(name, "failure", row.tally or part.counts.bare(), text)
+            tests[name] = JunitCase(name, "failure", row.tally or part.counts.bare(), text)
         else:
             more = "" if example == part.example else f"\n\n{name}\n{text}"
             first = part.notes[0]
-            tests[name] = Test(name, "failure", first.message.plain(), rows.details(part, view) + more, first.line)
+            tests[name] = JunitCase(name, "failure", first.message.plain(), rows.details(part, view) + more)
             explained = True
     return list(tests.values())

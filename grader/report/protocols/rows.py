@@ -16,7 +16,7 @@ WIDTH = 80
 _MAX_CASES, _MAX_FAILURES = 20, 5
 
 
-class Row(NamedTuple):
+class CaseRow(NamedTuple):
     """One shown case, or the cases of one kind together."""
 
     name: str
@@ -31,14 +31,14 @@ class Row(NamedTuple):
         return example(self.case, part.result.kind, view.language, WIDTH) if self.case else None
 
 
-def rows(part: PartView, view: View) -> list[Row]:
+def rows(part: PartView, view: View) -> list[CaseRow]:
     """They all pass only if the part does."""
     cases = part.result.cases
-    listed: list[Row] = []
+    listed: list[CaseRow] = []
     for case in cases:
         full = len(listed) == _MAX_CASES or sum(not row.passed for row in listed) == _MAX_FAILURES
         if case.kind == "shown" and not full:
-            listed.append(Row(_name(case) or part.name, case.status == "passed", case=case))
+            listed.append(CaseRow(_name(case) or part.name, case.status == "passed", case=case))
     found = list(listed)
     kinds: tuple[CaseKind, ...] = ("shown", "generated", "hidden")
     for kind in kinds:
@@ -48,9 +48,9 @@ def rows(part: PartView, view: View) -> list[Row]:
         if total:
             failure = next((case for case in own if case.status == "failed" and kind != "hidden"), None)
             count = say("count", view, passed=passed, total=total)
-            found.append(Row(say(kind, view), passed == total, count, failure, kind == "hidden"))
+            found.append(CaseRow(say(kind, view), passed == total, count, failure, kind == "hidden"))
     if part.status != "passed" and all(row.passed for row in found):
-        found.append(Row(say("approach", view), False, part.counts.bare()))
+        found.append(CaseRow(say("approach", view), False, part.counts.bare()))
     return found
 
 

@@ -1,25 +1,26 @@
-{% macro counts(tests) -%}
-tests="{{ tests | length }}" failures="{{ tests | selectattr("outcome", "eq", "failure") | list | length }}" errors="{{ tests | selectattr("outcome", "eq", "error") | list | length }}"
-{%- endmacro %}
+{# Valid under both Ant's schema and Jenkins's. Ant's wants each of these elements, and no attribute on the root. #}
 <?xml version="1.0" encoding="UTF-8"?>
-<testsuites name="{{ exercise }}" {{ counts(tests) }} time="0">
+<testsuites>
 {% for name, graded, tests in suites %}
-  <testsuite name="{{ name }}" {{ counts(tests) }} skipped="0" time="0">
+  <testsuite name="{{ name or "-" }}" package="{{ exercise }}" id="{{ loop.index0 }}" tests="{{ tests | length }}"
+    {{- " " }}failures="{{ tests | selectattr("outcome", "eq", "failure") | list | length }}"
+    {{- " " }}errors="{{ tests | selectattr("outcome", "eq", "error") | list | length }}"
+    {{- " " }}skipped="0" time="0" timestamp="{{ now }}" hostname="localhost">
     <properties>
       <property name="status" value="{{ graded.status }}"/>
       {% if graded.score is not none %}
       <property name="score" value="{{ points(graded) }}"/>
       {% endif %}
       <property name="max_score" value="{{ graded.max_score }}"/>
+      <property name="file" value="{{ view.submission }}"/>
     </properties>
     {% for test in tests %}
-    <testcase classname="{{ exercise }}.{{ name }}" name="{{ test.name }}" file="{{ view.submission }}"{% if test.line %} line="{{ test.line }}"{% endif %} time="0">
-      {%- if test.outcome %}<{{ test.outcome }} message="{{ test.message }}">{{ test.text }}</{{ test.outcome }}>{% endif -%}
+    <testcase classname="{{ exercise }}.{{ name }}" name="{{ test.name }}" time="0">
+      {%- if test.outcome %}<{{ test.outcome }} type="{{ graded.status }}" message="{{ test.message }}">{{ test.text }}</{{ test.outcome }}>{% endif -%}
     </testcase>
     {% endfor %}
-    {% if loop.first %}
-    <system-out>{{ heading }}</system-out>
-    {% endif %}
+    <system-out>{{ heading if loop.first else "" }}</system-out>
+    <system-err/>
   </testsuite>
 {% endfor %}
 </testsuites>
