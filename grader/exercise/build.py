@@ -13,10 +13,11 @@ from grader.model.base import in_language
 from grader.model.errors import ExerciseError, Problem
 from grader.model.observation import Loaded
 from grader.model.suite import Case, Part, Suite
+from grader.model.trial import Program
 from grader.sandbox import Sandbox, Session
 from grader.verdict.judge import CheckerError, judge
+from grader.verdict.program import program_for
 from grader.verdict.results import case_result
-from grader.verdict.trials import program_for
 
 # Of a part's generated cases, which tend to fail together.
 MAX_GENERATED_PROBLEMS = 1
@@ -32,7 +33,7 @@ def build(exercise: Exercise, sandbox: Sandbox) -> Suite:
     suite = replace(exercise.suite, parts=tuple(draft.part for draft in drafts))
     runs: Sequence[Sequence[Seen]] = [[()] * len(draft.cases) for draft in drafts]
     if exercise.reference is not None:
-        with sandbox.open(replace(program_for(suite, exercise.reference, {}), uses=False)) as session:
+        with sandbox.open(_program(exercise, suite, drafts)) as session:
             if unloadable := list(_load_problems(exercise, session.loaded)):
                 raise ExerciseError(problems + unloadable)
             runs = _run_all(drafts, session, fresh=suite.fresh)
@@ -42,6 +43,11 @@ def build(exercise: Exercise, sandbox: Sandbox) -> Suite:
     if problems:
         raise ExerciseError(problems)
     return suite
+
+
+def _program(exercise: Exercise, suite: Suite, drafts: list[PartDraft]) -> Program:
+    parts = tuple(replace(draft.part, cases=tuple(each.case for each in draft.cases)) for draft in drafts)
+    return program_for(replace(suite, parts=parts), exercise.reference or "", {})
 
 
 def furnished(part: PartDraft, draft: CaseDraft) -> CaseDraft:
@@ -55,6 +61,7 @@ def furnished(part: PartDraft, draft: CaseDraft) -> CaseDraft:
         # Only literal arguments are the case's own: a variable is there to be looked at by a later step.
         watch=part.part.name if part.part.kind == "function" and (len(steps) == 1 or part.part.arguments) else None,
         keep_output=True,
+        fresh=part.part.kind == "class",
     )
     alternatives = tuple(furnished(part, other) for other in draft.alternatives)
     return replace(draft, case=replace(draft.case, trial=trial), alternatives=alternatives)

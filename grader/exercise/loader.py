@@ -121,6 +121,7 @@ class _Loader:
             seconds=(written.limits or exercise.limits).seconds,
             forbid=self._rules(exercise.forbid + written.forbid, own_names=False),
             require=self._rules(exercise.require + written.require, own_names=True),
+            file=written.file,
             parameters=tuple(
                 [parameter.arg for parameter in parameters] or (written.generate and written.generate.args) or ()
             ),

@@ -120,6 +120,9 @@ class Part(Keys, frozen=True):
     forbid: Rules = []
     require: Rules = []
     files: Files = []
+    file: Annotated[str, Meta(pattern=r"^\w+\.py$", description="The student's file that has to hold it.")] | None = (
+        None
+    )
     limits: PartLimits | None = None
 
 

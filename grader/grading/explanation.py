@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from grader.grading.stage import Execution, Stage
 from grader.model.result import PartResult, remarks_last
 from grader.sandbox import Sandbox
+from grader.verdict.program import with_own_tests
 from grader.verdict.results import part_result
 
 
@@ -18,11 +19,12 @@ def explanation(stage: Stage, sandbox: Sandbox) -> Stage:
     try:
         if execution.fails or execution.changes_arguments:
             result = replace(result, parts=_explained(result.parts, execution, sandbox))
-        if execution.loaded.outline.faults or execution.loaded.incidents:
+        loaded = with_own_tests(execution.suite, execution.program, execution.loaded, sandbox)
+        if loaded.outline.faults or loaded.incidents:
             from grader.diagnose import file_findings
 
             of_parts = [finding for part in result.parts for finding in part.findings]
-            of_file = file_findings(execution.program.source, execution.loaded, of_parts)
+            of_file = file_findings(execution.program.source, loaded, of_parts)
             result = replace(result, findings=remarks_last([*of_file, *result.findings]))
     except Exception:
         # The verdict stands without its explanation.

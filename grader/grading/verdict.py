@@ -16,9 +16,10 @@ from grader.model.submission import Submission
 from grader.model.suite import Part, Suite
 from grader.sandbox import Sandbox
 from grader.verdict import rules
+from grader.verdict.program import program_for
 from grader.verdict.results import part_result
 from grader.verdict.timing import Clock
-from grader.verdict.trials import program_for, run_parts
+from grader.verdict.trials import run_parts
 from grader.version import fingerprint
 
 
@@ -33,7 +34,7 @@ def verdict(suite: Suite, submission: Submission, sandbox: Sandbox, *, deadline:
         if source.usable:
             clock = Clock(suite, deadline)
             execution = _execute(suite, source.text, submission, sandbox, clock)
-            parts = [_scored(part, execution) for part in suite.parts]
+            parts = [_scored(part, execution, sandbox) for part in suite.parts]
             if clock.ran_out:
                 findings.insert(0, Finding("time-limit", None, "total", {"seconds": round(clock.available)}))
         else:
@@ -62,7 +63,7 @@ def not_graded(suite: Suite, submission: Submission, isolation: Isolation, reaso
 
 def _execute(suite: Suite, source: str, submission: Submission, sandbox: Sandbox, clock: Clock) -> Execution:
     helpers = {name: decode(content).text for name, content in submission.modules.items()}
-    program = program_for(suite, source, helpers)
+    program = program_for(suite, source, helpers, submission.name, notebook=_is_notebook(submission))
     with sandbox.open(program) as session:
         loaded = session.loaded
         attempts = run_parts(suite, program, session, sandbox, clock)
@@ -71,9 +72,15 @@ def _execute(suite: Suite, source: str, submission: Submission, sandbox: Sandbox
     return Execution(suite, program, loaded, attempts)
 
 
-def _scored(part: Part, execution: Execution) -> PartResult:
+def _is_notebook(submission: Submission) -> bool:
+    """Also one that was saved as a script, with its cells marked."""
+    marks = (b'"cell_type"', b"# In[", b"# %%", b"Colab")
+    return any(mark in submission.content for mark in marks)
+
+
+def _scored(part: Part, execution: Execution, sandbox: Sandbox) -> PartResult:
     attempts = execution.attempts[part.name]
-    broken = rules.broken(part, execution.loaded)
+    broken = rules.broken(part, execution.program, execution.loaded, attempts, sandbox)
     first_failure = next((attempt for attempt in attempts if attempt.mismatch), None)
     result = part_result(part, attempts, remarks_last(broken), first_failure, breaks_rule=bool(broken))
     alias = execution.loaded.found.get(part.name)

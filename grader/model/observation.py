@@ -30,9 +30,15 @@ class SyntaxFault(Data, frozen=True):
 
 
 class Use(Data, frozen=True):
-    feature: str
-    """`sorted` (a built-in), `.sort`, `import math`, `for`, `while`; `@f` reads the file's own `f`, `(f` calls it."""
-    line: int
+    """A place where the code does what an entry of `forbid` or `require` names."""
+
+    rule: str
+    line: int | None
+    """None in another file than the main one."""
+    function: str
+    """Empty at the top level."""
+    certain: bool
+    """False where the source only mentions something required, which may never run."""
 
 
 class Outline(Data, frozen=True):
@@ -41,8 +47,8 @@ class Outline(Data, frozen=True):
     faults: tuple[SyntaxFault, ...] = ()
     definitions: dict[str, int] = {}
     """The line of each intact top-level function and class."""
-    uses: dict[str, tuple[Use, ...]] = {}
-    """What each top-level name uses. The top level itself is under the empty name."""
+    uses: tuple[Use, ...] = ()
+    """With `Program.rules`: what the source shows."""
 
 
 class Frame(Data, frozen=True):
@@ -91,7 +97,9 @@ class Observation(Data, frozen=True):
     files: dict[str, str | None] = {}
     """On the last step: the text of each collected file; None where there is no such file."""
     seconds: float = 0.0
-    """CPU time, to advise an exercise's author. No verdict may rest on it."""
+    """The time that it computed or slept, to a few hundredths. Waiting for a busy or suspended machine is not in it."""
+    uses: tuple[Use, ...] = ()
+    """With `Program.rules`: what this process has been seen to use so far."""
     trace: str | None = None
     """With `Trial.trace`: the JSON that `runner.trace` wrote."""
 
@@ -113,3 +121,5 @@ class Loaded(Data, frozen=True):
     """For each of `Program.names` that exists: the name or alias under which it does."""
     output: str = ""
     """The start of what the top level printed."""
+    skipped: tuple[tuple[int, int], ...] = ()
+    """The first and last line of each statement outside the main guard that was not run, as no part needs it."""

@@ -90,6 +90,8 @@ class Part(Data, frozen=True):
     require: tuple[str, ...] = ()
     parameters: tuple[str, ...] = ()
     """The names that a starter file gives them."""
+    file: str | None = None
+    """The file of a submission with several in which it has to be."""
 
 
 class Suite(Data, frozen=True, dict=True):

@@ -9,6 +9,13 @@ class Limits(Data, frozen=True):
     memory_mb: int = 256
 
 
+class Rules(Data, frozen=True):
+    part: str | None
+    """The function or class whose code they are about. None for the program."""
+    forbid: tuple[str, ...] = ()
+    require: tuple[str, ...] = ()
+
+
 class Program(Data, frozen=True):
     """A file to run, decoded and with `\\n` line ends."""
 
@@ -25,8 +32,16 @@ class Program(Data, frozen=True):
     """The memory of the process, and the time of a top-level statement."""
     load: bool = True
     """Run the top level once, before the first trial. Off where every step runs the file as a program."""
-    uses: bool = False
-    """Fill in `Outline.uses`."""
+    needs: tuple[str, ...] | None = None
+    """The other names that steps use. Only what these and `names` need is run of the top level. None: all of it."""
+    name: str = ""
+    """Under which the modules can import this file."""
+    homes: dict[str, str] = {}
+    """The module that has each of `names` that this file does not. The empty name stands for the program."""
+    notebook: bool = False
+    """Give it `display`."""
+    rules: Rules | None = None
+    """Watch the code for these. That slows it down, so what it returns is then not graded."""
 
 
 class Step(Data, frozen=True):
@@ -51,3 +66,5 @@ class Trial(Data, frozen=True):
     """Return all that is printed. Otherwise its start is enough."""
     trace: bool = False
     """Record what the student's code does, line by line."""
+    fresh: bool = False
+    """Start from the file as it was loaded, whatever earlier trials have changed."""

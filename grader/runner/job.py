@@ -1,29 +1,34 @@
 """The life of a student's process: read the file, load it, and run the trials that the grader sends."""
 
 import builtins
+import gc
 import sys
 from _thread import stack_size
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from marshal import loads
 from os import _exit, environ
 from random import seed
 from sys import modules, setrecursionlimit
+from time import process_time
 from types import CodeType, ModuleType
 from typing import Any
 
-from . import names, steps
-from .helpers import Helpers
+from . import steps
+from .modules import NOTEBOOK, Modules
+from .namespace import FILE, Namespace
 from .observer import RECURSION_LIMIT, Observer
-from .reading import Reading, Unit
+from .reading import Rewrite, Setup, StudentFile, Unit
 from .spy import spy_on
-from .wire import IMPORT_SECONDS, OUT_OF_MEMORY, PARSE_SECONDS, Fields, unit_seconds
+from .streams import NoInput
+from .wire import IMPORT_SECONDS, OUT_OF_MEMORY, PARSE_SECONDS, Fields, LoadOrder, TrialOrder, unit_seconds
 
-_MODULE = "student"
-_FILE = "student.py"
 _BUILTINS = vars(builtins)
 # A stack counts in full as memory. At the usual 8 MB, some thirty idle threads would reach the limit.
 _THREAD_STACK = 2 << 20
+# A file with a slow top level is not loaded again for every case. The grader gives a case that fails a new process.
+_RELOAD_SECONDS = 2.0
 
 
 def neutralise() -> None:
@@ -35,8 +40,8 @@ def neutralise() -> None:
     environ.update(HOME=".", USERPROFILE=".", TMPDIR=".", USER="student")
     stack_size(_THREAD_STACK)
     sys.dont_write_bytecode = True
-    sys.argv = [_FILE]
-    sys.orig_argv = [sys.executable, _FILE]
+    sys.argv = [FILE]
+    sys.orig_argv = [sys.executable, FILE]
     modules[f"{__package__}.start"] = modules["__main__"]
     modules["__main__"] = ModuleType("__main__")
     setrecursionlimit(RECURSION_LIMIT)
@@ -46,156 +51,124 @@ def serve(observer: Observer, greeting: Fields, limit_memory: Callable[[int], No
     channel = observer.channel
     channel.send(greeting)
     try:
-        if order := channel.receive():
-            limit_memory(order["memory_mb"] << 20)
-            try:
-                job = Job(order, observer)
-            except (MemoryError, RecursionError):
-                raise
-            except Exception as error:
-                # No code of the student's has run, so the fault is ours and must not become a grade.
-                channel.send({"outline": {}, "units": [], "failure": type(error).__name__})
-                return
-            job.load()
-            while order := channel.receive():
-                seconds, trials = order
-                for trial in trials:
-                    job.run(seconds, *trial)
+        if not (received := channel.receive()):
+            return
+        order = LoadOrder(*received)
+        limit_memory(order.memory_mb << 20)
+        try:
+            runner = Runner(order, observer)
+        except (MemoryError, RecursionError):
+            raise
+        except Exception as error:
+            # No code of the student's has run, so the fault is ours and must not become a grade.
+            channel.send({"outline": {}, "units": [], "failure": type(error).__name__})
+            return
+        runner.load()
+        while received := channel.receive():
+            seconds, trials = received
+            for trial in trials:
+                runner.run(TrialOrder(*trial), seconds)
     except MemoryError:
         _exit(OUT_OF_MEMORY)
 
 
-class Job:
-    def __init__(self, order: Fields, observer: Observer) -> None:
+class Runner:
+    def __init__(self, order: LoadOrder, observer: Observer) -> None:
+        """Reads the file and sends its outline."""
         self._order = order
         self._observer = observer
-        self._builtins = observer.builtins
-        self._shadowed: list[str] = []
-        self._counted: tuple[int, int] | None = None
-        self._helpers = Helpers(order["modules"])
-        self._helpers.offer(order["files"])
-        self._main: dict[str, Any] = {}
-        """The variables of the file's latest run as a program, in this trial."""
-        self._last_main: dict[str, Any] = {}
-        self._wants_spares: bool | None = None
-        self._namespace = _fresh_module(_MODULE)
-        self._found: dict[str, str] = {}
+        self._modules = Modules(order.modules)
+        self._modules.offer(order.files)
+        if order.notebook:
+            _BUILTINS["display"] = observer.builtins["display"] = _display
+            self._modules.offer({f"{name.replace('.', '/')}.py": text.encode() for name, text in NOTEBOOK.items()})
         # Seeding costs more than most calls do.
-        self._seeds = "random" in order["source"] or "random" in order["setup"] or self._helpers.mention("random")
+        self._seeds = "random" in order.source or "random" in order.setup or self._modules.mention("random")
+        self._is_as_loaded = True
+        self._reload_seconds = 0.0
 
-        observer.folder.fill(order["files"])
+        observer.folder.fill(order.files)
         observer.clock.start(PARSE_SECONDS)
-        self._reading = reading = Reading(order["source"], order["load"], order["faults"], order["uses"])
-        outline = {"faults": reading.faults, "definitions": reading.definitions}
-        if order["uses"]:
-            uses = modules[f"{__package__}.uses"].uses(reading.tree, order["modules"], order["setup"])
-            outline["uses"] = {
-                name: [{"feature": feature, "line": line} for feature, line in used] for name, used in uses.items()
-            }
+        self._setup = Setup(order.setup)
+        self._file = file = StudentFile(order.source, order.faults)
+        self._namespace = Namespace(file, order, self._setup, self._modules, observer.builtins)
+        outline: Fields = {"faults": file.faults, "definitions": file.definitions}
+        rewrite = self._watch_rules(outline) if order.rules else None
+        if order.load:
+            file.plan(self._namespace.roots(), self._setup, rewrite)
         observer.clock.stop()
-        observer.channel.send({"outline": outline, "units": [(u.first, u.last, u.rank) for u in reading.units]})
+        units = [(unit.first, unit.last, unit.rank, unit.guarded) for unit in file.units]
+        file.units = [unit for number, unit in enumerate(file.units) if number not in order.skip]
+        observer.channel.send({"outline": outline, "units": units, "skipped": file.skipped})
+
+    def _watch_rules(self, outline: Fields) -> Rewrite:
+        code = modules[f"{__package__}.uses"].PartCode(self._file, self._order, self._setup, self._modules.own)
+        outline["uses"] = code.uses()
+        watcher = modules[f"{__package__}.watcher"].Watcher(code, self._observer.uses, self._observer.builtins)
+        self._modules.rewrite = watcher.rewrite
+        self._file.rewrite_program(watcher.rewrite)
+        rewrite: Rewrite = watcher.rewrite
+        return rewrite
 
     def load(self) -> None:
-        order, observer, namespace = self._order, self._observer, self._namespace
         seed(0)
-        if order["setup"]:
-            observer.observe(partial(self._set_up, namespace), max(IMPORT_SECONDS, order["seconds"]))
-            # A built-in that the teacher replaces is as safe from the student's names as any other.
-            self._builtins.update({name: namespace[name] for name in _shadowed(namespace, self._builtins)})
-        wanted = [own for name, aliases in order["names"].items() for own in (name, *aliases)]
-        defined = {}
-        for index, unit in enumerate(self._reading.units):
-            if index not in order["skip"]:
-                observer.observe(partial(self._run_unit, unit), unit_seconds(unit.rank, order["seconds"]))
-                defined.update({name: namespace[name] for name in wanted if callable(namespace.get(name))})
-        for name, function in defined.items():
-            # A test such as `ducci = ducci([1, 2])` has put its result in the function's place.
-            if name in self._reading.definitions and not callable(namespace.get(name, function)):
-                namespace[name] = function
-        for name in self._reading.superseded:
-            namespace.pop(name, None)
-        self._found = names.find(order["names"], namespace)
-        observer.channel.send(self._found)
+        self._namespace.load(self._observe_loading)
+        self._observer.channel.send(self._namespace.found)
 
-    def _set_up(self, namespace: dict[str, Any]) -> None:
-        exec(compile(self._order["setup"], "<setup>", "exec", dont_inherit=True), namespace)
+    def _observe_loading(self, action: Callable[[], object], unit: Unit | None) -> None:
+        seconds = self._order.seconds
+        self._observer.observe(action, unit_seconds(unit.rank, seconds) if unit else max(IMPORT_SECONDS, seconds))
 
-    def _run_unit(self, unit: Unit) -> None:
-        if unit.spare:
-            if self._wants_spares is None:
-                self._wants_spares = self._misses_a_spare()
-            if not (self._wants_spares or unit.needed) or unit.name in self._namespace:
-                return
-            try:
-                exec(unit.code, self._namespace)
-            except Exception:
-                # Taken out of its block, it may lack what the block would have made. That is no fault of the file.
-                return
-        else:
-            exec(unit.code, self._namespace)
+    def _reload(self) -> None:
+        if self._is_as_loaded or self._reload_seconds > _RELOAD_SECONDS:
+            return
+        started = process_time()
+        seed(0)
+        self._namespace.load(_whatever_happens)
+        # Else a `__del__` from an earlier case would print in the middle of a later one.
+        gc.collect()
+        self._observer.streams.refusals = 0
+        self._reload_seconds += process_time() - started
 
-    def _misses_a_spare(self) -> bool:
-        spares = {unit.name for unit in self._reading.units if unit.spare}
-        return any(
-            self._namespace.keys().isdisjoint((name, *aliases)) and not spares.isdisjoint((name, *aliases))
-            for name, aliases in self._order["names"].items()
-        )
-
-    def run(
-        self,
-        seconds: float,
-        inputs: list[Any],
-        stdin: str | None,
-        files: dict[str, bytes],
-        collect: tuple[str, ...],
-        watch: str | None,
-        keep_output: bool,
-        trace: bool,
-        seeds: bool,
-        patches: bool,
-    ) -> None:
-        """One trial. Of its inputs, a tuple is a program's arguments; else it is source, or marshalled code.
-
-        `seeds` says that the steps mention `random`, and `patches` that they mention `builtins`.
-        """
-        observer = self._observer
-        observer.folder.fill(self._order["files"] | files)
-        observer.streams.offer(stdin)
-        if files:
-            self._helpers.offer(files)
-            self._seeds = self._seeds or self._helpers.mention("random")
-        unpatched = dict(_BUILTINS) if patches else None
-        observer.keep_output = keep_output
-        observer.collect = collect
-        observer.tracer = modules[f"{__package__}.trace"] if trace else None
-        if seeds or self._seeds:
-            seed(0)
-        scope = self._scope(watch)
-        given = scope.copy() if len(inputs) > 1 else scope
-        for index, step in enumerate(inputs, 1):
-            if index > 1:
-                given = self._refresh(scope, given, watch)
+    def run(self, trial: TrialOrder, seconds: float) -> None:
+        observer, namespace = self._observer, self._namespace
+        namespace.ran_as_program = False
+        if trial.fresh:
+            self._prepare(TrialOrder([], None, {}, (), None, False, False, False, False, False))
+            observer.observe(self._reload, max(IMPORT_SECONDS, self._order.seconds))
+        self._is_as_loaded = False
+        self._prepare(trial)
+        unpatched = dict(_BUILTINS) if trial.mentions_builtins else None
+        scope = self._scope(trial.watch)
+        given = scope.copy() if len(trial.steps) > 1 else scope
+        for number, step in enumerate(trial.steps, 1):
+            if number > 1:
+                given = self._refresh(scope, given, trial.watch)
             observer.is_program = type(step) is tuple
-            action = partial(self._run_program, step) if observer.is_program else partial(_evaluate, step, scope)
-            if not observer.observe(action, seconds, index == len(inputs)):
+            observer.streams.is_pause = namespace.file.is_pause if observer.is_program else None
+            action = partial(namespace.run_as_program, step) if observer.is_program else partial(_evaluate, step, scope)
+            if not observer.observe(action, seconds, number == len(trial.steps)):
                 break
-        self._main = {}
         if unpatched:
             _BUILTINS.clear()
             _BUILTINS.update(unpatched)
 
+    def _prepare(self, trial: TrialOrder) -> None:
+        observer = self._observer
+        observer.folder.fill(self._order.files | trial.files)
+        observer.streams.offer(trial.stdin)
+        if trial.files:
+            self._modules.offer(trial.files)
+            self._seeds = self._seeds or self._modules.mention("random")
+        observer.is_program = False
+        observer.keep_output = trial.keep_output
+        observer.collect = trial.collect
+        observer.tracer = modules[f"{__package__}.trace"] if trial.trace else None
+        if trial.mentions_random or self._seeds:
+            seed(0)
+
     def _scope(self, watch: str | None) -> dict[str, Any]:
-        namespace, pristine = self._main or self._namespace, self._builtins
-        if self._counted != (counted := (id(namespace), len(namespace))) or self._main:
-            self._counted, self._shadowed = counted, _shadowed(namespace, pristine)
-        scope = namespace.copy()
-        for name in self._shadowed:
-            scope.pop(name, None)
-        scope["__builtins__"] = pristine
-        found = names.find(self._order["names"], namespace) if self._main else self._found
-        for name, alias in found.items():
-            if alias in namespace:
-                scope[name] = namespace[alias]
+        scope = self._namespace.for_steps()
         if watch and callable(function := scope.get(watch)) and not isinstance(function, type):
             scope[watch] = spy_on(function, self._observer.notes)
         return scope
@@ -208,34 +181,11 @@ class Job:
                 scope[name] = value
         return current
 
-    def _run_program(self, argv: tuple[str, ...]) -> None:
-        code = self._reading.program()
-        main, helpers = modules.get("__main__"), self._helpers.forget()
-        # Frees the memory of the run before, under this step's clock: it may call the student's `__del__`.
-        self._last_main.clear()
-        self._last_main = namespace = self._main = _fresh_module("__main__")
-        sys.argv = [_FILE, *argv]
-        if fileinput := modules.get("fileinput"):
-            fileinput.close()
-        try:
-            if self._order["setup"]:
-                self._set_up(namespace)
-            exec(code, namespace)
-            _join_threads()
-        finally:
-            self._helpers.forget()
-            modules.update(helpers, __main__=main or ModuleType("__main__"))
-            sys.argv = [_FILE]
 
-
-def _shadowed(namespace: dict[str, Any], pristine: dict[str, Any]) -> list[str]:
-    return [name for name in namespace if name in pristine and name[:2] != "__"]
-
-
-def _fresh_module(name: str) -> dict[str, Any]:
-    module = modules[name] = ModuleType(name)
-    vars(module).update(__file__=_FILE, __builtins__=builtins)
-    return vars(module)
+def _whatever_happens(action: Callable[[], object], unit: Unit | None) -> None:
+    """What goes wrong in loading has been reported the first time."""
+    with suppress(Exception, SystemExit, NoInput):
+        action()
 
 
 def _evaluate(step: bytes | str, scope: dict[str, Any]) -> object:
@@ -245,9 +195,7 @@ def _evaluate(step: bytes | str, scope: dict[str, Any]) -> object:
     return value
 
 
-def _join_threads() -> None:
-    """A program lasts as long as its threads do."""
-    if threading := modules.get("threading"):
-        for thread in threading.enumerate():
-            if thread is not threading.current_thread() and not thread.daemon:
-                thread.join()
+def _display(*values: object, **options: object) -> None:
+    """As a notebook shows values, as far as text goes."""
+    for value in values:
+        print(repr(value))

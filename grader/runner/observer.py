@@ -42,6 +42,8 @@ class Observer:
         self.tracer: Any = None
         self.notes: Fields = {}
         """What a spy saw during the step."""
+        self.uses: list[Fields] = []
+        """What the watcher of a part's rules has seen so far."""
         # Given up when memory runs out, to have room for saying so.
         self._reserve = mmap(-1, _RESERVE, access=ACCESS_COPY)
         vars(builtins).update(input=self.streams.input, exit=_quit, quit=_quit)
@@ -115,6 +117,8 @@ class Observer:
         if self.notes:
             fields.update(self.notes)
             self.notes.clear()
+        if self.uses:
+            fields["uses"] = self.uses
         if (seconds := self.clock.stop()) > 0:
             fields["seconds"] = seconds
         self.channel.send(fields, last)

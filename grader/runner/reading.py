@@ -2,89 +2,136 @@
 
 import __future__
 
-import _ast
-import builtins
-from collections.abc import Iterator
+import ast
+from collections.abc import Callable, Collection, Iterator
+from copy import copy
+from functools import cached_property
 from types import CodeType
-from typing import Any
+from typing import Any, NamedTuple
 
 from .salvage import UNREADABLE, salvage
+from .scopes import DEFINITIONS, FUNCTIONS, IMPORTS, root_of
+from .statements import LOOPS, first_line, flattened
+from .toplevel import TopLevel
 from .wire import DEFINITION, FILENAME, IMPORT, INERT, OTHER, Fields
 
-_DEFINITIONS = (_ast.FunctionDef, _ast.AsyncFunctionDef, _ast.ClassDef)
-_IMPORTS = (_ast.Import, _ast.ImportFrom)
-_ASSIGNMENTS = (_ast.Assign, _ast.AnnAssign)
-_BLOCKS = ("body", "handlers", "orelse", "finalbody")
 # The bytecode of definitions and constants, in whichever version of Python this is.
 _INERT_OPERATIONS = frozenset(compile("'doc'\ndef f(x=1): pass", "", "exec", dont_inherit=True).co_code[::2])
 
-
-class Unit:
-    """Top-level statements that run as one. A `spare` lies inside a block, and runs only to find a missing name."""
-
-    def __init__(self, code: CodeType, first: int, last: int, rank: int) -> None:
-        self.code = code
-        self.first = first
-        self.last = last
-        self.rank = rank
-        self.spare = False
-        self.name: str | None = None
-        """What a spare defines."""
-        self.needed = False
-        """Whether the file's own functions mention that name."""
+Rewrite = Callable[[list[ast.stmt]], list[ast.stmt]]
 
 
-def _compiled(nodes: list[Any], rank: int, flags: int) -> Unit:
-    first = min(node.lineno for node in (nodes[0], *getattr(nodes[0], "decorator_list", ())))
-    code = compile(_ast.Module(nodes, []), FILENAME, "exec", flags, dont_inherit=True)
-    return Unit(code, first, nodes[-1].end_lineno, rank)
+class Unit(NamedTuple):
+    """Top-level statements that run as one."""
+
+    code: CodeType
+    first: int
+    last: int
+    rank: int
+    guarded: bool = False
+    """Taken from under the main guard."""
 
 
-class Reading:
-    def __init__(self, source: str, load: bool, faults: list[Fields], needs_tree: bool = True) -> None:
-        self.faults = faults
-        self._program: CodeType | None = None
-        self.units: list[Unit] = []
-        self.definitions: dict[str, int] = {}
-        try:
-            if needs_tree or not self._read_plain(source, load):
-                self._read(source, load)
-        except UNREADABLE:
-            source, self.faults = salvage(source)
-            self._read(source, load)
+class StudentFile:
+    def __init__(self, source: str, faults: list[Fields] | None = None) -> None:
+        """With `faults`, the source is what is left without them."""
+        self.faults = faults or []
         self.source = source
+        try:
+            self._code = compile(source, FILENAME, "exec", dont_inherit=True)
+            # Many files hold only plain functions. Those need no tree, which costs more than running them does.
+            self._is_plain = _INERT_OPERATIONS.issuperset(self._code.co_code[::2]) and "import " not in source
+            self.definitions = self._definitions()
+        except UNREADABLE:
+            self._salvage()
         self.superseded = {
             fault["name"] for fault in self.faults if fault["first"] > self.definitions.get(fault["name"], 1 << 30)
         }
         """Names whose last definition is broken. An earlier one must not be graded in its place."""
         for name in self.superseded:
             del self.definitions[name]
+        self.units: list[Unit] = []
+        self.skipped: list[tuple[int, int]] = []
+        """The first and last line of each statement outside the main guard that is in no unit."""
 
-    def _read_plain(self, source: str, load: bool) -> bool:
-        """Many files hold only plain functions. Those need no tree, which costs more than running them does."""
-        if "__name__" in source or "import " in source:
-            return False
-        code = compile(source, FILENAME, "exec", dont_inherit=True)
-        if not _INERT_OPERATIONS.issuperset(code.co_code[::2]):
-            return False
-        functions = [constant for constant in code.co_consts if isinstance(constant, CodeType)]
-        self.definitions = {each.co_name: each.co_firstlineno for each in functions if each.co_name in code.co_names}
-        self.units = [Unit(code, 1, source.count("\n") + 1, INERT)] if load else []
-        self._program = code
-        return True
+    def _salvage(self) -> None:
+        self.source, self.faults = salvage(self.source)
+        vars(self).pop("body", None)
+        self._code = compile(self.source, FILENAME, "exec", dont_inherit=True)
+        self._is_plain = False
+        self.definitions = self._definitions()
 
-    def _read(self, source: str, load: bool) -> None:
-        tree: Any = compile(source, FILENAME, "exec", _ast.PyCF_ONLY_AST, dont_inherit=True)
-        self.tree, body = tree, tree.body
-        self.definitions = {node.name: node.lineno for node in body if isinstance(node, _DEFINITIONS)}
-        self._program = None
-        flags = 0
-        if not load or "__future__" in source or any(isinstance(node, _ast.Global) for node in body):
-            self._program = compile(source, FILENAME, "exec", dont_inherit=True)
-            flags = self._program.co_flags & __future__.annotations.compiler_flag
-        self.units = list(self._units(body, flags)) if load else []
-        if load and "__name__" in source:
-            self.units += self._needed_from_main(body, flags)
+    @cached_property
+    def body(self) -> list[ast.stmt]:
+        body = ast.parse(self.source, FILENAME).body
+        # A tree allows less nesting than text does, and the units are compiled from the tree.
+        compile(ast.Module(body, []), FILENAME, "exec", dont_inherit=True)
+        return body
+
+    def _definitions(self) -> dict[str, int]:
+        """The line of each function and class. One outside any block goes first."""
+        if self._is_plain:
+            functions = [constant for constant in self._code.co_consts if isinstance(constant, CodeType)]
+            return {each.co_name: each.co_firstlineno for each in functions if each.co_name in self._code.co_names}
+        found: dict[str, int] = {}
+        waiting: list[Any] = self.body[::-1]
+        while waiting:
+            if isinstance(node := waiting.pop(), DEFINITIONS):
+                found.setdefault(node.name, node.lineno)
+            else:
+                waiting += [child for child in ast.iter_child_nodes(node) if not isinstance(child, ast.expr)][::-1]
+        return found | {node.name: node.lineno for node in self.body if isinstance(node, DEFINITIONS)}
+
+    def roots(self, needs: Collection[str], names: dict[str, tuple[str, ...]]) -> set[str]:
+        """The file's names for what the cases use. A variable does not count where a function has another alias."""
+        found = set(needs) - names.keys()
+        for name, aliases in names.items():
+            found.update([each for each in (name, *aliases) if each in self.definitions] or (name, *aliases))
+        return found
+
+    def plan(self, roots: Collection[str] | None, setup: "Setup", rewrite: Rewrite | None = None) -> None:
+        """Make the units that give these names their values. Without `roots`, those of the whole top level."""
+        if self._is_plain and not (rewrite or setup.source):
+            self.units = [Unit(self._code, 1, self.source.count("\n") + 1, INERT)]
+            return
+        body = self.body
+        if roots is not None:
+            # Students paste the teacher's code into their file. Running it again would make a second class or list.
+            body = [node for node in body if not setup.has(node)]
+        unguarded = {node.lineno for node in body}
+        if roots is not None and not all(isinstance(node, IMPORTS) or _is_inert(node) for node in body):
+            top = TopLevel(body, roots, setup.binds)
+            body, kept = top.to_load(roots)
+            left_out = [each for each in top.statements if not (each in kept or each.guarded or _is_inert(each.node))]
+            self.skipped = [(each.lines[0], each.lines[-1]) for each in left_out]
+        self.units = list(self._units(body, unguarded, rewrite))
+
+    def _units(self, body: list[ast.stmt], unguarded: set[int], rewrite: Rewrite | None) -> Iterator[Unit]:
+        flags = self._code.co_flags & __future__.annotations.compiler_flag
+        groups: list[tuple[int, list[ast.stmt]]] = []
+        for node in [single for each in body for single in _one_by_one(each)]:
+            rank = self._rank(node)
+            if rank == INERT and groups and groups[-1][0] == INERT:
+                groups[-1][1].append(node)
+            elif not (groups and rank == INERT and isinstance(node, ast.Expr)):  # It would pass for the docstring.
+                groups.append((rank, [node]))
+        for rank, nodes in groups:
+            module = ast.Module(rewrite(nodes) if rewrite else nodes, [])
+            code = compile(module, FILENAME, "exec", flags, dont_inherit=True)
+            yield Unit(code, first_line(nodes[0]), nodes[-1].end_lineno or 1, rank, nodes[0].lineno not in unguarded)
+
+    def _rank(self, node: ast.stmt) -> int:
+        if _is_inert(node):
+            return INERT
+        if all(isinstance(each, IMPORTS) for each in (node.body if isinstance(node, ast.Try) else [node])):
+            return IMPORT
+        if isinstance(node, (ast.Assign, ast.AnnAssign)):
+            names = {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}
+            return DEFINITION if names.isdisjoint(("input", *self.definitions)) else OTHER
+        return DEFINITION if isinstance(node, DEFINITIONS) else OTHER
+
+    def rewrite_program(self, rewrite: Rewrite) -> None:
+        self._code = compile(ast.Module(rewrite(self.body), []), FILENAME, "exec", dont_inherit=True)
 
     def program(self) -> CodeType:
         """The whole file. Raises what Python would, for a file with a fault."""
@@ -92,113 +139,76 @@ class Reading:
             fault = self.faults[0]
             kind = {"IndentationError": IndentationError, "TabError": TabError}.get(fault["kind"], SyntaxError)
             raise kind(fault["message"], (FILENAME, fault["line"], fault["column"], None))
-        self._program = self._program or compile(self.source, FILENAME, "exec", dont_inherit=True)
-        return self._program
+        return self._code
 
-    def _units(self, body: list[Any], flags: int) -> Iterator[Unit]:
-        inert: list[Any] = []
-        for node in body:
-            if _is_inert(node):
-                if node is body[0] or not isinstance(node, _ast.Expr):
-                    inert.append(node)
-                continue
-            if inert:
-                yield _compiled(inert, INERT, flags)
-                inert = []
-            yield from (self._unit(single, flags) for single in _one_by_one(node))
-        if inert:
-            yield _compiled(inert, INERT, flags)
-
-        nested = [inner for node in body for inner in _nested(node)]
-        if any(isinstance(node, _DEFINITIONS) for node in nested):
-            for node in nested:
-                if isinstance(node, _DEFINITIONS):
-                    self.definitions.setdefault(node.name, node.lineno)
-            for node in nested:
-                if isinstance(node, _DEFINITIONS + _IMPORTS + _ASSIGNMENTS):
-                    unit = self._unit(node, flags)
-                    unit.spare, unit.name = True, getattr(node, "name", None)
-                    if isinstance(node, _ast.Assign):
-                        unit.name = getattr(node.targets[0], "id", None)
-                    if unit.rank < OTHER:
-                        yield unit
-
-    def _needed_from_main(self, body: list[Any], flags: int) -> list[Unit]:
-        """The imports and literals under `if __name__ == '__main__':` that the functions use."""
-        blocks = [node for node in body if isinstance(node, _ast.If) and _is_about_main(node.test)]
-        nodes = [single for block in blocks for node in block.body for single in _one_by_one(node)]
-        mentioned = {name for unit in self.units for name in _inner_names(unit.code)}
-        units = []
-        for node in nodes:
-            if isinstance(node, _IMPORTS):
-                name = node.names[0].asname or node.names[0].name.partition(".")[0]
-            elif isinstance(node, _ast.Assign) and isinstance(node.targets[0], _ast.Name):
-                name = node.targets[0].id
+    def is_pause(self, line: int | None) -> bool:
+        """Whether the line calls `input()` and does nothing with the answer, as in `input("Druk op enter")`."""
+        nodes = [each for node in self.body for each in ast.walk(node)]
+        around = [node for node in nodes if isinstance(node, ast.stmt) and node.lineno <= (line or 0) <= _last(node)]
+        # A loop that reads until it catches the end of the input does need its EOFError.
+        loops = [node for node in around if isinstance(node, LOOPS)]
+        if loops and any(getattr(node, "handlers", None) for node in around):
+            return False
+        read = {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)}
+        for node in around:
+            if isinstance(node, ast.Expr) or (
+                isinstance(node, ast.Assign) and root_of(node.targets[0]) not in read | {""}
+            ):
+                call = node.value
             else:
                 continue
-            if name in mentioned and not hasattr(builtins, name):
-                unit = self._unit(node, flags)
-                unit.spare, unit.needed, unit.name = True, True, name
-                if unit.rank == IMPORT or unit.code.co_names == (name,):
-                    units.append(unit)
-        return units
-
-    def _unit(self, node: Any, flags: int) -> Unit:
-        unit = _compiled([node], OTHER, flags)
-        if isinstance(node, _IMPORTS):
-            unit.rank = IMPORT
-        elif isinstance(node, _DEFINITIONS) or (isinstance(node, _ASSIGNMENTS) and not self._calls_out(unit.code)):
-            unit.rank = DEFINITION
-        elif isinstance(node, _ast.Try) and all(isinstance(inner, _IMPORTS) for inner in node.body):
-            unit.rank = IMPORT
-        return unit
-
-    def _calls_out(self, code: CodeType) -> bool:
-        return any(name in self.definitions or name == "input" for name in code.co_names) or any(
-            self._calls_out(inner) for inner in code.co_consts if isinstance(inner, CodeType)
-        )
+            if isinstance(call, ast.Call) and root_of(call) == "input":
+                return True
+        return False
 
 
-def _is_inert(node: Any) -> bool:
+class Setup:
+    """The teacher's code that runs before the file."""
+
+    def __init__(self, source: str) -> None:
+        self.source = source
+        try:
+            self.body = ast.parse(source).body if source else []
+        except UNREADABLE:
+            self.body = []  # Reported when it is run.
+        statements = flattened(self.body)
+        self.binds: set[str] = set().union(*(each.now.binds for each in statements))
+        self.reads: set[str] = set().union(*(each.later.reads for each in statements)) - self.binds
+        """What its functions expect the student to define."""
+        self._texts = {ast.dump(node) for node in self.body if not isinstance(node, IMPORTS)}
+
+    def has(self, node: ast.stmt) -> bool:
+        name = getattr(node, "name", None) or root_of(getattr(node, "targets", [node])[0])
+        # The student's own copy of a function serves as well, and keeps its line numbers.
+        return name in self.binds and not isinstance(node, FUNCTIONS) and ast.dump(node) in self._texts
+
+    @cached_property
+    def code(self) -> CodeType:
+        return compile(self.source, "<setup>", "exec", dont_inherit=True)
+
+
+def _last(node: ast.stmt) -> int:
+    return node.end_lineno or node.lineno
+
+
+def _is_inert(node: ast.stmt) -> bool:
     """Whether the statement cannot fail: a docstring, or a function whose header has nothing to work out."""
-    if isinstance(node, _ast.Expr):
-        return isinstance(node.value, _ast.Constant)
-    if not isinstance(node, _ast.FunctionDef) or node.decorator_list or node.returns:
+    if isinstance(node, ast.Expr):
+        return isinstance(node.value, ast.Constant)
+    if not isinstance(node, ast.FunctionDef) or node.decorator_list or node.returns:
         return False
     header = node.args
     parameters = (*header.posonlyargs, *header.args, *header.kwonlyargs, header.vararg, header.kwarg)
     return not any(parameter and parameter.annotation for parameter in parameters) and all(
-        default is None or isinstance(default, _ast.Constant) for default in header.defaults + header.kw_defaults
+        default is None or isinstance(default, ast.Constant) for default in (*header.defaults, *header.kw_defaults)
     )
 
 
-def _is_about_main(test: Any) -> bool:
-    return isinstance(test, _ast.Compare) and getattr(test.left, "id", None) == "__name__"
-
-
-def _inner_names(code: CodeType) -> Iterator[str]:
-    for inner in code.co_consts:
-        if isinstance(inner, CodeType):
-            yield from inner.co_names
-            yield from _inner_names(inner)
-
-
-def _one_by_one(node: Any) -> list[Any]:
+def _one_by_one(node: ast.stmt) -> list[ast.stmt]:
     """`import turtle, math` still gives `math` where Python has no turtle."""
-    if not isinstance(node, _IMPORTS) or len(node.names) == 1 or getattr(node, "module", "") == "__future__":
+    if not isinstance(node, IMPORTS) or len(node.names) == 1 or getattr(node, "module", "") == "__future__":
         return [node]
-    fields = {name: getattr(node, name) for name in (*node._fields, *node._attributes)}
-    kind: Any = type(node)
-    return [kind(**fields | {"names": [alias]}) for alias in node.names]
-
-
-def _nested(node: Any) -> list[Any]:
-    """The statements inside a top-level `if`, `try`, `with` or loop, in order."""
-    found, waiting = [], [node]
-    while waiting:
-        current = waiting.pop()
-        if current is not node:
-            found.append(current)
-        if not isinstance(current, _DEFINITIONS):
-            waiting += reversed([inner for block in _BLOCKS for inner in getattr(current, block, ())])
-    return found
+    singles = [copy(node) for _ in node.names]
+    for single, alias in zip(singles, node.names, strict=True):
+        single.names = [alias]
+    return [*singles]

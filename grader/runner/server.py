@@ -6,31 +6,27 @@ reach a stranger that has got its process id.
 
     ("fork", ticket) with a socket      ("signal", ticket, number)      ("release", ticket)
     ("status", ticket) -> exit code, or None while it runs               ("hide", path)      ("import", module)
-    ("warm",) once it turns out to serve a class rather than one student
 """
 
-import _signal  # type: ignore[import-not-found]
-import _socket
+import ast
 import faulthandler
 import gc
 import marshal
 import os
 import select
-import sys
-from _signal import ITIMER_PROF, SIGKILL, SIGPROF, SIGXFSZ, setitimer
+import signal
+import socket
 from os import _exit
+from signal import ITIMER_PROF, SIGKILL, SIGPROF, SIGXFSZ, setitimer
 
 from . import job
 from .confinement import Confinement
 from .observer import Observer
-from .reading import Reading
 from .slots import Slot
 from .wire import Channel
 
 LINE = 3
 """The descriptor that leads to the grader, in the server and in each child."""
-# Modules that many students import.
-_COMMON = ("collections", "copy", "heapq", "itertools", "string")
 
 
 class _Timer:
@@ -41,18 +37,17 @@ class _Timer:
         setitimer(ITIMER_PROF, seconds)
 
     def stop(self) -> float:
-        left: float = setitimer(ITIMER_PROF, 0)[0]
-        return self._seconds - left
+        return self._seconds - setitimer(ITIMER_PROF, 0)[0]
 
 
 def main(base: str, disabled: str) -> None:
     # In a session of its own, it has no terminal and gets no Ctrl-C.
     os.setsid()
     os.umask(0o022)
-    _signal.signal(_signal.SIGCHLD, _signal.SIG_DFL)
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     os.closerange(LINE + 1, 1 << 16)
     os.chdir("/")
-    control = _socket.socket(fileno=LINE)
+    control = socket.socket(fileno=LINE)
     server = None
     try:
         server = _Server(control, Confinement(base, disabled.split(",")))
@@ -69,31 +64,31 @@ def main(base: str, disabled: str) -> None:
 
 
 class _Server:
-    def __init__(self, control: _socket.socket, confinement: Confinement) -> None:
+    def __init__(self, control: socket.socket, confinement: Confinement) -> None:
         self._control = control
         self._confinement = confinement
         self._children: dict[int, tuple[int, Slot]] = {}
         self._watched = [LINE, *_parent_descriptor()]
         job.neutralise()
         self._observer = Observer(Channel(LINE, LINE), _Timer())
-        _signal.pthread_sigmask(_signal.SIG_SETMASK, ())
+        signal.pthread_sigmask(signal.SIG_SETMASK, ())
         faulthandler.enable(LINE, all_threads=False)
         for number in (SIGPROF, SIGXFSZ):
-            _signal.signal(number, _signal.SIG_DFL)
+            signal.signal(number, signal.SIG_DFL)
             faulthandler.register(number, LINE, all_threads=False, chain=True)
         # What Python sets up at the first use of its compiler is then done once for all.
-        Reading("def f(x):\n    return x\n", True, [])
+        ast.parse("")
         gc.freeze()
 
     def serve(self) -> None:
         self._reply("ready", self._confinement.guards, self._confinement.library.roots)
         while select.select(self._watched, (), ())[0] == [LINE]:
-            message, extra, _, _ = self._control.recvmsg(1 << 16, _socket.CMSG_SPACE(4))
+            message, descriptors, _, _ = socket.recv_fds(self._control, 1 << 16, 1)
             if not message:
                 break
             verb, *arguments = marshal.loads(message)
             if verb == "fork":
-                self._fork(arguments[0], int.from_bytes(extra[0][2], sys.byteorder))
+                self._fork(arguments[0], descriptors[0])
             elif verb == "signal":
                 os.kill(self._children[arguments[0]][0], arguments[1])
             elif verb == "status":
@@ -105,20 +100,9 @@ class _Server:
             elif verb == "import":
                 __import__(f"{__package__}.{arguments[0]}")
                 gc.freeze()
-            elif verb == "warm":
-                self._warm()
 
     def _reply(self, *message: object) -> None:
         self._control.send(marshal.dumps(message))  # type: ignore[arg-type]
-
-    def _warm(self) -> None:
-        from .rehearsal import rehearse
-
-        for module in _COMMON:
-            __import__(module)
-        rehearse(self._observer)
-        gc.collect()
-        gc.freeze()
 
     def _fork(self, ticket: int, line: int) -> None:
         slot = self._confinement.slots.take()

@@ -1,10 +1,10 @@
 """Compiles one input of a Python session. The grader calls this too, where its interpreter is the sandbox's."""
 
-import _ast
+import ast
 from types import CodeType
 from typing import Any
 
-_FILENAME = "<step>"
+FILENAME = "<step>"
 
 
 def compiled(source: str) -> tuple[CodeType, ...]:
@@ -12,13 +12,13 @@ def compiled(source: str) -> tuple[CodeType, ...]:
     try:
         return (_compile(source, "eval"),)
     except SyntaxError:
-        tree: Any = compile(source, _FILENAME, "exec", _ast.PyCF_ONLY_AST, dont_inherit=True)
-    if not tree.body or not isinstance(tree.body[-1], _ast.Expr):
+        tree: Any = compile(source, FILENAME, "exec", ast.PyCF_ONLY_AST, dont_inherit=True)
+    if not tree.body or not isinstance(tree.body[-1], ast.Expr):
         return (_compile(tree, "exec"),)
-    last = _ast.Expression(tree.body.pop().value)
+    last = ast.Expression(tree.body.pop().value)
     return _compile(tree, "exec"), _compile(last, "eval")
 
 
 def _compile(source: Any, mode: str) -> CodeType:
-    code: CodeType = compile(source, _FILENAME, mode, dont_inherit=True, optimize=0)
+    code: CodeType = compile(source, FILENAME, mode, dont_inherit=True, optimize=0)
     return code

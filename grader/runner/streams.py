@@ -13,7 +13,8 @@ from .errors import line_in
 from .wire import MAX_OUTPUT, OUTPUT_START, Fields
 
 _MAX_PROMPTS = 10_000
-_PATIENCE = 3
+# Code that catches NoInput and asks again is ended after so many tries.
+_MAX_REFUSALS = 3
 _SYS = vars(sys)
 
 
@@ -60,6 +61,8 @@ class Streams:
         self.refusals = 0
         """How often the step has asked for input that is not there."""
         self.refused_at: int | None = None
+        self.is_pause: Callable[[int | None], bool] | None = None
+        """Whether the `input()` on this line only waits for Enter. One such call may find the input at its end."""
 
     def attach(self, files: list[int]) -> None:
         """Use these three empty files."""
@@ -86,7 +89,7 @@ class Streams:
             return
         self.refusals += 1
         self.refused_at = line_in(sys._getframe())
-        if self.refusals >= _PATIENCE:
+        if self.refusals >= _MAX_REFUSALS:
             self._abort("input")
         raise NoInput
 
@@ -99,9 +102,14 @@ class Streams:
         if self._prompted > MAX_OUTPUT:
             self._abort("output-limit")
         line: str = sys.stdin.readline()
-        if not line:
+        if line:
+            return line.removesuffix("\n")
+        is_pause, self.is_pause = self.is_pause, None
+        if not (is_pause and is_pause(line_in(sys._getframe()))):
             raise EOFError("EOF when reading a line")
-        return line.removesuffix("\n")
+        if text and self._prompts:
+            self._prompts.pop()
+        return ""
 
     def offer(self, text: str | None) -> None:
         """Set the standard input of the next trial."""

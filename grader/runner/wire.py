@@ -1,11 +1,12 @@
 """What the grader and a student's process say to each other.
 
-To the process go marshalled orders, each after its length: first a job, then any number of runs. Back come lines
-of JSON, `[number, last, body]`, numbered from 0; `last` says that the process ends after this one.
+To the process go marshalled orders, each after its length: first a `LoadOrder`, then any number of lists of
+`TrialOrder`. Back come lines of JSON, `[number, last, body]`, numbered from 0; `last` says that the process ends after
+this one.
 
-    (start)   ->  a greeting
-    job       ->  the outline; the setup's observation; an observation for each unit not skipped; the names found
-    run       ->  an observation for each step, up to the first of its trial that was stopped
+    (start)     ->  a greeting
+    LoadOrder   ->  the outline; an observation of the setup, each unit not skipped and each home; the names found
+    TrialOrder  ->  if it is `fresh`, an observation of loading again; then one for each step, up to the first stop
 
 A process that a signal ends writes its stack instead, in the words of `faulthandler`.
 """
@@ -14,7 +15,7 @@ from _json import encode_basestring_ascii as quote
 from marshal import dumps as marshalled
 from marshal import loads
 from os import read, write
-from typing import Any
+from typing import Any, NamedTuple
 
 FILENAME = "<student>"
 """What the student's file is called in code objects and stacks."""
@@ -39,6 +40,48 @@ Fields = dict[str, Any]
 """A message body, with the fields of the grader's type for it."""
 
 
+class LoadOrder(NamedTuple):
+    """A `model.trial.Program`, which explains the fields, and what earlier processes have shown about it."""
+
+    source: str
+    name: str
+    modules: dict[str, str]
+    setup: str
+    names: dict[str, tuple[str, ...]]
+    homes: dict[str, str]
+    needs: tuple[str, ...] | None
+    files: dict[str, bytes]
+    seconds: float
+    memory_mb: int
+    load: bool
+    notebook: bool
+    rules: tuple[str | None, tuple[str, ...], tuple[str, ...]] | None
+    faults: list[Fields]
+    """Of a file that could not even be parsed, and is therefore not sent again."""
+    skip: set[int]
+    """The units that are not to run, by their number."""
+
+
+class TrialOrder(NamedTuple):
+    """A `model.trial.Trial`, which explains the fields."""
+
+    steps: list[Any]
+    """Each is source, marshalled code, or the tuple of a program's arguments."""
+    stdin: str | None
+    files: dict[str, bytes]
+    collect: tuple[str, ...]
+    watch: str | None
+    keep_output: bool
+    trace: bool
+    fresh: bool
+    mentions_random: bool
+    mentions_builtins: bool
+
+
+def homes_to_load(homes: dict[str, str]) -> list[str]:
+    return sorted({home for name, home in homes.items() if name})
+
+
 def unit_seconds(rank: int, seconds: float) -> float:
     return max(seconds, IMPORT_SECONDS if rank == IMPORT else 1.0)
 
@@ -46,6 +89,11 @@ def unit_seconds(rank: int, seconds: float) -> float:
 def wall_seconds(seconds: float) -> float:
     """When the portable back end gives up on a step, where it cannot see the CPU time."""
     return 3 * seconds + 0.5
+
+
+def module_filename(name: str) -> str:
+    """What another file than the student's main one is called in code objects."""
+    return f"<{name}.py>"
 
 
 def dumps(data: Any) -> str:

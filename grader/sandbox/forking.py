@@ -18,8 +18,6 @@ if TYPE_CHECKING:
 
 _PATIENCE = 120.0
 _SIGKILL = 9
-# So many children show that a server has a class to serve, and is worth warming up.
-_WARM_AFTER = 12
 
 
 class Server:
@@ -30,7 +28,6 @@ class Server:
         self._owner = os.getpid()
         self._ready: tuple[Any, ...] | None = None
         self.tickets = 0
-        self.warm = False
         self.alive = False
         self._folder = launch.make_folder()
         self._control, theirs = _socket.socketpair(_socket.AF_UNIX, _socket.SOCK_SEQPACKET)
@@ -194,9 +191,6 @@ class Forking:
             inside = tuple(root + os.sep for root in roots)
             news: list[tuple[str, ...]] = [("hide", path) for path in self._untold if path.startswith(inside)]
             news += [("import", module) for module in modules - self._modules]
-            if not server.warm and server.tickets >= _WARM_AFTER:
-                server.warm = True
-                news.append(("warm",))
             if news:
                 self._drop_spare()
             for message in news:

@@ -22,6 +22,7 @@ class Loader:
         self._unreadable: SyntaxFault | None = None
         self._skip: set[int] = set()
         self._fatal: dict[int, Incident] = {}
+        self._fatal_homes: set[str] = set()
         self._hangs = self._deaths = 0
         self._caution = 0
 
@@ -36,17 +37,24 @@ class Loader:
         if program.setup:
             _check_setup(conversation.observation(max(wire.IMPORT_SECONDS, program.limits.seconds)))
         incidents, output = dict(self._fatal), ""
-        for index, (first, last, rank) in enumerate(reading.units):
+        for index, unit in enumerate(reading.units):
             if index in self._skip:
                 continue
-            seen = conversation.observation(wire.unit_seconds(rank, program.limits.seconds))
+            seen = conversation.observation(wire.unit_seconds(unit.rank, program.limits.seconds))
             output = (output + seen.output)[: wire.OUTPUT_START]
             if seen.value is None and len(incidents) < MAX_INCIDENTS:
-                incidents[index] = Incident(first, last, seen if conversation.size < 1 << 16 else _brief(seen))
+                incidents[index] = Incident(
+                    unit.first, unit.last, seen if conversation.size < 1 << 16 else _brief(seen)
+                )
             too_slow = conversation.process.spent() > _SECONDS * (self._caution + 1) * max(1, program.limits.seconds)
             if conversation.over or too_slow:
-                self._fatal[index] = Incident(first, last, _brief(seen) if conversation.over else _TOO_SLOW)
+                self._fatal[index] = Incident(unit.first, unit.last, _brief(seen) if conversation.over else _TOO_SLOW)
                 self._leave_out(reading, index, seen.stop == "time-limit", too_slow)
+                return None
+        for home in wire.homes_to_load(self._homes()):
+            conversation.observation(max(wire.IMPORT_SECONDS, program.limits.seconds))
+            if conversation.over:
+                self._fatal_homes.add(home)
                 return None
         try:
             found = conversation.reply(FOUND, wire.unit_seconds(wire.OTHER, program.limits.seconds))
@@ -54,25 +62,33 @@ class Loader:
             self._distrust(reading)
             return None
         found = {name: alias for name, alias in found.items() if name in program.names and len(alias) < 200}
-        return Loaded(reading.outline, tuple(incidents[index] for index in sorted(incidents)), found, output)
+        # Under the main guard, a statement has every right to read input.
+        noted = tuple(incidents[index] for index in sorted(incidents) if not reading.units[index].guarded)
+        return Loaded(reading.outline, noted, found, output, reading.skipped)
+
+    def _homes(self) -> dict[str, str]:
+        return {name: home for name, home in self._program.homes.items() if home not in self._fatal_homes}
 
     def _read(self, conversation: Conversation) -> Reading | None:
         program = self._program
-        conversation.send(
-            {
-                "source": "" if self._unreadable else program.source,
-                "faults": [msgspec.structs.asdict(self._unreadable)] if self._unreadable else [],
-                "modules": program.modules,
-                "setup": program.setup,
-                "names": program.names,
-                "files": program.files,
-                "seconds": program.limits.seconds,
-                "memory_mb": program.limits.memory_mb,
-                "load": program.load,
-                "uses": program.uses and not self._unreadable,
-                "skip": self._skip,
-            }
+        order = wire.LoadOrder(
+            source="" if self._unreadable else program.source,
+            name=program.name,
+            modules={name: source for name, source in program.modules.items() if name not in self._fatal_homes},
+            setup=program.setup,
+            names=program.names,
+            homes=self._homes(),
+            needs=program.needs,
+            files=program.files,
+            seconds=program.limits.seconds,
+            memory_mb=program.limits.memory_mb,
+            load=program.load,
+            notebook=program.notebook,
+            rules=msgspec.structs.astuple(program.rules) if program.rules else None,
+            faults=[msgspec.structs.asdict(self._unreadable)] if self._unreadable else [],
+            skip=self._skip,
         )
+        conversation.send(tuple(order))
         try:
             greeting = conversation.reply(GREETING, wire.PARSE_SECONDS)
         except Ended:
@@ -105,7 +121,7 @@ class Loader:
 
     def _skip_risky(self, reading: Reading, start: int) -> None:
         highest = max(wire.OTHER - self._caution, wire.INERT)
-        self._skip.update(index for index, unit in enumerate(reading.units) if index >= start and unit[2] > highest)
+        self._skip.update(index for index, unit in enumerate(reading.units) if index >= start and unit.rank > highest)
 
 
 _TOO_SLOW = Observation(stop="time-limit")

@@ -15,6 +15,7 @@ T = TypeVar("T")
 
 MAX_REPLY = 32 << 20
 _MAX_LAST_WORDS = 1 << 16
+_MAX_USES = 1000
 _PLACE = rf'File "{wire.FILENAME}", line (\d{{1,7}}) in '.encode()
 
 
@@ -24,10 +25,19 @@ class Greeting(Data, frozen=True):
     failure: str = ""
 
 
+class Unit(Data, frozen=True, array_like=True):
+    """As `runner.reading.Unit`."""
+
+    first: int
+    last: int
+    rank: int
+    guarded: bool
+
+
 class Reading(Data, frozen=True):
     outline: Outline
-    units: list[tuple[int, int, int]]
-    """The first line, last line and rank of each."""
+    units: list[Unit]
+    skipped: tuple[tuple[int, int], ...] = ()
     failure: str = ""
 
 
@@ -133,6 +143,10 @@ def _sound(seen: Observation, lines: int) -> Observation | None:
     # A student can compile code of their own under the name of their file.
     if seen.line is not None and not 0 < seen.line <= lines:
         seen = replace(seen, line=None)
+    if len(seen.uses) > _MAX_USES or any(len(use.function) > wire.MAX_MESSAGE for use in seen.uses):
+        return None
+    if any(use.line is not None and not 0 < use.line <= lines for use in seen.uses):
+        return None
     if raised := seen.raised:
         if len(raised.frames) > wire.MAX_FRAMES or len(raised.message) > 6 * wire.MAX_MESSAGE:
             return None

@@ -22,6 +22,9 @@ _LONGEST_CACHED = 4000
 _ORDINARY_REPLY = 1 << 16
 MAX_LARGE_REPLIES = 64 << 20
 
+# A warning would show a piece of a hidden case. A filter for good, since `catch_warnings` is not safe among threads.
+warnings.filterwarnings("ignore", module=steps.FILENAME)
+
 
 class Session:
     def __init__(self, backend: Backend, program: Program, precompile: bool) -> None:
@@ -30,7 +33,7 @@ class Session:
         self._program = program
         self._precompile = precompile
         self._loader = Loader(program)
-        self._modules = frozenset(["uses"] if program.uses else [])
+        self._modules = frozenset(["watcher"] if program.rules else [])
         self._loaded: Loaded | None = None
         self._conversation: Conversation | None = None
         self._unanswered = 0
@@ -120,7 +123,7 @@ class Session:
         conversation.send((seconds, orders))
 
     def _order(self, trial: Trial) -> tuple[Any, ...]:
-        """The arguments of the runner's `Job.run`."""
+        """A `wire.TrialOrder`, as the plain tuple that can be marshalled."""
         if trial.files:
             _check_files(self._program.files | trial.files)
         inputs: list[object] = []
@@ -133,11 +136,24 @@ class Session:
                 inputs.append(_compiled(source) if self._precompile and len(source) < _LONGEST_CACHED else source)
                 seeds = seeds or "random" in source
                 patches = patches or "builtins" in source
-        given = trial.stdin, trial.files, trial.collect, trial.watch, trial.keep_output, trial.trace
-        return inputs, *given, seeds, patches
+        order = wire.TrialOrder(
+            steps=inputs,
+            stdin=trial.stdin,
+            files=trial.files,
+            collect=trial.collect,
+            watch=trial.watch,
+            keep_output=trial.keep_output,
+            trace=trial.trace,
+            fresh=trial.fresh,
+            mentions_random=seeds,
+            mentions_builtins=patches,
+        )
+        return tuple(order)
 
     def _receive(self, conversation: Conversation, trial: Trial, seconds: float) -> tuple[Observation, ...]:
         observations: list[Observation] = []
+        if trial.fresh:
+            conversation.observation(max(wire.IMPORT_SECONDS, self._program.limits.seconds))
         for _ in trial.steps:
             seen = Observation(stop="crash") if conversation.over else conversation.observation(seconds)
             if conversation.size > _ORDINARY_REPLY:
@@ -179,8 +195,6 @@ def _count(loss: Lost, losses: int) -> int:
 def _compiled(source: str) -> bytes | str:
     """Every student gets the same steps, so they are compiled once. A faulty one is left to fail in the sandbox."""
     try:
-        # A warning would show a piece of a hidden case.
-        with warnings.catch_warnings(action="ignore"):
-            return marshal.dumps(steps.compiled(source))
+        return marshal.dumps(steps.compiled(source))
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return source

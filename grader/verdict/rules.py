@@ -1,78 +1,81 @@
-"""`forbid` and `require`, decided from what the sandbox read in the file before any of it ran."""
+"""`forbid` and `require`.
 
-import builtins
-from collections.abc import Iterator
+A part with rules runs its cases a second time, in a process where its code is watched. Watching is slow, so nothing
+that the code returns there counts, and running out of time there only ends the watching.
+"""
 
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from grader.model.attempt import Attempt
 from grader.model.observation import Loaded, Use
 from grader.model.result import Finding
-from grader.model.suite import Part
+from grader.model.suite import Case, Part, Suite
+from grader.model.trial import Program, Rules
+from grader.sandbox import Sandbox, Session
+from grader.verdict.timing import COSTLY
 
-Uses = dict[str, tuple[Use, ...]]
+# Watched code may take so many times the limit of a step: for one step, and about as much for all together.
+_SLOWDOWN = 5
 
 
-def broken(part: Part, loaded: Loaded) -> list[Finding]:
-    root = "" if part.kind == "program" else loaded.found.get(part.name)
-    if root is None or not (part.forbid or part.require):
+def broken(
+    part: Part, program: Program, loaded: Loaded, attempts: Sequence[Attempt], sandbox: Sandbox
+) -> list[Finding]:
+    """The rules that a part breaks, given how its cases went."""
+    if not (part.forbid or part.require) or (part.kind != "program" and part.name not in loaded.found):
         return []
-    uses = loaded.outline.uses
-    reached = _reached(uses, root)
-    findings = []
-    for rule in part.forbid:
-        # A helper module's lines are not the file's, so a place in the file itself goes first.
-        if places := sorted(_places(rule, uses, reached), key=lambda place: (":" in place[0], place[1])):
-            owner, line = places[0]
-            function = owner.replace(".<>", ".").replace(":", ".") or part.name
-            fields = {"rule": rule, "function": function}
-            findings.append(Finding("forbidden", None if ":" in owner else line, fields=fields))
-    for rule in part.require:
-        if not _is_met(rule, loaded, reached):
-            fields = {"rule": rule, "function": root or part.name}
-            findings.append(Finding("required", loaded.outline.definitions.get(root), fields=fields))
-    return findings
+    ended = [each.case for each in attempts if each.observations and each.observations[-1].stop not in COSTLY]
+    return _broken(part, program, ended, all(each.status == "passed" for each in attempts), sandbox)
 
 
-def _is_met(rule: str, loaded: Loaded, reached: set[str]) -> bool:
-    uses, own_name = loaded.outline.uses, loaded.found.get(rule, rule)
-    if rule == "recursion":
-        # A call that may be recursive is enough here, and not enough to break `forbid`.
-        return any(_recursion(uses, reached, ("(", "?")))
-    features = [rule, f"~{rule}"]
-    is_other_name = rule.isidentifier() and not hasattr(builtins, rule)
-    # A variable that is called `sum` is neither the built-in nor a function of the student's.
-    if is_other_name or own_name in loaded.outline.definitions:
-        features.append(f"@{own_name}")
-    if is_other_name:
-        features += [f".{rule}", *(f"@{owner}" for owner in reached if owner.endswith(f":{rule}"))]
-    return any(any(_places(feature, uses, reached)) for feature in features)
+def broken_parts(suite: Suite, program: Program, sandbox: Sandbox) -> dict[str, list[Finding]]:
+    """By the name of the part, for a file that is known to pass its cases, such as the reference."""
+    ruled = [part for part in suite.parts if part.forbid or part.require]
+    return {part.name: found for part in ruled if (found := _broken(part, program, part.cases, True, sandbox))}
 
 
-def _called(uses: Uses, owner: str) -> list[str]:
-    return [use.feature[1:] for use in uses.get(owner, ()) if use.feature.startswith("@")]
+def _broken(part: Part, program: Program, cases: Sequence[Case], passes: bool, sandbox: Sandbox) -> list[Finding]:
+    rules = Rules(None if part.kind == "program" else part.name, part.forbid, part.require)
+    with sandbox.open(replace(program, rules=rules)) as session:
+        loaded = session.loaded
+        uses = {use.rule: use for use in loaded.outline.uses if use.certain}
+        visible = [case for case in cases if case.kind != "hidden"]
+        complete = _watch(session, part, visible, {*part.forbid, *part.require}, uses)
+        # The place of a forbidden use could spell out a hidden input, so there only the source answers for `forbid`.
+        complete &= _watch(session, part, [case for case in cases if case.kind == "hidden"], set(part.require), uses)
+    # Code that fails, or that was not watched to its end, may just not have got to what its source mentions.
+    met = set(uses) if passes and complete else {*uses, *(use.rule for use in loaded.outline.uses)}
+    name = loaded.found.get(part.name, part.name)
+    line = None if part.kind == "program" or part.name in program.homes else loaded.outline.definitions.get(name)
+    forbidden = [uses[rule] for rule in part.forbid if rule in uses]
+    return [
+        *(
+            Finding("forbidden", use.line, fields={"rule": use.rule, "function": use.function or name})
+            for use in forbidden
+        ),
+        *(
+            Finding("required", line, fields={"rule": rule, "function": name})
+            for rule in part.require
+            if rule not in met
+        ),
+    ]
 
 
-def _reached(uses: Uses, *roots: str) -> set[str]:
-    reached, waiting = set(roots), list(roots)
-    while waiting:
-        for name in set(_called(uses, waiting.pop())) - reached:
-            reached.add(name)
-            waiting.append(name)
-    return reached
-
-
-def _places(rule: str, uses: Uses, reached: set[str]) -> Iterator[tuple[str, int]]:
-    if rule == "recursion":
-        yield from _recursion(uses, reached, ("(",))
-        return
-    features = ("for", "while") if rule == "loop" else (rule,)
-    yield from (
-        (owner, use.line) for owner in sorted(reached) for use in uses.get(owner, ()) if use.feature in features
-    )
-
-
-def _recursion(uses: Uses, reached: set[str], marks: tuple[str, ...]) -> Iterator[tuple[str, int]]:
-    calls = {owner: [use for use in uses.get(owner, ()) if use.feature.startswith(marks)] for owner in sorted(reached)}
-    callees = {owner: {use.feature[1:] for use in found} & reached for owner, found in calls.items()}
-    # Peel off the functions that call nothing that is left, and those that nothing calls: cycles remain.
-    while loose := {o for o in callees if not callees[o]} | (set(callees) - set().union(*callees.values())):
-        callees = {owner: names - loose for owner, names in callees.items() if owner not in loose}
-    yield from ((owner, use.line) for owner in callees for use in calls[owner] if use.feature[1:] in callees[owner])
+def _watch(session: Session, part: Part, cases: Sequence[Case], rules: set[str], uses: dict[str, Use]) -> bool:
+    """Add to `uses` what the cases show of these rules. Returns whether nothing more was to be seen."""
+    trials = [replace(case.trial, watch=None, keep_output=False, collect=()) for case in cases]
+    left = limit = _SLOWDOWN * part.seconds
+    done = 0
+    while done < len(trials) and not rules <= uses.keys():
+        for observations in session.run(trials[done:], limit):
+            done += 1
+            left -= sum(step.seconds for step in observations)
+            for use in (use for step in observations for use in step.uses if use.rule in rules):
+                uses.setdefault(use.rule, use)
+            if rules <= uses.keys():
+                return True
+            if left < 0 or observations[-1].stop in (*COSTLY, "crash"):
+                return False
+    return True

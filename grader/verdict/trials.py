@@ -11,19 +11,6 @@ from grader.verdict.judge import Run, judge
 from grader.verdict.timing import COSTLY, Clock, Patience
 
 
-def program_for(suite: Suite, source: str, modules: dict[str, str]) -> Program:
-    return Program(
-        source,
-        modules,
-        suite.setup,
-        suite.names,
-        suite.files,
-        suite.limits,
-        load=any(part.kind != "program" for part in suite.parts),
-        uses=any(part.forbid or part.require for part in suite.parts),
-    )
-
-
 def run_parts(
     suite: Suite, program: Program, session: Session, sandbox: Sandbox, clock: Clock | None = None
 ) -> dict[str, list[Attempt]]:
@@ -56,7 +43,7 @@ class _PartRunner:
         attempts = self._judged(self._run(cases))
         if self.patience.always_hangs():
             self.patience.set_traps(self._own_lines())
-        if self.part.kind == "program" or self.suite.fresh:
+        if self.part.kind == "program" or self.suite.fresh or cases[0].trial.fresh:
             attempts = self._apart(attempts)
         return self._with_alternatives(attempts) if any(case.alternatives for case in cases) else attempts
 

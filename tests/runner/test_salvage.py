@@ -6,7 +6,7 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from grader.runner.reading import Reading
+from grader.runner.reading import Setup, StudentFile
 from grader.runner.salvage import MAX_FAULTS, salvage
 
 BEFORE = 'def before():\n    """Doc."""\n    return 1\n\n'
@@ -124,7 +124,8 @@ def test_any_text_leaves_code_that_compiles(noise, position, load):
     whole = "class A:\n    def a(self):\n        return 1\n    def b(self):\n        pass\n" + BEFORE + AFTER
     text = whole[:position] + noise + whole[position:]
     with warnings.catch_warnings(action="ignore"):
-        reading = Reading(text, load, [])
+        reading = StudentFile(text)
+        reading.plan(["before", "last"] if load else None, Setup(""))
         ast.parse(reading.source + "\n")
     lines = text.split("\n")
     assert all(kept in (line, "") for kept, line in zip(reading.source.split("\n"), lines, strict=True))
@@ -135,6 +136,4 @@ def test_any_text_leaves_code_that_compiles(noise, position, load):
 @pytest.mark.parametrize("more", ["", "N = 3", "g = lambda: 1", "def f(): 1", "f()", "while 1: pass", "class A: pass"])
 def test_reading_without_a_tree_gives_the_same(more):
     source = f"def f(x=1):\n    def inner(): pass\n{more}\n"
-    quick, thorough = Reading(source, True, [], needs_tree=False), Reading(source, True, [])
-    assert quick.definitions == thorough.definitions
-    assert len(quick.units) == (2 if more.startswith(("f()", "while", "class")) else 1)
+    assert StudentFile(source).definitions == StudentFile(source + "import math").definitions

@@ -4,7 +4,6 @@ import pytest
 from sandbox.trying import outcome, outcomes, program, run_all, trial
 
 from grader.model.errors import ExerciseError
-from grader.model.observation import Use
 
 
 def load(sandbox, source, **fields):
@@ -74,7 +73,7 @@ def test_the_file_is_a_real_module_but_not_main(sandbox):
 @pytest.mark.parametrize("header", ["if __name__ == '__main__':", "for _ in [1]:"])
 def test_a_function_inside_a_block_is_found(sandbox, header):
     source = f"{header}\n    n = int(input())\n    import math\n    K = 2\n    def f(): return K * math.floor(1.5)"
-    assert outcomes(sandbox, source, "f()", names={"f": ()}) == ["2"]
+    assert outcomes(sandbox, source, "f()", names={"f": ()}, needs=()) == ["2"]
 
 
 def test_functions_get_what_they_need_from_the_main_block(sandbox):
@@ -90,14 +89,14 @@ def test_functions_get_what_they_need_from_the_main_block(sandbox):
             max = 5
             asked = input()
     """
-    assert load(sandbox, source).incidents == ()
-    assert outcomes(sandbox, source, "f()", "g()", "colorsys") == ["4", "NameError", "NameError"]
+    assert load(sandbox, source, needs=("f", "g")).incidents == ()
+    assert outcomes(sandbox, source, "f()", "g()", "colorsys", needs=("f", "g")) == ["4", "NameError", "NameError"]
 
 
 def test_a_wanted_function_survives_a_test_that_takes_its_name(sandbox):
-    source = "def table(): return [1]\ntable = table()\ndef g(): return table\ng = g()\nprint(len(g))"
-    assert load(sandbox, source, names={"f": ("g",)}).incidents == ()
-    assert outcomes(sandbox, source, "f()", names={"f": ("g",)}) == ["[1]"]
+    source = "def table(): return [1]\ndef g(): return table()\ntable = table()\ng = g()\nprint(len(g))"
+    assert load(sandbox, source, names={"f": ("g",)}, needs=()).incidents == ()
+    assert outcomes(sandbox, source, "f()", names={"f": ("g",)}, needs=()) == ["[1]"]
 
 
 def test_a_broken_redefinition_wins(sandbox):
@@ -117,13 +116,7 @@ def test_helpers_come_after_the_standard_library(sandbox):
     assert outcomes(sandbox, "import colorsys, hulp", "hulp.half(2)", modules=modules) == ["0.5"]
 
 
-def test_uses_are_read_on_request(any_sandbox):
-    source = "def f(x):\n    return sorted(x)"
-    assert Use("sorted", 2) in load(any_sandbox, source, uses=True).outline.uses["f"]
-    assert load(any_sandbox, source).outline.uses == {}
-
-
 @pytest.mark.parametrize("monster", ["-" * 100_000 + "1", "1" + "+1" * 100_000, "a" + ".a" * 100_000], ids="-+.")
 def test_source_that_exhausts_the_parser_costs_its_own_stretch(sandbox, monster):
-    loaded = load(sandbox, f"x = {monster}\ndef f(): pass", names={"f": ()}, uses=True)
+    loaded = load(sandbox, f"x = {monster}\ndef f(): pass", names={"f": ()}, needs=())
     assert ([fault.kind for fault in loaded.outline.faults], loaded.found) == (["TooComplex"], {"f": "f"})

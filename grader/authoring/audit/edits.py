@@ -17,7 +17,7 @@ from grader.sandbox import Sandbox, Session
 from grader.verdict import rules
 from grader.verdict.compare import first_mismatch
 from grader.verdict.judge import judge
-from grader.verdict.trials import program_for
+from grader.verdict.program import program_for
 
 MAX_EDITS = 300
 MAX_CONFIRMATIONS = 3
@@ -70,7 +70,8 @@ class Trier:
         with sandbox.open(program_for(suite, reference, {})) as session:
             self.definitions = session.loaded.outline.definitions
             # A reference may use what it forbids, and then so may its edits.
-            parts = [replace(p, forbid=(), require=()) if rules.broken(p, session.loaded) else p for p in suite.parts]
+            broken = rules.broken_parts(suite, program_for(suite, reference, {}), sandbox)
+            parts = [replace(p, forbid=(), require=()) if p.name in broken else p for p in suite.parts]
             self.suite = replace(suite, parts=tuple(parts))
             self.written = [batch for p in parts for batch in self._batches(p, p.cases, session)]
             self.further = [batch for p in parts for batch in self._batches(p, further[p.name].cases, session)]
@@ -78,11 +79,11 @@ class Trier:
     def outcome(self, edit: Edit) -> Hole | Literal["caught", "alike"]:
         source = edit.source
         with self.sandbox.open(program_for(self.suite, source, {})) as session:
-            if any(rules.broken(part, session.loaded) for part in self.suite.parts):
-                return "caught"
             for batch in self._nearest_first(self.written, edit):
                 if next(self._failures(batch, session, source), None):
                     return "caught"
+            if rules.broken_parts(self.suite, program_for(self.suite, source, {}), self.sandbox):
+                return "caught"
             failures = (
                 (batch.part, attempt.case)
                 for batch in self._nearest_first(self.further, edit)

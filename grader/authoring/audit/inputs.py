@@ -17,7 +17,7 @@ from grader.exercise.generate import Drawing, input_of, with_generated
 from grader.model.suite import Case, Part, Suite
 from grader.sandbox import Sandbox
 from grader.verdict.judge import CheckerError, judge
-from grader.verdict.trials import program_for
+from grader.verdict.program import program_for
 
 DRAWS = 300
 VARIATIONS = 200

@@ -18,7 +18,7 @@ from grader.model.text import decode
 from grader.model.trial import Step
 from grader.sandbox import Sandbox
 from grader.verdict.judge import CheckerError, judge
-from grader.verdict.trials import program_for
+from grader.verdict.program import program_for
 
 # CPU time for the same work varies twofold, and a student's solution is seldom as quick as the teacher's.
 MARGIN = 3

@@ -17,7 +17,8 @@ from grader.model.errors import ExerciseError, Problem
 from grader.model.suite import Suite
 from grader.sandbox import Sandbox
 from grader.verdict import rules
-from grader.verdict.trials import program_for, run_parts
+from grader.verdict.program import program_for
+from grader.verdict.trials import run_parts
 
 FEW_INPUTS = 10
 MAX_REBUILDS = 3
@@ -124,8 +125,8 @@ def _rules(exercise: Exercise, suite: Suite, sandbox: Sandbox) -> tuple[list[Pro
     problems: list[Problem] = []
     notes: list[Problem] = []
     if exercise.reference is not None and any(part.forbid or part.require for part in suite.parts):
-        with sandbox.open(program_for(suite, exercise.reference, {})) as session:
-            broken = [(part, finding) for part in suite.parts for finding in rules.broken(part, session.loaded)]
+        by_name = rules.broken_parts(suite, program_for(suite, exercise.reference, {}), sandbox)
+        broken = [(part, finding) for part in suite.parts for finding in by_name.get(part.name, ())]
         file = exercise.reference_file or exercise.file
         for part, finding in broken:
             rule = finding.fields["rule"]
@@ -146,7 +147,7 @@ def _starter(exercise: Exercise, suite: Suite, starter: str, sandbox: Sandbox) -
             draft
             for draft, part in zip(exercise.parts, suite.parts, strict=True)
             if all(attempt.status == "passed" for attempt in attempts[part.name])
-            and not rules.broken(part, session.loaded)
+            and not rules.broken(part, program, session.loaded, attempts[part.name], sandbox)
         ]
     if len(passed) == len(suite.parts):
         message = "the starter already passes every case; take the solution out of it, or add cases"

@@ -16,7 +16,7 @@ from grader.model.errors import Problem
 from grader.model.suite import Case, Part, Suite
 from grader.sandbox import Sandbox
 from grader.verdict.judge import CheckerError, judge
-from grader.verdict.trials import program_for
+from grader.verdict.program import program_for
 
 _FENCE = re.compile(r"\s*(```|~~~)|.*</?pre\b")
 _PROMPT = re.compile(r"\s*>>> ")
@@ -122,7 +122,7 @@ class _Example:
         # An example may use an alias, or a name that the reference has only under an alias.
         names = {alias: (name, *aliases) for name, aliases in self.suite.names.items() for alias in aliases}
         names = {alias: others for alias, others in names.items() if "." not in others[0]} | self.suite.names
-        with sandbox.open(replace(program_for(self.suite, source, {}), names=names, uses=False)) as process:
+        with sandbox.open(replace(program_for(self.suite, source, {}), names=names)) as process:
             [seen] = observe(process, [written.case.trial], self.part.seconds)
         return seen
 

@@ -76,7 +76,7 @@ def find(
 
 def _can_be_mended(part: Part, loaded: Loaded, attempts: list[Attempt]) -> bool:
     present = not loaded.outline.faults if part.kind == "program" else part.name in loaded.found
-    return present and any(attempt.status == "failed" for attempt in attempts) and not rules.broken(part, loaded)
+    return present and any(attempt.status == "failed" for attempt in attempts)
 
 
 class _Mender:
@@ -141,12 +141,12 @@ class _Mender:
         with self._sandbox.open(program) as session:
             loaded = session.loaded
             stumbles = loaded.incidents and all(other.kind != "program" for other in self._suite.parts)
-            if stumbles or loaded.outline.faults or any(rules.broken(other, loaded) for other in parts):
+            if stumbles or loaded.outline.faults:
                 return -1
             attempts = run_parts(suite, program, session, self._sandbox, clock)
         budget.spend(clock.stops * part.seconds * 1e6)
         if all(attempt.status == "passed" for tried in attempts.values() for attempt in tried):
-            return None
+            return -1 if rules.broken_parts(suite, program, self._sandbox) else None
         return next((number for number, attempt in enumerate(attempts[part.name]) if attempt.status == "failed"), -1)
 
     def _finding(self, part: Part, repair: Repair, after: list[str], repaired: str) -> Finding:
