@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from copy import copy
 from typing import Any
 
-from .scopes import DEFINITIONS, effects
+from .scopes import DEFINITIONS, bound_by, effects
 
 LOOPS = (ast.For, ast.AsyncFor, ast.While)
 _BLOCKS = ("body", "orelse", "finalbody")
@@ -93,6 +93,7 @@ def _header(node: ast.AST) -> list[ast.AST]:
     for child in ast.iter_child_nodes(node):
         if isinstance(child, (ast.ExceptHandler, ast.match_case)):
             found += _header(child)
+            found += [ast.copy_location(ast.Name(name, ast.Store()), child) for name in bound_by(child)]
         elif not isinstance(child, ast.stmt):
             found.append(child)
     return found

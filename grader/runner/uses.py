@@ -142,7 +142,8 @@ class PartCode:
         called = {callee} | {each.id for each in node.args if isinstance(each, ast.Name) and callee == "map"}
         required = [rule for rule, aliases in self.aliases.items() if not called.isdisjoint(aliases)]
         self._note_all(required, file, node, scope, certain=False)
-        if _calls_itself(node, scope) or ("recursion" in self.require and scope.name.endswith(f".{callee}")):
+        may_recurse = "recursion" in self.require and scope.name.endswith(f".{callee}")
+        if may_recurse or _calls_itself(node, scope, file.top):
             self._note_all(["recursion"], file, node, scope, certain=False)
 
     def _note_all(self, rules: Collection[str], file: _File, node: ast.AST, scope: Scope, certain: bool) -> None:
@@ -203,15 +204,22 @@ def is_namesake(module: str, name: str) -> bool:
     return name in BUILT_IN_METHODS and module.partition(".")[0] in sys.stdlib_module_names
 
 
-def _calls_itself(call: ast.Call, scope: Scope) -> bool:
+def _calls_itself(call: ast.Call, scope: Scope, top: TopLevel) -> bool:
     function, callee = scope.function, call.func
     if not isinstance(function, FUNCTIONS):
         return False
     first = function.args.args[0].arg if function.args.args else None
     if isinstance(callee, ast.Attribute):
         return callee.attr == function.name and first == "self" and getattr(callee.value, "id", "") == first
-    is_global = scope.name == function.name and function.name not in scope.local
-    return getattr(callee, "id", "") == function.name and (is_global or scope.local.get(function.name) is function)
+    name = getattr(callee, "id", "")
+    if name in scope.local:
+        return scope.local[name] is function
+    called, waiting = {name}, [name]
+    while waiting:
+        for each in top.functions.get(waiting.pop(), ())[-1:]:
+            waiting += each.calls - called
+            called.update(waiting)
+    return scope.name in called
 
 
 def _own_attributes(nodes: list[ast.AST]) -> set[str]:

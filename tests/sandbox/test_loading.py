@@ -82,7 +82,8 @@ def test_functions_get_what_they_need_from_the_main_block(sandbox):
         def f(): return max(math.floor(pi), N, M)
         def g(): return asked
         if __name__ == '__main__':
-            import colorsys, math
+            import colorsys
+            import math
             from math import e, pi
             N = 4
             M = 9

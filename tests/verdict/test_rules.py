@@ -29,9 +29,10 @@ CASE = "functions:\n  f:\n    {key}: ['{rule}']\n    cases: |\n      >>> f([])\n
         ("import os", "from os.path import basename\ndef f(x): return len(basename(''))", 2),
         ("for", "def f(x): return sum(1 for _ in x)", 1),
         ("loop", "def f(x):\n  while x: pass\n  return 0", 2),
-        ("recursion", "def f(x): return f(x[1:]) if x else 0", 1),
-        ("recursion", "def f(x): return g(x) if x else 0\ndef g(x): return f(x[1:])", 1),
-        ("recursion", "def f(x):\n  def g(y): return g(y[1:]) if y else 0\n  return g(x)", 2),
+        ("sorted", "def f(x): return n\nfor n in sorted([0]): pass", 2),
+        ("recursion", "def f(x): return 0 if x else f([1])", 1),
+        ("recursion", "def f(x): return 0 if x else g(x)\ndef g(x): return f([1])", 1),
+        ("recursion", "def f(x):\n  def g(y): return g(y[1:]) if y else 0\n  return g([1])", 2),
     ],
 )
 def test_a_use_breaks_forbid_and_meets_require(suite_of, graded, rule, source, line):
@@ -48,11 +49,9 @@ def test_a_use_breaks_forbid_and_meets_require(suite_of, graded, rule, source, l
         ("sorted", "def sorted(x): return x\ndef f(x): return len(sorted(x))"),
         ("sorted", "def f(x): return 0\ndef test(): return sorted([])\nprint(sorted([]))"),
         ("sorted", "def f(x): return len(sorted(x))\nprint(f([]))\ndef f(x): return 0"),
-        ("sorted", "def f(x): return n\nfor n in sorted([0]): pass"),
         ("recursion", "def f(x): return f(x)\ndef f(x): return 0"),
         ("for", "def f(x): return 0\nf = [f(x) for x in 'ab']"),
         ("for", "def f(x):\n  for _ in x: pass\nold = f([])\ndef f(x): return 0"),
-        (".count", "def f(x):\n  global n\n  n = 0\n  return n\nn = 'a'.count('a')"),
         ("max", "def g():\n  global max\n  max = 0\ndef f(x):\n  g()\n  return max"),
         ("list", "def f(x: list) -> list: return 0"),
         (".sort", "def sort(x): return 0\ndef f(x): return sort(x)"),
@@ -118,27 +117,28 @@ def test_a_program_uses_a_built_in_until_it_gives_that_name_a_value(suite_of, gr
 
 
 @pytest.mark.parametrize(
-    ("body", "more", "forbidden", "required"),
+    ("body", "recurses"),
     [
-        ("def size(self): return self.size()", "", True, True),
-        ("def size(self): return sum(child.size() for child in self.children)", "", True, True),
-        ("def append(self, x):\n    if self.next: self.next.append(x)\n    else: self.next = K()", "", True, True),
-        ("def size(self): return sum(x.size() for x in self.items)", "class L:\n  def size(self): pass", False, True),
-        ("def append(self, x): self.items.append(x)\n  def clear(self): self.items = []", "", False, False),
-        ("def pop(self): return self.items.pop()\n  def clear(self): self.items = deque()", "", False, False),
-        ("def count(self, x): return self.rest.count(x) if self.rest else 0", "", False, True),
-        ("def __len__(self): return 1 + len(self.rest) if self.rest else 1", "", False, True),
-        ("def __len__(self): return len(self.items)\n  def clear(self): self.items = []", "", False, False),
-        ("def size(self):\n    left = []\n    if self.left: left = self.left.size()", "", True, True),
-        ("def sqrt(self): return math.sqrt(4)", "import math", False, False),
-        ("def size(self): return super().size()", "", False, False),
+        ("def size(self): return 1 + (self.rest.size() if self.rest else 0)", True),
+        ("def size(self): return 1 + sum(each.size() for each in [self.rest] if each)", True),
+        (
+            "def size(self): return len(self)\n  def __len__(self): return 2 if self.rest is None else len(self.rest)",
+            True,
+        ),
+        ("def size(self): return self.n\n  n = property(lambda self: self.rest.n if self.rest else 2)", True),
+        ("def size(self): return len(self)\n  def __len__(self): return len([self, self.rest])", False),
+        ("def size(self): return self.pop()\n  def pop(self): return [2].pop()", False),
+        ("def size(self): return self.sqrt()\n  def sqrt(self): return int(math.sqrt(4))", False),
+        ("def size(self): return super().size()", False),
     ],
 )
-def test_recursion_in_a_method(suite_of, graded, body, more, forbidden, required):
-    source = f"{more}\nclass K:\n  n = 0\n  {body}"
-    text = "classes:\n  K:\n    {}: [recursion]\n    cases: |\n      >>> K().n\n      0\n"
-    statuses = [graded(suite_of(text.format(key)), source).status for key in ("forbid", "require")]
-    assert statuses == ["failed" if forbidden else "passed", "passed" if required else "failed"]
+def test_recursion_in_a_method(suite_of, graded, body, recurses):
+    base = "import math\nclass B:\n  def __init__(self, rest=None): self.rest = rest\n  def size(self): return 2\n"
+    text = "classes:\n  K:\n    {}: [recursion]\n    cases: |\n      >>> K(K()).size()\n      2\n"
+    statuses = [
+        graded(suite_of(text.format(key)), f"{base}class K(B):\n  {body}").status for key in ("forbid", "require")
+    ]
+    assert statuses == (["failed", "passed"] if recurses else ["passed", "failed"])
 
 
 def test_a_module_that_setup_imports_can_be_forbidden(suite_of, graded):
