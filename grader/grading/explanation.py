@@ -1,5 +1,6 @@
 """The second call: why the parts fail."""
 
+import dataclasses
 import os
 
 from msgspec.structs import replace
@@ -20,6 +21,7 @@ def explanation(stage: Stage, sandbox: Sandbox) -> Stage:
         if execution.fails or execution.changes_arguments:
             result = replace(result, parts=_explained(result.parts, execution, sandbox))
         loaded = with_own_tests(execution.suite, execution.program, execution.loaded, sandbox)
+        execution = dataclasses.replace(execution, loaded=loaded)
         if loaded.outline.faults or loaded.incidents:
             from grader.diagnose import file_findings
 
