@@ -1,13 +1,5 @@
-"""Source and observations in, findings out. Nothing here runs a student's code. docs/feedback.md lists the rules."""
+"""Why a submission fails: its source and what it did go in, findings come out. docs/feedback.md lists the rules.
 
-from collections.abc import Sequence
-
-from grader.model.observation import Loaded
-from grader.model.result import Finding
-
-
-def file_findings(source: str, loaded: Loaded, of_parts: Sequence[Finding] | None = None) -> list[Finding]:
-    """What is wrong with the file as a whole. Given the parts' findings, it knows which faults cost points."""
-    from grader.diagnose import toplevel
-
-    return toplevel.findings(source, loaded, of_parts)
+`explain` gathers the `Evidence` for each kind of failure, and `ranking` asks the rules, which live in the folders and
+run nothing themselves. `proved` explains a repair that has been found.
+"""

@@ -1,41 +1,64 @@
 """All that a rule may look at."""
 
 import ast
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TypeVar
+from typing import Literal, Self, TypeVar
 
-from grader.diagnose import trees
-from grader.diagnose.code import Code, Function, called, parameters
+from grader.code.nodes import Function, called, parameters
+from grader.code.source import Source
+from grader.diagnose import failures, trees
+from grader.diagnose.expressions import evaluate
+from grader.diagnose.failures import Run
 from grader.diagnose.rule import short
-from grader.diagnose.runs import Run
+from grader.diagnose.steps import Executed, executed, quote
 from grader.model import values
-from grader.model.observation import Loaded, Observation, Raised
-from grader.model.recording import StepRecording, Variable
+from grader.model.attempt import Attempt
+from grader.model.observation import Loaded, Observation, Raised, SyntaxFault
+from grader.model.recording import Recording, StepRecording, Variable
 from grader.model.result import Finding
 from grader.model.suite import Part, Suite
+from grader.model.trial import Program
 from grader.model.values import Tree
 
 Placed = TypeVar("Placed", bound=ast.expr | ast.stmt)
+Effect = Literal["passes", "differs"]
+"""What became of the example when it was run in another way."""
+
+MAX_NODES = 8000
+"""About a thousand lines. Some rules take quadratic time, so a larger file is explained from its runs alone."""
 
 
-@dataclass
+@dataclass(frozen=True)
 class Work:
-    """One submission."""
+    """One submission, with what it did in the cases that a student may see."""
 
     suite: Suite
-    code: Code
+    program: Program
     loaded: Loaded
-    visible: dict[str, list[Run]]
+    visible: Mapping[str, list[Run]]
     """By part."""
+
+    @classmethod
+    def of(cls, suite: Suite, program: Program, loaded: Loaded, attempts: Mapping[str, Sequence[Attempt]]) -> Self:
+        return cls(suite, program, loaded, {part.name: failures.ran(attempts[part.name], part) for part in suite.parts})
+
+    @property
+    def faults(self) -> tuple[SyntaxFault, ...]:
+        return self.loaded.outline.faults
+
+    @cached_property
+    def code(self) -> Source:
+        left_out = [(fault.first, fault.last) for fault in self.faults]
+        return Source.read(self.program.source, left_out, max_nodes=MAX_NODES)
 
     def own_name(self, name: str) -> str:
         """The alias that the student chose, if any."""
         return self.loaded.found.get(name, name)
 
 
-@dataclass
+@dataclass(frozen=True)
 class Evidence:
     """Failures of one part that look alike. The cases are all visible, or all hidden."""
 
@@ -45,16 +68,34 @@ class Evidence:
     """Passed ones too."""
     symptom: str
     alike: list[Run]
-    """Smallest first."""
-    recorded: StepRecording | None = None
-    """The example's failing step, where it failed in the same way under the tracer."""
-    passes_alone: bool = False
-    """The example passes in a fresh process."""
-    copy_matters: bool = False
-    """The example ends otherwise with `shifting.over_a_copy`."""
+    """The example first."""
+    recording: Recording | None = None
+    """The example under the tracer, where it failed in the same way."""
+    alone: Effect | None = None
+    """The example in a fresh process, where that differs from what it did after the other cases."""
+    experiments: Mapping[str, Effect] = field(default_factory=dict)
+    """By name, those of `mistakes.experiments` that changed what the example does."""
 
     @property
-    def code(self) -> Code:
+    def recorded(self) -> StepRecording | None:
+        """The example's failing step."""
+        return self.recording.steps[self.example.step] if self.recording else None
+
+    @cached_property
+    def executed(self) -> list[Executed]:
+        """The statements that the example ran, in order, up to the end of its failing step or of the recording."""
+        return executed(self.code, self.recording.steps[: self.example.step + 1]) if self.recording else []
+
+    @property
+    def has_result(self) -> bool:
+        """The example ran to its end, and what it gave or printed is wrong."""
+        return self.symptom not in ("exception", "stop", "call", "arguments")
+
+    def quote(self, node: ast.expr | ast.stmt) -> str:
+        return quote(self.code, node)
+
+    @property
+    def code(self) -> Source:
         return self.work.code
 
     @property
@@ -134,23 +175,13 @@ class Evidence:
     def value(self, node: ast.expr) -> Tree:
         """What a simple expression was worth at the exception."""
         match node:
-            case ast.Name() | ast.Attribute() if variable := self.variables.get(ast.unparse(node)):
-                return values.parse(variable.value) if variable.value else trees.UNKNOWN
-            case ast.Constant(value=int() | str()):
-                return trees.literal(node)
-            case ast.UnaryOp(op=ast.USub(), operand=operand) if type(number := self.value(operand)) is int:
-                return -number
-            case ast.BinOp(
-                left=left, op=ast.Add() | ast.Sub() | ast.Mult() | ast.FloorDiv() | ast.Mod() as op, right=right
-            ):
-                return _arithmetic(self.value(left), op, self.value(right))
             case ast.Call(func=ast.Name(id="len"), args=[inner]) if (length := self.length(inner)) is not None:
                 return length
-            case ast.Subscript(value=inner, slice=place):
-                items, index = trees.sequence(self.value(inner)), self.value(place)
-                if items and type(index) is int and -len(items) <= index < len(items):
-                    return items[index]
-        return trees.UNKNOWN
+        return evaluate(node, self._variable)
+
+    def _variable(self, name: str) -> Tree:
+        variable = self.variables.get(name)
+        return values.parse(variable.value) if variable and variable.value else trees.UNKNOWN
 
     def length(self, node: ast.expr) -> int | None:
         variable = self.variables.get(ast.unparse(node))
@@ -167,16 +198,6 @@ class Evidence:
         tree = self.value(node)
         text = short(variable.text, 60) if variable else None if tree == trees.UNKNOWN else trees.show(tree)
         return None if text == ast.unparse(node) else text
-
-
-def _arithmetic(left: Tree, operator: ast.operator, right: Tree) -> Tree:
-    if type(left) is not int or type(right) is not int:
-        return trees.UNKNOWN
-    results = {ast.Add: left + right, ast.Sub: left - right, ast.Mult: left * right}
-    if right:
-        results |= {ast.FloorDiv: left // right, ast.Mod: left % right}
-    result = results.get(type(operator))
-    return result if result is not None and result.bit_length() < 64 else trees.UNKNOWN
 
 
 Rule = Callable[[Evidence], Finding | None]

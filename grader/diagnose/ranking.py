@@ -2,22 +2,24 @@
 
 from msgspec.structs import replace
 
-from grader.diagnose import (
-    calling,
-    differences,
-    edges,
-    exceptions,
-    form,
-    habits,
-    notation,
-    objects,
-    output,
-    stops,
-    workings,
-)
-from grader.diagnose.code import spans
+from grader.code.nodes import spans
+from grader.diagnose.calls import limits, signatures, special_methods
 from grader.diagnose.evidence import Evidence, Rule
-from grader.diagnose.rule import every, first, found, short
+from grader.diagnose.exceptions import expected, general
+from grader.diagnose.mistakes import (
+    branches,
+    classes,
+    conditions,
+    dependencies,
+    loops,
+    mutation,
+    names,
+    none_values,
+    state,
+    statements,
+)
+from grader.diagnose.results import arguments, collections, edge_cases, numbers, origin, output, patterns, returns
+from grader.diagnose.rule import every, first, found
 from grader.model.result import Finding
 
 MOST = 3
@@ -28,18 +30,40 @@ def checker_says(evidence: Evidence) -> Finding | None:
     return found("wrong-value", "checker", message=mismatch.message) if mismatch and mismatch.message else None
 
 
+WHOLE_STORIES: tuple[Rule, ...] = (
+    returns.unwritten,
+    signatures.unreadable_method,
+    state.keeps_state,
+    dependencies.fails_in_other_part,
+    general.in_helper_file,
+    *special_methods.RULES,
+)
+"""After one of these, there is nothing to add."""
+
+MISTAKES: tuple[Rule, ...] = (
+    dependencies.uses_failing_part,
+    *names.RULES,
+    *none_values.RULES,
+    *mutation.RULES,
+    *loops.RULES,
+    *conditions.RULES,
+    *statements.RULES,
+    *classes.RULES,
+)
+"""Each may add why the example fails."""
+
 BY_SYMPTOM: dict[str, tuple[Rule, ...]] = {
-    "call": (*calling.RULES, objects.text_method_gives_other, exceptions.any_exception),
-    "stop": stops.RULES,
-    "exception": (objects.text_method_gives_other, *exceptions.RULES),
-    "none": form.NONE,
-    "type": (form.wrong_type,),
-    "raises": exceptions.EXPECTED,
-    "text": (objects.no_text_method, *output.RULES),
+    "call": (*signatures.RULES, general.any_exception),
+    "stop": limits.RULES,
+    "exception": general.RULES,
+    "none": returns.NO_RESULT,
+    "type": (returns.wrong_type,),
+    "raises": expected.RULES,
+    "text": (branches.prints_other_answer, *output.RULES),
     "exit-code": (output.wrong_exit_code,),
-    "checker": (checker_says, form.wrong_type, output.missing_file),
-    "value": (objects.no_text_method, *differences.RULES),
-    "arguments": (form.changes_argument,),
+    "checker": (checker_says, returns.wrong_type, output.missing_file),
+    "value": (*patterns.RULES, *numbers.RULES, *collections.RULES),
+    "arguments": (arguments.changes_argument,),
 }
 """The first rule that finds something describes the failure."""
 
@@ -52,6 +76,7 @@ ROOT_CAUSES = (
     "none-from-method",
     "missing-return",
     "changed-while-looping",
+    "reads-overwritten",
     "return-in-loop",
     "reset-in-loop",
     "shared-rows",
@@ -62,6 +87,7 @@ ROOT_CAUSES = (
     "list-is-no-tuple",
     "no-effect",
     "unused-parameter",
+    "never-updated",
 )
 """These say why, so they go before the findings that say what."""
 AFTERTHOUGHTS = ("edge-case", "wrong-value", "defined-twice")
@@ -75,44 +101,63 @@ def rank(finding: Finding) -> int:
 
 def examine(evidence: Evidence) -> list[Finding]:
     """What there is to say about one kind of failure, the root cause first. Never nothing."""
-    stories = (calling.unreadable_method, workings.keeps_state, workings.fails_in_other_part)
-    if whole_story := first(stories, evidence):
-        findings = [whole_story]
-    else:
-        findings = list(every((workings.uses_failing_part, *habits.RULES, *notation.RULES, *objects.RULES), evidence))
-        leaning = next((finding.fields["other"] for finding in findings if finding.code == "depends-on"), None)
-        if leaning:
-            # What is wrong inside that function is told with its own part.
-            findings = [each for each in findings if not spans(evidence.code.definitions[leaning], each.line)]
-        # How a result differs says little where another function made it so.
-        if not leaning or evidence.symptom not in ("value", "type", "text"):
-            findings += filter(None, [first(BY_SYMPTOM[evidence.symptom], evidence)])
-            if all(rank(finding) >= 0 for finding in findings):
-                findings += every([edges.edge_case], evidence)
-        if findings and findings[0].code == "shadowed-builtin":
-            # A start value for the variable would not bring the built-in back.
-            findings = [finding for finding in findings if not finding.cause.startswith("unbound")]
-        if all(finding.code == "defined-twice" for finding in findings):
-            findings.append(first([differences.plain_difference], evidence) or found("wrong-value", "refused"))
-    return [named(finding, evidence) for finding in sorted(findings, key=rank)]
+    story = first(WHOLE_STORIES, evidence)
+    findings = [story] if story else sorted(_why_and_what(evidence), key=rank)
+    if not story and rank(findings[0]) >= 0:
+        findings[0] = first([lambda evidence: origin.traced_back(findings[0], evidence)], evidence) or findings[0]
+    return [named(finding, evidence) for finding in findings]
+
+
+def _why_and_what(evidence: Evidence) -> list[Finding]:
+    findings = list(every(MISTAKES, evidence))
+    if all(rank(finding) >= 0 for finding in findings):
+        findings += every([branches.never_updated], evidence)
+    other_part = next((finding.fields["other"] for finding in findings if finding.code == "depends-on"), None)
+    if other_part:
+        # What is wrong inside that function is told with its own part.
+        findings = [each for each in findings if not spans(evidence.code.definitions[other_part], each.line)]
+    # How a result differs says little where another function made it so.
+    if not other_part or evidence.symptom not in ("value", "type", "text"):
+        findings += filter(None, [first(BY_SYMPTOM[evidence.symptom], evidence)])
+        if all(rank(finding) >= 0 for finding in findings):
+            findings += every([edge_cases.edge_case], evidence)
+    if any(finding.code == "shadowed-builtin" for finding in findings):
+        # A start value for the variable would not bring the built-in back.
+        findings = [finding for finding in findings if not finding.cause.startswith("unbound")]
+    if all(finding.code == "defined-twice" for finding in findings):
+        findings.append(first([collections.plain_difference], evidence) or found("wrong-value", "refused"))
+    return findings
 
 
 def named(finding: Finding, evidence: Evidence) -> Finding:
     return replace(finding, fields={"name": evidence.name, **finding.fields})
 
 
-def merge(examined: list[tuple[Evidence, list[Finding]]]) -> tuple[Evidence, list[Finding]]:
-    """The failure to show, and the few findings to give. Those about another failure say which one."""
-    (lead, findings), *rest = sorted(examined, key=lambda pair: min(rank(pair[1][0]), 1))
-    if findings[0].code in ("keeps-state", "depends-on", "syntax-error"):
-        return lead, findings[:MOST]
+Examined = tuple[Evidence, list[Finding]]
+
+
+def merge(examined: list[Examined]) -> list[Examined]:
+    """The failures to show, the one to start with first, and the few findings to give of each."""
+    (lead, findings), *rest = sorted(examined, key=lambda pair: _urgency(pair, examined))
+    if findings[0].code in ("keeps-state", "depends-on", "syntax-error") or findings[0].cause == "unwritten":
+        return [(lead, findings[:MOST])]
     others = [
-        about_other(finding, evidence)
+        (evidence, [finding])
         for evidence, more in rest
         if _is_news(more[0], findings) or more[0].code != "none-from-method"
         for finding in [finding for finding in more[:2] if _is_news(finding, findings)][:1]
     ]
-    return lead, findings[: MOST - len(others)] + others
+    return [(lead, findings[: MOST - len(others)]), *others]
+
+
+def _urgency(pair: Examined, examined: list[Examined]) -> int:
+    evidence, (finding, *_) = pair
+    # Running out of time on a large input may only follow from what is wrong on a smaller one.
+    if evidence.symptom == "stop" and finding.cause in limits.MAYBE_SLOW:
+        earlier = evidence.runs[: min(map(evidence.runs.index, evidence.alike))]
+        if any(run in earlier for other, _ in examined for run in other.alike):
+            return 2
+    return min(rank(finding), 1)
 
 
 def _is_news(finding: Finding, told: list[Finding]) -> bool:
@@ -125,16 +170,8 @@ def _is_news(finding: Finding, told: list[Finding]) -> bool:
             and finding.line == earlier.fields["loop"]
         )
         same_call = earlier.code == "none-from-method" and (finding.cause, finding.line) == ("method", earlier.line)
+        same_branch = earlier.code == "never-updated" and finding.code in ("constant-result", "returns-input")
         same_end = earlier.code == "missing-return" and (finding.code, finding.line) == ("returns-none", earlier.line)
-        if same_kind or same_loop or same_call or same_end:
+        if same_kind or same_loop or same_call or same_end or same_branch:
             return False
     return True
-
-
-def about_other(finding: Finding, evidence: Evidence) -> Finding:
-    run = evidence.example
-    if run.source:
-        steps = "; ".join(step.source or "" for step in run.case.trial.steps[: run.step + 1])
-        return replace(finding, fields={**finding.fields, "other_call": short(steps, 160)})
-    given = run.case.trial.stdin or " ".join(run.case.trial.steps[run.step].argv)
-    return replace(finding, fields={**finding.fields, "other_input": short(repr(given.rstrip("\n")), 160)})

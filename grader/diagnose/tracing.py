@@ -8,14 +8,14 @@ from typing import Annotated
 import msgspec
 from msgspec.structs import replace
 
-from grader.code.parsing import parse
+from grader.code.source import Source
 from grader.model.base import Data
 from grader.model.observation import Observation
 from grader.model.recording import Endless, Failure, Loop, Moment, Recording, Return, StepRecording
 from grader.model.result import TraceRow
 from grader.model.suite import Case, Suite
 from grader.model.trial import Program
-from grader.sandbox import Sandbox
+from grader.sandbox import Session
 
 MAX_CHARACTERS = 2_000_000
 MIN_TURNS = 3
@@ -23,6 +23,7 @@ MIN_TURNS = 3
 _Count = Annotated[int, msgspec.Meta(ge=0, le=1 << 20)]
 _Short = Annotated[str, msgspec.Meta(max_length=100)]
 _Variables = msgspec.Meta(max_length=32)
+_Rows = msgspec.Meta(max_length=256)
 _Few = msgspec.Meta(max_length=64)
 
 
@@ -32,6 +33,7 @@ class _Row(Data, frozen=True):
     function: _Short
     variables: Annotated[dict[_Short, Annotated[str, msgspec.Meta(max_length=500)]], _Variables]
     returned: Annotated[str, msgspec.Meta(max_length=500)] | None
+    depth: _Count = 1
 
 
 class _State(Data, frozen=True, array_like=True):
@@ -55,31 +57,27 @@ class _Written(Data, frozen=True):
 
     arcs: Annotated[list[tuple[_Count, _Count, _Count]], msgspec.Meta(max_length=25_000)]
     path: Annotated[tuple[tuple[_Count, _Count], ...], msgspec.Meta(max_length=400)]
-    rows: Annotated[list[_Row], _Few]
+    rows: Annotated[list[_Row], _Rows]
     calls: Annotated[tuple[Moment, ...], _Few]
     returns: Annotated[tuple[Return, ...], _Few]
     failure: Failure | None
     running: Annotated[list[_Running], _Few] | None
-    outer_rows: Annotated[list[_Row], _Few] = []
+    outer_rows: Annotated[list[_Row], _Rows] = []
     """Those of the outermost call alone, where it calls other functions."""
 
 
-def record(suite: Suite, program: Program, case: Case, sandbox: Sandbox) -> Recording | None:
-    """What the case does in a fresh process. None for a hidden case, and where nothing could be recorded."""
+def record(session: Session, case: Case, seconds: float, code: Source) -> Recording | None:
+    """What the case does, line by line. None for a hidden case, and where nothing could be recorded."""
     if case.kind == "hidden":
         return None
-    seconds = max([suite.limits.seconds, *(part.seconds for part in suite.parts if case in part.cases)])
-    with sandbox.open(program) as session:
-        observations = next(iter(session.run([replace(case.trial, trace=True)], seconds)), ())
-        faults = session.loaded.outline.faults
+    (observations,) = list(session.run([replace(case.trial, trace=True)], seconds)) or [()]
     if not any(observation.trace for observation in observations):
         return None
-    tree = parse(program.source, [(fault.first, fault.last) for fault in faults]) or ast.Module([], [])
-    last_line = program.source.count("\n") + 1
     steps = []
     for step, observation in zip(case.trial.steps, observations, strict=False):
-        steps.append(read(step.source, observation, tree, last_line))
+        steps.append(read(step.source, observation, code.tree, len(code.lines)))
         if not steps[-1].complete:
+            session.restart()
             break
     return Recording(case, tuple(steps))
 
@@ -165,7 +163,7 @@ def _rows(rows: list[_Row], complete: bool) -> tuple[TraceRow, ...]:
         skipped = max(row.index - previous - 1, 0)
         if skipped and not complete:
             break
-        shown.append(TraceRow(row.line, row.function, row.variables, row.returned, skipped))
+        shown.append(TraceRow(row.line, row.function, row.variables, row.returned, skipped, row.depth))
     return tuple(shown)
 
 

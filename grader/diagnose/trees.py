@@ -1,10 +1,11 @@
-"""Questions about parsed values. They stay trees: see `model.values` for why."""
+"""Questions about parsed values. They stay trees, because a set or dict of a student's keys can be made very slow."""
 
 import ast
 import json
 from collections import Counter
 from collections.abc import Iterable
 
+from grader.code.source import Source
 from grader.diagnose.rule import short
 from grader.model import values
 from grader.model.values import Tree, Value
@@ -19,6 +20,14 @@ def literal(node: ast.expr) -> Tree:
         return values.parse(Value(encode(ast.literal_eval(node))))
     except (ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
         return UNKNOWN
+
+
+def from_text(text: str) -> Tree:
+    """The value that the tracer wrote as this short text. Unknown for an object, and for a text that was cut off."""
+    match Source.read(text).tree.body:
+        case [ast.Expr(value=node)] if "…" not in text:
+            return literal(node)
+    return UNKNOWN
 
 
 def kind(tree: Tree) -> str:

@@ -1,18 +1,32 @@
 """Why Python cannot read a line. Its own messages differ by version, so most rules look at the line too."""
 
+import ast
+import builtins
+import difflib
 import keyword
+import math
 import re
-from collections.abc import Callable
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-
+from itertools import pairwise, permutations
+from typing import Any
+from msgspec.structs import replace
 from grader.diagnose.rule import first, found, short
 from grader.model.observation import SyntaxFault
 from grader.model.result import Finding
 
 _STRING_OR_COMMENT = r"""("(?:\\.|[^"\\])*+"|'(?:\\.|[^'\\])*+')|#.*"""
+
+
 _HEADER = r"(if|elif|else|for|while|def|class|try|except|finally|with)\b"
+
+
 _OPERATORS = {"=<": "<=", "=>": ">=", "<>": "!=", "=!": "!=", "===": "==", "&&": "and", "||": "or"}
+
+
 _LOOKALIKES = {"\u00d7": "*", "÷": "/", "≤": "<=", "≥": ">=", "≠": "!=", "\u2212": "-", "\u2013": "-", "²": "** 2"}
 
 
@@ -48,6 +62,29 @@ def _written(cause: str, pattern: str) -> Rule:
 
 def too_complex(line: Unreadable) -> Finding | None:
     return line.finding("too-complex") if line.fault.kind == "TooComplex" or line.says("^too many") else None
+
+
+_NEWER_SYNTAX = (
+    ("3.11", "except-star", r"^\s*except\s*\*\s*[\w(]"),
+    ("3.12", "type-alias", r"^\s*type\s+\w+(?:\[.*\])?\s*=[^=]"),
+    ("3.12", "type-parameters", r"^\s*(?:(?:async\s+)?def\s+\w+\[[^\]]+\]\(|class\s+\w+\[[^\]]+\][(:])"),
+    ("3.12", "quotes", r"""\b[fF]r?(["'])(?:(?!\1).)*\{(?:(?!\1)[^{}])*\1(?:(?!\1).)*\1[^{}]*\}.*\1"""),
+    ("3.12", "backslash", r"""\b[fF]r?["'].*\{[^{}]*["'][^{}]*\\[^{}]*["'][^{}]*\}"""),
+    ("3.14", "except-list", r"^\s*except\s+[\w.]+(?:\s*,\s*[A-Z][\w.]*)+\s*:"),
+)
+"""The version of Python that brought it, its name in the words, and what it looks like."""
+
+
+def newer_python(line: Unreadable) -> Finding | None:
+    running = line.fault.python
+    for needs, feature, pattern in _NEWER_SYNTAX if running else ():
+        if _minor(running) < _minor(needs) and re.search(pattern, line.text[:200]):
+            return line.finding("newer-python", feature=feature, needs=needs, running=running)
+    return None
+
+
+def _minor(version: str) -> int:
+    return int(version.split(".")[1])
 
 
 def strange_character(line: Unreadable) -> Finding | None:
@@ -106,6 +143,7 @@ def stray_branch(line: Unreadable) -> Finding | None:
 
 RULES: tuple[Rule, ...] = (
     too_complex,
+    newer_python,
     _written("prompt", r"^(?:>>>|\.\.\.\s+\w)"),
     _written("fence", r"^```"),
     _said("curly-quotes", "invalid character '(?P<character>[\u2018\u2019\u201c\u201d\u201e\u00b4])'"),

@@ -1,16 +1,31 @@
 """TypeError: a value is used in a way that its type does not allow."""
 
 import ast
-
+import builtins
+import difflib
+import keyword
+import math
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise, permutations
+from typing import Any
+from msgspec.structs import replace
+from grader.code.nodes import called, each, parameters, within
 from grader.diagnose import trees
-from grader.diagnose.code import called, each, parameters, within
 from grader.diagnose.evidence import Evidence, Rule
-from grader.diagnose.messages import says
-from grader.diagnose.nones import last_assigned
+from grader.diagnose.exceptions.messages import says
+from grader.diagnose.mistakes.none_values import last_assigned
 from grader.diagnose.rule import found, short
+from grader.model import values
 from grader.model.result import Finding
 
 _FUNCTIONS = ("builtin_function_or_method", "function", "method", "type", "method_descriptor")
+
+
 _NUMBERS = ("int", "float")
 
 
@@ -18,8 +33,8 @@ def _about(evidence: Evidence, cause: str, node: ast.expr | None, kind: str, **f
     """A finding about one expression, with its value where that is known."""
     source = last_assigned(evidence, node) if cause == "not-called" and isinstance(node, ast.Name) else None
     if isinstance(source, ast.Attribute):  # The brackets are missing where the variable got its value.
-        return found("exception", cause, source.lineno, written=evidence.code.text(source))
-    written = evidence.code.text(node) if node else None
+        return found("exception", cause, source.lineno, written=evidence.quote(source))
+    written = evidence.quote(node) if node else None
     value = evidence.shown(node) if node and kind != "NoneType" else None
     return found("exception", cause, evidence.line, written=written, value=value, type=kind, **fields)
 
@@ -60,7 +75,7 @@ def not_iterable(evidence: Evidence) -> Finding | None:
         test = evidence.culprit(ast.Compare)
         return _about(evidence, "not-iterable", test.comparators[-1] if test else None, kind)
     if (addition := evidence.culprit(ast.AugAssign)) and isinstance(addition.op, ast.Add):
-        return _about(evidence, "add-item", addition.value, kind, variable=evidence.code.text(addition.target))
+        return _about(evidence, "add-item", addition.value, kind, variable=evidence.quote(addition.target))
     function, argument = _only_argument(evidence)
     if function == "extend":
         return _about(evidence, "extend-item", argument, kind)
@@ -120,7 +135,7 @@ def wrong_operands(evidence: Evidence) -> Finding | None:
             sides = [one, other]
         case ast.AugAssign(target=target, value=other):
             sides = [target, other]
-    values = [f"{evidence.code.text(side)} = {text}" for side in sides if (text := evidence.shown(side))]
+    values = [f"{evidence.quote(side)} = {text}" for side in sides if (text := evidence.shown(side))]
     cause = "compare" if operator[0] in "<>" else "operands"
     if left in _FUNCTIONS or right in _FUNCTIONS:
         return _about(evidence, "not-called", sides[right in _FUNCTIONS] if sides else None, "function")
@@ -135,7 +150,7 @@ def wrong_operands(evidence: Evidence) -> Finding | None:
         operator=operator,
         left=left,
         right=right,
-        written=evidence.code.text(node) if node else None,
+        written=evidence.quote(node) if node else None,
         values=values,
         reads=any(_was_typed(evidence, side) for side in sides),
         gets=any(_gets(evidence, side) for side, kind in zip(sides, (left, right), strict=False) if kind == "NoneType"),
@@ -151,7 +166,7 @@ def wrong_index_type(evidence: Evidence) -> Finding | None:
     if node and isinstance(node.slice, ast.Tuple):
         rows = trees.sequence(evidence.value(node.value))
         if rows and trees.kind(rows[0]) in ("list", "tuple"):
-            nested = evidence.code.text(node.value) + "".join(f"[{evidence.code.text(i)}]" for i in node.slice.elts)
+            nested = evidence.quote(node.value) + "".join(f"[{evidence.quote(i)}]" for i in node.slice.elts)
     return _about(
         evidence, "index-type", node.slice if node else None, match[1], divides=evidence.divides, nested=nested
     )

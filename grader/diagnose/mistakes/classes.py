@@ -1,12 +1,23 @@
-"""Slips in a class that Python lets pass. They may lie in an earlier step than the one that fails."""
+"""Mistakes in a class that Python lets pass. They may lie in an earlier step than the one that fails."""
 
 import ast
+import builtins
+import difflib
+import keyword
+import math
 import re
-from collections.abc import Iterator
-
-from grader.diagnose.code import Function, called, each, names_read, parameters, stores, within
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise, permutations
+from typing import Any
+from msgspec.structs import replace
+from grader.code.nodes import Function, called, each, parameters, within
+from grader.code.scopes import names_read, stores
 from grader.diagnose.evidence import Evidence, Rule
-from grader.diagnose.messages import says
+from grader.diagnose.exceptions.messages import says
 from grader.diagnose.rule import found
 from grader.model.result import Finding
 
@@ -59,32 +70,6 @@ def constructor_ignores(evidence: Evidence) -> Finding | None:
                 if name not in read and not stores(method, name):
                     return found("unused-parameter", "default", method.lineno, name="__init__", parameter=name)
     return None
-
-
-def text_method_gives_other(evidence: Evidence) -> Finding | None:
-    if not (match := says(evidence.raised, "TypeError", r"^(__\w+__) returned non-string \(type (\w+)\)")):
-        return None
-    methods = [function for function in evidence.code.functions if function.name == match[1]]
-    if len(methods) != 1:
-        return None
-    prints = any(called(node) == "print" for node in within(methods[0]))
-    return found("wrong-type", "text-method", methods[0].lineno, name=match[1], actual=match[2], prints=prints)
-
-
-def no_text_method(evidence: Evidence) -> Finding | None:
-    """`print(thing)` shows Python's own `<... object at 0x...>`."""
-    run = evidence.example
-    text = run.seen.output or (run.actual if type(run.actual) is str else "")
-    match = re.fullmatch(r"<\w+\.(\w+) object at 0x\w+>\n?", text)
-    owner = evidence.code.definitions.get(match[1]) if match else None
-    name = {"print": "__str__", "str": "__str__", "repr": "__repr__"}.get(called(run.call) or "")
-    if not name or not isinstance(owner, ast.ClassDef) or name in _methods(owner):
-        return None
-    for written, method in _methods(owner).items():
-        if written.strip("_").lower() == name.strip("_"):
-            return found("misspelled-function", "method", method.lineno, name=name, written=written)
-    astray = evidence.code.definitions.get(name)
-    return found("missing-function", "method", astray.lineno if astray else None, name=name, owner=owner.name)
 
 
 RULES: tuple[Rule, ...] = (local_for_attribute, constructor_ignores)

@@ -1,16 +1,28 @@
-"""The form of the result: printed, missing, or of another type."""
+"""The result is printed, missing or of another type."""
 
 import ast
-
+import builtins
+import difflib
+import keyword
+import math
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise, permutations
+from typing import Any
+from msgspec.structs import replace
+from grader.code.nodes import Function, called, each
+from grader.code.scopes import names_read
 from grader.diagnose import trees
-from grader.diagnose.code import Function, called, each, mutations, names_read
 from grader.diagnose.evidence import Evidence, Rule
-from grader.diagnose.nones import about_method, gives_none, source_of_none
+from grader.diagnose.mistakes.none_values import about_method, gives_none, source_of_none
 from grader.diagnose.rule import found
-from grader.diagnose.runs import Run
+from grader.diagnose.failures import Run
 from grader.model import values
 from grader.model.result import Finding
-
 
 def _valued_returns(function: Function) -> list[ast.Return]:
     return [node for node in each(ast.Return, function) if node.value]
@@ -37,6 +49,23 @@ def return_line(evidence: Evidence) -> int | None:
     return returns[0].lineno if len(returns) == 1 else None
 
 
+def _is_placeholder(statement: ast.stmt) -> bool:
+    match statement:
+        case ast.Return(value=None | ast.Constant(value=None)):
+            return True
+        case ast.Raise(exc=ast.Name(id="NotImplementedError") | ast.Call(func=ast.Name(id="NotImplementedError"))):
+            return True
+    return _idle(statement)
+
+
+def unwritten(evidence: Evidence) -> Finding | None:
+    """The body holds only what a starter file has: a docstring, `pass`, `...` or a bare `return`."""
+    function = evidence.function
+    if function and evidence.symptom != "call" and all(map(_is_placeholder, function.body)):
+        return found("returns-none", "unwritten", function.lineno, name=function.name)
+    return None
+
+
 def prints_instead(evidence: Evidence) -> Finding | None:
     function = evidence.function
     if not evidence.seen.output.strip():
@@ -47,7 +76,7 @@ def prints_instead(evidence: Evidence) -> Finding | None:
     line = (
         max(ran, key=lambda line: -order[::-1].index(line)) if ran else prints[0].lineno if len(prints) == 1 else None
     )
-    returned = any(isinstance(next(evidence.code.around(node)), ast.Return) and node.lineno == line for node in prints)
+    returned = any(isinstance(evidence.code.parents[node], ast.Return) and node.lineno == line for node in prints)
     if returned:
         return found("prints-instead-of-returns", "return-print", line)
     right = _prints_answer(evidence.example)
@@ -73,7 +102,7 @@ def drops_result(evidence: Evidence) -> Finding | None:
     for statement in evidence.code.at(ast.Expr, returned.line):
         own = [function for function in evidence.code.functions if function.name == called(statement.value)]
         if own and _valued_returns(own[0]) and not gives_none(evidence, statement.value):
-            return found("returns-none", "dropped", returned.line, written=evidence.code.text(statement))
+            return found("returns-none", "dropped", returned.line, written=evidence.quote(statement))
     return None
 
 
@@ -81,8 +110,6 @@ def has_no_return(evidence: Evidence) -> Finding | None:
     function = evidence.function
     if not function or function.decorator_list or _valued_returns(function):
         return None
-    if all(map(_idle, function.body)):
-        return found("returns-none", "unwritten", function.lineno)
     if each(ast.Return, function):
         return None
     inner = next((node.name for node in function.body if isinstance(node, Function) and _valued_returns(node)), None)
@@ -113,12 +140,12 @@ def any_none(evidence: Evidence) -> Finding:
         if node.value is None:
             return found("returns-none", "bare", node.lineno)
         if evidence.recorded:
-            written = None if isinstance(node.value, ast.Constant) else evidence.code.text(node.value)
+            written = None if isinstance(node.value, ast.Constant) else evidence.quote(node.value)
             return found("returns-none", "explicit", node.lineno, written=written)
     return found("returns-none")
 
 
-NONE: tuple[Rule, ...] = (
+NO_RESULT: tuple[Rule, ...] = (
     prints_instead,
     returns_result_of_method,
     drops_result,
@@ -129,79 +156,32 @@ NONE: tuple[Rule, ...] = (
 
 
 def wrong_type(evidence: Evidence) -> Finding | None:
-    run = evidence.example
-    if not run.mismatch or not run.mismatch.types:
+    mismatch = evidence.example.mismatch
+    if not mismatch or not mismatch.types:
         return None
-    wanted, actual = (kind[:40] for kind in run.mismatch.types)
+    wanted, actual = (kind[:40] for kind in mismatch.types)
     divides = (wanted, actual) == ("int", "float") and evidence.divides
-    cause = "default"
-    if run.mismatch.path or trees.kind(run.actual) == trees.kind(run.wanted):
-        cause = "item"
-    elif isinstance(run.expression, ast.Name | ast.Attribute):
-        cause = "variable"
-    elif wanted == "NoneType":
-        cause = "unwanted"
-    elif actual in ("builtin_function_or_method", "function", "method"):
-        returns = evidence.code.at(ast.Return, return_line(evidence))
-        itself = any(isinstance(node.value, ast.Name) and node.value.id == evidence.name for node in returns)
-        cause = "itself" if itself else "not-called"
-    elif actual == "str" and run.actual == values.show_tree(run.wanted):
-        cause = "as-text"
-    elif divides:
-        cause = "division"
-    elif all(trees.keys(trees.items(each.actual) or []) == [trees.key(each.wanted)] for each in evidence.alike):
-        cause = "wrapped"
     # One tiny input proves little: an empty list and an empty tuple hold the same.
     others = [other for other in evidence.runs if other.mismatch and not other.mismatch.only_types]
-    right = run.mismatch.only_types and not any(other.seen.value or len(evidence.alike) == 1 for other in others)
+    right = mismatch.only_types and not any(other.seen.value or len(evidence.alike) == 1 for other in others)
     right = right and actual not in ("set", "frozenset")  # Converting a set does not bring the order back.
+    cause = _why_other_type(evidence, wanted, actual) or ("division" if divides else "default")
     return found("wrong-type", cause, return_line(evidence), wanted=wanted, actual=actual, right=right, divides=divides)
 
 
-def changes_argument(evidence: Evidence) -> Finding | None:
+def _why_other_type(evidence: Evidence, wanted: str, actual: str) -> str | None:
     run = evidence.example
-    wanted = {change.argument: change for change in run.expected.changes}
-    if evidence.part.arguments == "compare":
-        made = {change.argument: change for change in run.seen.changes}
-        for argument, change in wanted.items():
-            after = made[argument].after if argument in made else None
-            if after != change.after:
-                parameter = evidence.parameter(argument)
-                return found(
-                    "changes-argument",
-                    "otherwise" if after else "not-changed",
-                    parameter=parameter,
-                    tries=bool(evidence.function and parameter and mutations(evidence.function.body, parameter)),
-                    wanted=values.show(change.after, 60),
-                    after=after and values.show(after, 60),
-                )
-    for change in run.seen.changes:
-        if change.argument not in wanted or evidence.part.arguments == "unchanged":
-            parameter = evidence.parameter(change.argument)
-            return found(
-                "changes-argument",
-                "default" if evidence.part.arguments else "remark",
-                _changing_line(evidence, parameter),
-                parameter=parameter,
-                before=values.show(change.before, 60),
-                after=values.show(change.after, 60),
-                has_object='["object"' in change.before,
-            )
-    if run.seen.returned_argument is not None and evidence.part.arguments == "unchanged":
-        parameter = evidence.parameter(run.seen.returned_argument)
-        return found("changes-argument", "returned", return_line(evidence), parameter=parameter)
-    return None
-
-
-def _changing_line(evidence: Evidence, parameter: str | None) -> int | None:
-    """Where the list is changed, if only one line can be meant."""
-    if not evidence.function or not parameter:
-        return None
-    names = {parameter}
-    for node in each(ast.Assign, evidence.function):
-        sources = [node.value.body, node.value.orelse] if isinstance(node.value, ast.IfExp) else [node.value]
-        if names & set(map(ast.unparse, sources)):
-            names |= set(map(ast.unparse, node.targets))
-    changes = [node for name in names for node in mutations(evidence.function.body, name)]
-    lines = sorted({node.lineno for node in changes if evidence.times(node) or not evidence.recorded})
-    return lines[0] if len(lines) == 1 or (lines and evidence.recorded) else None
+    if (run.mismatch and run.mismatch.path) or trees.kind(run.actual) == trees.kind(run.wanted):
+        return "item"
+    if isinstance(run.expression, ast.Name | ast.Attribute):
+        return "variable"
+    if wanted == "NoneType":
+        return "unwanted"
+    if actual in ("builtin_function_or_method", "function", "method"):
+        returns = evidence.code.at(ast.Return, return_line(evidence))
+        itself = any(isinstance(node.value, ast.Name) and node.value.id == evidence.name for node in returns)
+        return "itself" if itself else "not-called"
+    if actual == "str" and run.actual == values.show_tree(run.wanted):
+        return "as-text"
+    wrapped = all(trees.keys(trees.items(each.actual) or []) == [trees.key(each.wanted)] for each in evidence.alike)
+    return "wrapped" if wrapped else None

@@ -1,158 +1,58 @@
-"""Exceptions from asking for what is not there: an index, a key, a name, an attribute, a module or a file."""
+"""NameError, AttributeError and the like: a name, attribute, module or file that is not there."""
 
 import ast
 import builtins
-
-from grader.diagnose.calling import nearest
-from grader.diagnose.code import RESIZING, Function, called, each, names_read, parameters, stores, within
+import difflib
+import keyword
+import math
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise, permutations
+from typing import Any
+from msgspec.structs import replace
+from grader.code.nodes import RESIZING, Function, called, each, parameters, within
+from grader.code.scopes import names_read, stores
+from grader.diagnose.file.left_out import binds
+from grader.diagnose.spelling import nearest
 from grader.diagnose.evidence import Evidence, Rule
-from grader.diagnose.messages import missing_module, says, undefined_name
-from grader.diagnose.objects import attribute_names
+from grader.diagnose.exceptions.messages import missing_module, says, undefined_name, unbound_name
+from grader.diagnose.mistakes.classes import attribute_names
 from grader.diagnose.rule import found, short
 from grader.model.result import Finding
 
 _OTHER_LANGUAGES = {"true": "True", "false": "False", "null": "None", "none": "None", "length": "len"}
+
+
 _FROM_MODULES = {
     **dict.fromkeys(("sqrt", "pi", "floor", "ceil", "sin", "cos", "tan", "log", "exp", "factorial", "gcd"), "math"),
     **dict.fromkeys(("randint", "shuffle", "choice"), "random"),
     **dict.fromkeys(("Counter", "OrderedDict", "defaultdict", "deque"), "collections"),
     "reduce": "functools",
 }
+
+
 _COMMON_MODULES = ("math", "random", "sys", "os", "re", "itertools", "collections", "datetime", "heapq", "csv", "json")
+
+
 _TYPES = {kind.__name__: kind for kind in (int, float, str, list, tuple, set, dict, range)}
+
+
 _METHODS = {("list", "add"): "append", ("list", "push"): "append", ("set", "append"): "add", ("list", "find"): "index"}
-
-
-def _subscript(evidence: Evidence) -> ast.Subscript | None:
-    if node := evidence.culprit(ast.Subscript):
-        return node
-    # Python 3.10 does not say where on the line it was. One index that is out of range will do.
-    outside = {
-        ast.unparse(node): node
-        for node in evidence.code.at(ast.Subscript, evidence.line)
-        if type(index := evidence.value(node.slice)) is int
-        and (length := evidence.length(node.value)) is not None
-        and not -length <= index < length
-    }
-    return next(iter(outside.values())) if len(outside) == 1 else None
-
-
-def _later_guard(evidence: Evidence, variable: str) -> int | None:
-    """The line of a test for being empty that comes too late."""
-    forms = [f"not {variable}", f"len({variable}) == 0", *(f"{variable} == {empty}" for empty in ("[]", "()", "''"))]
-    for choice in each(ast.If, evidence.code.scope_at(evidence.line)):
-        tests = choice.test.values if isinstance(choice.test, ast.BoolOp) else [choice.test]
-        if (
-            choice.lineno > (evidence.line or 0)
-            and not evidence.times(choice)
-            and set(map(ast.unparse, tests)) & set(forms)
-        ):
-            return choice.lineno
-    return None
-
-
-def _counting_loop(evidence: Evidence, node: ast.Subscript) -> int | None:
-    """The line of the loop whose bounds let this index through."""
-    for loop in evidence.code.loops_at(evidence.line):
-        counter = loop.test if isinstance(loop, ast.While) else loop.target
-        if loop.lineno != evidence.line and names_read(node.slice) & {name.id for name in each(ast.Name, [counter])}:
-            return loop.lineno
-    return None
-
-
-def index_out_of_range(evidence: Evidence) -> Finding | None:
-    match = says(evidence.raised, "IndexError", r"^(?!pop)(\w+) (assignment |object )?index out of range")
-    if not match:
-        return None
-    node = _subscript(evidence)
-    length = evidence.length(node.value) if node else None
-    index = evidence.value(node.slice) if node else None
-    written = evidence.code.text(node) if node else None
-    if not node or length is None or (length and not (type(index) is int and not -length <= index < length)):
-        return found("exception", "index-unknown", evidence.line, written=written)
-    variable = evidence.code.text(node.value)
-    if isinstance(node.ctx, ast.Store) and index == length:
-        return found("exception", "index-assign", evidence.line, written=written, variable=variable, length=length)
-    if length == 0:
-        guard = _later_guard(evidence, ast.unparse(node.value))
-        scope = evidence.code.scope_at(evidence.line)
-        # A list that the function itself starts empty says nothing about a loop's bounds.
-        fresh = f"{variable} = []" in map(ast.unparse, each(ast.Assign, scope))
-        loop = None if fresh else _counting_loop(evidence, node)
-        fields = {"guard": guard, "loop": loop, "built": bool(stores(scope, variable))}
-        return found("exception", "index-empty", evidence.line, written=written, variable=variable, **fields)
-    asked = f"{variable}[{index}]"
-    return found(
-        "exception",
-        "index",
-        evidence.line,
-        asked=asked,
-        written=None if written == asked else written,
-        variable=variable,
-        length=length,
-        negative=type(index) is int and index < 0,
-        text=match[1] == "string",
-    )
-
-
-def pop_too_far(evidence: Evidence) -> Finding | None:
-    match = says(evidence.raised, "IndexError", "^pop (from|index)")
-    if not match:
-        return None
-    call = evidence.culprit(ast.Call)
-    variable = evidence.code.text(call.func.value) if call and isinstance(call.func, ast.Attribute) else None
-    return found("exception", "pop-empty" if match[1] == "from" else "pop-index", evidence.line, variable=variable)
-
-
-def _key_test(evidence: Evidence, node: ast.Subscript) -> int | None:
-    """The line of an `if` around the look-up that already asks whether this key is `in` something."""
-    for choice in evidence.code.around(node):
-        for test in each(ast.Compare, [choice.test]) if isinstance(choice, ast.If) else ():
-            if isinstance(test.ops[0], ast.In | ast.NotIn) and ast.unparse(test.left) == ast.unparse(node.slice):
-                return test.lineno
-    return None
-
-
-def missing_key(evidence: Evidence) -> Finding | None:
-    if not evidence.raised or not says(evidence.raised, "KeyError"):
-        return None
-    node = evidence.culprit(ast.Subscript)
-    if not node and (evidence.code.at(ast.Call, evidence.line) or not evidence.code.at(ast.Subscript, evidence.line)):
-        return None
-    variable = evidence.code.text(node.value) if node else None
-    key, test = short(evidence.raised.message, 60), _key_test(evidence, node) if node else None
-    return found("exception", "key", evidence.line, key=key, variable=variable, test=test)
-
-
-def missing_item(evidence: Evidence) -> Finding | None:
-    pattern = r"^list\.(remove)\(x\)|^(?:tuple|list)\.index\(x\)|is not in list$|^substring not found"
-    if not (match := says(evidence.raised, "ValueError", pattern)):
-        return None
-    method = match[1] or "index"
-    calls = [call for call in evidence.code.at(ast.Call, evidence.line) if called(call) == method]
-    match evidence.culprit(ast.Call) or (calls[0] if len(calls) == 1 else None):
-        case ast.Call(func=ast.Attribute(value=holder, attr=name), args=[item]) if name == method:
-            return found(
-                "exception",
-                "not-in-list",
-                evidence.line,
-                method=method,
-                item=evidence.shown(item) or evidence.code.text(item),
-                variable=evidence.code.text(holder),
-                value=evidence.shown(holder),
-            )
-    return None
 
 
 def name_was_left_out(evidence: Evidence) -> Finding | None:
     """The statement that defines the name could not be read, or did not reach its end."""
     if not (name := undefined_name(evidence.raised)):
         return None
-    for fault in evidence.code.faults:
-        if fault.name == name or evidence.code.binds(name, fault.first, fault.last):
+    for fault in evidence.work.faults:
+        if fault.name == name or binds(evidence.code, name, fault.first, fault.last):
             return found("syntax-error", "needed", fault.line, needed=name)
     for incident in evidence.work.loaded.incidents:
-        if evidence.code.binds(name, incident.first, incident.last):
+        if binds(evidence.code, name, incident.first, incident.last):
             return found("exception", "name-unfinished", evidence.line, unknown=name, defined=incident.first)
     return None
 
@@ -175,7 +75,7 @@ def unknown_name(evidence: Evidence) -> Finding | None:
     dotted = any(isinstance(node.value, ast.Name) and node.value.id == name for node in code.at(ast.Attribute, line))
     if name in _COMMON_MODULES and dotted:
         return because("name-module")
-    if isinstance(scope, Function) and isinstance(owner := next(code.around(scope)), ast.ClassDef):
+    if isinstance(scope, Function) and isinstance(owner := code.parents[scope], ast.ClassDef):
         members = {node.attr for node in ast.walk(owner) if isinstance(node, ast.Attribute)}
         # In `self.name = name`, the attribute is what is still to be made.
         members -= {node.attr for node in code.at(ast.Attribute, line) if isinstance(node.ctx, ast.Store)}
@@ -212,11 +112,6 @@ def unknown_name(evidence: Evidence) -> Finding | None:
     return because("name-function" if is_called and code.tree.body else "name")
 
 
-def unbound_name(evidence: Evidence) -> str | None:
-    match = says(evidence.raised, "UnboundLocalError", r"variable '(\w+)'")
-    return match[1] if match else None
-
-
 def no_value_yet(evidence: Evidence) -> Finding | None:
     function = evidence.code.function_at(evidence.line)
     if not (name := unbound_name(evidence)) or not function:
@@ -230,7 +125,7 @@ def no_value_yet(evidence: Evidence) -> Finding | None:
             return found("exception", "unbound-loop", evidence.line, variable=name, loop=loop.lineno)
     updates = {node.target for node in each(ast.AugAssign, function)}
     lines = sorted({node.lineno for node in stores(function, name) if node not in updates} - {evidence.line})
-    owner = next(evidence.code.around(function))
+    owner = evidence.code.parents[function]
     if not lines and isinstance(owner, ast.ClassDef) and name in attribute_names(owner):
         return found("exception", "name-self", evidence.line, unknown=name)
     return found("exception", "unbound", evidence.line, variable=name, lines=lines[:4])
@@ -244,7 +139,7 @@ def unknown_attribute(evidence: Evidence) -> Finding | None:
         return None
     kind, attribute = match[2], match[3]
     nodes = [node for node in evidence.code.at(ast.Attribute, evidence.line) if node.attr == attribute]
-    written = evidence.code.text(nodes[0].value) if len(nodes) == 1 else None
+    written = evidence.quote(nodes[0].value) if len(nodes) == 1 else None
     instead = None
     if isinstance(owner := evidence.code.definitions.get(kind), ast.ClassDef):
         members = [
@@ -286,15 +181,4 @@ def unknown_file(evidence: Evidence) -> Finding | None:
     return found("exception", "file", evidence.line, path=path, files=there[:4])
 
 
-RULES: tuple[Rule, ...] = (
-    index_out_of_range,
-    pop_too_far,
-    missing_key,
-    missing_item,
-    name_was_left_out,
-    unknown_name,
-    no_value_yet,
-    unknown_attribute,
-    unknown_module,
-    unknown_file,
-)
+RULES: tuple[Rule, ...] = (name_was_left_out, unknown_name, no_value_yet, unknown_attribute, unknown_module, unknown_file,)

@@ -1,14 +1,25 @@
-"""A case that ran, seen at the step that matters, and the sorting of failures by how they fail."""
+"""A case that ran, seen at the step that matters, and the grouping of failures by their symptom."""
 
 import ast
+import builtins
+import difflib
+import keyword
+import math
+import re
+import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property
-
+from itertools import pairwise, permutations
+from typing import Any
+from msgspec.structs import replace
+from grader.code.nodes import each
+from grader.code.source import Source
 from grader.diagnose import trees
-from grader.diagnose.code import parse
 from grader.model import values
-from grader.model.attempt import Attempt
+from grader.model.attempt import Attempt, Mismatch
+from grader.model.observation import Observation
 from grader.model.suite import Part
 from grader.model.values import Tree
 
@@ -38,7 +49,7 @@ class Run:
 
     @cached_property
     def expression(self) -> ast.expr | None:
-        match parse(self.source or "").body:
+        match Source.read(self.source or "").tree.body:
             case [ast.Expr(value=value) | ast.Assign(value=value)]:
                 return value
         return None
@@ -53,10 +64,19 @@ class Run:
         return [trees.literal(node) for node in self.call.args] if self.call and len(self.case.expected) == 1 else []
 
     @property
+    def outcome(self) -> tuple[object, ...]:
+        return outcome(self.seen)
+
+    @property
     def size(self) -> int:
         trial = self.case.trial
         steps = sum(len(step.source or "") + len(" ".join(step.argv)) for step in trial.steps[: self.step + 1])
         return steps + len(trial.stdin or "") + sum(map(len, trial.files.values()))
+
+
+def outcome(seen: Observation) -> tuple[object, ...]:
+    """Equal for two runs of a step that did the same."""
+    return seen.value, seen.stop, seen.raised and seen.raised.type, seen.output, seen.files, seen.changes
 
 
 def ran(attempts: Iterable[Attempt], part: Part, *, hidden: bool = False) -> list[Run]:
@@ -65,7 +85,7 @@ def ran(attempts: Iterable[Attempt], part: Part, *, hidden: bool = False) -> lis
 
 
 def by_symptom(runs: list[Run]) -> list[tuple[str, list[Run]]]:
-    """The failures that look alike, smallest first, with the most telling symptom in front."""
+    """The failures that look alike, the best example first, in the order of SYMPTOMS."""
     if not any(run.mismatch for run in runs):
         return []
     # Some functions answer with a number or with "invalid". Then the other type is just a wrong answer.
@@ -74,9 +94,31 @@ def by_symptom(runs: list[Run]) -> list[tuple[str, list[Run]]]:
     for run in runs if mixed else ():
         answers[_method(run)].add(trees.kind(run.wanted))
     groups: dict[tuple[object, ...], list[Run]] = {}
-    for run in sorted((run for run in runs if run.mismatch), key=lambda run: run.size):
+    for run in sorted((run for run in runs if run.mismatch), key=_example_cost):
         groups.setdefault(_symptom(run, answers[_method(run)]), []).append(run)
     return sorted(((str(key[0]), alike) for key, alike in groups.items()), key=lambda group: SYMPTOMS.index(group[0]))
+
+
+def _example_cost(run: Run) -> float:
+    """Low for an example that is small and yet shows a pattern. `f([0])` is smaller than `f([3, 1, 2])`, but says less."""
+    if run.seen.stop or (run.seen.raised and run.seen.raised.type == "RecursionError"):
+        return run.size
+    given = run.arguments or [trees.from_text(word) for word in (run.case.trial.stdin or "")[:200].split()[:8]]
+    unchanged = any(trees.sequence(tree) == trees.sequence(run.wanted) is not None for tree in given)
+    trivial = unchanged + (trees.length(run.wanted) == 0)
+    return run.size / 12 + sum(map(_input_cost, given)) + 2 * trivial
+
+
+def _input_cost(tree: Tree) -> float:
+    if (number := values.number(tree)) is not None:
+        # With 0 or 1, many wrong formulas look like the right one.
+        return (abs(number) < 2) + (number < 0) / 2
+    length, items = trees.length(tree), trees.sequence(tree) or []
+    if length is None:
+        return 0
+    repeats = len(items) - len(set(trees.keys(items)))
+    odd = sum(item in (None, "") for item in items)
+    return (8, 6, 3, 0, 0)[length] + repeats * 0.7 + odd if length < 5 else (length - 4) / 2 + repeats * 0.7 + odd
 
 
 def _method(run: Run) -> str | None:
@@ -94,31 +136,29 @@ def _beside(run: Run) -> set[str]:
 
 
 def _symptom(run: Run, answers: set[str]) -> tuple[object, ...]:
-    seen, mismatch = run.seen, run.mismatch
+    """One of SYMPTOMS, and what else failures must share to look alike."""
+    mismatch = run.mismatch
     assert mismatch
-    if seen.stop:
-        return "stop", seen.stop
-    if (
-        seen.raised
-        and not seen.raised.frames
-        and run.source
-        and seen.raised.type != getattr(run.expected.raises, "type", "")
-    ):
-        return "call", seen.raised.type
-    if run.expected.raises and mismatch.channel == "exception":
-        return "raises", seen.raised and seen.raised.type
-    if seen.raised and not run.expected.raises:
-        return "exception", seen.raised.type, seen.line
+    if ending := _abrupt_end(run, mismatch):
+        return ending
     if mismatch.channel in ("arguments", "exit-code"):
         return (mismatch.channel,)
-    if mismatch.channel == "value" and seen.value == values.NONE != run.expected.value:
+    if mismatch.channel == "value" and run.seen.value == values.NONE != run.expected.value:
         return ("none",)
     if run.expected.check:
         return ("checker",)
     if mismatch.channel != "value":
         return "text", mismatch.channel
-    if mismatch.types and (
-        mismatch.only_types or mismatch.types[1] not in (_beside(run) if mismatch.path else answers)
-    ):
-        return ("type",)
-    return ("value",)
+    usual = _beside(run) if mismatch.path else answers
+    return ("type",) if mismatch.types and (mismatch.only_types or mismatch.types[1] not in usual) else ("value",)
+
+
+def _abrupt_end(run: Run, mismatch: Mismatch) -> tuple[object, ...] | None:
+    seen, raised, wanted = run.seen, run.seen.raised, run.expected.raises
+    if seen.stop:
+        return "stop", seen.stop
+    if raised and not raised.frames and not raised.helper and run.source and raised.type != (wanted and wanted.type):
+        return "call", raised.type
+    if wanted:
+        return ("raises", raised and raised.type) if mismatch.channel == "exception" else None
+    return ("exception", raised.type, seen.line) if raised else None

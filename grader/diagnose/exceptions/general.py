@@ -1,18 +1,46 @@
-"""An exception ended the call, or the one that the exercise asks for did not come."""
+"""An exception ended the call. The rules for the rarer ones, and the order in which all are asked."""
 
 import ast
-
-from grader.diagnose import lookups, misuse
-from grader.diagnose.code import called, each, within
+from grader.diagnose.exceptions.messages import error_text, unbound_name, undefined_name
+import builtins
+import difflib
+import keyword
+import math
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise, permutations
+from typing import Any
+from msgspec.structs import replace
+from grader.code.nodes import called, within
 from grader.diagnose.evidence import Evidence, Rule
-from grader.diagnose.messages import says
+from grader.diagnose.exceptions import items, names, types
+from grader.diagnose.exceptions.messages import says
 from grader.diagnose.rule import found, short
 from grader.model.result import Finding
-
 
 def without_place(evidence: Evidence) -> Finding | None:
     """The other rules speak of a line."""
     return None if evidence.line else any_exception(evidence)
+
+
+def in_helper_file(evidence: Evidence) -> Finding | None:
+    """The exception arose in another of the student's files. `line` stays the one in the main file that led there."""
+    raised = evidence.raised
+    if not raised or not raised.helper or evidence.symptom != "exception":
+        return None
+    module, line = raised.helper
+    lines = evidence.work.program.modules.get(module, "").split("\n")
+    if module not in evidence.work.program.modules or not 0 < line <= len(lines):
+        return None
+    place = {"file": f"{module}.py", "file_line": line, "written": short(lines[line - 1].strip(), 60)}
+    if name := undefined_name(raised) or unbound_name(evidence):
+        in_main = name in evidence.code.graph.defined
+        return found("exception", "helper-name", evidence.line, unknown=name, in_main=in_main, **place)
+    return found("exception", "helper", evidence.line, error=error_text(raised), **place)
 
 
 def own_raise(evidence: Evidence) -> Finding | None:
@@ -20,7 +48,7 @@ def own_raise(evidence: Evidence) -> Finding | None:
     if not raised:
         return None
     if raised.type == "AssertionError" and (checks := evidence.code.at(ast.Assert, evidence.line)):
-        return found("exception", "assert", evidence.line, condition=evidence.code.text(checks[0].test))
+        return found("exception", "assert", evidence.line, condition=evidence.quote(checks[0].test))
     for node in evidence.code.at(ast.Raise, evidence.line):
         if node.exc and raised.type in (called(node.exc), ast.unparse(node.exc)):
             return found("exception", "raise", evidence.line, type=short(raised.type, 60))
@@ -32,7 +60,7 @@ def divides_by_zero(evidence: Evidence) -> Finding | None:
         return None
     division, update = evidence.culprit(ast.BinOp), evidence.culprit(ast.AugAssign)
     divisor = division.right if division else update.value if update else None
-    written = evidence.code.text(divisor) if divisor and not isinstance(divisor, ast.Constant) else None
+    written = evidence.quote(divisor) if divisor and not isinstance(divisor, ast.Constant) else None
     return found("exception", "zero", evidence.line, written=written)
 
 
@@ -45,6 +73,8 @@ def not_a_number(evidence: Evidence) -> Finding | None:
     cause = "number"
     if match[1] and inner.replace(".", "", 1).isdecimal():
         cause = "number-float"
+    elif re.fullmatch(r"\d+,\d+", inner):
+        cause = "number-comma"
     elif len(inner.split()) > 1 and inner.replace(" ", "").replace("-", "").replace(".", "").isdecimal():
         cause = "number-several"
     return found("exception", cause, evidence.line, function=match[1] or match[3], text=short(text, 60))
@@ -120,16 +150,15 @@ def endless_recursion(evidence: Evidence) -> Finding | None:
 def any_exception(evidence: Evidence) -> Finding | None:
     if not (raised := evidence.raised):
         return None
-    return found(
-        "exception", "default", evidence.line, error=short(f"{raised.type}: {raised.message}".removesuffix(": "), 160)
-    )
+    return found("exception", "default", evidence.line, error=error_text(raised))
 
 
 RULES: tuple[Rule, ...] = (
     without_place,
     own_raise,
-    *lookups.RULES,
-    *misuse.RULES,
+    *items.RULES,
+    *names.RULES,
+    *types.RULES,
     divides_by_zero,
     not_a_number,
     wrong_count_to_unpack,
@@ -142,33 +171,3 @@ RULES: tuple[Rule, ...] = (
     endless_recursion,
     any_exception,
 )
-
-
-def not_raised(evidence: Evidence) -> Finding | None:
-    wanted = evidence.example.expected.raises
-    if not wanted or evidence.raised:
-        return None
-    returned = evidence.recorded.returned if evidence.recorded else None
-    if returned and returned.value.type == wanted.type:
-        return found("missing-exception", "returned", returned.line, wanted=wanted.type)
-    for handler in (node for node in evidence.code.nodes if isinstance(node, ast.Try)):
-        raises = [node for node in each(ast.Raise, handler.body) if evidence.times(node)]
-        if raises and any(evidence.times(clause.body[0]) for clause in handler.handlers):
-            return found("missing-exception", "caught", raises[0].lineno, wanted=wanted.type)
-    printed = bool(wanted.message) and str(wanted.message) in evidence.seen.output
-    return found("missing-exception", "printed" if printed else "default", wanted=wanted.type)
-
-
-def other_exception(evidence: Evidence) -> Finding | None:
-    wanted, raised = evidence.example.expected.raises, evidence.raised
-    if not wanted or not raised:
-        return None
-    if wanted.type not in (raised.type, *raised.bases):
-        return found("wrong-exception", "default", evidence.line, wanted=wanted.type, type=short(raised.type, 60))
-    if wanted.message is None:
-        return None
-    texts = {"wanted": short(repr(wanted.message)), "actual": short(repr(raised.message))}
-    return found("wrong-exception", "message", evidence.line, **texts)
-
-
-EXPECTED: tuple[Rule, ...] = (not_raised, other_exception, any_exception)

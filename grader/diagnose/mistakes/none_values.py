@@ -1,9 +1,22 @@
 """Where a `None` came from that was then used as a value."""
 
 import ast
-
-from grader.diagnose.code import called, each, stores
-from grader.diagnose.evidence import Evidence
+import builtins
+import difflib
+import keyword
+import math
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise, permutations
+from typing import Any
+from msgspec.structs import replace
+from grader.code.nodes import called, each
+from grader.code.scopes import stores
+from grader.diagnose.evidence import Evidence, Rule
 from grader.diagnose.rule import found
 from grader.model.result import Finding
 
@@ -20,7 +33,7 @@ def gives_none(evidence: Evidence, node: ast.AST) -> bool:
 def about_method(evidence: Evidence, call: ast.expr) -> dict[str, object]:
     """It is no help to hear how to use a method that the exercise forbids."""
     allowed = f".{called(call)}" not in evidence.part.forbid
-    return {"written": evidence.code.text(call), "method": called(call), "allowed": allowed}
+    return {"written": evidence.quote(call), "method": called(call), "allowed": allowed}
 
 
 def last_assigned(evidence: Evidence, name: ast.Name) -> ast.expr | None:
@@ -51,7 +64,7 @@ def _suspects(evidence: Evidence) -> list[ast.expr]:
     calls = evidence.code.at(ast.Call, evidence.line)
     # A result that is only stored or dropped trips nobody up.
     kept = ast.Expr | ast.Assign | ast.Return
-    suspects: list[ast.expr] = [call for call in calls if not isinstance(next(evidence.code.around(call)), kept)]
+    suspects: list[ast.expr] = [call for call in calls if not isinstance(evidence.code.parents[call], kept)]
     for name in evidence.code.at(ast.Name, evidence.line):
         if isinstance(name.ctx, ast.Load) and evidence.type_of(name) == "NoneType":
             suspects += filter(None, [last_assigned(evidence, name)])
@@ -66,7 +79,7 @@ def none_from_method(evidence: Evidence) -> Finding | None:
         and "NoneType" in (evidence.example.mismatch.types or ())[1:]
     ):
         suspects = [
-            node for node in evidence.reached(ast.Call) if not isinstance(next(evidence.code.around(node)), ast.Expr)
+            node for node in evidence.reached(ast.Call) if not isinstance(evidence.code.parents[node], ast.Expr)
         ]
     for node in suspects:
         if gives_none(evidence, node):
@@ -81,3 +94,6 @@ def none_from_helper(evidence: Evidence) -> Finding | None:
         if last and last.fell_off:
             return found("missing-return", "default", last.line, helper=last.function, used=node.lineno)
     return None
+
+
+RULES: tuple[Rule, ...] = (none_from_method, none_from_helper,)

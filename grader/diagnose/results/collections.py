@@ -1,38 +1,27 @@
-"""How a wrong value differs from the right one. A claim holds for all these failures, and not just for a tiny one."""
+"""How a wrong list, string, set or dictionary differs from the right one. A claim holds for all these failures."""
 
 import ast
+import builtins
+import difflib
+import keyword
 import math
 import re
-from collections.abc import Callable
-
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise, permutations
+from typing import Any
+from msgspec.structs import replace
+from grader.code.nodes import called, each
 from grader.diagnose import trees
-from grader.diagnose.code import called
 from grader.diagnose.evidence import Evidence, Rule
-from grader.diagnose.form import return_line
 from grader.diagnose.rule import found
-from grader.model import values
 from grader.model.result import Finding
 from grader.model.values import Tree
 
 Items = list[Tree]
-Number = int | float
-
-
-def _numbers(evidence: Evidence) -> list[tuple[Number, Number]]:
-    """Actual and wanted, if all of them are finite numbers."""
-    pairs = []
-    for run in evidence.alike:
-        actual, wanted = values.number(run.actual), values.number(run.wanted)
-        if actual is None or wanted is None or not (abs(actual) < 1e300 and abs(wanted) < 1e300):
-            return []
-        pairs.append((actual, wanted))
-    return pairs
-
-
-def _numbers_all(evidence: Evidence, holds: Callable[[Number, Number], bool]) -> bool:
-    pairs = _numbers(evidence)
-    telling = len(set(pairs)) > 1 or any(abs(wanted) > 2 or wanted % 1 for _, wanted in pairs)
-    return telling and all(holds(actual, wanted) for actual, wanted in pairs)
 
 
 def _sequences(evidence: Evidence) -> list[tuple[Items, Items]]:
@@ -62,110 +51,14 @@ def _is_text(evidence: Evidence) -> bool:
     return type(evidence.example.wanted) is str
 
 
-def _returned(evidence: Evidence) -> list[tuple[Tree, Tree, Items]]:
-    """Actual, wanted and the arguments of every single call that gave a value."""
-    return [(run.actual, run.wanted, run.arguments) for run in evidence.runs if run.seen.value and run.arguments]
-
-
-def constant_result(evidence: Evidence) -> Finding | None:
-    results = _returned(evidence)
-    if len(results) < 4 or len(evidence.alike) < 2 or len({trees.key(wanted) for _, wanted, _ in results}) < 2:
-        return None
-    if len({trees.key(actual) for actual, _, _ in results}) > 1 or evidence.example.actual == trees.UNKNOWN:
-        return None
-    return found("constant-result", "default", return_line(evidence), value=trees.show(evidence.example.actual))
-
-
-def returns_input(evidence: Evidence) -> Finding | None:
-    results = _returned(evidence)
-    for index in range(len(evidence.example.arguments) if len(evidence.alike) > 1 else 0):
-        same = all(trees.keys(arguments[index : index + 1]) == [trees.key(actual)] for actual, _, arguments in results)
-        changed = any(run.seen.changes for run in evidence.runs)
-        if same and not changed and (parameter := evidence.parameter(index)):
-            return found("returns-input", "default", return_line(evidence), parameter=parameter)
-    return None
-
-
-def opposite(evidence: Evidence) -> Finding | None:
-    results = _returned(evidence)
-    flipped = all(type(wanted) is bool and actual is (not wanted) for actual, wanted, _ in results)
-    if flipped and len(results) > 2 and len({wanted for _, wanted, _ in results}) == 2:
-        return found("opposite", "default", return_line(evidence))
-    if _numbers_all(evidence, lambda actual, wanted: actual == -wanted):
-        return found("opposite", "sign")
-    return None
-
-
-def one_sided(evidence: Evidence) -> Finding | None:
-    """A yes-or-no function that errs in one direction only."""
-    said = evidence.example.actual
-    if len(evidence.alike) < 3 or type(said) is not bool:
-        return None
-    if not all(run.actual is said and run.wanted is (not said) for run in evidence.alike):
-        return None
-    return found("one-sided", "lenient" if said else "strict", return_line(evidence))
-
-
-def imprecise(evidence: Evidence) -> Finding | None:
-    def rounding_error(actual: Number, wanted: Number) -> bool:
-        return type(wanted) is int and abs(wanted) > 2**53 and math.isclose(actual, wanted, rel_tol=1e-12)
-
-    return found("rounding", "large") if _numbers_all(evidence, rounding_error) else None
-
-
-def _is_formula(evidence: Evidence) -> bool:
-    """The example only did arithmetic: there was nothing to count with."""
-    calls = set(map(called, evidence.reached(ast.Call))) - {"round", "int", "abs", "floor", "ceil"}
-    return bool(evidence.recorded) and not (calls or any(evidence.reached(ast.For)) or any(evidence.reached(ast.While)))
-
-
-def off_by_one(evidence: Evidence) -> Finding | None:
+def items_off_by_one(evidence: Evidence) -> Finding | None:
     for cause, step in (("high", 1), ("low", -1)):
-        if _numbers_all(evidence, lambda actual, wanted, step=step: actual - wanted == step):  # type: ignore[misc]
-            tests = [test for node in evidence.reached(ast.Compare) for test in node.ops]
-            compares = any(isinstance(test, ast.Lt | ast.LtE | ast.Gt | ast.GtE) for test in tests)
-            return found("off-by-one", cause, compares=compares, formula=_is_formula(evidence))
         pairs = _sequences(evidence) if _ordered(evidence) else []
         if sum(len(wanted) for _, wanted in pairs) > 2 and all(
             all(type(item) is int for item in wanted) and actual == [item + step for item in wanted]
             for actual, wanted in pairs
         ):
             return found("off-by-one", f"items-{cause}")
-    return None
-
-
-def rounded(evidence: Evidence) -> Finding | None:
-    if trees.kind(evidence.example.wanted) != "float":
-        return None
-    if _numbers_all(evidence, lambda actual, wanted: actual in (math.floor(wanted), math.trunc(wanted))):
-        return found("rounding", "cut-off")
-    for decimals in range(7):
-        pairs = _numbers(evidence)
-        if pairs and all(round(wanted, decimals) == actual for actual, wanted in pairs):
-            return found("rounding", "rounded", decimals=decimals)
-        if len(pairs) > (decimals == 0) and all(round(actual, decimals) == wanted for actual, wanted in pairs):
-            return found("rounding", "not-rounded", decimals=decimals)
-    return None
-
-
-def nearly(evidence: Evidence) -> Finding | None:
-    floats = all(trees.kind(run.wanted) == "float" for run in evidence.alike)
-    if not floats or not _numbers_all(evidence, lambda actual, wanted: math.isclose(actual, wanted, rel_tol=0.005)):
-        return None
-    comparison = evidence.example.comparison
-    margin = None if comparison.tolerance is None else f"{comparison.tolerance:g}"
-    return found("rounding", "close", margin=margin, decimals=comparison.decimals)
-
-
-def scaled(evidence: Evidence) -> Finding | None:
-    pairs = _numbers(evidence)
-    if len(set(pairs)) < 3 or not all(actual and wanted for actual, wanted in pairs):
-        return None
-    for factor in (2, 10, 100, 1000):
-        if all(math.isclose(actual, wanted * factor) for actual, wanted in pairs):
-            return found("wrong-scale", "large", factor=factor)
-        if all(math.isclose(actual * factor, wanted) for actual, wanted in pairs):
-            return found("wrong-scale", "small", factor=factor)
     return None
 
 
@@ -328,22 +221,4 @@ def plain_difference(evidence: Evidence) -> Finding:
     return found("wrong-value", actual=trees.show(actual), wanted=trees.show(wanted), variable=variable)
 
 
-RULES: tuple[Rule, ...] = (
-    constant_result,
-    returns_input,
-    opposite,
-    one_sided,
-    imprecise,
-    off_by_one,
-    rounded,
-    nearly,
-    scaled,
-    text_differs_slightly,
-    reversed_result,
-    wrong_order,
-    missing_item,
-    extra_item,
-    wrong_direction,
-    wrong_repeats,
-    dictionary_keys,
-)
+RULES: tuple[Rule, ...] = (items_off_by_one, text_differs_slightly, reversed_result, wrong_order, missing_item, extra_item, wrong_direction, wrong_repeats, dictionary_keys,)

@@ -1,12 +1,24 @@
 """Findings about the file as a whole: what Python cannot read, and code outside the functions that does not end."""
 
-from collections.abc import Sequence
-
+import ast
+import builtins
+import difflib
+import keyword
+import math
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise, permutations
+from typing import Any
 from msgspec.structs import replace
-
-from grader.diagnose import syntax
-from grader.diagnose.code import Code
-from grader.diagnose.messages import missing_module, undefined_name
+from grader.code.nodes import each
+from grader.code.source import Source
+from grader.diagnose.file import syntax
+from grader.diagnose.file.left_out import binds
+from grader.diagnose.exceptions.messages import error_text, missing_module, undefined_name
 from grader.diagnose.rule import found, short
 from grader.model.observation import Incident, Loaded, SyntaxFault
 from grader.model.result import Finding
@@ -15,8 +27,9 @@ MOST = 3
 """Of each kind. A pasted page of prose has a fault on every line."""
 
 
-def findings(source: str, loaded: Loaded, of_parts: Sequence[Finding] | None) -> list[Finding]:
-    code = Code(source)
+def file_findings(source: str, loaded: Loaded, of_parts: Sequence[Finding] | None = None) -> list[Finding]:
+    """Given the parts' findings, it knows which faults cost points."""
+    code = Source(source, ast.Module([], []))
     costly = None if of_parts is None else {each.line for each in of_parts if each.code == "syntax-error"}
     faults = [
         replace(
@@ -48,11 +61,11 @@ def _is_costly(incident: Incident, of_parts: Sequence[Finding]) -> bool:
     return any(line and incident.first <= line <= incident.last for line in lines)
 
 
-def _follows_from_earlier(incident: Incident, loaded: Loaded, index: int, code: Code) -> bool:
+def _follows_from_earlier(incident: Incident, loaded: Loaded, index: int, code: Source) -> bool:
     """It only lacks a name that a statement which was left out, or cut short, would have defined."""
     name = undefined_name(incident.observation.raised)
     stretches: list[SyntaxFault | Incident] = [*loaded.outline.faults, *loaded.incidents[:index]]
-    return name is not None and any(code.binds(name, stretch.first, stretch.last) for stretch in stretches)
+    return name is not None and any(binds(code, name, stretch.first, stretch.last) for stretch in stretches)
 
 
 def _incident(incident: Incident) -> Finding:
@@ -69,5 +82,5 @@ def _incident(incident: Incident) -> Finding:
         return found("top-level-error", "name", line, unknown=name, inner=seen.line if seen.line != line else None)
     if module := missing_module(seen.raised):
         return found("top-level-error", "module", line, module=module)
-    error = short(f"{seen.raised.type}: {seen.raised.message}".removesuffix(": "), 160)
+    error = error_text(seen.raised)
     return found("top-level-error", "default", line, error=error, inner=seen.line if seen.line != line else None)

@@ -1,14 +1,32 @@
-"""The call did not come back: out of time, memory or room to print, or it left or was refused something."""
+"""The call did not return: it ran out of time, memory or room to print, ended the process, or was blocked."""
 
 import ast
-
-from grader.diagnose.code import Loop, called, each, names_read, spans, stores, within
+from grader.code.patch import patched
+import builtins
+import difflib
+import keyword
+import math
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise, permutations
+from typing import Any
+from msgspec.structs import replace
+from grader.code.nodes import Loop, called, each, spans, within
+from grader.code.scopes import names_read, stores
 from grader.diagnose.evidence import Evidence, Rule
 from grader.diagnose.rule import found, short
 from grader.model.recording import Endless
 from grader.model.result import Finding
 
+MAYBE_SLOW = ("default", "loop", "recursion")
+"""The causes that do not show that the code would never end."""
 _LIMITS = ("time-limit", "memory-limit", "output-limit")
+
+
 _OUTSIDE = {"input", "random", "time", "datetime", "next", "readline", "read"}
 """What can end a loop although its variables stay the same."""
 
@@ -36,6 +54,41 @@ def _forever(loop: Loop) -> bool:
     return isinstance(loop, ast.While) and isinstance(loop.test, ast.Constant) and bool(loop.test.value)
 
 
+def _needless_prints(evidence: Evidence) -> list[ast.Call]:
+    """The calls of `print` on the line that was printing, in a case that asks for no output."""
+    expected = evidence.example.expected
+    if evidence.seen.stop != "output-limit" or expected.output or expected.session:
+        return []
+    return [node for node in evidence.code.at(ast.Call, evidence.line) if called(node) == "print"]
+
+
+def without_prints(evidence: Evidence) -> str | None:
+    """An experiment: if the example ends without the `print`, its loop is not endless."""
+    code = evidence.code
+    return next((patched(code.text, [code.replace(call, "None")]) for call in _needless_prints(evidence)), None)
+
+
+def prints_too_much(evidence: Evidence) -> Finding | None:
+    return found("output-limit", "print", evidence.line) if "without_prints" in evidence.experiments else None
+
+
+def builds_to_count(evidence: Evidence) -> Finding | None:
+    """`len(f(n))`, and the limit is reached inside `f`."""
+    function, code = evidence.function, evidence.code
+    busy = code.function_at(evidence.line)
+    if evidence.seen.stop not in ("time-limit", "memory-limit") or not function or not busy or busy is function:
+        return None
+    if not any(run.seen.value and not run.mismatch for run in evidence.runs):
+        return None
+    made = {ast.unparse(node.targets[0]): node.value for node in each(ast.Assign, function)}
+    for call in each(ast.Call, function):
+        if called(call) == "len" and len(call.args) == 1:
+            other = called(made.get(ast.unparse(call.args[0]), call.args[0]))
+            if other and busy.name in {other, *code.graph.reach(other)}:
+                return found(evidence.seen.stop, "builds", call.lineno, other=other)
+    return None
+
+
 def sleeps(evidence: Evidence) -> Finding | None:
     asleep = any(called(node) == "sleep" for node in evidence.code.at(ast.Call, evidence.line))
     return found("time-limit", "sleep", evidence.line) if evidence.seen.stop == "time-limit" and asleep else None
@@ -47,7 +100,7 @@ def no_way_out(evidence: Evidence) -> Finding | None:
         loops = [running[1]]
     for loop in loops:
         if isinstance(loop, ast.While) and _forever(loop) and not _exits(loop):
-            return found(str(evidence.seen.stop), "no-exit", loop.lineno, condition=evidence.code.text(loop.test))
+            return found(str(evidence.seen.stop), "no-exit", loop.lineno, condition=evidence.quote(loop.test))
     return None
 
 
@@ -66,7 +119,7 @@ def condition_never_changes(evidence: Evidence) -> Finding | None:
         str(evidence.seen.stop),
         "unchanged",
         loop.lineno,
-        condition=evidence.code.text(loop.test),
+        condition=evidence.quote(loop.test),
         values=[f"{name} = {short(text, 40)}" for name, text in endless.unchanged.items()][:3],
         update=min(busy, default=None),
         names=list(endless.unchanged)[:3],
@@ -102,7 +155,7 @@ def still_looping(evidence: Evidence) -> Finding | None:
     if loop is None:
         return None
     if evidence.seen.stop != "time-limit":
-        return found(str(evidence.seen.stop), "loop", loop.lineno, condition=evidence.code.text(loop.test))
+        return found(str(evidence.seen.stop), "loop", loop.lineno, condition=evidence.quote(loop.test))
     rising, falling = (running[0].growing[:1], running[0].shrinking[:1]) if running else ((), ())
     in_condition = running[0].condition if running and running[0].condition else (*rising, *falling)
     return found(
@@ -149,10 +202,12 @@ def any_stop(evidence: Evidence) -> Finding | None:
 RULES: tuple[Rule, ...] = (
     reads_input,
     sleeps,
+    prints_too_much,
     no_way_out,
     grows_while_looping,
     condition_never_changes,
     goes_in_circles,
+    builds_to_count,
     still_looping,
     many_calls,
     any_stop,

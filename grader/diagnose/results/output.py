@@ -1,14 +1,21 @@
 """How printed text, or a written file, differs in the example."""
 
 import ast
+import builtins
+import difflib
+import keyword
+import math
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from functools import cached_property
+from itertools import pairwise, permutations
 from typing import Any
-
-from grader.diagnose.code import Code, called
+from msgspec.structs import replace
+from grader.code.nodes import called, each
+from grader.code.source import Source
 from grader.diagnose.evidence import Evidence, Rule
 from grader.diagnose.rule import first, found, short
 from grader.model import values
@@ -16,6 +23,8 @@ from grader.model.result import Finding
 from grader.model.suite import Comparison
 
 _NUMBER = re.compile(r"(-?\d{1,40}(?:\.\d{1,40})?)")
+
+
 MAX_CHARACTERS = 100_000
 
 
@@ -102,7 +111,7 @@ def nothing_printed(texts: Texts) -> Finding | None:
     return texts.finding("nothing")
 
 
-def _questions(code: Code) -> Iterator[tuple[int, str]]:
+def _questions(code: Source) -> Iterator[tuple[int, str]]:
     """The fixed texts that are printed right before an `input()`, with their line."""
     blocks = [block for node in code.nodes for _, block in ast.iter_fields(node) if isinstance(block, list)]
     for statement, following in (pair for block in blocks for pair in pairwise(block)):
@@ -233,6 +242,8 @@ def first_difference(texts: Texts) -> Finding | None:
 
 
 _ANY_ORDER = (nothing_printed, prompt_printed, print_as_prompt)
+
+
 _IN_ORDER = (
     white_space,
     capitals,

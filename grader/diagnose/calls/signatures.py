@@ -1,95 +1,29 @@
 """The function, class or method cannot be called as the exercise asks."""
 
 import ast
+import builtins
 import difflib
+import keyword
+import math
 import re
-from collections.abc import Iterable
-
-from grader.diagnose.code import Function, called, each, names_read, parameters, parse, within
-from grader.diagnose.evidence import Evidence, Rule, Work
-from grader.diagnose.messages import missing_module, says, undefined_name
-from grader.diagnose.rule import first, found
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise, permutations
+from typing import Any
+from msgspec.structs import replace
+from grader.code.nodes import Function, called, each, parameters, within
+from grader.code.source import Source
+from grader.diagnose.calls.missing import why_absent
+from grader.diagnose.spelling import nearest
+from grader.diagnose.evidence import Evidence, Rule
+from grader.diagnose.exceptions.messages import says, undefined_name
+from grader.diagnose.rule import found
 from grader.model.result import Finding
-from grader.model.suite import Part
 
 _ARGUMENTS = r"positional argument|keyword argument|keyword-only argument|multiple values|takes no arguments"
-
-
-def nearest(name: str, candidates: Iterable[str], cutoff: float = 0.75) -> str | None:
-    """The candidate that looks like a slip of the pen for this name."""
-    plain = {candidate.lower().replace("_", ""): candidate for candidate in candidates if candidate != name}
-    matches = difflib.get_close_matches(name.lower().replace("_", ""), list(plain)[:500], 1, cutoff)
-    return plain[matches[0]] if matches else None
-
-
-def absent(work: Work, part: Part) -> Finding:
-    """Why the file does not have the part's name."""
-    return why_absent(work, part.name, part.kind == "class")
-
-
-def why_absent(work: Work, name: str, is_class: bool) -> Finding:
-    spellings = (name, *work.suite.names.get(name, ()))
-    code = work.code
-
-    def broken(_: None) -> Finding | None:
-        named = rf"(?:{'|'.join(map(re.escape, spellings))})\b"
-        header = rf"[\s>]*(?:(?:def|class|function)\s*{named}|{named}.*:\s*$)"
-        for fault in code.faults:
-            lines = code.lines[fault.first - 1 : fault.last]
-            if fault.name in spellings or any(re.match(header, line[:200], re.I) for line in lines):
-                return found("syntax-error", "part", fault.line, name=name)
-        return None
-
-    def cut_short(_: None) -> Finding | None:
-        definition = next((code.definitions[own] for own in spellings if own in code.definitions), None)
-        if definition is None:
-            return None
-        if definition not in code.tree.body:
-            return found("missing-function", "indented", definition.lineno, name=definition.name)
-        failed = any(incident.first <= definition.lineno <= incident.last for incident in work.loaded.incidents)
-        return found("missing-function", "unfinished" if failed else "gone", definition.lineno, name=definition.name)
-
-    def nested(_: None) -> Finding | None:
-        for node in code.nodes:
-            if isinstance(node, Function | ast.ClassDef) and node.name in spellings:
-                outer = next((up for up in code.around(node) if isinstance(up, Function | ast.ClassDef)), None)
-                if outer:
-                    return found("missing-function", "nested", node.lineno, name=node.name, outer=outer.name)
-        return None
-
-    def misspelled(_: None) -> Finding | None:
-        others = _spare(work)
-        written = next(filter(None, (nearest(own, others) for own in spellings)), None)
-        if written is None:
-            return None
-        cause = "capitals" if written.lower() == name.lower() else "default"
-        return found("misspelled-function", cause, work.loaded.outline.definitions[written], name=name, written=written)
-
-    def not_imported(_: None) -> Finding | None:
-        for incident in work.loaded.incidents:
-            imports = code.at(ast.ImportFrom, incident.first)
-            offered = {alias.asname or alias.name for node in imports for alias in node.names}
-            if offered & {"*", *spellings} and (module := missing_module(incident.observation.raised)):
-                return found("missing-function", "import", incident.first, name=name, module=module)
-        return None
-
-    def missing(_: None) -> Finding:
-        if code.tree.body and not code.definitions and not code.faults and not is_class:
-            return found("missing-function", "no-functions", name=name)
-        used = {read for definition in code.definitions.values() for read in names_read(definition) - {definition.name}}
-        others = [
-            other for other in _spare(work) if other not in {*used, "main"} and not nearest(other, work.suite.names)
-        ]
-        return found("missing-function", "class" if is_class else "default", name=name, others=others[:3])
-
-    rules = (broken, cut_short, nested, misspelled, not_imported, missing)
-    return first(rules, None) or found("missing-function", name=name, others=[])
-
-
-def _spare(work: Work) -> list[str]:
-    """The definitions that the exercise did not ask for."""
-    asked = {own for name, aliases in work.suite.names.items() for own in (name, *aliases)}
-    return [name for name in work.loaded.outline.definitions if name not in asked]
 
 
 def unreadable_method(evidence: Evidence) -> Finding | None:
@@ -98,7 +32,7 @@ def unreadable_method(evidence: Evidence) -> Finding | None:
     steps = " ".join(step.source or "" for step in run.case.trial.steps[: run.step + 1])
     words = set(re.findall(r"\w+", f"{steps} {evidence.raised.message if evidence.raised else ''}"))
     classes = {evidence.work.own_name(word) for word in words}
-    for fault in evidence.code.faults:
+    for fault in evidence.work.faults:
         owner, _, method = (fault.name or "").partition(".")
         if method and owner in classes and (method in words or method.startswith("__")):
             return found("syntax-error", "needed", fault.line, needed=method)
@@ -158,7 +92,7 @@ def wrong_parameters(evidence: Evidence) -> Finding | None:
         return None
     function, call = refused
     names, given = parameters(function), len(call.args) + len(call.keywords)
-    method = isinstance(next(evidence.code.around(function)), ast.ClassDef) and not function.decorator_list
+    method = isinstance(evidence.code.parents[function], ast.ClassDef) and not function.decorator_list
     if method and names[:1] != ["self"] and len(names) == given:
         return found("wrong-signature", "no-self", function.lineno, name=function.name)
     if match := says(evidence.raised, "TypeError", r"unexpected keyword argument '(\w+)'"):
@@ -166,7 +100,7 @@ def wrong_parameters(evidence: Evidence) -> Finding | None:
     has = max(len(names) - method, 0)
     if given == has:
         return None
-    steps = (parse(step.source or "") for run in evidence.runs for step in run.case.trial.steps)
+    steps = (Source.read(step.source or "").tree for run in evidence.runs for step in run.case.trial.steps)
     calls = (node for step in steps for node in each(ast.Call, step) if called(node) == called(call))
     with_more = any(len(node.args) + len(node.keywords) > given for node in calls)
     cause = "needs-default" if given < has and with_more else "default"

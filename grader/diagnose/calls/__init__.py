@@ -1,0 +1,1 @@
+"""The call cannot be made, or does not return."""

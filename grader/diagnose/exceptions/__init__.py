@@ -1,0 +1,1 @@
+"""An exception came, or the expected one did not."""

@@ -1,0 +1,50 @@
+"""The exception that the exercise asks for did not come."""
+
+import ast
+import builtins
+import difflib
+import keyword
+import math
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise, permutations
+from typing import Any
+from msgspec.structs import replace
+from grader.code.nodes import each
+from grader.diagnose.evidence import Evidence, Rule
+from grader.diagnose.exceptions.general import any_exception
+from grader.diagnose.rule import found, short
+from grader.model.result import Finding
+
+def not_raised(evidence: Evidence) -> Finding | None:
+    wanted = evidence.example.expected.raises
+    if not wanted or evidence.raised:
+        return None
+    returned = evidence.recorded.returned if evidence.recorded else None
+    if returned and returned.value.type == wanted.type:
+        return found("missing-exception", "returned", returned.line, wanted=wanted.type)
+    for handler in (node for node in evidence.code.nodes if isinstance(node, ast.Try)):
+        raises = [node for node in each(ast.Raise, handler.body) if evidence.times(node)]
+        if raises and any(evidence.times(clause.body[0]) for clause in handler.handlers):
+            return found("missing-exception", "caught", raises[0].lineno, wanted=wanted.type)
+    printed = bool(wanted.message) and str(wanted.message) in evidence.seen.output
+    return found("missing-exception", "printed" if printed else "default", wanted=wanted.type)
+
+
+def other_exception(evidence: Evidence) -> Finding | None:
+    wanted, raised = evidence.example.expected.raises, evidence.raised
+    if not wanted or not raised:
+        return None
+    if wanted.type not in (raised.type, *raised.bases):
+        return found("wrong-exception", "default", evidence.line, wanted=wanted.type, type=short(raised.type, 60))
+    if wanted.message is None:
+        return None
+    texts = {"wanted": short(repr(wanted.message)), "actual": short(repr(raised.message))}
+    return found("wrong-exception", "message", evidence.line, **texts)
+
+
+RULES: tuple[Rule, ...] = (not_raised, other_exception, any_exception,)

@@ -1,0 +1,67 @@
+"""What there is to say about one part."""
+
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from grader.diagnose import steps
+from grader.diagnose.evidence import Evidence
+from grader.diagnose.rule import short
+from grader.model.attempt import Attempt
+from grader.model.result import Finding, Trace
+
+_NOT_ABOUT_STEPS = (
+    "wrong-type",
+    "wrong-output",
+    "prints-instead-of-returns",
+    "returns-instead-of-prints",
+    "missing-function",
+    "misspelled-function",
+    "depends-on",
+    "hard-coded",
+    "unused-parameter",
+    "syntax-error",
+)
+
+
+@dataclass(frozen=True)
+class Cause:
+    """One thing that is wrong, and the findings that tell of it."""
+
+    findings: tuple[Finding, ...]
+    example: Attempt | None = None
+    """The failure that they speak of. Never a hidden case."""
+
+
+@dataclass(frozen=True)
+class Explanation:
+    causes: tuple[Cause, ...] = ()
+    """The most urgent first."""
+    trace: Trace | None = None
+    """Of the first example."""
+
+
+def naming_its_case(finding: Finding, evidence: Evidence) -> Finding:
+    """For a finding about another case than the part's example. A format that shows only that one then names it."""
+    run = evidence.example
+    if run.source:
+        calls = "; ".join(step.source or "" for step in run.case.trial.steps[: run.step + 1])
+        return replace(finding, fields={**finding.fields, "other_call": short(calls, 160)})
+    given = run.case.trial.stdin or " ".join(run.case.trial.steps[run.step].argv)
+    return replace(finding, fields={**finding.fields, "other_input": short(repr(given.rstrip("\n")), 160)})
+
+
+def step_table(evidence: Evidence, lead: Finding, focus: int | None = None) -> Trace | None:
+    """With an excerpt around the step with the index `focus`, or else around the line of the leading finding."""
+    if evidence.recording is None:
+        return None
+    work, done = evidence.work, evidence.executed
+    passing = [work.own_name(name) for name, runs in work.visible.items() if runs and not any(r.mismatch for r in runs)]
+    table = evidence.recording.table(evidence.example.step, passing)
+    if not done or (lead.code in _NOT_ABOUT_STEPS and not lead.fields.get("steps")):
+        return table
+    if focus is None:
+        on_line = [index for index, step in enumerate(done) if step.line == lead.line]
+        # A loop that never ends shows its pattern in its first rounds.
+        focus = max(on_line[:2], default=0) if evidence.seen.stop else max(on_line, default=len(done) - 1)
+    return replace(table, excerpt=steps.excerpt(done, focus))

@@ -1,0 +1,146 @@
+"""A list is changed while it is in use. That is often harmless, so it has to be shown to matter."""
+
+import ast
+from grader.code.nodes import Loop, each
+from grader.code.patch import patched
+from grader.diagnose import trees
+from grader.diagnose.steps import Executed
+import builtins
+import difflib
+import keyword
+import math
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise, permutations
+from typing import Any
+from msgspec.structs import replace
+from grader.code.nodes import RESIZING, called, each, mutations, spans
+from grader.code.scopes import stores
+from grader.diagnose.evidence import Evidence, Rule
+from grader.diagnose.exceptions.messages import says
+from grader.diagnose.rule import found
+from grader.model.result import Finding
+
+def _shifts(evidence: Evidence, loop: ast.For, name: str, methods: tuple[str, ...]) -> ast.expr | None:
+    """A change in the loop that moved the items in the example."""
+    for change in mutations(loop.body, name):
+        moves = called(change) in methods or isinstance(getattr(change, "ctx", None), ast.Del)
+        if moves and evidence.times(change):
+            return change
+    return None
+
+
+def _suspects(evidence: Evidence) -> Iterator[tuple[ast.For, ast.Name, ast.expr]]:
+    for loop in evidence.reached(ast.For) if evidence.symptom not in ("stop", "none", "type") else ():
+        match loop.iter:
+            case (ast.Name() as items) | ast.Call(func=ast.Name(id="enumerate"), args=[ast.Name() as items]):
+                if change := _shifts(evidence, loop, items.id, ("pop", "remove", "insert")):
+                    yield loop, items, change
+
+
+def loop_over_copy(evidence: Evidence) -> str | None:
+    """An experiment: if the example ends otherwise when the loop goes over a copy, the change matters."""
+    for _, items, _ in _suspects(evidence):
+        return patched(evidence.code.text, [evidence.code.replace(items, f"{items.id}.copy()")])
+    return None
+
+
+def _stale_read(evidence: Evidence) -> tuple[Executed, ast.Subscript, Loop] | None:
+    """The first step that computes an item of a list from another that the same loop has already replaced."""
+    replaced: set[tuple[Loop, str, int]] = set()
+    for step in evidence.executed if evidence.symptom == "value" else ():
+        match step.statement, evidence.code.loops_at(step.line)[-1:]:
+            case ast.Assign(targets=[ast.Subscript(value=ast.Name(id=name)) as target], value=value), [loop]:
+                for read in each(ast.Subscript, [value]):
+                    if ast.unparse(read.value) == name and (loop, name, _position(step, read)) in replaced:
+                        return step, read, loop
+                if (position := _position(step, target)) is not None:
+                    replaced.add((loop, name, position))
+    return None
+
+
+def _position(step: Executed, node: ast.Subscript) -> int | None:
+    index, length = step.value(node.slice), trees.length(step.value(node.value))
+    return index % length if type(index) is int and length else None
+
+
+def read_from_copy(evidence: Evidence) -> str | None:
+    """An experiment: the line reads from a copy that is made before the loop."""
+    if not (stale := _stale_read(evidence)):
+        return None
+    step, read, loop = stale
+    code, name = evidence.code, ast.unparse(read.value)
+    reads = [node for node in each(ast.Subscript, step.statement) if isinstance(node.ctx, ast.Load)]
+    patches = [code.replace(node.value, f"{name}__old") for node in reads if ast.unparse(node.value) == name]
+    return patched(code.text, [code.before(loop, f"{name}__old = {name}[:]"), *patches])
+
+
+def reads_overwritten(evidence: Evidence) -> Finding | None:
+    if evidence.experiments.get("read_from_copy") != "passes" or not (stale := _stale_read(evidence)):
+        return None
+    step, read, loop = stale
+    start = next(earlier for earlier in evidence.executed if earlier.statement is loop)
+    position, old = _position(step, read), trees.sequence(start.value(read.value))
+    if position is None or not old or position >= len(old) or old[position] == step.value(read):
+        return None
+    return found(
+        "reads-overwritten",
+        "default",
+        step.line,
+        asked=f"{ast.unparse(read.value)}[{position}]",
+        written=evidence.quote(read),
+        old=trees.show(old[position]),
+        value=trees.show(step.value(read)),
+    )
+
+
+def changed_while_looping(evidence: Evidence) -> Finding | None:
+    for loop, items, change in _suspects(evidence) if "loop_over_copy" in evidence.experiments else ():
+        return found("changed-while-looping", "default", change.lineno, variable=items.id, loop=loop.lineno)
+    return None
+
+
+def shortened_while_counting(evidence: Evidence) -> Finding | None:
+    """`range(len(items))` still counts up to the old length."""
+    node = evidence.culprit(ast.Subscript) if says(evidence.raised, "IndexError") else None
+    if not node or not isinstance(node.value, ast.Name) or not isinstance(node.slice, ast.Name):
+        return None
+    name = node.value.id
+    for loop in evidence.reached(ast.For):
+        counts = called(loop.iter) == "range" and ast.unparse(loop.target) == node.slice.id
+        if not counts or not spans(loop, evidence.line) or not _stays_within(loop, name):
+            continue
+        rebound = next((store for store in stores(loop.body, name) if evidence.times(store)), None)
+        if change := _shifts(evidence, loop, name, ("pop", "remove")) or rebound:
+            return found("changed-while-looping", "range", change.lineno, variable=name, loop=loop.lineno)
+    return None
+
+
+def _stays_within(loop: ast.For, name: str) -> bool:
+    """Left alone, the list would have had every index that the range gives."""
+    match loop.iter:
+        case ast.Call(args=[stop] | [_, stop]):
+            return ast.unparse(stop) in (f"len({name})", f"len({name}) - 1")
+    return False
+
+
+def shared_rows(evidence: Evidence) -> Finding | None:
+    """`[[0] * n] * n` holds one row many times, and the example changes a row."""
+    for node in evidence.reached(ast.Assign) if evidence.has_result else ():
+        match node.value:
+            case ast.BinOp(left=ast.List(elts=[ast.List() | ast.BinOp(left=ast.List())]), op=ast.Mult()):
+                changes: list[ast.Subscript | ast.Attribute] = [
+                    *(place for place in evidence.reached(ast.Subscript) if isinstance(place.ctx, ast.Store)),
+                    *(method for method in evidence.reached(ast.Attribute) if method.attr in RESIZING),
+                ]
+                holders = [ast.unparse(each.value.value) for each in changes if isinstance(each.value, ast.Subscript)]
+                if ast.unparse(node.targets[0]) in holders:
+                    return found("shared-rows", "default", node.lineno, written=evidence.quote(node.value))
+    return None
+
+
+RULES: tuple[Rule, ...] = (changed_while_looping, shortened_while_counting, reads_overwritten, shared_rows,)

@@ -1,0 +1,75 @@
+"""The code remembers something of an earlier call."""
+
+import ast
+from itertools import chain
+from grader.code.nodes import Definition
+from grader.code.source import Source
+import builtins
+import difflib
+import keyword
+import math
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise, permutations
+from typing import Any
+from msgspec.structs import replace
+from grader.code.nodes import Function, each, mutations, parameters
+from grader.code.scopes import stores
+from grader.diagnose.evidence import Evidence
+from grader.diagnose.rule import found
+from grader.model.result import Finding
+
+def _defaults(function: Function) -> Iterator[str]:
+    """The parameters whose default can be changed."""
+    names = parameters(function)[::-1]
+    pairs = [*zip(names, function.args.defaults[::-1], strict=False)]
+    pairs += [(a.arg, d) for a, d in zip(function.args.kwonlyargs, function.args.kw_defaults, strict=True) if d]
+    return (name for name, default in pairs if isinstance(default, ast.List | ast.Dict | ast.Set | ast.Call))
+
+
+def _changes(function: Function, name: str) -> bool:
+    added = any(ast.unparse(node.target) == name for node in each(ast.AugAssign, function))
+    return added or bool(mutations(function.body, name))
+
+
+def keeps_state(evidence: Evidence) -> Finding | None:
+    if not evidence.alone:
+        return None
+    code = evidence.code
+    own = evidence.work.own_name(evidence.part.name)
+    used = [code.definitions[name] for name in (own, *sorted(code.graph.reach(own))) if name in code.definitions]
+    functions = [node for definition in used for node in ast.walk(definition) if isinstance(node, Function)]
+    passes = evidence.alone == "passes"
+    for cause, line, variable in chain(_shared_defaults(functions), _globals(code, functions), _class_variables(used)):
+        return found("keeps-state", cause, line, variable=variable, still_wrong=not passes)
+    # With chance involved, passing once proves nothing.
+    return found("keeps-state") if passes and not any("random" in line for line in code.lines) else None
+
+
+def _shared_defaults(functions: list[Function]) -> Iterator[tuple[str, int, str]]:
+    for function in functions:
+        for name in _defaults(function):
+            if _changes(function, name) or any(ast.unparse(node.value) == name for node in each(ast.Assign, function)):
+                yield "default-argument", function.lineno, name
+
+
+def _globals(code: Source, functions: list[Function]) -> Iterator[tuple[str, int, str]]:
+    for function in functions:
+        declared = {name for node in each(ast.Global, function) for name in node.names}
+        for node in each(ast.Name, code.tree):
+            assigned = node.id in parameters(function) or bool(stores(function, node.id))
+            mutated = bool(mutations(function.body, node.id))
+            changed = assigned or mutated if node.id in declared else mutated and not assigned
+            if changed and isinstance(node.ctx, ast.Store):
+                yield "global", node.lineno, node.id
+
+
+def _class_variables(definitions: list[Definition]) -> Iterator[tuple[str, int, str]]:
+    for definition in definitions:
+        for statement in definition.body if isinstance(definition, ast.ClassDef) else ():
+            if isinstance(statement, ast.Assign) and isinstance(statement.value, ast.List | ast.Dict | ast.Set):
+                yield "class", statement.lineno, ast.unparse(statement.targets[0])

@@ -1,0 +1,105 @@
+"""Statements that do nothing, or something else than they seem to. Only where the example ran through them."""
+
+import ast
+import builtins
+import difflib
+import keyword
+import math
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise, permutations
+from typing import Any
+from msgspec.structs import replace
+from grader.code.nodes import RESIZING, each
+from grader.diagnose import trees
+from grader.diagnose.evidence import Evidence, Rule
+from grader.diagnose.rule import found, short
+from grader.model.result import Finding
+
+_GIVE_NEW = ("upper", "lower", "strip", "lstrip", "rstrip", "replace", "capitalize", "title", "split", "join")
+
+
+_PURE = ("sorted", "reversed", "round", "abs", "list", "tuple", "str")
+
+
+def no_effect(evidence: Evidence) -> Finding | None:
+    """A statement that works something out and then forgets it."""
+    own = {function.name for function in evidence.code.functions}
+    for statement in evidence.reached(ast.Expr) if evidence.symptom not in ("call", "none") else ():
+        if evidence.symptom == "exception" and not (
+            statement.lineno == evidence.line and isinstance(statement.value, ast.Compare)
+        ):
+            continue  # Only `x == 1` for `x = 1` explains an exception: there is no `x` yet.
+        holder = evidence.code.parents[statement]
+        if isinstance(holder, ast.Try) or getattr(holder, "lineno", 0) == statement.lineno:
+            continue  # It may be there to see whether it raises; and on a shared line, it may not have run.
+        cause = None
+        match statement.value:
+            case ast.Compare(ops=[ast.Eq()], left=ast.Name() | ast.Subscript() | ast.Attribute()):
+                cause = "comparison"
+            case ast.Attribute(attr=name) if name in (*RESIZING, "sort", "reverse", "close", *_GIVE_NEW, *own):
+                cause = "not-called"
+            case ast.BinOp() if not each(ast.Call, statement):
+                cause = "default"
+            case ast.Call(func=ast.Attribute(attr=name, value=text)) if (
+                name in _GIVE_NEW and name not in own and ast.unparse(text) != "os"
+            ):
+                cause = "new-value"
+            case ast.Call(func=ast.Name(id=name)) if (
+                name in _PURE and name not in own and len(each(ast.Call, statement)) == 1
+            ):
+                cause = "new-value"
+        if cause:
+            return found("no-effect", cause, statement.lineno, written=evidence.quote(statement))
+    return None
+
+
+def caret_for_power(evidence: Evidence) -> Finding | None:
+    """`2 ^ n` or `x ^ 2`, in a file that does not work with bits otherwise."""
+    if any(isinstance(node, ast.BitAnd | ast.BitOr | ast.LShift | ast.RShift) for node in evidence.code.nodes):
+        return None
+    for node in evidence.reached(ast.BinOp) if evidence.symptom not in ("none", "stop", "arguments") else ():
+        numbers = [each.value for each in ast.walk(node) if isinstance(each, ast.Constant)]
+        if isinstance(node.op, ast.BitXor) and any(number in (2, 3, 10, 0.5) for number in numbers):
+            return found("caret-for-power", "default", node.lineno)
+    return None
+
+
+def missing_f(evidence: Evidence) -> Finding | None:
+    """A `{name}` from the code is in the result as it stands."""
+    run = evidence.example
+    if evidence.symptom not in ("text", "value") or "{" in (run.expected.output or run.expected.session or ""):
+        return None
+    if "{" in trees.key(run.wanted):
+        return None
+    result = run.seen.output + (run.actual if type(run.actual) is str else "")
+    names = {node.id for node in evidence.code.nodes if isinstance(node, ast.Name)}
+    names |= {node.arg for node in evidence.code.nodes if isinstance(node, ast.arg)}
+    for node in evidence.reached(ast.Constant):
+        if isinstance(node.value, str) and not isinstance(evidence.code.parents[node], ast.JoinedStr):
+            for match in re.finditer(r"\{(\w+)[^{}]*\}", node.value[:400]):
+                if match[1] in names and match[0] in result:
+                    return found("missing-f", "default", node.lineno, written=short(match[0], 60))
+    return None
+
+
+def after_return(evidence: Evidence) -> Finding | None:
+    """The rest of a tuple, or a change to the object, comes right after the `return` that ended the example."""
+    end = evidence.recorded.returned if evidence.recorded else None
+    for node in evidence.code.at(ast.Return, end.line) if end else ():
+        blocks = [block for _, block in ast.iter_fields(evidence.code.parents[node]) if isinstance(block, list)]
+        match next((after for block in blocks for before, after in pairwise(block) if before is node), None):
+            case ast.Return(lineno=line) if (
+                evidence.symptom == "type" and trees.kind(evidence.example.wanted) == "tuple"
+            ):
+                return found("no-effect", "after-return", line, end=node.lineno, several=True)
+            case ast.Assign(targets=[ast.Attribute(lineno=line)]) | ast.AugAssign(target=ast.Attribute(lineno=line)):
+                return found("no-effect", "after-return", line, end=node.lineno)
+    return None
+
+
+RULES: tuple[Rule, ...] = (caret_for_power, no_effect, missing_f, after_return,)

@@ -1,0 +1,145 @@
+"""Follows a wrong result back to the step that made it so. That shows where to look; it does not prove a mistake."""
+
+import ast
+from collections.abc import Callable, Iterator
+
+from msgspec.structs import replace
+
+from grader.code.nodes import called, each, mutations
+from grader.diagnose import steps, trees
+from grader.diagnose.evidence import Evidence
+from grader.diagnose.steps import Executed
+from grader.model.result import Finding
+from grader.model.values import Tree
+
+_ONLY_SYMPTOMS = (
+    "wrong-value",
+    "wrong-order",
+    "wrong-branch",
+    "missing-item",
+    "extra-item",
+    "duplicates",
+    "edge-case",
+    "off-by-one",
+    "one-sided",
+    "constant-result",
+    "returns-input",
+)
+_CONVERSIONS = ("list", "tuple", "join")
+
+
+def traced_back(finding: Finding, evidence: Evidence) -> Finding | None:
+    """A finding that only says how the result differs, with the steps that led to that."""
+    if finding.code not in _ONLY_SYMPTOMS or finding.cause in ("set", "checker") or not (indexes := origin(evidence)):
+        return None
+    sentences = [steps.describe(evidence.code, evidence.executed, index) for index in indexes]
+    if finding.code != "wrong-branch":
+        sentences = [each for each in sentences if each["does"] != "other"]
+    else:
+        sentences = sentences[:1]
+    if not sentences:
+        return None
+    return replace(finding, line=sentences[0]["line"], fields={**finding.fields, "steps": sentences})
+
+
+def origin(evidence: Evidence) -> list[int]:
+    """Indexes in `evidence.executed`: the step that matters, after the test that let it run."""
+    done = evidence.executed
+    if not done or evidence.symptom not in ("value", "text"):
+        return []
+    index = _printing(evidence) if evidence.symptom == "text" else _returning(evidence)
+    if index is None:
+        return []
+    test = None if done[index].outcome is not None else steps.guard(evidence.code, done, index)
+    return [index] if test is None else [test, index]
+
+
+def result_variable(evidence: Evidence) -> str | None:
+    """The variable that the example returns, as it is or converted."""
+    last = evidence.executed[-1] if evidence.executed else None
+    if not last or not isinstance(last.statement, ast.Return) or last.row.returned is None or last.row.depth > 1:
+        return None
+    node = last.statement.value
+    if isinstance(node, ast.Call) and called(node) in _CONVERSIONS and len(node.args) == 1:
+        node = node.args[0]
+    return node.id if isinstance(node, ast.Name) and node.id in last.before else None
+
+
+def _returning(evidence: Evidence) -> int | None:
+    done = evidence.executed
+    last = len(done) - 1
+    if not isinstance(done[last].statement, ast.Return) or done[last].row.depth > 1 or done[last].row.returned is None:
+        return None
+    name = result_variable(evidence)
+    history = [i for i in reversed(list(steps.same_call_before(done, last))) if name in done[i].changes]
+    if not name or not history:
+        return last
+    wanted = trees.sequence(evidence.example.wanted)
+    states = [trees.sequence(trees.from_text(done[index].row.variables[name])) for index in history]
+    if wanted is None or None in states or evidence.example.comparison.order != "same":
+        index = history[-1]
+    else:
+        index = _spoiling(evidence, name, history, [trees.keys(state or []) for state in states], wanted)
+    return last if done[index].is_call or isinstance(done[index].statement, ast.For) else index
+
+
+def _spoiling(evidence: Evidence, name: str, history: list[int], states: list[list[str]], items: list[Tree]) -> int:
+    """The step after which a list that is built up, thinned out or rearranged could no longer become right."""
+    wanted, final = trees.keys(items), states[-1]
+    place = next((i for i, pair in enumerate(zip(final, wanted, strict=False)) if pair[0] != pair[1]), None)
+    place = min(len(final), len(wanted)) if place is None else place
+
+    def first_where(spoilt: Callable[[list[str]], bool]) -> int | None:
+        return next((index for index, state in zip(history, states, strict=True) if spoilt(state)), None)
+
+    if len(states[0]) > len(final) and _holds_in_order(states[0], wanted):
+        return first_where(lambda state: not _holds_in_order(state, wanted)) or history[-1]
+    lost = place < len(wanted) and wanted[place] not in final
+    if lost and (skipped := next(_tests_that_skip(evidence, name, items[place]), None)):
+        return skipped
+    wrong = final[: place + 1]
+    return first_where(lambda state: state[: place + 1] == wrong) or history[-1]
+
+
+def _holds_in_order(items: list[str], wanted: list[str]) -> bool:
+    remaining = iter(items)
+    return all(item in remaining for item in wanted)
+
+
+def _tests_that_skip(evidence: Evidence, name: str, item: Tree) -> Iterator[int]:
+    """The tests that looked at this item, and kept it from being added to the variable."""
+    for index, step in enumerate(evidence.executed):
+        choice = step.statement
+        if isinstance(choice, ast.If) and step.outcome is not None:
+            skipped, taken = (choice.orelse, choice.body) if step.outcome else (choice.body, choice.orelse)
+            operands = [node for node in ast.walk(choice.test) if isinstance(node, ast.Name | ast.Subscript)]
+            if updates(skipped, name) and not updates(taken, name) and any(step.value(n) == item for n in operands):
+                yield index
+
+
+def updates(block: list[ast.stmt], name: str) -> list[ast.expr]:
+    """Where the block gives the variable a value, or changes what it holds."""
+    assigned = [node for node in each(ast.Name, block) if node.id == name and isinstance(node.ctx, ast.Store)]
+    return [*assigned, *mutations(block, name)]
+
+
+def _prints(step: Executed) -> bool:
+    return isinstance(step.statement, ast.Expr) and called(step.statement.value) == "print"
+
+
+def _printing(evidence: Evidence) -> int | None:
+    """The `print` of the first wrong line, where each gave one line. For a variable, where that got its value."""
+    done = evidence.executed
+    actual, wanted = evidence.seen.output.splitlines(), (evidence.example.expected.output or "").splitlines()
+    prints = [index for index, step in enumerate(done) if _prints(step)]
+    if len(prints) != len(actual) or len(evidence.example.case.expected) > 1:
+        return None
+    pairs = zip(prints, actual, wanted, strict=False)
+    index = next((index for index, one, other in pairs if one.strip() != other.strip()), None)
+    if index is None:
+        return None
+    names = {node.id for node in each(ast.Name, done[index].statement)} & set(done[index].before)
+    earlier = (i for i in steps.same_call_before(done, index) if names & set(done[i].changes))
+    made = next(earlier, index) if len(names) == 1 and steps.guard(evidence.code, done, index) is None else index
+    is_given = done[made].is_call or "input" in map(called, ast.walk(done[made].statement))
+    return index if is_given or isinstance(done[made].statement, ast.For) else made
