@@ -2,6 +2,7 @@
 
 import json
 import re
+from itertools import accumulate
 
 from grader.model import text as texts
 from grader.model.base import Data
@@ -25,6 +26,8 @@ class DecodedFile(Data, frozen=True):
     text: str
     findings: tuple[Finding, ...] = ()
     usable: bool = True
+    cells: tuple[int, ...] = ()
+    """As `Result.cells`."""
 
 
 def decode(content: bytes) -> DecodedFile:
@@ -36,10 +39,11 @@ def decode(content: bytes) -> DecodedFile:
     odd = len(re.findall("[\0-\x08\x0e-\x1a\x1c-\x1f\ufffd]", text[:5000]))
     if odd > 3 and odd > len(text[:5000]) / 20:
         return _refused("not-python")
+    cells: tuple[int, ...] = ()
     if re.match(r'\s*\{\s*"(cells|metadata|nbformat)"\s*:', text):
         if (code := _code_cells(text)) is None:
             return _refused("not-python", "notebook")
-        text = code
+        text, cells = code
     if len(text.encode()) > MAX_SOURCE_BYTES:
         return _refused("not-python", "too-large", limit_kb=MAX_SOURCE_BYTES // 1000)
     if not re.search(r"^[^\S\n]*+[^#\s]", text, re.M):
@@ -47,22 +51,24 @@ def decode(content: bytes) -> DecodedFile:
             text, (Finding("empty-file", None, "comments" if text.strip() else "default"),), usable=False
         )
     if encoding == "utf-8":
-        return DecodedFile(text)
+        return DecodedFile(text, cells=cells)
     cause = "damaged" if "\ufffd" in text else "default"
-    return DecodedFile(text, (Finding("encoding", None, cause, {"encoding": encoding}, remark=True),))
+    return DecodedFile(text, (Finding("encoding", None, cause, {"encoding": encoding}, remark=True),), cells=cells)
 
 
 def _refused(code: str, cause: str = "default", **fields: object) -> DecodedFile:
     return DecodedFile("", (Finding(code, None, cause, fields),), usable=False)
 
 
-def _code_cells(notebook: str) -> str | None:
+def _code_cells(notebook: str) -> tuple[str, tuple[int, ...]] | None:
+    """The code as one text, and the line on which each cell starts. An empty cell takes no lines."""
     try:
         cells = ["".join(cell["source"]) for cell in json.loads(notebook)["cells"] if cell["cell_type"] == "code"]
     except (ValueError, KeyError, TypeError, RecursionError):
         return None
-    code = "\n\n\n".join(_without_magics(cell.replace("\r\n", "\n").rstrip()) for cell in cells if cell.strip())
-    return code.encode(errors="replace").decode() + "\n"
+    codes = [_without_magics(cell.replace("\r\n", "\n").rstrip()) for cell in cells]
+    starts = accumulate((code.count("\n") + 3 if code else 0 for code in codes[:-1]), initial=1)
+    return "\n\n\n".join(filter(None, codes)).encode(errors="replace").decode() + "\n", tuple(starts)
 
 
 def _without_magics(cell: str) -> str:

@@ -1,20 +1,10 @@
 """A case that ran, seen at the step that matters, and the grouping of failures by their symptom."""
 
 import ast
-import builtins
-import difflib
-import keyword
-import math
-import re
-import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable
 from functools import cached_property
-from itertools import pairwise, permutations
-from typing import Any
-from msgspec.structs import replace
-from grader.code.nodes import each
+
 from grader.code.source import Source
 from grader.diagnose import trees
 from grader.model import values
@@ -100,7 +90,7 @@ def by_symptom(runs: list[Run]) -> list[tuple[str, list[Run]]]:
 
 
 def _example_cost(run: Run) -> float:
-    """Low for an example that is small and yet shows a pattern. `f([0])` is smaller than `f([3, 1, 2])`, but says less."""
+    """Low for a small example that still shows a pattern. `f([0])` is smaller than `f([3, 1, 2])`, but says less."""
     if run.seen.stop or (run.seen.raised and run.seen.raised.type == "RecursionError"):
         return run.size
     given = run.arguments or [trees.from_text(word) for word in (run.case.trial.stdin or "")[:200].split()[:8]]
@@ -157,7 +147,8 @@ def _abrupt_end(run: Run, mismatch: Mismatch) -> tuple[object, ...] | None:
     seen, raised, wanted = run.seen, run.seen.raised, run.expected.raises
     if seen.stop:
         return "stop", seen.stop
-    if raised and not raised.frames and not raised.helper and run.source and raised.type != (wanted and wanted.type):
+    in_the_case = raised and run.source and not raised.frames and not raised.helper
+    if raised and in_the_case and raised.type != (wanted and wanted.type):
         return "call", raised.type
     if wanted:
         return ("raises", raised and raised.type) if mismatch.channel == "exception" else None

@@ -99,11 +99,11 @@ def rank(finding: Finding) -> int:
     return AFTERTHOUGHTS.index(finding.code) + 1 if finding.code in AFTERTHOUGHTS and finding.cause != "checker" else 0
 
 
-def examine(evidence: Evidence) -> list[Finding]:
+def examine(evidence: Evidence, *, trace_back: bool = True) -> list[Finding]:
     """What there is to say about one kind of failure, the root cause first. Never nothing."""
     story = first(WHOLE_STORIES, evidence)
     findings = [story] if story else sorted(_why_and_what(evidence), key=rank)
-    if not story and rank(findings[0]) >= 0:
+    if trace_back and not story and rank(findings[0]) >= 0:
         findings[0] = first([lambda evidence: origin.traced_back(findings[0], evidence)], evidence) or findings[0]
     return [named(finding, evidence) for finding in findings]
 

@@ -178,7 +178,7 @@ def describe(code: Source, steps: Sequence[Executed], index: int) -> Sentence:
     """What this step did."""
     step = steps[index]
     statement = step.statement
-    where = {"line": step.line, "values": values_in(code, step, statement)}
+    where: Sentence = {"line": step.line, "values": values_in(code, step, statement)}
     if step.is_call:
         return _call(steps, index)
     match statement:
@@ -191,7 +191,13 @@ def describe(code: Source, steps: Sequence[Executed], index: int) -> Sentence:
             values = [] if isinstance(value, ast.Name | ast.Attribute) else where["values"]
             values = [text for text in values if text != f"{written} = {returned}"]
             same = ast.unparse(value) == returned
-            return {**where, "does": "return", "written": None if same else written, "value": returned, "values": values}
+            return {
+                **where,
+                "does": "return",
+                "written": None if same else written,
+                "value": returned,
+                "values": values,
+            }
         case ast.Break() | ast.Continue():
             loop = next(outer for outer in code.around(statement) if isinstance(outer, Loop))
             counter = loop.test if isinstance(loop, ast.While) else loop.target

@@ -13,8 +13,7 @@ from grader.model.base import Data
 from grader.model.observation import Observation
 from grader.model.recording import Endless, Failure, Loop, Moment, Recording, Return, StepRecording
 from grader.model.result import TraceRow
-from grader.model.suite import Case, Suite
-from grader.model.trial import Program
+from grader.model.suite import Case
 from grader.sandbox import Session
 
 MAX_CHARACTERS = 2_000_000

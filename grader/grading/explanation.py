@@ -2,14 +2,25 @@
 
 import dataclasses
 import os
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import TYPE_CHECKING, TypeVar
 
 from msgspec.structs import replace
 
 from grader.grading.stage import Execution, Stage
-from grader.model.result import PartResult, remarks_last
+from grader.model.result import HINTS, Finding, PartResult, Result, remarks_last
+from grader.model.suite import Part
 from grader.sandbox import Sandbox
 from grader.verdict.program import with_own_tests
-from grader.verdict.results import part_result
+from grader.verdict.results import case_result
+
+# The rules are imported only where they are needed, because a file that passes should not wait for them.
+if TYPE_CHECKING:
+    from grader.diagnose.evidence import Work
+    from grader.diagnose.explanation import Explanation
+
+T = TypeVar("T")
 
 
 def explanation(stage: Stage, sandbox: Sandbox) -> Stage:
@@ -17,33 +28,103 @@ def explanation(stage: Stage, sandbox: Sandbox) -> Stage:
     result, execution = stage.result, stage.execution
     if execution is None:
         return stage
-    try:
-        if execution.fails or execution.changes_arguments:
-            result = replace(result, parts=_explained(result.parts, execution, sandbox))
-        loaded = with_own_tests(execution.suite, execution.program, execution.loaded, sandbox)
-        execution = dataclasses.replace(execution, loaded=loaded)
-        if loaded.outline.faults or loaded.incidents:
-            from grader.diagnose import file_findings
-
-            of_parts = [finding for part in result.parts for finding in part.findings]
-            of_file = file_findings(execution.program.source, loaded, of_parts)
-            result = replace(result, findings=remarks_last([*of_file, *result.findings]))
-    except Exception:
-        # The verdict stands without its explanation.
-        if os.environ.get("GRADER_DEBUG"):
-            raise
+    if execution.fails or execution.changes_arguments:
+        result = _tolerantly(partial(_of_parts, execution, sandbox), result)
+    execution = _tolerantly(partial(_with_own_tests, sandbox), execution)
+    if execution.loaded.outline.faults or execution.loaded.incidents:
+        result = _tolerantly(partial(_of_file, execution), result)
     return Stage(result, execution)
 
 
-def _explained(judged: tuple[PartResult, ...], execution: Execution, sandbox: Sandbox) -> tuple[PartResult, ...]:
-    # Loaded only now, because a file that passes should not wait for the rules.
+def explain_hints(stage: Stage, sandbox: Sandbox) -> Stage:
+    """Lets each part's hint decide what is said first, and with which example."""
+    result, execution = stage.result, stage.execution
+    if execution is None:
+        return stage
+    for index, part in enumerate(result.parts):
+        if any(finding.code in HINTS for finding in part.findings):
+            result = _tolerantly(partial(_of_hint, execution, sandbox, index), result)
+    return Stage(result, execution)
+
+
+def _tolerantly(change: Callable[[T], T], value: T) -> T:
+    """The value as it was, if the change fails: a verdict stands without its explanation."""
+    try:
+        return change(value)
+    except Exception:
+        if os.environ.get("GRADER_DEBUG"):
+            raise
+        return value
+
+
+def _with_own_tests(sandbox: Sandbox, execution: Execution) -> Execution:
+    loaded = with_own_tests(execution.suite, execution.program, execution.loaded, sandbox)
+    return dataclasses.replace(execution, loaded=loaded)
+
+
+def _work(execution: Execution) -> "Work":
+    from grader.diagnose.evidence import Work
+
+    return Work.of(execution.suite, execution.program, execution.loaded, execution.attempts)
+
+
+def _of_file(execution: Execution, result: Result) -> Result:
+    from grader.diagnose.file.top_level import file_findings
+
+    of_parts = [finding for part in result.parts for finding in part.findings if not finding.hidden]
+    of_file = file_findings(execution.program.source, execution.loaded, of_parts)
+    return replace(result, findings=remarks_last([*of_file, *result.findings]))
+
+
+def _of_parts(execution: Execution, sandbox: Sandbox, result: Result) -> Result:
     from grader.diagnose.explain import explain
 
-    reasons = explain(execution.suite, execution.program, execution.loaded, execution.attempts, sandbox)
-    parts = []
-    for part, before in zip(execution.suite.parts, judged, strict=True):
-        why = reasons[part.name]
-        shown = part_result(part, execution.attempts[part.name], example=why.example)
-        findings = remarks_last([*before.findings, *why.findings])
-        parts.append(replace(before, findings=findings, cases=shown.cases, example=shown.example, trace=why.trace))
-    return tuple(parts)
+    reasons = explain(_work(execution), execution.attempts, sandbox)
+    pairs = zip(execution.suite.parts, result.parts, strict=True)
+    return replace(result, parts=tuple(_with(part, judged, reasons[part.name]) for part, judged in pairs))
+
+
+def _of_hint(execution: Execution, sandbox: Sandbox, index: int, result: Result) -> Result:
+    from grader.diagnose.proved import explain_repair
+
+    part, before = execution.suite.parts[index], result.parts[index]
+    hint = next(finding for finding in before.findings if finding.code in HINTS)
+    if any(finding.cause == "unwritten" for finding in before.findings):
+        # A function without a body has no mistake to point at.
+        findings = tuple(replace(each, superseded=each is hint) for each in before.findings)
+        after = replace(before, findings=findings)
+    elif why := explain_repair(_work(execution), part, hint, sandbox):
+        after = _with(part, replace(before, findings=()), why)
+        after = replace(after, findings=remarks_last([*after.findings, hint, *_earlier(before, after, hint)]))
+    else:
+        return result
+    return replace(result, parts=(*result.parts[:index], after, *result.parts[index + 1 :]))
+
+
+def _earlier(before: PartResult, after: PartResult, hint: Finding) -> Iterator[Finding]:
+    """The findings from before the hint. They stay in the result, for whoever counts or looks for their codes."""
+    told = {(finding.code, finding.cause) for finding in after.findings}
+    for finding in before.findings:
+        if finding.remark or finding.hidden or finding.code == "depends-on":
+            yield finding
+        elif finding is not hint and (finding.code, finding.cause) not in told:
+            example = before.example if finding.example is None else finding.example
+            # A first step leaves the other way to fail as it is.
+            stays = hint.code == "first-step" and finding.example is not None and example != after.example
+            yield replace(finding, superseded=not stays, example=example)
+
+
+def _with(part: Part, result: PartResult, why: "Explanation") -> PartResult:
+    """The result with these findings added, and with their examples among its cases."""
+    cases, findings = list(result.cases), list(result.findings)
+    lead = None
+    for cause in why.causes:
+        index = None
+        if cause.example:
+            case = case_result(part, cause.example)
+            cases += [] if case in cases else [case]
+            index = cases.index(case)
+            lead = index if lead is None else lead
+        findings += [replace(finding, example=None if index == lead else index) for finding in cause.findings]
+    example = result.example if lead is None else lead
+    return replace(result, findings=remarks_last(findings), cases=tuple(cases), example=example, trace=why.trace)

@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from grader.grading.explanation import explain_hints
 from grader.grading.stage import Stage
 from grader.model.result import remarks_last
 from grader.sandbox import Sandbox
@@ -21,4 +22,4 @@ def hint(stage: Stage, sandbox: Sandbox) -> Stage:
         replace(part, findings=remarks_last([*part.findings, hints[part.name]])) if part.name in hints else part
         for part in stage.result.parts
     )
-    return Stage(replace(stage.result, parts=parts), execution)
+    return explain_hints(Stage(replace(stage.result, parts=parts), execution), sandbox)

@@ -42,7 +42,8 @@ def verdict(suite: Suite, submission: Submission, sandbox: Sandbox, *, deadline:
     except GraderError as error:
         result = not_graded(suite, submission, isolation, str(error))
         return Stage(replace(result, source=source.text, provenance=_provenance(suite)))
-    return Stage(_result(suite, submission, isolation, source.text, findings, parts), execution)
+    result = _result(suite, submission, isolation, source.text, findings, parts)
+    return Stage(replace(result, cells=source.cells), execution)
 
 
 def not_graded(suite: Suite, submission: Submission, isolation: Isolation, reason: str) -> Result:

@@ -27,6 +27,8 @@ class SyntaxFault(Data, frozen=True):
     last: int
     name: str | None = None
     """The function or class that the stretch would have defined."""
+    python: str = ""
+    """The version that could not read it, such as `3.11`."""
 
 
 class Use(Data, frozen=True):
@@ -64,6 +66,8 @@ class Raised(Data, frozen=True):
     bases: tuple[str, ...] = ()
     frames: tuple[Frame, ...] = ()
     """Only the student's own, outermost first. Of a deep stack, both ends."""
+    helper: tuple[str, int] | None = None
+    """The module and the line, where it arose in a helper module rather than in the file itself."""
 
 
 class Change(Data, frozen=True):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from datetime import datetime
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import msgspec
 from msgspec.structs import replace
@@ -29,6 +29,37 @@ class Finding(msgspec.Struct, frozen=True, omit_defaults=True):
     """It was learnt from a hidden case, so it is for staff."""
     repaired: str | None = None
     """With `line-hint`, for staff: the whole repaired program."""
+    example: int | None = None
+    """The index in the part's `cases` of the failure that it speaks of, where that is not the part's `example`."""
+    proved: bool = False
+    """The part's hint repairs what it says."""
+    superseded: bool = False
+    """A proved finding says it better, so a report leaves it out."""
+
+
+HINTS = ("line-hint", "first-step")
+"""The codes of a proved repair: of all that is wrong with a part, and of its first mistake."""
+
+
+class Place(NamedTuple):
+    """Where a hint's repair changes something."""
+
+    line: int
+    kind: str
+    also: tuple[int, ...] = ()
+
+    @property
+    def lines(self) -> tuple[int, ...]:
+        return (self.line, *self.also)
+
+
+def places(hint: Finding) -> tuple[Place, ...]:
+    fields = hint.fields
+    listed = fields.get("places") or [{"line": hint.line, "kind": hint.cause, "also": fields.get("also")}]
+    if second := fields.get("second_line"):  # As results of the first release have it.
+        kind = fields.get("second_cause", hint.cause)
+        listed = [*listed, {"line": second, "kind": kind, "also": fields.get("second_also")}]
+    return tuple(dict.fromkeys(Place(each["line"], each["kind"], tuple(each.get("also") or ())) for each in listed))
 
 
 def remarks_last(findings: Iterable[Finding]) -> tuple[Finding, ...]:
@@ -68,15 +99,21 @@ class TraceRow(msgspec.Struct, frozen=True, omit_defaults=True):
     returned: str | None = None
     skipped: int = 0
     """The number of steps left out before this one."""
+    depth: int = 1
+    """1 in the call that the case makes, 2 in a call from there, and so on."""
+    outcome: bool | None = None
+    """In an excerpt, for `if` and `while`: whether the condition held."""
 
 
 class Trace(msgspec.Struct, frozen=True, omit_defaults=True):
-    """What happened, line by line, in the smallest failing call. Never of a hidden case."""
+    """What happened, line by line, in the part's example. Never of a hidden case."""
 
     call: str
     rows: tuple[TraceRow, ...]
     complete: bool = True
     """False where the call went on after the last row."""
+    excerpt: tuple[TraceRow, ...] = ()
+    """The few steps around the one that the first finding speaks of, each with only the variables that it changed."""
 
 
 class PartResult(msgspec.Struct, frozen=True):
@@ -124,6 +161,8 @@ class Result(msgspec.Struct, frozen=True, kw_only=True):
     parts: tuple[PartResult, ...] = ()
     title: Text = {}
     source: str = ""
+    cells: tuple[int, ...] = ()
+    """For a notebook: the line of `source` on which each code cell starts."""
     provenance: Provenance | None = None
     """None for students, and where grading never began."""
 

@@ -55,6 +55,12 @@ def values(expected: str, actual: str, width: int) -> tuple[Lines, Lines]:
     return (Line(left),), (Line(right),)
 
 
+def unmarked(expected: str, actual: str, width: int) -> tuple[Lines, Lines]:
+    """Two values of which a difference need not be a fault. They are still shortened around the first one."""
+    left, right = values(expected, actual, width)
+    return tuple(Line((Piece(line.text),)) for line in left), tuple(Line((Piece(line.text),)) for line in right)
+
+
 def texts(expected: str, actual: str, width: int) -> tuple[Lines, Lines]:
     """Two printed texts, as numbered lines around the first that differs."""
     # White space at an end is mostly forgiven, so it is marked only where nothing else differs.

@@ -1,7 +1,10 @@
 """One failing case as labelled blocks of text: what went in, what was expected, and what came out."""
 
+import ast
+import re
 from typing import Literal, NamedTuple
 
+from grader.code.parsing import compiles, parse
 from grader.model.base import Language, in_language
 from grader.model.result import CaseResult
 from grader.model.suite import PartKind
@@ -36,7 +39,9 @@ class Example(NamedTuple):
     """The call as it would stand in the student's own file, where that differs."""
 
 
-def example(case: CaseResult, kind: PartKind, language: Language, width: int) -> Example:
+def example(case: CaseResult, kind: PartKind, language: Language, width: int, *, twice: bool = False) -> Example:
+    """`twice`: the fault shows only when the call is made again."""
+
     def block(role: Role, label: str, lines: Lines, words: str = "nothing", **fields: object) -> Block:
         instead = None if lines else phrase(f"case.{words}", language)
         return Block(role, phrase(f"case.{label}", language, **fields), lines, instead)
@@ -65,9 +70,8 @@ def example(case: CaseResult, kind: PartKind, language: Language, width: int) ->
         blocks.append(block("printed", "printed", difference.plain(case.printed, width, 6)))
 
     hint = in_language(case.hint, language)
-    return Example(
-        tuple(blocks), _notes(case, expected + actual, language), Message.written(hint) if hint else None, _paste(case)
-    )
+    notes = _notes(case, expected + actual, language)
+    return Example(tuple(blocks), notes, Message.written(hint) if hint else None, _paste(case, kind, twice))
 
 
 def _call(call: str) -> Lines:
@@ -82,6 +86,8 @@ def _call(call: str) -> Lines:
 def _compared(case: CaseResult, width: int) -> tuple[Lines, Lines]:
     expected, actual = case.expected, case.actual
     unlike = case.raised != (case.channel == "exception")
+    if case.checked and expected and actual and not unlike and case.channel == "value":
+        return difference.unmarked(expected, actual, width)
     if expected is None or actual is None or case.checked or unlike or case.status == "passed":
         return difference.plain(expected or "", width), difference.plain(actual or "", max(width, 300 * case.raised))
     if case.channel not in ("output", "errors", "session", "file"):
@@ -112,18 +118,39 @@ def _notes(case: CaseResult, lines: Lines, language: Language) -> tuple[Message,
     return tuple(notes)
 
 
-def _paste(case: CaseResult) -> str | None:
-    """A bare call shows nothing when it stands in a file, so the last step gets a `print`."""
+def _paste(case: CaseResult, kind: PartKind, twice: bool) -> str | None:
+    """Lines that show the fault at the end of the student's file. A bare call shows nothing there."""
     call = case.call or ""
-    if case.channel != "value" or case.expected is None or len(call) > 400 or visible(call, keep="\n") != call:
+    if case.expected is None or case.stdin or case.files or len(call) > 400 or visible(call, keep="\n") != call:
         return None
     *before, last = call.split("\n")
     # At the end of the file, the program has already run.
     before = [step for step in before if not step.startswith("python ")]
-    try:
-        compile("\n".join(before), "", "exec")
-        compile(last, "", "eval")
-        compile(f"print({last})", "", "eval")
-    except (SyntaxError, ValueError, MemoryError):
+    tree = parse(last)
+    if not tree or not compiles("\n".join(before)) or not compiles(last, "eval") or not compiles(f"print({last})"):
         return None
-    return None if last.startswith((" ", "print(")) else "\n".join([*before, f"print({last})"])
+    if case.channel == "arguments":
+        shown = _showing_arguments(tree)
+    elif case.channel == "value" and not last.startswith("print("):
+        shown = [f"print(repr({last}))" if _needs_repr(case) else f"print({last})"]
+    else:
+        shown = [last] if case.channel in ("value", "output") and kind != "program" else []
+    return "\n".join([*before, *shown] * (1 + twice)) if shown else None
+
+
+def _needs_repr(case: CaseResult) -> bool:
+    """`print` drops the quotes of a string, and asks an object for `__str__` rather than `__repr__`."""
+    sides = [case.expected] if case.raised else [case.expected, case.actual]
+    return any(side and not re.match(r"[-\d\[({]|(True|False|None|set\(\))$", side) for side in sides)
+
+
+def _showing_arguments(tree: ast.Module) -> list[str]:
+    """The call with each list, set or dictionary in a variable, which is printed afterwards."""
+    match tree.body:
+        case [ast.Expr(value=ast.Call(args=arguments) as call)]:
+            mutable = [i for i, node in enumerate(arguments) if isinstance(node, ast.List | ast.Set | ast.Dict)]
+            names = {index: f"test{index + 1}" if len(mutable) > 1 else "test" for index in mutable}
+            given = [f"{name} = {ast.unparse(arguments[index])}" for index, name in names.items()]
+            call.args = [ast.Name(names[i]) if i in names else node for i, node in enumerate(arguments)]
+            return [*given, ast.unparse(call), f"print({', '.join(names.values())})"] if names else []
+    return []

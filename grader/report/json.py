@@ -63,7 +63,7 @@ def _with_messages(result: Result, language: Language) -> dict[str, Any]:
     parts = [(part.name, part.findings, plain) for part, plain in zip(result.parts, data["parts"], strict=True)]
     for name, findings, owner in (*owners, *parts):
         for finding, plain in zip(findings, owner["findings"], strict=True):
-            plain["message"] = wording.message(finding, name, language).plain()
+            plain["message"] = wording.message(finding, name, language, result.cells).plain()
     return data
 
 

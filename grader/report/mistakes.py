@@ -1,7 +1,7 @@
 """A result cut down to what the class overview needs: the score, and each mistake in words that students share."""
 
 from grader.model.base import Data, Language
-from grader.model.result import CaseResult, Finding, PartResult, Result, Status
+from grader.model.result import HINTS, CaseResult, Finding, PartResult, Result, Status
 from grader.report import wording
 from grader.report.grammar import short
 from grader.report.message import visible
@@ -64,7 +64,7 @@ def _mistake(result: Result, part: PartResult, language: Language) -> Mistake:
 
 
 def _leading(findings: tuple[Finding, ...]) -> Finding | None:
-    return next((finding for finding in findings if not finding.remark and finding.code != "line-hint"), None)
+    return next((finding for finding in findings if not finding.remark and finding.code not in HINTS), None)
 
 
 def _example(case: CaseResult) -> MistakeExample | None:

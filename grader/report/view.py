@@ -1,18 +1,21 @@
 """What a report says, and in which order. The formats differ only in how they write it down."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
+
+from msgspec.structs import replace
 
 from grader.model import score
 from grader.model.base import Language, in_language
-from grader.model.result import Finding, PartResult, Result, Status
+from grader.model.result import HINTS, Finding, PartResult, Result, Status, TraceRow
 from grader.report import grammar
 from grader.report.example import Example, example
 from grader.report.message import Message, visible
-from grader.report.wording import message, phrase
+from grader.report.wording import message, phrase, place_in_notebook, promise
 
-_MAX_NOTES, _MAX_REMARKS, _MAX_EXAMPLES = 4, 6, 8
+_MAX_NOTES, _MAX_REMARKS, _MAX_EXAMPLES, _MAX_STEPS = 4, 6, 8, 8
+_NAMES_A_CASE = ("other_call", "other_input")
 # With one of these there is no code to speak of, so nothing that a part says can help.
 _UNREADABLE = ("empty-file", "not-python", "encoding")
 
@@ -25,6 +28,27 @@ class Note(NamedTuple):
     line: int | None
     source: str | None
     """The text of that line."""
+    place: Message | None = None
+    """That line in words: "regel 4", or "regel 2 van cel 3"."""
+    number: str = ""
+    """The same for a margin: "4", or "cel 3, 2"."""
+
+
+class StepView(NamedTuple):
+    """One row of the few that a text report shows."""
+
+    number: str
+    source: str
+    effect: Message
+    after_gap: bool
+
+
+class CauseView(NamedTuple):
+    """One thing that is wrong, with the example that shows it."""
+
+    notes: tuple[Note, ...]
+    example: Example | None
+    steps: tuple[StepView, ...] = ()
 
 
 class PartView(NamedTuple):
@@ -35,8 +59,11 @@ class PartView(NamedTuple):
     groups: tuple[Message, ...]
     """The counts by kind of case, where those say more than `counts`."""
     notes: tuple[Note, ...]
+    """For a format that shows only `example`: a note about another case names its call."""
     example: Example | None
     result: PartResult
+    causes: tuple[CauseView, ...] = ()
+    """The same notes for a format that shows each cause with its own example."""
 
 
 class View(NamedTuple):
@@ -67,29 +94,25 @@ class View(NamedTuple):
 
 def view(result: Result, language: Language, width: int = 100) -> View:
     """Of a result that has been through `for_student`. Values are shortened to `width` characters."""
-    source = result.source.split("\n")
-
-    def notes(findings: Iterable[Finding], part: str | None) -> list[Note]:
-        return list(dict.fromkeys(_note(finding, part, source, language) for finding in findings))
-
+    words = _Words(result, language, width)
     in_parts = [finding for part in result.parts for finding in part.findings]
     faults = [finding for finding in result.findings if not finding.remark]
     unreadable = any(finding.code in _UNREADABLE for finding in faults)
     own = [finding for finding in faults if unreadable or finding not in in_parts]
-    file_notes = tuple(notes(own[:_MAX_NOTES], None))
-    remarks = notes([finding for finding in result.findings if finding.remark][:_MAX_REMARKS], None)
+    file_notes = words.notes(own[:_MAX_NOTES], None)
+    remarks = list(words.notes([finding for finding in result.findings if finding.remark][:_MAX_REMARKS], None))
 
     order = sorted((part for part in result.parts if part.status == "failed"), key=_urgency)
     explained = {part.name for part in order[:_MAX_EXAMPLES]}
     parts = []
     for part in result.parts:
-        found = [] if unreadable else [finding for finding in part.findings if not finding.remark]
-        remarks += notes([finding for finding in part.findings if finding.remark][:_MAX_REMARKS], part.name)
-        shown = None
+        found = [] if unreadable else _most_useful(part.findings)
+        remarks += words.notes([finding for finding in part.findings if finding.remark][:_MAX_REMARKS], part.name)
         if part.name in explained and not unreadable:
-            shown = _example(part, language, width)
-        kept = _most_useful(found) if part.name in explained else found[:1]
-        parts.append(_part(part, tuple(notes(kept, part.name)), shown, language))
+            parts.append(_part(part, words.notes(found, part.name), words.causes(part, found), language))
+        else:
+            notes = words.notes(found[:1], part.name)
+            parts.append(_part(part, notes, (CauseView(notes, None),) if notes else (), language))
 
     lead = next((part for part in parts if order and part.result is order[0] and not file_notes), None)
     return View(
@@ -114,6 +137,8 @@ def points(graded: Result | PartResult) -> float:
 
 
 def _verdict(result: Result) -> str:
+    if result.status == "passed" and any(finding.code == "syntax-error" for finding in result.findings):
+        return "passed-unreadable"
     if result.status != "failed":
         return result.status
     share = points(result) / result.max_score if result.max_score else 0
@@ -126,42 +151,99 @@ def _name(text: str) -> str:
 
 
 def _urgency(part: PartResult) -> int:
-    codes = [finding.code for finding in part.findings if not finding.remark]
+    codes = [finding.code for finding in part.findings if not finding.remark and not finding.superseded]
     if "syntax-error" in codes:
         return 0
-    return 1 if codes and codes[0] != "depends-on" else 2 if not codes else 3
+    return 3 if "depends-on" in codes else 1 if codes else 2
 
 
-def _most_useful(findings: list[Finding]) -> list[Finding]:
-    """The root cause and what follows it, and always a proved hint."""
-    hints = [finding for finding in findings if finding.code == "line-hint"][:2]
-    return [finding for finding in findings if finding.code != "line-hint"][: _MAX_NOTES - 1] + hints
+def _most_useful(findings: Iterable[Finding]) -> list[Finding]:
+    """The root cause and what follows it, and always a proved hint. That goes before what only names a symptom."""
+    current = [finding for finding in findings if not finding.remark and not finding.superseded]
+    hints = [finding for finding in current if finding.code in HINTS][:2]
+    others = [finding for finding in current if finding.code not in HINTS]
+    if any(finding.proved for finding in others):
+        return others[: _MAX_NOTES + 1] + hints
+    only_symptom = bool(others) and others[0].code == "wrong-value" and others[0].cause != "checker"
+    return hints + others[: _MAX_NOTES - 1] if only_symptom else others[: _MAX_NOTES - 1] + hints
 
 
-def _note(finding: Finding, part: str | None, source: list[str], language: Language) -> Note:
-    line = finding.line
-    text = source[line - 1].strip() if line and 0 < line <= len(source) else ""
-    return Note(
-        "hint" if finding.code == "line-hint" else "remark" if finding.remark else "fault",
-        message(finding, part, language),
-        line if line and line > 0 else None,
-        grammar.short(visible(text[:200].expandtabs(4)), 160) or None,
-    )
+class _Words:
+    """Puts the findings of one result into words."""
 
+    def __init__(self, result: Result, language: Language, width: int) -> None:
+        self.source = result.source.split("\n")
+        self.cells = result.cells
+        self.language = language
+        self.width = width
 
-def _example(part: PartResult, language: Language, width: int) -> Example | None:
-    if part.example is None or not 0 <= part.example < len(part.cases):
-        return None
-    case = part.cases[part.example]
-    if case.kind == "hidden":
-        return None
-    shown = example(case, part.kind, language, width)
-    if shown.paste and part.defined_as:
-        # It goes into the student's file, which knows the function by its other name.
-        return shown._replace(
-            paste=re.sub(rf"(?<![\w.'\"]){re.escape(part.name)}(?=\()", lambda _: str(part.defined_as), shown.paste)
-        )
-    return shown
+    def notes(self, findings: Sequence[Finding], part: str | None) -> tuple[Note, ...]:
+        return tuple(dict.fromkeys(note for _, note in self._worded(findings, part)))
+
+    def causes(self, part: PartResult, findings: Sequence[Finding]) -> tuple[CauseView, ...]:
+        """A finding without an example of its own goes with the part's, and a place that no example reaches last."""
+        bare = [replace(f, fields={k: v for k, v in f.fields.items() if k not in _NAMES_A_CASE}) for f in findings]
+        grouped: dict[int | None, list[Note]] = {part.example: []}
+        for finding, note in self._worded(bare, part.name):
+            key = None if finding.fields.get("later") else part.example if finding.example is None else finding.example
+            grouped.setdefault(key, []).append(note)
+        causes = [CauseView(tuple(dict.fromkeys(notes)), self._example(part, key)) for key, notes in grouped.items()]
+        if part.trace:
+            causes[0] = causes[0]._replace(steps=tuple(map(self._step, part.trace.excerpt[:_MAX_STEPS])))
+        return tuple(cause for cause in causes if cause.notes or cause.example)
+
+    def _worded(self, findings: Sequence[Finding], part: str | None) -> Iterator[tuple[Finding, Note]]:
+        """Where proved findings have explained the hint, only its promise is left, and that ends the last of them."""
+        proved = [finding for finding in findings if finding.proved]
+        hint = next((finding for finding in findings if finding.code in HINTS), None) if proved else None
+        for finding in findings:
+            if finding is not hint:
+                text = message(finding, part, self.language, self.cells)
+                if hint and finding is proved[-1]:
+                    text = Message.joined([text, promise(hint, part, self.language, self.cells)])
+                yield finding, self._note(finding, text)
+
+    def _note(self, finding: Finding, text: Message) -> Note:
+        kind: Literal["fault", "hint", "remark"]
+        kind = "hint" if finding.code in HINTS else "remark" if finding.remark else "fault"
+        if not (line := finding.line) or line < 0:
+            return Note(kind, text, None, None)
+        if self.cells:
+            cell, within = place_in_notebook(line, self.cells)
+            place = phrase(
+                "report.line", self.language, line=phrase("report.in-cell", self.language, line=within, cell=cell)
+            )
+        else:
+            place = phrase("report.line", self.language, line=line)
+        return Note(kind, text, line, self._line(line, 160) or None, place, self._number(line))
+
+    def _number(self, line: int) -> str:
+        if not self.cells:
+            return str(line)
+        cell, within = place_in_notebook(line, self.cells)
+        return phrase("report.cell-margin", self.language, cell=cell, line=within).bare()
+
+    def _line(self, line: int, limit: int) -> str:
+        text = self.source[line - 1].strip() if 0 < line <= len(self.source) else ""
+        return grammar.short(visible(text[:200].expandtabs(4)), limit)
+
+    def _step(self, row: TraceRow) -> StepView:
+        changes = [f"{name} = {grammar.short(text, 48)}" for name, text in list(row.variables.items())[:4]]
+        returned = row.returned and grammar.short(row.returned, 48)
+        effect = phrase("report.step-effect", self.language, outcome=row.outcome, changes=changes, returned=returned)
+        return StepView(self._number(row.line), self._line(row.line, 44), effect, bool(row.skipped))
+
+    def _example(self, part: PartResult, index: int | None) -> Example | None:
+        if index is None or not 0 <= index < len(part.cases) or part.cases[index].kind == "hidden":
+            return None
+        # What is left behind by an earlier call shows only in a second one.
+        twice = any(finding.code == "keeps-state" for finding in part.findings)
+        shown = example(part.cases[index], part.kind, self.language, self.width, twice=twice)
+        if shown.paste and part.defined_as:
+            # It goes into the student's file, which knows the function by its other name.
+            own = rf"(?<![\w.'\"]){re.escape(part.name)}(?=\()"
+            return shown._replace(paste=re.sub(own, lambda _: str(part.defined_as), shown.paste))
+        return shown
 
 
 def _points(key: str, graded: Result | PartResult, language: Language) -> Message:
@@ -170,7 +252,7 @@ def _points(key: str, graded: Result | PartResult, language: Language) -> Messag
     return phrase(f"report.{key}", language, **{name: grammar.number(language, x) for name, x in numbers.items()})
 
 
-def _part(part: PartResult, notes: tuple[Note, ...], shown: Example | None, language: Language) -> PartView:
+def _part(part: PartResult, notes: tuple[Note, ...], causes: tuple[CauseView, ...], language: Language) -> PartView:
     if part.status == "not-graded":
         counts = phrase("report.part-not-graded", language)
     elif part.total == 1:
@@ -186,4 +268,5 @@ def _part(part: PartResult, notes: tuple[Note, ...], shown: Example | None, lang
     earned = Message("") if part.score is None else _points("part-points", part, language)
     if part.status == "failed" and part.passed == part.total:
         counts = phrase("report.rule-broken", language)
-    return PartView(_name(part.name), part.status, earned, counts, groups, notes, shown, part)
+    shown = causes[0].example if causes else None
+    return PartView(_name(part.name), part.status, earned, counts, groups, notes, shown, part, causes)

@@ -23,7 +23,8 @@ Besides Jinja's own filters:
 import os
 import re
 import tomllib
-from collections.abc import Mapping
+from bisect import bisect_right
+from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
@@ -32,14 +33,19 @@ import jinja2
 from msgspec.structs import replace
 
 from grader.model.base import Language
-from grader.model.result import Finding
+from grader.model.result import HINTS, Finding, places
 from grader.report import grammar
 from grader.report.message import TICK, VALUE_LINE_END, Message, visible
 
-__all__ = ["Message", "OptionalField", "message", "phrase", "summary"]
+__all__ = ["Message", "OptionalField", "message", "phrase", "place_in_notebook", "promise", "summary"]
 
 _HERE = Path(__file__).parent
 _MAX_VALUE = 2000
+_LINE_FIELDS = (
+    *("line", "lines", "loop", "used", "guard", "defined", "update", "earlier", "end", "inner", "header", "test"),
+    *("body", "next"),
+)
+"""The fields that hold a line of the student's file, or a list of them."""
 
 
 class OptionalField(jinja2.StrictUndefined):
@@ -51,24 +57,68 @@ class OptionalField(jinja2.StrictUndefined):
         return False
 
 
-def message(finding: Finding, part_name: str | None, language: Language) -> Message:
-    """What a student reads about the finding."""
-    sentences = [finding]
-    if finding.code == "line-hint":
-        # A repair of two edits names both lines, and every hint ends with what it has proved.
-        if second := finding.fields.get("second_cause"):
-            sentences.append(replace(finding, cause=second, line=finding.fields.get("second_line")))
-        sentences.append(replace(finding, cause="promise"))
-    words = [_about(sentence, part_name, language, language) for sentence in sentences]
+def message(finding: Finding, part_name: str | None, language: Language, cells: Sequence[int] = ()) -> Message:
+    """What a student reads about the finding. With a notebook's `Result.cells`, a line is given with its cell."""
+    if finding.code in HINTS:
+        asked = [Finding("wrong-line", place.line, place.kind, {"later": i}) for i, place in enumerate(places(finding))]
+        sentences = [message(each, part_name, language, cells) for each in asked]
+        return Message.joined([*sentences, promise(finding, part_name, language, cells)])
+    fields = _with_cells({"line": finding.line, **finding.fields}, language, cells)
+    steps = [_with_cells(step, language, cells) for step in finding.fields.get("steps", ())]
+    did = [phrase(f"step.{step['does']}", language, **step) for step in steps]
+    if finding.code == "wrong-line":
+        opening = did or [phrase("step.later" if fields.get("later") else "step.look", language, line=fields["line"])]
+        sentences = [*opening, _question(finding.cause, fields, language)]
+    else:
+        sentences = [_about(replace(finding, fields=fields), part_name, language, language), *did]
+        if kind := fields.get("ask"):
+            sentences.append(_question(kind, fields, language))
+        elif steps:
+            sentences.append(phrase("step.compare", language))
     # A later finding can be about another case than the one that the report shows.
     for field in ("other_call", "other_input"):
         if other := finding.fields.get(field):
-            words.append(phrase(f"report.{field.replace('_', '-')}", language, call=other))
-    return Message.joined(words) if len(words) > 1 else words[0]
+            sentences.append(phrase(f"report.{field.replace('_', '-')}", language, call=other))
+    return Message.joined(sentences)
+
+
+def promise(hint: Finding, part_name: str | None, language: Language, cells: Sequence[int] = ()) -> Message:
+    """What a hint has proved."""
+    lines = sorted({line for place in places(hint) for line in place.lines})
+    fields = {**hint.fields, **_with_cells({"lines": lines}, language, cells), "changes": len(places(hint))}
+    return _about(replace(hint, cause="default", fields=fields), part_name, language, language)
+
+
+def _question(kind: str, fields: Mapping[str, object], language: Language) -> Message:
+    return _about(Finding("wrong-line", None, _worded(kind), dict(fields)), None, language, language)
+
+
+def _worded(kind: str) -> str:
+    return kind if kind in entries("findings", "wrong-line") else "default"
+
+
+def place_in_notebook(line: int, cells: Sequence[int]) -> tuple[int, int]:
+    """The number of the code cell, and of the line within it."""
+    cell = max(bisect_right(cells, line), 1)
+    return cell, line - cells[cell - 1] + 1
+
+
+def _with_cells(fields: Mapping[str, Any], language: Language, cells: Sequence[int]) -> dict[str, Any]:
+    def placed(value: Any) -> Any:
+        if isinstance(value, list):
+            return [placed(item) for item in value]
+        if type(value) is not int and not (type(value) is str and value.isdecimal()):
+            return value
+        cell, line = place_in_notebook(int(value), cells)
+        return phrase("report.in-cell", language, line=line, cell=cell)
+
+    return {name: placed(value) if cells and name in _LINE_FIELDS else value for name, value in fields.items()}
 
 
 def summary(finding: Finding, part_name: str | None, language: Language) -> Message:
     """What completes "14 studenten: ..." in the class overview."""
+    if finding.code in (*HINTS, "wrong-line"):
+        finding = replace(finding, code="wrong-line", cause=_worded(finding.cause))
     return _about(finding, part_name, language, f"{language}_group")
 
 

@@ -19,6 +19,8 @@ def describe(error: BaseException, fields: Fields) -> None:
         "bases": [base.__name__[:200] for base in kind.__mro__[1:-1]],
         "frames": [{"line": line, "function": name[:200]} for line, name in frames],
     }
+    if helper := _in_helper(error):
+        fields["raised"]["helper"] = helper
     if frames:
         fields["line"] = frames[-1][0]
     elif isinstance(error, SyntaxError) and error.filename == FILENAME:
@@ -54,6 +56,20 @@ def _frames(error: BaseException) -> tuple[list[tuple[int, str]], bool]:
             frames.append((entry.tb_lineno or code.co_firstlineno, code.co_name))
         entry = entry.tb_next
     return frames, own
+
+
+def _in_helper(error: BaseException) -> tuple[str, int] | None:
+    """The innermost place in a helper module, unless the student's file runs deeper still."""
+    place = None
+    entry = error.__traceback__
+    while entry:
+        name = entry.tb_frame.f_code.co_filename
+        if name == FILENAME:
+            place = None
+        elif name.startswith("<") and name.endswith(".py>"):
+            place = name[1:-4][:200], entry.tb_lineno or 1
+        entry = entry.tb_next
+    return place
 
 
 def text_of(thing: object) -> str:

@@ -6,6 +6,7 @@ gives up at the first fault, so a forgiving scan finds where a stretch ends, and
 
 import _ast
 import re
+import sys
 from typing import Any
 
 from .wire import FILENAME, Fields
@@ -273,4 +274,5 @@ def _fault(lines: list[str], start: int, end: int, error: BaseException) -> Fiel
         "first": first,
         "last": last,
         "name": name and name[1],
+        "python": f"{sys.version_info.major}.{sys.version_info.minor}",
     }

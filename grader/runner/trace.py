@@ -20,7 +20,8 @@ WATCHED_LINES = 2_000
 MAX_SECONDS = 0.25
 MAX_SIZE = 1 << 20
 """A value that doubles with each turn would exhaust the process long before MAX_LINES."""
-KEPT_ROWS = 25
+FIRST_ROWS = 150
+LAST_ROWS = 25
 KEPT_CALLS = 8
 KEPT_TURNS = 16
 
@@ -78,10 +79,10 @@ class _Rows:
     def __init__(self) -> None:
         self.count = 0
         self.head: list[dict[str, Any]] = []
-        self.tail: deque[dict[str, Any]] = deque(maxlen=KEPT_ROWS)
+        self.tail: deque[dict[str, Any]] = deque(maxlen=LAST_ROWS)
 
     def keep(self, row: dict[str, Any]) -> None:
-        (self.head if len(self.head) < KEPT_ROWS else self.tail).append({**row, "index": self.count})
+        (self.head if len(self.head) < FIRST_ROWS else self.tail).append({**row, "index": self.count})
 
 
 class _Tracer:
@@ -195,8 +196,9 @@ class _Tracer:
             tables.append(self.outer_rows)
         if tables:
             shown = {name: glance.text(value) for name, value in glance.variables(call.frame).items()}
+            row = {"line": line, "function": call.function, "variables": shown, "returned": returned}
             for table in tables:
-                table.keep({"line": line, "function": call.function, "variables": shown, "returned": returned})
+                table.keep({**row, "depth": len(self.stack)})
 
     def _moment(self, call: _Call, line: int) -> dict[str, Any]:
         depth = len(self.stack)

@@ -6,7 +6,7 @@ from harness import ROOT, check, findings
 from hypothesis import given
 from hypothesis import strategies as st
 
-from grader.diagnose import syntax
+from grader.diagnose.file import syntax
 from grader.diagnose.rule import every, found
 from grader.model.observation import SyntaxFault
 from grader.report import wording

@@ -6,14 +6,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from grader.code.source import Source
 from grader.diagnose import tracing
 from grader.model.observation import Observation
 from grader.model.recording import TABLE_ROWS, Loop, Recording
-from grader.model.suite import Case, Expected, Suite
+from grader.model.suite import Case, Expected
 from grader.model.trial import Program, Step, Trial
 from grader.model.values import show
-
-SUITE = Suite("test", {}, ())
 
 
 @pytest.fixture
@@ -21,7 +20,8 @@ def record(sandbox):
     def record(source, *steps, kind="shown", stdin=None):
         program = Program(textwrap.dedent(source).lstrip("\n"), load=steps != (None,))
         case = Case(kind, Trial(tuple(map(Step, steps)), stdin), (Expected(),) * len(steps))
-        return tracing.record(SUITE, program, case, sandbox)
+        with sandbox.open(program) as session:
+            return tracing.record(session, case, 1.0, Source.read(program.source))
 
     return record
 

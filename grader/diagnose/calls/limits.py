@@ -1,21 +1,9 @@
 """The call did not return: it ran out of time, memory or room to print, ended the process, or was blocked."""
 
 import ast
-from grader.code.patch import patched
-import builtins
-import difflib
-import keyword
-import math
-import re
-import unicodedata
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from itertools import pairwise, permutations
-from typing import Any
-from msgspec.structs import replace
+
 from grader.code.nodes import Loop, called, each, spans, within
+from grader.code.patch import patched
 from grader.code.scopes import names_read, stores
 from grader.diagnose.evidence import Evidence, Rule
 from grader.diagnose.rule import found, short

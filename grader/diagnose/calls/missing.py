@@ -1,27 +1,17 @@
 """The file lacks the function or class that the exercise asks for."""
 
 import ast
-import builtins
-import difflib
-import keyword
-import math
 import re
-import unicodedata
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from itertools import pairwise, permutations
-from typing import Any
-from msgspec.structs import replace
+
 from grader.code.nodes import Function
 from grader.code.scopes import names_read
-from grader.diagnose.spelling import nearest
 from grader.diagnose.evidence import Work
 from grader.diagnose.exceptions.messages import missing_module
 from grader.diagnose.rule import first, found
+from grader.diagnose.spelling import nearest
 from grader.model.result import Finding
 from grader.model.suite import Part
+
 
 def absent(work: Work, part: Part) -> Finding:
     """Why the file does not have the part's name."""

@@ -1,26 +1,15 @@
 """The function, class or method cannot be called as the exercise asks."""
 
 import ast
-import builtins
-import difflib
-import keyword
-import math
 import re
-import unicodedata
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from itertools import pairwise, permutations
-from typing import Any
-from msgspec.structs import replace
+
 from grader.code.nodes import Function, called, each, parameters, within
 from grader.code.source import Source
 from grader.diagnose.calls.missing import why_absent
-from grader.diagnose.spelling import nearest
 from grader.diagnose.evidence import Evidence, Rule
 from grader.diagnose.exceptions.messages import says, undefined_name
 from grader.diagnose.rule import found
+from grader.diagnose.spelling import nearest
 from grader.model.result import Finding
 
 _ARGUMENTS = r"positional argument|keyword argument|keyword-only argument|multiple values|takes no arguments"

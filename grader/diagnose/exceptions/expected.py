@@ -1,24 +1,13 @@
 """The exception that the exercise asks for did not come."""
 
 import ast
-import builtins
-import difflib
-import keyword
-import math
-import re
-import unicodedata
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from itertools import pairwise, permutations
-from typing import Any
-from msgspec.structs import replace
+
 from grader.code.nodes import each
 from grader.diagnose.evidence import Evidence, Rule
 from grader.diagnose.exceptions.general import any_exception
 from grader.diagnose.rule import found, short
 from grader.model.result import Finding
+
 
 def not_raised(evidence: Evidence) -> Finding | None:
     wanted = evidence.example.expected.raises
@@ -47,4 +36,8 @@ def other_exception(evidence: Evidence) -> Finding | None:
     return found("wrong-exception", "message", evidence.line, **texts)
 
 
-RULES: tuple[Rule, ...] = (not_raised, other_exception, any_exception,)
+RULES: tuple[Rule, ...] = (
+    not_raised,
+    other_exception,
+    any_exception,
+)

@@ -1,26 +1,15 @@
 """An exception ended the call. The rules for the rarer ones, and the order in which all are asked."""
 
 import ast
-from grader.diagnose.exceptions.messages import error_text, unbound_name, undefined_name
-import builtins
-import difflib
-import keyword
-import math
 import re
-import unicodedata
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from itertools import pairwise, permutations
-from typing import Any
-from msgspec.structs import replace
+
 from grader.code.nodes import called, within
 from grader.diagnose.evidence import Evidence, Rule
 from grader.diagnose.exceptions import items, names, types
-from grader.diagnose.exceptions.messages import says
+from grader.diagnose.exceptions.messages import error_text, says, unbound_name, undefined_name
 from grader.diagnose.rule import found, short
 from grader.model.result import Finding
+
 
 def without_place(evidence: Evidence) -> Finding | None:
     """The other rules speak of a line."""

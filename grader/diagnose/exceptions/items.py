@@ -1,25 +1,14 @@
 """IndexError, KeyError and the like: an item that is not there."""
 
 import ast
-import builtins
-import difflib
-import keyword
-import math
-import re
-import unicodedata
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from itertools import pairwise, permutations
-from typing import Any
-from msgspec.structs import replace
+
 from grader.code.nodes import called, each
 from grader.code.scopes import names_read, stores
 from grader.diagnose.evidence import Evidence, Rule
 from grader.diagnose.exceptions.messages import says
 from grader.diagnose.rule import found, short
 from grader.model.result import Finding
+
 
 def _subscript(evidence: Evidence) -> ast.Subscript | None:
     if node := evidence.culprit(ast.Subscript):
@@ -142,4 +131,9 @@ def missing_item(evidence: Evidence) -> Finding | None:
     return None
 
 
-RULES: tuple[Rule, ...] = (index_out_of_range, pop_too_far, missing_key, missing_item,)
+RULES: tuple[Rule, ...] = (
+    index_out_of_range,
+    pop_too_far,
+    missing_key,
+    missing_item,
+)

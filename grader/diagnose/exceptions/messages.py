@@ -1,22 +1,11 @@
 """What the text of an exception tells."""
 
-import ast
-import builtins
-import difflib
-import keyword
-import math
 import re
-from grader.diagnose.rule import short
-import unicodedata
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from itertools import pairwise, permutations
-from typing import Any
-from msgspec.structs import replace
+
 from grader.diagnose.evidence import Evidence
+from grader.diagnose.rule import short
 from grader.model.observation import Raised
+
 
 def says(raised: Raised | None, kind: str, pattern: str = "") -> re.Match[str] | None:
     return re.search(pattern, raised.message[:400]) if raised and raised.type == kind else None

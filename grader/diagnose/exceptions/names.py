@@ -2,26 +2,15 @@
 
 import ast
 import builtins
-import difflib
-import keyword
-import math
-import re
-import unicodedata
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from itertools import pairwise, permutations
-from typing import Any
-from msgspec.structs import replace
+
 from grader.code.nodes import RESIZING, Function, called, each, parameters, within
 from grader.code.scopes import names_read, stores
-from grader.diagnose.file.left_out import binds
-from grader.diagnose.spelling import nearest
 from grader.diagnose.evidence import Evidence, Rule
-from grader.diagnose.exceptions.messages import missing_module, says, undefined_name, unbound_name
+from grader.diagnose.exceptions.messages import missing_module, says, unbound_name, undefined_name
+from grader.diagnose.file.left_out import binds
 from grader.diagnose.mistakes.classes import attribute_names
 from grader.diagnose.rule import found, short
+from grader.diagnose.spelling import nearest
 from grader.model.result import Finding
 
 _OTHER_LANGUAGES = {"true": "True", "false": "False", "null": "None", "none": "None", "length": "len"}
@@ -181,4 +170,11 @@ def unknown_file(evidence: Evidence) -> Finding | None:
     return found("exception", "file", evidence.line, path=path, files=there[:4])
 
 
-RULES: tuple[Rule, ...] = (name_was_left_out, unknown_name, no_value_yet, unknown_attribute, unknown_module, unknown_file,)
+RULES: tuple[Rule, ...] = (
+    name_was_left_out,
+    unknown_name,
+    no_value_yet,
+    unknown_attribute,
+    unknown_module,
+    unknown_file,
+)

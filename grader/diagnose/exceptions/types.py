@@ -1,26 +1,13 @@
 """TypeError: a value is used in a way that its type does not allow."""
 
 import ast
-import builtins
-import difflib
-import keyword
-import math
-import re
-import unicodedata
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from itertools import pairwise, permutations
-from typing import Any
-from msgspec.structs import replace
+
 from grader.code.nodes import called, each, parameters, within
 from grader.diagnose import trees
 from grader.diagnose.evidence import Evidence, Rule
 from grader.diagnose.exceptions.messages import says
 from grader.diagnose.mistakes.none_values import last_assigned
 from grader.diagnose.rule import found, short
-from grader.model import values
 from grader.model.result import Finding
 
 _FUNCTIONS = ("builtin_function_or_method", "function", "method", "type", "method_descriptor")

@@ -1,19 +1,11 @@
 """Why Python cannot read a line. Its own messages differ by version, so most rules look at the line too."""
 
-import ast
-import builtins
-import difflib
 import keyword
-import math
 import re
-import unicodedata
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise, permutations
-from typing import Any
-from msgspec.structs import replace
+
 from grader.diagnose.rule import first, found, short
 from grader.model.observation import SyntaxFault
 from grader.model.result import Finding

@@ -1,25 +1,15 @@
 """Findings about the file as a whole: what Python cannot read, and code outside the functions that does not end."""
 
 import ast
-import builtins
-import difflib
-import keyword
-import math
-import re
-import unicodedata
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from itertools import pairwise, permutations
-from typing import Any
+from collections.abc import Sequence
+
 from msgspec.structs import replace
-from grader.code.nodes import each
+
 from grader.code.source import Source
+from grader.diagnose.exceptions.messages import error_text, missing_module, undefined_name
 from grader.diagnose.file import syntax
 from grader.diagnose.file.left_out import binds
-from grader.diagnose.exceptions.messages import error_text, missing_module, undefined_name
-from grader.diagnose.rule import found, short
+from grader.diagnose.rule import found
 from grader.model.observation import Incident, Loaded, SyntaxFault
 from grader.model.result import Finding
 

@@ -33,7 +33,9 @@ def never_updated(evidence: Evidence) -> Finding | None:
     test = steps.describe(evidence.code, done, tests[0])
     fields = {key: test[key] for key in ("written", "outcome", "values")}
     value = short(done[-1].before[name], 60)
-    return found("never-updated", "default", test["line"], variable=name, value=value, update=changes[0].lineno, **fields)
+    return found(
+        "never-updated", "default", test["line"], variable=name, value=value, update=changes[0].lineno, **fields
+    )
 
 
 def prints_other_answer(evidence: Evidence) -> Finding | None:

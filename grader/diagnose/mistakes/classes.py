@@ -1,20 +1,10 @@
 """Mistakes in a class that Python lets pass. They may lie in an earlier step than the one that fails."""
 
 import ast
-import builtins
-import difflib
-import keyword
-import math
 import re
-import unicodedata
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from itertools import pairwise, permutations
-from typing import Any
-from msgspec.structs import replace
-from grader.code.nodes import Function, called, each, parameters, within
+from collections.abc import Iterator
+
+from grader.code.nodes import Function, each, parameters, within
 from grader.code.scopes import names_read, stores
 from grader.diagnose.evidence import Evidence, Rule
 from grader.diagnose.exceptions.messages import says

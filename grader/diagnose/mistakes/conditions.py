@@ -1,25 +1,14 @@
 """Conditions that are valid Python, but test something else than they seem to."""
 
 import ast
-import builtins
-import difflib
-import keyword
-import math
-import re
-import unicodedata
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from itertools import pairwise, permutations
-from typing import Any
-from msgspec.structs import replace
+
 from grader.code.nodes import Function, each, parameters
 from grader.code.scopes import stores
 from grader.diagnose import trees
 from grader.diagnose.evidence import Evidence, Rule
-from grader.diagnose.rule import first, found
+from grader.diagnose.rule import found
 from grader.model.result import Finding
+
 
 def half_condition(evidence: Evidence) -> Finding | None:
     """`x == 1 or 2`, where the second half stands alone."""
@@ -78,12 +67,7 @@ def list_is_no_tuple(evidence: Evidence) -> Finding | None:
         against = {ast.unparse(node.comparators[0]): node for node in tests if isinstance(node.ops[0], ast.Eq)}
         given, other = ("[]", "()") if trees.kind(argument) == "list" else ("()", "[]")
         node = against.get(other)
-        if (
-            node
-            and given not in against
-            and evidence.times(node)
-            and isinstance(evidence.code.parents[node], ast.If)
-        ):
+        if node and given not in against and evidence.times(node) and isinstance(evidence.code.parents[node], ast.If):
             return found(
                 "list-is-no-tuple",
                 "default",
@@ -108,4 +92,10 @@ def differs_from_either(evidence: Evidence) -> Finding | None:
     return None
 
 
-RULES: tuple[Rule, ...] = (half_condition, chained_test, uncalled_test, differs_from_either, list_is_no_tuple,)
+RULES: tuple[Rule, ...] = (
+    half_condition,
+    chained_test,
+    uncalled_test,
+    differs_from_either,
+    list_is_no_tuple,
+)

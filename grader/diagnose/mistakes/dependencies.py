@@ -1,27 +1,17 @@
 """A part fails because it calls another part that fails."""
 
 import ast
-import builtins
-import difflib
-import keyword
-import math
-import re
-import unicodedata
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from itertools import pairwise, permutations
-from typing import Any
-from msgspec.structs import replace
+from collections.abc import Iterator
+
 from grader.code.nodes import Function, parameters, spans
 from grader.diagnose import trees
 from grader.diagnose.evidence import Evidence
 from grader.diagnose.exceptions.messages import undefined_name
-from grader.diagnose.rule import found
 from grader.diagnose.failures import Run
+from grader.diagnose.rule import found
 from grader.model.result import Finding
 from grader.model.suite import Part
+
 
 def _needed(evidence: Evidence) -> Iterator[tuple[Part, str]]:
     """The other parts that this one uses, and that do not use it in turn; with the student's names for them."""

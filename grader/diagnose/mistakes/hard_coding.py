@@ -1,27 +1,17 @@
 """The code looks up the answers to the examples in the statement."""
 
 import ast
-import builtins
-import difflib
-import keyword
-import math
-import re
-import unicodedata
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from itertools import pairwise, permutations
-from typing import Any
-from msgspec.structs import replace
+from collections.abc import Sequence
+
 from grader.diagnose import trees
 from grader.diagnose.evidence import Work
-from grader.diagnose.rule import found
 from grader.diagnose.failures import Run
+from grader.diagnose.rule import found
 from grader.model.attempt import Attempt
 from grader.model.result import Finding
 from grader.model.suite import Part
 from grader.model.values import Tree
+
 
 def _telling(tree: Tree) -> bool:
     """Too particular for a base case."""
@@ -42,7 +32,9 @@ def hard_coded(work: Work, part: Part, attempts: Sequence[Attempt]) -> Finding |
         return None
     own = work.own_name(part.name)
     code = work.code
-    roots: list[ast.AST] = [code.definitions[name] for name in {own, *code.graph.reach(own)} if name in code.definitions]
+    roots: list[ast.AST] = [
+        code.definitions[name] for name in {own, *code.graph.reach(own)} if name in code.definitions
+    ]
     roots += [node for node in code.tree.body if isinstance(node, ast.Assign) or part.kind == "program"]
     nodes = [node for root in roots for node in ast.walk(root)]
     tested: dict[str, int] = {}

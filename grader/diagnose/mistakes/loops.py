@@ -1,19 +1,8 @@
 """Mistakes in a loop. Each counts only where the example ran through it."""
 
 import ast
-import builtins
-import difflib
-import keyword
-import math
 import re
-import unicodedata
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from itertools import pairwise, permutations
-from typing import Any
-from msgspec.structs import replace
+
 from grader.code.nodes import Loop, called, each, spans, within
 from grader.code.scopes import names_read
 from grader.diagnose.evidence import Evidence, Rule
@@ -131,4 +120,9 @@ def swapped_operator(evidence: Evidence) -> Finding | None:
     return None
 
 
-RULES: tuple[Rule, ...] = (return_in_loop, reset_in_loop, swapped_operator, lost_assignment,)
+RULES: tuple[Rule, ...] = (
+    return_in_loop,
+    reset_in_loop,
+    swapped_operator,
+    lost_assignment,
+)

@@ -1,29 +1,18 @@
 """A list is changed while it is in use. That is often harmless, so it has to be shown to matter."""
 
 import ast
-from grader.code.nodes import Loop, each
+from collections.abc import Iterator
+
+from grader.code.nodes import RESIZING, Loop, called, each, mutations, spans
 from grader.code.patch import patched
-from grader.diagnose import trees
-from grader.diagnose.steps import Executed
-import builtins
-import difflib
-import keyword
-import math
-import re
-import unicodedata
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from itertools import pairwise, permutations
-from typing import Any
-from msgspec.structs import replace
-from grader.code.nodes import RESIZING, called, each, mutations, spans
 from grader.code.scopes import stores
+from grader.diagnose import trees
 from grader.diagnose.evidence import Evidence, Rule
 from grader.diagnose.exceptions.messages import says
 from grader.diagnose.rule import found
+from grader.diagnose.steps import Executed
 from grader.model.result import Finding
+
 
 def _shifts(evidence: Evidence, loop: ast.For, name: str, methods: tuple[str, ...]) -> ast.expr | None:
     """A change in the loop that moved the items in the example."""
@@ -143,4 +132,9 @@ def shared_rows(evidence: Evidence) -> Finding | None:
     return None
 
 
-RULES: tuple[Rule, ...] = (changed_while_looping, shortened_while_counting, reads_overwritten, shared_rows,)
+RULES: tuple[Rule, ...] = (
+    changed_while_looping,
+    shortened_while_counting,
+    reads_overwritten,
+    shared_rows,
+)

@@ -2,18 +2,7 @@
 
 import ast
 import builtins
-import difflib
-import keyword
-import math
-import re
-import unicodedata
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from itertools import pairwise, permutations
-from typing import Any
-from msgspec.structs import replace
+
 from grader.code.nodes import Function, called, each, parameters
 from grader.code.scopes import names_read, stores
 from grader.diagnose import trees
@@ -87,4 +76,8 @@ def defined_twice(evidence: Evidence) -> Finding | None:
     return found("defined-twice", "default", lines[-1], earlier=lines[-2]) if len(lines) > 1 else None
 
 
-RULES: tuple[Rule, ...] = (shadowed_builtin, ignores_parameter, defined_twice,)
+RULES: tuple[Rule, ...] = (
+    shadowed_builtin,
+    ignores_parameter,
+    defined_twice,
+)

@@ -1,19 +1,7 @@
 """Where a `None` came from that was then used as a value."""
 
 import ast
-import builtins
-import difflib
-import keyword
-import math
-import re
-import unicodedata
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from itertools import pairwise, permutations
-from typing import Any
-from msgspec.structs import replace
+
 from grader.code.nodes import called, each
 from grader.code.scopes import stores
 from grader.diagnose.evidence import Evidence, Rule
@@ -96,4 +84,7 @@ def none_from_helper(evidence: Evidence) -> Finding | None:
     return None
 
 
-RULES: tuple[Rule, ...] = (none_from_method, none_from_helper,)
+RULES: tuple[Rule, ...] = (
+    none_from_method,
+    none_from_helper,
+)

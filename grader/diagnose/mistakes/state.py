@@ -1,27 +1,16 @@
 """The code remembers something of an earlier call."""
 
 import ast
+from collections.abc import Iterator
 from itertools import chain
-from grader.code.nodes import Definition
-from grader.code.source import Source
-import builtins
-import difflib
-import keyword
-import math
-import re
-import unicodedata
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from itertools import pairwise, permutations
-from typing import Any
-from msgspec.structs import replace
-from grader.code.nodes import Function, each, mutations, parameters
+
+from grader.code.nodes import Definition, Function, each, mutations, parameters
 from grader.code.scopes import stores
+from grader.code.source import Source
 from grader.diagnose.evidence import Evidence
 from grader.diagnose.rule import found
 from grader.model.result import Finding
+
 
 def _defaults(function: Function) -> Iterator[str]:
     """The parameters whose default can be changed."""

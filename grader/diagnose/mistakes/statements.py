@@ -1,19 +1,9 @@
 """Statements that do nothing, or something else than they seem to. Only where the example ran through them."""
 
 import ast
-import builtins
-import difflib
-import keyword
-import math
 import re
-import unicodedata
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from itertools import pairwise, permutations
-from typing import Any
-from msgspec.structs import replace
+from itertools import pairwise
+
 from grader.code.nodes import RESIZING, each
 from grader.diagnose import trees
 from grader.diagnose.evidence import Evidence, Rule
@@ -102,4 +92,9 @@ def after_return(evidence: Evidence) -> Finding | None:
     return None
 
 
-RULES: tuple[Rule, ...] = (caret_for_power, no_effect, missing_f, after_return,)
+RULES: tuple[Rule, ...] = (
+    caret_for_power,
+    no_effect,
+    missing_f,
+    after_return,
+)

@@ -1,25 +1,14 @@
 """The call leaves its arguments in another state than the exercise asks."""
 
 import ast
-import builtins
-import difflib
-import keyword
-import math
-import re
-import unicodedata
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from itertools import pairwise, permutations
-from typing import Any
-from msgspec.structs import replace
+
 from grader.code.nodes import each, mutations
 from grader.diagnose.evidence import Evidence
 from grader.diagnose.results.returns import return_line
 from grader.diagnose.rule import found
 from grader.model import values
 from grader.model.result import Finding
+
 
 def changes_argument(evidence: Evidence) -> Finding | None:
     run = evidence.example

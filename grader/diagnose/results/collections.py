@@ -1,20 +1,10 @@
 """How a wrong list, string, set or dictionary differs from the right one. A claim holds for all these failures."""
 
 import ast
-import builtins
-import difflib
-import keyword
-import math
 import re
-import unicodedata
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from itertools import pairwise, permutations
-from typing import Any
-from msgspec.structs import replace
-from grader.code.nodes import called, each
+from collections.abc import Callable
+
+from grader.code.nodes import called
 from grader.diagnose import trees
 from grader.diagnose.evidence import Evidence, Rule
 from grader.diagnose.rule import found
@@ -221,4 +211,14 @@ def plain_difference(evidence: Evidence) -> Finding:
     return found("wrong-value", actual=trees.show(actual), wanted=trees.show(wanted), variable=variable)
 
 
-RULES: tuple[Rule, ...] = (items_off_by_one, text_differs_slightly, reversed_result, wrong_order, missing_item, extra_item, wrong_direction, wrong_repeats, dictionary_keys,)
+RULES: tuple[Rule, ...] = (
+    items_off_by_one,
+    text_differs_slightly,
+    reversed_result,
+    wrong_order,
+    missing_item,
+    extra_item,
+    wrong_direction,
+    wrong_repeats,
+    dictionary_keys,
+)

@@ -1,22 +1,11 @@
 """The kind of input on which it goes wrong, where passing and failing cases split clearly along it."""
 
-import ast
-import builtins
-import difflib
-import keyword
-import math
-import re
-import unicodedata
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from itertools import pairwise, permutations
-from typing import Any
-from msgspec.structs import replace
+from collections.abc import Iterator
+from itertools import permutations
+
 from grader.diagnose import trees
 from grader.diagnose.evidence import Evidence
-from grader.diagnose.rule import first, found
+from grader.diagnose.rule import found
 from grader.model import values
 from grader.model.result import Finding
 from grader.model.values import Tree

@@ -1,19 +1,9 @@
 """How a wrong number differs from the right one. A claim holds for all these failures, not just a tiny one."""
 
 import ast
-import builtins
-import difflib
-import keyword
 import math
-import re
-import unicodedata
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from itertools import pairwise, permutations
-from typing import Any
-from msgspec.structs import replace
+from collections.abc import Callable
+
 from grader.code.nodes import called
 from grader.diagnose import trees
 from grader.diagnose.evidence import Evidence, Rule
@@ -102,4 +92,11 @@ def scaled(evidence: Evidence) -> Finding | None:
     return None
 
 
-RULES: tuple[Rule, ...] = (wrong_sign, imprecise, off_by_one, rounded, nearly, scaled,)
+RULES: tuple[Rule, ...] = (
+    wrong_sign,
+    imprecise,
+    off_by_one,
+    rounded,
+    nearly,
+    scaled,
+)

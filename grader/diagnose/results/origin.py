@@ -12,7 +12,7 @@ from grader.diagnose.steps import Executed
 from grader.model.result import Finding
 from grader.model.values import Tree
 
-_ONLY_SYMPTOMS = (
+ONLY_SYMPTOMS = (
     "wrong-value",
     "wrong-order",
     "wrong-branch",
@@ -25,12 +25,13 @@ _ONLY_SYMPTOMS = (
     "constant-result",
     "returns-input",
 )
+"""The codes that say how a result differs, and nothing of why."""
 _CONVERSIONS = ("list", "tuple", "join")
 
 
 def traced_back(finding: Finding, evidence: Evidence) -> Finding | None:
     """A finding that only says how the result differs, with the steps that led to that."""
-    if finding.code not in _ONLY_SYMPTOMS or finding.cause in ("set", "checker") or not (indexes := origin(evidence)):
+    if finding.code not in ONLY_SYMPTOMS or finding.cause in ("set", "checker") or not (indexes := origin(evidence)):
         return None
     sentences = [steps.describe(evidence.code, evidence.executed, index) for index in indexes]
     if finding.code != "wrong-branch":

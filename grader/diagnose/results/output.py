@@ -1,20 +1,14 @@
 """How printed text, or a written file, differs in the example."""
 
 import ast
-import builtins
-import difflib
-import keyword
-import math
 import re
 import unicodedata
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import pairwise, permutations
+from itertools import pairwise
 from typing import Any
-from msgspec.structs import replace
-from grader.code.nodes import called, each
+
+from grader.code.nodes import called
 from grader.code.source import Source
 from grader.diagnose.evidence import Evidence, Rule
 from grader.diagnose.rule import first, found, short

@@ -1,19 +1,5 @@
 """What all the results of a function have in common: they never change, repeat the input, or err one way."""
 
-import ast
-import builtins
-import difflib
-import keyword
-import math
-import re
-import unicodedata
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from itertools import pairwise, permutations
-from typing import Any
-from msgspec.structs import replace
 from grader.diagnose import trees
 from grader.diagnose.evidence import Evidence, Rule
 from grader.diagnose.results.returns import return_line
@@ -21,7 +7,8 @@ from grader.diagnose.rule import found
 from grader.model.result import Finding
 from grader.model.values import Tree
 
-def _returned(evidence: Evidence) -> list[tuple[Tree, Tree, Items]]:
+
+def _returned(evidence: Evidence) -> list[tuple[Tree, Tree, list[Tree]]]:
     """Actual, wanted and the arguments of every single call that gave a value."""
     return [(run.actual, run.wanted, run.arguments) for run in evidence.runs if run.seen.value and run.arguments]
 
@@ -63,4 +50,9 @@ def one_sided(evidence: Evidence) -> Finding | None:
     return found("one-sided", "lenient" if said else "strict", return_line(evidence))
 
 
-RULES: tuple[Rule, ...] = (constant_result, returns_input, opposite, one_sided,)
+RULES: tuple[Rule, ...] = (
+    constant_result,
+    returns_input,
+    opposite,
+    one_sided,
+)

@@ -1,28 +1,17 @@
 """The result is printed, missing or of another type."""
 
 import ast
-import builtins
-import difflib
-import keyword
-import math
-import re
-import unicodedata
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from itertools import pairwise, permutations
-from typing import Any
-from msgspec.structs import replace
+
 from grader.code.nodes import Function, called, each
 from grader.code.scopes import names_read
 from grader.diagnose import trees
 from grader.diagnose.evidence import Evidence, Rule
+from grader.diagnose.failures import Run
 from grader.diagnose.mistakes.none_values import about_method, gives_none, source_of_none
 from grader.diagnose.rule import found
-from grader.diagnose.failures import Run
 from grader.model import values
 from grader.model.result import Finding
+
 
 def _valued_returns(function: Function) -> list[ast.Return]:
     return [node for node in each(ast.Return, function) if node.value]

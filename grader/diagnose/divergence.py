@@ -1,0 +1,94 @@
+"""Where a run of the student's program first departs from a run of its repaired version."""
+
+import ast
+import difflib
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from grader.code.source import Source
+from grader.diagnose.steps import Executed
+
+
+@dataclass(frozen=True)
+class Divergence:
+    index: int
+    """Of the student's step that does something else. With `gap`, of the last step that the runs share."""
+    lines: tuple[int, ...]
+    """The student's lines that can be to blame, the likeliest first."""
+    gap: bool = False
+    """The repaired version does something next that the student's does not."""
+
+
+def line_map(own: Source, repaired: Source) -> dict[int, int]:
+    """For each line of the repaired source that is not new: the student's line that it is, or that it replaces."""
+    old, new = ([line.strip() for line in source.lines] for source in (own, repaired))
+    mapping = {}
+    for _, start, end, new_start, new_end in difflib.SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
+        unused = list(range(start, end))
+        for index in range(new_start, new_end):
+            # In a changed stretch, an `if` stands for an `if` and a `return` for a `return`.
+            if (match := next((i for i in unused if _opening(old[i]) == _opening(new[index])), None)) is not None:
+                mapping[index + 1] = match + 1
+                unused = [later for later in unused if later > match]
+    return mapping
+
+
+def _opening(line: str) -> str:
+    word = line.replace("(", " ").replace(":", " ").partition(" ")[0]
+    if word in ("if", "elif", "while"):
+        return "test"
+    return word if word in ("", "for", "else", "return", "def") else "other"
+
+
+def divergence(own: Sequence[Executed], repaired: Sequence[Executed], mapping: dict[int, int]) -> Divergence | None:
+    """None where the recorded steps do the same. Steps that only one version has count once they have an effect."""
+    kept = set(mapping.values())
+    ours = theirs = 0
+    while ours < len(own) and theirs < len(repaired):
+        mine, other = own[ours], repaired[theirs]
+        line = mapping.get(other.line)
+        if line == mine.line:
+            if _differ(mine, other):
+                return Divergence(ours, _blame(own, ours))
+            ours, theirs = ours + 1, theirs + 1
+        elif mine.line not in kept and (line is not None or _has_effect(mine, other)):
+            if _has_effect(mine, other):
+                return Divergence(ours, (mine.line,))
+            ours += 1
+        elif line is None and not _has_effect(other, mine):
+            theirs += 1
+        else:
+            before = own[max(ours - 1, 0)].line
+            return Divergence(max(ours - 1, 0), (_neighbour(mapping, other.line), mine.line, before), gap=True)
+    if theirs < len(repaired) and own:
+        return Divergence(len(own) - 1, (own[-1].line, _neighbour(mapping, repaired[theirs].line)), gap=True)
+    return Divergence(ours, (own[ours].line,)) if ours < len(own) and repaired else None
+
+
+def _differ(mine: Executed, other: Executed) -> bool:
+    ours, theirs = mine.row.variables, other.row.variables
+    # Running off the end of a function also returns. That it goes on in the other version shows in the next step.
+    returns = isinstance(mine.statement, ast.Return) and mine.row.returned != other.row.returned
+    changed = {*mine.changes, *other.changes} & ours.keys() & theirs.keys()
+    return returns or mine.outcome != other.outcome or any(ours[name] != theirs[name] for name in changed)
+
+
+def _has_effect(step: Executed, other: Executed) -> bool:
+    """A test that fails has none, nor has a value for a variable that the other version lacks."""
+    if step.outcome is not None:
+        return step.outcome
+    if isinstance(step.statement, ast.Assign):
+        return not step.changes.keys().isdisjoint(other.row.variables)
+    return not isinstance(step.statement, ast.Pass | ast.Import | ast.ImportFrom)
+
+
+def _blame(own: Sequence[Executed], index: int) -> tuple[int, ...]:
+    """A call that starts with other values is the doing of the line that made it."""
+    step = own[index]
+    callers = [later.line for later in own[index:] if later.row.depth < step.row.depth] if step.is_call else []
+    return (*callers[:1], step.line)
+
+
+def _neighbour(mapping: dict[int, int], line: int) -> int:
+    """The student's line for a line of the repaired source. For a new one, the line above it."""
+    return mapping.get(max((known for known in mapping if known <= line), default=0), 1)

@@ -1,0 +1,203 @@
+"""Explains a proved repair: for each of its places, an example that goes wrong there, and what that line does in it.
+
+The student's program and the repaired one both run under the tracer, to find the step where they part. Of the repaired
+run nothing else is used, since it may hold someone else's code: every value in a finding is the student's own.
+"""
+
+import dataclasses
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice, zip_longest
+
+from msgspec.structs import replace
+
+from grader.code.source import Source
+from grader.diagnose import failures, ranking, steps
+from grader.diagnose.divergence import Divergence, divergence, line_map
+from grader.diagnose.evidence import MAX_NODES, Evidence, Work
+from grader.diagnose.explanation import Cause, Explanation, naming_its_case, step_table
+from grader.diagnose.investigation import is_repeat, traced, with_experiments
+from grader.diagnose.results.origin import ONLY_SYMPTOMS
+from grader.diagnose.rule import found
+from grader.diagnose.tracing import record
+from grader.model.result import Finding, Place, places
+from grader.model.suite import Part
+from grader.sandbox import Sandbox
+
+MAX_EXAMPLES = 8
+"""The failing cases to trace in search of one for each place."""
+NEAR = 2
+"""Something that is missing is placed at a line next to it, so a place can be this many lines from the step."""
+
+_MISSING = ("missing-step", "missing-case", "missing-update", "missing-return", "empty-input", "base-case")
+_GIVES_NOTHING = ("missing-return", "print-or-return", "in-place", "unused-result", "empty-input", "missing-case")
+_EXPLAINS = {
+    "exception": ("empty-input", "empty-test", "base-case", "missing-case", "missing-start", "unknown-name"),
+    "returns-none": _GIVES_NOTHING,
+    "missing-return": _GIVES_NOTHING,
+    "none-from-method": ("in-place",),
+    "prints-instead-of-returns": _GIVES_NOTHING,
+    "returns-instead-of-prints": ("print-or-return",),
+    "list-is-no-tuple": ("empty-input", "empty-test", "missing-case"),
+    "changed-while-looping": ("copy", "direction"),
+    "changes-argument": ("copy",),
+    "reads-overwritten": ("copy", "missing-step"),
+    "return-in-loop": ("indentation", "placement", "missing-return"),
+    "wrong-type": ("conversion",),
+    "wrong-output": ("text", "conversion", "superfluous"),
+    "wrong-text": ("text",),
+    "time-limit": ("missing-update",),
+    "memory-limit": ("missing-update",),
+    "output-limit": ("missing-update",),
+}
+"""By a finding's code: the kinds of repair that mend what it says, on whichever line they are made."""
+_WITHOUT_ADVICE = (
+    *("default", "index", "index-unknown", "key", "not-in-list", "no-index", "compare", "operands", "not-iterable"),
+    *("needs-sequence", "pop-empty", "pop-index", "unpack", "index-type", "arguments", "arguments-own", "convert"),
+)
+"""The causes of `exception` whose words only state a fact, so that the repair's question can follow them."""
+
+
+@dataclass(frozen=True)
+class Witness:
+    """A failing case that first goes wrong at a place of the repair."""
+
+    evidence: Evidence
+    parting: Divergence
+
+
+def explain_repair(work: Work, part: Part, hint: Finding, sandbox: Sandbox) -> Explanation | None:
+    """One cause for each place of the hint. None where no example is seen to go wrong at any of them."""
+    witnesses = _witnesses(work, part, hint, sandbox)
+    if not witnesses:
+        return None
+    causes: list[Cause] = []
+    trace = None
+    for place, witness in witnesses.items():
+        evidence = with_experiments(witness.evidence, sandbox)
+        index, gap = _moment(place, witness)
+        findings = _findings(place, evidence, index, gap)
+        if causes:
+            findings = [naming_its_case(finding, evidence) for finding in findings[:1]]
+        else:
+            trace = step_table(evidence, findings[0], index if findings[0].code == "wrong-line" else None)
+        causes.append(Cause(tuple(findings), evidence.example.attempt))
+    # The examples do not get as far as these, or pass them in the shadow of another mistake.
+    named = {finding.line for cause in causes for finding in cause.findings if finding.proved}
+    rest = [place for place in places(hint) if place not in witnesses and place.line not in named]
+    later = [replace(found("wrong-line", place.kind, place.line, later=True), proved=True) for place in rest]
+    return Explanation((*causes, Cause(tuple(later))), trace)
+
+
+def _witnesses(work: Work, part: Part, hint: Finding, sandbox: Sandbox) -> dict[Place, Witness]:
+    """In the order in which they were found, which starts with the most common way to fail."""
+    repaired = Source.read(hint.repaired or "", max_nodes=MAX_NODES)
+    if not repaired.tree.body or not work.code.tree.body:
+        return {}
+    mapping, wanted = line_map(work.code, repaired), places(hint)
+    witnesses: dict[Place, Witness] = {}
+    with sandbox.open(work.program) as own, sandbox.open(replace(work.program, source=repaired.text)) as other:
+        for evidence in islice(_candidates(work, part), MAX_EXAMPLES):
+            run = evidence.example
+            recording = traced(evidence, own)
+            if not recording or not is_repeat(recording, run):
+                continue
+            evidence = dataclasses.replace(evidence, recording=recording)
+            right = record(other, run.case, part.seconds, repaired)
+            theirs = steps.executed(repaired, right.steps[: run.step + 1]) if right else []
+            parting = divergence(evidence.executed, theirs, mapping) or _unseen(evidence, wanted)
+            if parting and (place := _nearest(work.code, wanted, parting)):
+                witnesses.setdefault(place, Witness(evidence, parting))
+            if len(witnesses) == len(wanted):
+                break
+    return witnesses
+
+
+def _candidates(work: Work, part: Part) -> Iterator[Evidence]:
+    """The best example of each way to fail, then the second best of each, and so on."""
+    runs = work.visible[part.name]
+    groups = sorted(failures.by_symptom(runs), key=lambda group: -len(group[1]))
+    rounds = [
+        [
+            Evidence(work, part, runs, symptom, [run, *(other for other in alike if other is not run)])
+            # Tracing a call that hangs is slow, and the next one would hang in the same way.
+            for run in (alike[:1] if symptom == "stop" else _varied(alike))
+        ]
+        for symptom, alike in groups
+        if symptom != "call"
+    ]
+    return (evidence for candidates in zip_longest(*rounds) for evidence in candidates if evidence)
+
+
+def _varied(alike: list[failures.Run]) -> list[failures.Run]:
+    """The best example, the smallest, and the next best. The smallest often has a cause of its own."""
+    return list(dict.fromkeys([alike[0], min(alike, key=lambda run: run.size), *alike[:MAX_EXAMPLES]]))
+
+
+def _unseen(evidence: Evidence, wanted: tuple[Place, ...]) -> Divergence | None:
+    """The variables are the same in both runs, as when only a `print` changed. Then the place's own step will do."""
+    lines = {line for place in wanted for line in place.lines}
+    index = next((index for index, step in enumerate(evidence.executed) if step.line in lines), None)
+    return None if index is None else Divergence(index, (evidence.executed[index].line,))
+
+
+def _nearest(code: Source, wanted: tuple[Place, ...], parting: Divergence) -> Place | None:
+    def distance(place: Place) -> tuple[int, bool, int]:
+        gaps = [min(_lines_between(code, line, own) for own in place.lines) for line in parting.lines]
+        return min(gaps), (place.kind in _MISSING) != parting.gap, gaps.index(min(gaps))
+
+    place = min(wanted, key=distance)
+    is_alone = len(wanted) == 1 and code.function_at(place.line) is code.function_at(parting.lines[0])
+    return place if is_alone or distance(place)[0] <= NEAR else None
+
+
+def _lines_between(code: Source, one: int, other: int) -> int:
+    """Without blank lines and comments."""
+    between = code.lines[min(one, other) : max(one, other)]
+    return sum(line.strip()[:1] not in ("", "#") for line in between)
+
+
+def _moment(place: Place, witness: Witness) -> tuple[int, bool]:
+    """The index of the step to describe, and whether it is about what follows that step."""
+    done, parting = witness.evidence.executed, witness.parting
+    if done[parting.index].is_call and not parting.gap:
+        return parting.index, False
+    if parting.gap and place.kind in _MISSING:
+        return parting.index, True
+    # After a gap comes the student's own next step, and that may be the line that should not have run.
+    for index in range(min(parting.index + parting.gap, len(done) - 1), -1, -1):
+        if done[index].line in place.lines and not done[index].is_call:
+            return index, False
+    return parting.index, parting.gap
+
+
+def _findings(place: Place, evidence: Evidence, index: int, gap: bool) -> list[Finding]:
+    """A rule's finding where the repair bears it out, since that knows the mistake by name. Else the step itself."""
+    told = ranking.examine(evidence, trace_back=False)
+    confirmed = next((finding for finding in told if _is_borne_out(finding, place)), None)
+    if confirmed:
+        asks = confirmed.code == "exception" and confirmed.cause in _WITHOUT_ADVICE
+        fields = {**confirmed.fields, "ask": place.kind} if asks else confirmed.fields
+        lead = replace(confirmed, line=confirmed.line or place.line, fields=fields)
+    else:
+        done = evidence.executed
+        sentence = steps.describe_gap(done, index) if gap else steps.describe(evidence.code, done, index)
+        lead = found("wrong-line", place.kind, place.line, steps=[sentence], equal=sentence.get("equal", False))
+    # An exception or a stop is what the student sees happen, so it still needs its own words.
+    effects = [finding for finding in told if finding is not confirmed and _is_effect(finding, evidence)]
+    return [replace(ranking.named(lead, evidence), proved=True), *effects[:1]]
+
+
+def _is_borne_out(finding: Finding, place: Place) -> bool:
+    if finding.code in (*ONLY_SYMPTOMS, "opposite", "reversed", "defined-twice") and finding.cause != "set":
+        return False
+    if finding.code == "never-updated" or (finding.code, finding.cause) == ("returns-none", "path"):
+        return finding.line in place.lines
+    if finding.code == "wrong-output" and not finding.line:
+        return finding.cause not in ("extra", "missing", "order", "nothing") or place.kind in _EXPLAINS[finding.code]
+    lines = {finding.line, *(finding.fields.get(name) for name in ("loop", "used", "update", "guard"))}
+    return place.kind in _EXPLAINS.get(finding.code, ()) or not lines.isdisjoint(place.lines)
+
+
+def _is_effect(finding: Finding, evidence: Evidence) -> bool:
+    return finding.code in ("exception", "wrong-output", "wrong-type", evidence.seen.stop) or finding.cause == "checker"
