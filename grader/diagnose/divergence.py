@@ -8,6 +8,9 @@ from dataclasses import dataclass
 from grader.code.source import Source
 from grader.diagnose.steps import Executed
 
+MAX_CHANGED = 12
+"""The lines of one changed stretch that are paired up."""
+
 
 @dataclass(frozen=True)
 class Divergence:
@@ -22,22 +25,36 @@ class Divergence:
 def line_map(own: Source, repaired: Source) -> dict[int, int]:
     """For each line of the repaired source that is not new: the student's line that it is, or that it replaces."""
     old, new = ([line.strip() for line in source.lines] for source in (own, repaired))
-    mapping = {}
-    for _, start, end, new_start, new_end in difflib.SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
-        unused = list(range(start, end))
-        for index in range(new_start, new_end):
-            # In a changed stretch, an `if` stands for an `if` and a `return` for a `return`.
-            if (match := next((i for i in unused if _opening(old[i]) == _opening(new[index])), None)) is not None:
-                mapping[index + 1] = match + 1
-                unused = [later for later in unused if later > match]
-    return mapping
+    mapping: dict[int, int] = {}
+    for tag, start, end, new_start, new_end in difflib.SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
+        if tag == "equal":
+            mapping.update(zip(range(new_start, new_end), range(start, end), strict=True))
+        else:
+            mapping.update(_pairs(old, new, range(start, end)[:MAX_CHANGED], range(new_start, new_end)[:MAX_CHANGED]))
+    return {theirs + 1: ours + 1 for theirs, ours in mapping.items()}
+
+
+def _pairs(old: list[str], new: list[str], removed: range, added: range) -> dict[int, int]:
+    """In a changed stretch, the lines that are most alike go together, if they are statements of one kind."""
+    candidates = [
+        (difflib.SequenceMatcher(None, old[ours][:200], new[theirs][:200]).ratio(), theirs, ours)
+        for ours in removed
+        for theirs in added
+        if _opening(old[ours]) == _opening(new[theirs])
+    ]
+    pairs: dict[int, int] = {}
+    for likeness, theirs, ours in sorted(candidates, reverse=True):
+        in_order = all((theirs - one) * (ours - other) > 0 for one, other in pairs.items())
+        if in_order and (likeness > 0.5 or len(removed) == len(added)):
+            pairs[theirs] = ours
+    return pairs
 
 
 def _opening(line: str) -> str:
     word = line.replace("(", " ").replace(":", " ").partition(" ")[0]
     if word in ("if", "elif", "while"):
         return "test"
-    return word if word in ("", "for", "else", "return", "def") else "other"
+    return word if word in ("", "for", "else", "return", "def", "pass") else "other"
 
 
 def divergence(own: Sequence[Executed], repaired: Sequence[Executed], mapping: dict[int, int]) -> Divergence | None:

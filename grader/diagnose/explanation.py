@@ -21,7 +21,10 @@ _NOT_ABOUT_STEPS = (
     "hard-coded",
     "unused-parameter",
     "syntax-error",
+    "shadowed-builtin",
+    "missing-f",
 )
+_DEPEND_ON_VALUES = ("index", "pop", "key", "not-in-list", "unbound", "zero", "empty", "recursion", "assert", "raise")
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,15 @@ def naming_its_case(finding: Finding, evidence: Evidence) -> Finding:
     return replace(finding, fields={**finding.fields, "other_input": short(repr(given.rstrip("\n")), 160)})
 
 
+def _steps_help(lead: Finding) -> bool:
+    """They do where the values or the order of the steps matter, and not for a misspelt name or a wrong type."""
+    if lead.code == "exception":
+        return lead.cause.startswith(_DEPEND_ON_VALUES) and lead.cause != "index-type"
+    if lead.code == "returns-none":
+        return lead.cause in ("after-loop", "no-else", "path", "explicit", "bare")
+    return lead.code not in _NOT_ABOUT_STEPS
+
+
 def step_table(evidence: Evidence, lead: Finding, focus: int | None = None) -> Trace | None:
     """With an excerpt around the step with the index `focus`, or else around the line of the leading finding."""
     if evidence.recording is None:
@@ -58,7 +70,7 @@ def step_table(evidence: Evidence, lead: Finding, focus: int | None = None) -> T
     work, done = evidence.work, evidence.executed
     passing = [work.own_name(name) for name, runs in work.visible.items() if runs and not any(r.mismatch for r in runs)]
     table = evidence.recording.table(evidence.example.step, passing)
-    if not done or (lead.code in _NOT_ABOUT_STEPS and not lead.fields.get("steps")):
+    if not done or not _steps_help(lead):
         return table
     if focus is None:
         on_line = [index for index, step in enumerate(done) if step.line == lead.line]

@@ -106,7 +106,7 @@ def _witnesses(work: Work, part: Part, hint: Finding, sandbox: Sandbox) -> dict[
             right = record(other, run.case, part.seconds, repaired)
             theirs = steps.executed(repaired, right.steps[: run.step + 1]) if right else []
             parting = divergence(evidence.executed, theirs, mapping) or _unseen(evidence, wanted)
-            if parting and (place := _nearest(work.code, wanted, parting)):
+            if parting and (place := _named(evidence, wanted) or _nearest(work.code, wanted, parting)):
                 witnesses.setdefault(place, Witness(evidence, parting))
             if len(witnesses) == len(wanted):
                 break
@@ -139,6 +139,14 @@ def _unseen(evidence: Evidence, wanted: tuple[Place, ...]) -> Divergence | None:
     lines = {line for place in wanted for line in place.lines}
     index = next((index for index, step in enumerate(evidence.executed) if step.line in lines), None)
     return None if index is None else Divergence(index, (evidence.executed[index].line,))
+
+
+def _named(evidence: Evidence, wanted: tuple[Place, ...]) -> Place | None:
+    """The place of a `None` that a rule accounts for. The runs may have parted earlier, to no effect on this case."""
+    if evidence.symptom != "none" or len(wanted) == 1:
+        return None
+    lead = ranking.examine(evidence, trace_back=False)[0]
+    return next((place for place in wanted if lead.line in place.lines and place.kind in _GIVES_NOTHING), None)
 
 
 def _nearest(code: Source, wanted: tuple[Place, ...], parting: Divergence) -> Place | None:

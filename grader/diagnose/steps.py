@@ -290,5 +290,5 @@ def excerpt(steps: Sequence[Executed], focus: int) -> tuple[TraceRow, ...]:
     for previous, index in zip([-1, *kept], kept, strict=False):
         step = steps[index]
         row = replace(step.row, line=step.line, variables=step.changes, skipped=index - previous - 1)
-        rows.append(replace(row, outcome=None if isinstance(step.statement, ast.For) else step.outcome))
+        rows.append(replace(row, outcome=step.outcome))
     return tuple(rows)

@@ -102,7 +102,7 @@ class TraceRow(msgspec.Struct, frozen=True, omit_defaults=True):
     depth: int = 1
     """1 in the call that the case makes, 2 in a call from there, and so on."""
     outcome: bool | None = None
-    """In an excerpt, for `if` and `while`: whether the condition held."""
+    """In an excerpt, for an `if` or a loop: whether its body ran next."""
 
 
 class Trace(msgspec.Struct, frozen=True, omit_defaults=True):

@@ -121,8 +121,10 @@ def _notes(case: CaseResult, lines: Lines, language: Language) -> tuple[Message,
 def _paste(case: CaseResult, kind: PartKind, twice: bool) -> str | None:
     """Lines that show the fault at the end of the student's file. A bare call shows nothing there."""
     call = case.call or ""
-    if case.expected is None or case.stdin or case.files or len(call) > 400 or visible(call, keep="\n") != call:
+    if case.expected is None or len(call) > 400 or visible(call, keep="\n") != call:
         return None
+    if case.stdin or case.files:
+        return None  # The lines alone would wait for input, or miss their file.
     *before, last = call.split("\n")
     # At the end of the file, the program has already run.
     before = [step for step in before if not step.startswith("python ")]

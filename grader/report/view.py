@@ -39,7 +39,7 @@ class StepView(NamedTuple):
 
     number: str
     source: str
-    effect: Message
+    effect: str
     after_gap: bool
 
 
@@ -230,8 +230,15 @@ class _Words:
     def _step(self, row: TraceRow) -> StepView:
         changes = [f"{name} = {grammar.short(text, 48)}" for name, text in list(row.variables.items())[:4]]
         returned = row.returned and grammar.short(row.returned, 48)
-        effect = phrase("report.step-effect", self.language, outcome=row.outcome, changes=changes, returned=returned)
-        return StepView(self._number(row.line), self._line(row.line, 44), effect, bool(row.skipped))
+        source = self._line(row.line, 48)
+        outcome = {True: "true", False: "false", None: None}[row.outcome]
+        if source.startswith("for "):
+            outcome = "ended" if row.outcome is False else None
+        words = [phrase(f"report.step-{outcome}", self.language).bare()] if outcome else []
+        words += changes
+        if returned:
+            words.append(f"{phrase('report.steps-returned', self.language).bare()} {returned}")
+        return StepView(self._number(row.line), source, visible(", ".join(words)), bool(row.skipped))
 
     def _example(self, part: PartResult, index: int | None) -> Example | None:
         if index is None or not 0 <= index < len(part.cases) or part.cases[index].kind == "hidden":

@@ -60,14 +60,21 @@ class OptionalField(jinja2.StrictUndefined):
 def message(finding: Finding, part_name: str | None, language: Language, cells: Sequence[int] = ()) -> Message:
     """What a student reads about the finding. With a notebook's `Result.cells`, a line is given with its cell."""
     if finding.code in HINTS:
-        asked = [Finding("wrong-line", place.line, place.kind, {"later": i}) for i, place in enumerate(places(finding))]
+        by_kind: dict[str, list[int]] = {}
+        for place in places(finding):
+            by_kind.setdefault(place.kind, []).append(place.line)
+        asked = [
+            Finding("wrong-line", lines[0], kind, {"lines": sorted(set(lines)), "later": index > 0})
+            for index, (kind, lines) in enumerate(by_kind.items())
+        ]
         sentences = [message(each, part_name, language, cells) for each in asked]
         return Message.joined([*sentences, promise(finding, part_name, language, cells)])
     fields = _with_cells({"line": finding.line, **finding.fields}, language, cells)
     steps = [_with_cells(step, language, cells) for step in finding.fields.get("steps", ())]
     did = [phrase(f"step.{step['does']}", language, **step) for step in steps]
     if finding.code == "wrong-line":
-        opening = did or [phrase("step.later" if fields.get("later") else "step.look", language, line=fields["line"])]
+        lines = fields.get("lines") or [fields["line"]]
+        opening = did or [phrase("step.look", language, lines=lines, later=fields.get("later"))]
         sentences = [*opening, _question(finding.cause, fields, language)]
     else:
         sentences = [_about(replace(finding, fields=fields), part_name, language, language), *did]
@@ -86,6 +93,7 @@ def promise(hint: Finding, part_name: str | None, language: Language, cells: Seq
     """What a hint has proved."""
     lines = sorted({line for place in places(hint) for line in place.lines})
     fields = {**hint.fields, **_with_cells({"lines": lines}, language, cells), "changes": len(places(hint))}
+    fields["at_the_end"] = [place.kind for place in places(hint)] == ["missing-return"]
     return _about(replace(hint, cause="default", fields=fields), part_name, language, language)
 
 

@@ -14,7 +14,7 @@ from grader.report import wording
 WORDS = {
     path.stem: tomllib.loads(path.read_text(encoding="utf-8"))
     for path in (ROOT / "grader" / "report" / "findings").glob("*.toml")
-    if path.stem not in ("line-hint", "not-graded")
+    if path.stem not in ("wrong-line", "not-graded")
 }
 
 

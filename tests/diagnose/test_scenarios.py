@@ -114,11 +114,11 @@ def test_no_advice_is_about_what_the_code_does_not_do(graded, exercise, source, 
     assert text and advice not in text
 
 
-def test_the_example_is_the_smallest_failure_of_the_leading_cause(graded):
+def test_the_example_is_a_small_failure_of_the_leading_cause_with_three_items(graded):
     source = "def tel(reeks, grens):\n    for x in reeks:\n        return int(x > grens)\n"
     (part,) = graded("count", source).parts
     assert part.findings[0].code == "return-in-loop"
-    assert part.cases[part.example].call == part.trace.call == "tel([8, 6], 2)"
+    assert part.cases[part.example].call == part.trace.call == "tel([1, 7, 8], 3)"
 
 
 def test_a_change_in_a_loop_is_not_blamed_where_a_copy_would_do_the_same(graded):
