@@ -79,7 +79,7 @@ def test_a_case_shows_all_that_went_in_and_out():
         "Stappen a = A() a.f() Invoer 7 Bestand in.txt peer Juist is bv. 1 Gekregen (geen resultaat: de tijd was op) "
         "Geprint debug Er kan meer dan één antwoord juist zijn. Tip van je docent: Tel met `len`."
     ) in report
-    assert "a = A() print(a.f())" in report and "`limited`" in report
+    assert "print(a.f())" not in report and "`limited`" in report
 
 
 def test_the_line_to_paste_is_python_also_after_a_program():
