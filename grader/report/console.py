@@ -62,7 +62,10 @@ def _send(text: str, stream: TextIO | None) -> None:
 
 
 def _lookalike(error: UnicodeError) -> tuple[str, int]:
-    """A decoration gets a plainer one. Any other character may be the very difference, so it gets its escape."""
+    """For a character that the console cannot show. The report's own signs get an ASCII stand-in.
+
+    Any other gets its escape, because it may be just what differs between two values.
+    """
     assert isinstance(error, UnicodeEncodeError)
     character = error.object[error.start]
     return _LOOKALIKES.get(character) or ascii(character)[1:-1], error.start + 1

@@ -1,4 +1,4 @@
-"""The names of the report formats, apart from their code, so that a command line is read without loading that."""
+"""The names of the report formats, in a module of their own so that `--help` need not load the formats."""
 
 from typing import Literal, get_args
 

@@ -67,8 +67,11 @@ def _text(node: Element) -> str:
             return " ".join(parts)
         case "mspace", _:
             return " "
-    if not parts:
-        return _symbol(node)
+    return _in_a_row(parts) if parts else _symbol(node)
+
+
+def _in_a_row(parts: list[str]) -> str:
+    """With spaces around the operators."""
     text = ""
     for part in parts:
         # A sign at the start is not between anything.

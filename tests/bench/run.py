@@ -58,9 +58,10 @@ class Bench:
             sys.exit(f"{command} did not pass the right solutions:\n{text[-2000:]}")
         return seconds
 
-    def one_file(self, tool, exercise="ducci30", *, cached=True):
+    def one_file(self, tool, exercise="ducci30", *, cached=True, start="", colour=False):
         [written] = self.fresh_class(1).iterdir()
         file = written.rename(written.with_name("ducci.py"))
+        file.write_text(start + file.read_text(), encoding="utf-8")
         if not cached:
             shutil.rmtree(self.folder / "cache", ignore_errors=True)
         command, right = {
@@ -69,6 +70,8 @@ class Bench:
             "check50": ([self.tools["check50"], "--dev", self.folder / "checks", "-o", "json"], ('"passed": true', 30)),
             "floor": ([sys.executable, "-S", "floor.py", file.parent], ("", 0)),
         }[tool]
+        if colour:
+            command = ["env", "FORCE_COLOR=1", *command]
         return self.timed(command, right=right, cwd=file.parent if tool == "check50" else None)
 
     def whole_class(self, tool, size, cores, *, watch=False):
@@ -95,6 +98,8 @@ def medians(rounds, runs):
 def one_file(bench):
     runs = {tool: lambda tool=tool: bench.one_file(tool) for tool in ("grader", "pedal", "check50", "floor")}
     runs["grader, the bundled ducci"] = lambda: bench.one_file("grader", "ducci")
+    runs["grader, in colour"] = lambda: bench.one_file("grader", colour=True)
+    runs["grader, a file with an accent"] = lambda: bench.one_file("grader", start="# Zoë\n")
     first = medians(
         3,
         {

@@ -25,7 +25,7 @@ def adopt_orphans() -> None:
 
 
 def end_descendants() -> None:
-    """A generation at a time: the children of those that die are adopted, and are next."""
+    """Kills the children, then the orphans that this process adopts from them, until none is left."""
     while children := list(_children()):
         for pid in children:
             os.kill(pid, signal.SIGKILL)
@@ -41,7 +41,7 @@ def _children() -> Iterator[int]:
                     yield int(name)
 
 
-def seal(folder: str) -> list[tuple[str, int, int]]:
+def snapshot(folder: str) -> list[tuple[str, int, int]]:
     """Differs once anything in the folder has been touched, even if it was put back: a user cannot set a ctime."""
     paths = [os.path.dirname(folder)]
     for parent, _, names in os.walk(folder):

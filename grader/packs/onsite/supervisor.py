@@ -103,15 +103,15 @@ def _supervised(job: PlatformJob, archive: zipfile.ZipFile, started: float) -> b
             os.chmod(folder, 0o711)  # As root, the sandbox's children become another user.
         environment = os.environ | {
             "TMPDIR": temporary,
-            # Below a file, so nowhere. The grader would run code that it finds in either, and on VPL a student's
-            # files lie in the home folder.
+            # Both default to the home folder, where VPL puts the student's files. A path below a file cannot exist,
+            # so nothing is read from there.
             "GRADER_CACHE": os.path.join(code, SETTINGS, "cache"),
             "PYTHONUSERBASE": os.path.join(code, SETTINGS, "base"),
         }
-        # A step that sleeps outlasts the deadline, and the explanation comes after that.
+        # The cases stop well before the end: one that sleeps can overrun, and the explanation still has to be made.
         deadline = started + job.seconds - min(job.seconds / 2, 12 + job.seconds / 20)
         end = started + job.seconds - min(job.seconds / 10 + 0.5, 15)
-        seal = guards.seal(code)
+        unpacked = guards.snapshot(code)
         try:
             done = subprocess.run(
                 command,
@@ -126,7 +126,7 @@ def _supervised(job: PlatformJob, archive: zipfile.ZipFile, started: float) -> b
             return "out-of-time"
         finally:
             guards.end_descendants()
-        if guards.seal(code) != seal:
+        if guards.snapshot(code) != unpacked:
             return "changed"
         return done.stdout if done.returncode == 0 and done.stdout else "failed"
 
@@ -138,7 +138,7 @@ def _unpacked(archive: zipfile.ZipFile, folder: str) -> list[str]:
     for name in archive.namelist():
         if not name.startswith("msgspec/") or name == build or (build and name.endswith(".py")):
             archive.extract(name, folder)
-    # A file in the place of that folder: the sandbox's interpreter then stores nothing here that would break the seal.
+    # With a file of this name in the way, Python writes no compiled files here, which would count as tampering.
     open(os.path.join(folder, "grader", "runner", "__pycache__"), "x").close()
     if not build and (installed := _installed()):
         os.symlink(installed, os.path.join(folder, "msgspec"))
