@@ -21,6 +21,7 @@ FOR_STUDENTS = {
 }
 FOR_STAFF = {
     "batch": ("batch", "Grade a whole class from a folder or an LMS download."),
+    "similar": ("similar", "Show which programs of a class are more alike than chance explains."),
     "new": ("new", "Write a short, working exercise to start from."),
     "validate": ("validate", "List every problem of one or more exercises."),
     "audit": ("audit", "Find out whether an exercise's cases catch mistakes."),

@@ -1,0 +1,35 @@
+"""What the instructor asked for."""
+
+import os
+from pathlib import Path
+
+from grader.batch.names import safe
+from grader.batch.request import REPORTS
+from grader.model.base import Data, Language
+
+
+class Request(Data, frozen=True):
+    source: Path
+    exercises: tuple[str, ...]
+    assignment: str | None
+    course: Path | None
+    starters: tuple[Path, ...]
+    earlier: tuple[Path, ...]
+    groups: Path | None
+    output: Path | None
+    language: Language
+    anonymous: bool
+    show: int
+    behaviour: bool
+    python: str | None
+    allow_limited: bool
+
+    @property
+    def folder(self) -> Path:
+        chosen = [self.assignment] if self.assignment else [name_of(Path(each)) for each in self.exercises]
+        return self.output or REPORTS / f"{safe('-'.join([name_of(self.source), *chosen]))}-similar"
+
+
+def name_of(path: Path) -> str:
+    name = os.fsencode(os.path.basename(os.path.abspath(path))).decode(errors="replace")
+    return name if os.path.isdir(path) else Path(name).stem

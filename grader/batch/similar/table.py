@@ -1,0 +1,45 @@
+"""pairs.csv."""
+
+import csv
+import io
+
+from grader.report.message import visible
+from grader.similarity.compare import Comparison
+
+HEADER = "left,right,score,stands_out,cluster,overlap,exercises,left_name,right_name,left_alias,right_alias"
+
+
+def aliases(comparison: Comparison) -> dict[str, int]:
+    """A number for each author on the page, by id. It follows the page, so that it says nothing about the name."""
+    members = (member for cluster in comparison.clusters for member in cluster.members if member.role != "reference")
+    return {member.id: number for number, member in enumerate(members, 1)}
+
+
+def pairs_csv(comparison: Comparison) -> str:
+    clusters = {(p.left.id, p.right.id): n for n, cluster in enumerate(comparison.clusters, 1) for p in cluster.pairs}
+    numbers = aliases(comparison)
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(HEADER.split(","))
+    writer.writerows(
+        (
+            _as_text(pair.left.id),
+            _as_text(pair.right.id),
+            f"{pair.score:.5f}",
+            "yes" if (pair.left.id, pair.right.id) in clusters else "no",
+            clusters.get((pair.left.id, pair.right.id)),
+            f"{pair.matches[0].overlap:.3f}",
+            _as_text(" ".join(match.exercise.name for match in pair.telling())),
+            _as_text(pair.left.name),
+            _as_text(pair.right.name),
+            numbers.get(pair.left.id),
+            numbers.get(pair.right.id),
+        )
+        for pair in comparison.pairs
+    )
+    return text.getvalue()
+
+
+def _as_text(value: str) -> str:
+    """A spreadsheet would run some as a formula."""
+    return visible(f"'{value}" if value.lstrip().startswith(("=", "+", "-", "@")) else value)
