@@ -101,8 +101,8 @@ def measure(index: Index, lines: Sequence[Integers], students: int) -> tuple[Pai
 
 def _without(best: Floats, value: Floats) -> Floats:
     """The mean of the `best` along the last axis but for one: `value` if it is among them, else the last."""
-    total: Floats = best.sum(axis=-1) - np.clip(value, best[..., -1], best[..., 0])
-    return total / (best.shape[-1] - 1)
+    mean: Floats = (best.sum(axis=-1) - np.clip(value, best[..., -1], best[..., 0])) / (best.shape[-1] - 1)
+    return mean
 
 
 def _highest(values: Floats, count: int) -> Floats:
