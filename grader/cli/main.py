@@ -18,10 +18,14 @@ FOR_STUDENTS = {
     "list": ("listing", "List the exercises."),
     "show": ("show", "Show an exercise's statement."),
     "start": ("start", "Write a starter file for an exercise."),
+    "submit": ("submit", "Hand files in to your course's site."),
 }
 FOR_STAFF = {
     "batch": ("batch", "Grade a whole class from a folder or an LMS download."),
     "similar": ("similar", "Show which programs of a class are more alike than chance explains."),
+    "serve": ("serve", "Run the site where students work and submit."),
+    "people": ("people", "Add people to the site, and print their links."),
+    "worker": ("worker", "Grade for a site from another process or machine."),
     "new": ("new", "Write a short, working exercise to start from."),
     "validate": ("validate", "List every problem of one or more exercises."),
     "audit": ("audit", "Find out whether an exercise's cases catch mistakes."),

@@ -1,0 +1,67 @@
+"""The API that `grader submit` and outside scripts use. docs/site.md describes it."""
+
+import json
+
+import msgspec
+from django.conf import settings
+from django.http import HttpResponse, JsonResponse
+
+from grader.report import json as result_json
+from grader.report.marks import explain_exercise
+from grader.web import access, edition, marks, pages, submissions
+from grader.web.visit import Denied, Visit
+
+
+class _HandedIn(msgspec.Struct):
+    assignment: str
+    exercise: str
+    files: dict[str, str]
+
+
+def health(request: Visit) -> HttpResponse:
+    edition.current()
+    return HttpResponse("ok\n", content_type="text/plain")
+
+
+def assignments(request: Visit) -> HttpResponse:
+    """What can be handed in, with the names that each exercise asks for."""
+    exercises = edition.current().exercises
+    listed = []
+    for assignment in access.assignments(request.member):
+        suites = {name: exercises[name].suite for name in assignment.exercises}
+        summaries = [
+            {"name": name, "title": suite.title, "names": suite.names, "parts": [part.name for part in suite.parts]}
+            for name, suite in suites.items()
+        ]
+        listed.append({"name": assignment.name, "title": assignment.title, "exercises": summaries})
+    return JsonResponse({"assignments": listed})
+
+
+def submit(request: Visit) -> HttpResponse:
+    try:
+        body = msgspec.json.decode(request.body, type=_HandedIn)
+    except (ValueError, msgspec.DecodeError, RecursionError) as error:
+        raise Denied(400, "site.wrong-json", reason=str(error)[:200]) from None
+    files = {name: text.encode() for name, text in body.files.items()}
+    stored = submissions.receive(request, body.assignment, body.exercise, files, "api")
+    answer = {"id": stored.id, "received": stored.received, "url": settings.SITE_URL + pages.url("attempt", stored.id)}
+    return JsonResponse(answer, status=201, headers={"Location": pages.url("api-submission", stored.id)})
+
+
+def submission(request: Visit, number: int) -> HttpResponse:
+    stored = access.submission(request.member, number)
+    state, result = access.feedback(request.member, stored)
+    answer = {
+        "id": stored.id,
+        "state": state,
+        "result": result and json.loads(result_json.report(result, request.language)),
+        "assignment": stored.assignment,
+        "exercise": stored.exercise,
+        "received": stored.received,
+    }
+    assignment = edition.current().course.assignments.get(stored.assignment)
+    if result and "mark" in request.GET and assignment and stored.exercise in assignment.exercises:
+        mark = marks.standing(stored.member, assignment).mark.exercises[stored.exercise]
+        explained = explain_exercise(mark, assignment, request.language).plain()
+        answer["mark"] = {"points": mark.out_of(), "maximum": mark.maximum, "message": explained}
+    return JsonResponse(answer)

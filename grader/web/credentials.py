@@ -1,0 +1,66 @@
+"""Personal links, tokens and sessions."""
+
+import hashlib
+import secrets
+from collections.abc import Iterable
+
+from django.conf import settings
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.middleware.csrf import rotate_token
+from django.utils import timezone
+
+from grader.web.models import Credential, Member
+
+LINK, TOKEN = Credential.Kind.LINK, Credential.Kind.TOKEN
+
+
+def issue(members: Iterable[Member], kind: Credential.Kind) -> list[str]:
+    """A new link or token for each. Earlier ones stay valid."""
+    # Hexadecimal, because a spreadsheet takes a first `-` for a formula, and a mail program drops a last one.
+    made = [(member, f"{kind.value[0]}{secrets.token_hex(20)}") for member in members]
+    Credential.objects.bulk_create(Credential(member=member, kind=kind, digest=_digest(text)) for member, text in made)
+    return [f"{settings.SITE_URL}/enter/{text}" if kind == LINK else text for _, text in made]
+
+
+def withdraw(members: Iterable[Member], *kinds: Credential.Kind) -> int:
+    """All of these kinds, by default both. Sessions that began with one of the links end too."""
+    valid = Credential.objects.filter(member__in=members, kind__in=kinds or (LINK, TOKEN), withdrawn=None)
+    return valid.update(withdrawn=timezone.now())
+
+
+def find(secret: str, kind: Credential.Kind) -> Credential | None:
+    return _valid().filter(kind=kind, digest=_digest(secret)).first()
+
+
+def sign_in(request: HttpRequest, member: Member, link: Credential | None = None) -> None:
+    request.session.flush()
+    rotate_token(request)
+    request.session["member"] = member.id
+    if link:
+        request.session["link"] = link.id
+        Credential.objects.filter(id=link.id).update(used=timezone.now())
+
+
+def signed_in(request: HttpRequest) -> Member | None:
+    if "link" in request.session:
+        link = _valid().filter(id=request.session["link"]).first()
+        return link.member if link else None
+    if "member" in request.session:
+        return Member.objects.filter(id=request.session["member"], active=True).first()
+    return None
+
+
+def bearer(request: HttpRequest) -> Member | None:
+    scheme, _, secret = request.headers.get("Authorization", "").partition(" ")
+    token = find(secret.strip(), TOKEN) if scheme.lower() == "bearer" else None
+    return token.member if token else None
+
+
+def _valid() -> QuerySet[Credential]:
+    return Credential.objects.filter(withdrawn=None, member__active=True).select_related("member")
+
+
+def _digest(secret: str) -> str:
+    # The secrets are random and long, so a slow hash would add nothing.
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()

@@ -1,0 +1,115 @@
+"""Marks, computed by `course` from the stored results and decisions. They are never stored.
+
+These functions hold nothing back: ask `access.withheld` before showing a mark to a student.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import NamedTuple
+
+from django.db import transaction
+from django.db.models import FilteredRelation, Q
+from django.utils import timezone
+
+from grader.course import deadlines
+from grader.course.marks import mark
+from grader.course.types import Assignment, Attempt, Decision, Mark
+from grader.web import signals
+from grader.web.models import Member, Release, StoredDecision, StoredSubmission
+
+_FEW = 200
+
+
+class AttemptRow(NamedTuple):
+    """A submission with its result in force, without their large fields."""
+
+    id: int
+    member_id: int
+    assignment: str
+    exercise: str
+    received: datetime
+    status: str | None
+    """None while it waits."""
+    share: float | None
+    digest: str | None
+
+
+@dataclass(frozen=True)
+class Standing:
+    """One member in one assignment."""
+
+    assignment: Assignment
+    attempts: list[AttemptRow]
+    """Oldest first."""
+    decisions: list[Decision]
+    mark: Mark
+
+    def attempts_at(self, exercise: str) -> list[AttemptRow]:
+        return [row for row in self.attempts if row.exercise == exercise]
+
+    def due(self, exercise: str = "") -> datetime | None:
+        """With this member's extensions."""
+        return next(reversed(deadlines.deadlines(self.assignment, exercise, self.decisions)), None)
+
+
+def standings(members: Sequence[Member], assignments: Iterable[Assignment]) -> dict[tuple[int, str], Standing]:
+    """By the member's id and the assignment's name. Two queries, whatever the size of the class."""
+    by_name = {assignment.name: assignment for assignment in assignments}
+    submissions = StoredSubmission.objects.filter(assignment__in=by_name)
+    decisions = StoredDecision.objects.filter(assignment__in=by_name, withdrawn=None)
+    if len(members) <= _FEW:
+        submissions = submissions.filter(member__in=members)
+        decisions = decisions.filter(Q(member__in=members) | Q(group__isnull=False))
+    joined = submissions.annotate(result=FilteredRelation("results", condition=Q(results__in_force=True)))
+    columns = (*AttemptRow._fields[:5], *(f"result__{field}" for field in AttemptRow._fields[5:]))
+    rows: dict[tuple[int, str], list[AttemptRow]] = defaultdict(list)
+    for row in map(AttemptRow._make, joined.order_by("received", "id").values_list(*columns)):
+        rows[row.member_id, row.assignment].append(row)
+    decided: dict[tuple[int | None, int | None, str], list[StoredDecision]] = defaultdict(list)
+    for each in decisions:
+        decided[each.member_id, each.group_id, each.assignment].append(each)
+
+    def of(member: Member, assignment: Assignment) -> Standing:
+        stored = [*decided[member.id, None, assignment.name], *decided[None, member.group_id, assignment.name]]
+        own = [each.decision for each in sorted(stored, key=lambda each: each.id)]
+        tried = rows[member.id, assignment.name]
+        attempts = [Attempt(str(row.id), row.exercise, row.share, row.received, row.id) for row in tried]
+        return Standing(assignment, tried, own, mark(assignment, attempts, own))
+
+    return {(member.id, name): of(member, assignment) for member in members for name, assignment in by_name.items()}
+
+
+def standing(member: Member, assignment: Assignment) -> Standing:
+    return standings([member], [assignment])[member.id, assignment.name]
+
+
+@transaction.atomic
+def decide(decision: StoredDecision) -> None:
+    decision.save()
+    _announce(decision)
+
+
+@transaction.atomic
+def withdraw(decision: StoredDecision) -> None:
+    StoredDecision.objects.filter(id=decision.id, withdrawn=None).update(withdrawn=timezone.now())
+    _announce(decision)
+
+
+def _announce(decision: StoredDecision) -> None:
+    members = Member.objects.filter(Q(id=decision.member_id) if decision.member_id else Q(group=decision.group_id))
+    ids = list(members.values_list("id", flat=True))
+    signals.marks_changed.send(None, assignment=decision.assignment, member_ids=ids)
+
+
+@transaction.atomic
+def release(assignment: str, by: Member | None) -> None:
+    Release.objects.create(assignment=assignment, by=by)
+    signals.marks_changed.send(None, assignment=assignment, member_ids=None)
+
+
+@transaction.atomic
+def take_back_release(assignment: str) -> None:
+    Release.objects.filter(assignment=assignment, withdrawn=None).update(withdrawn=timezone.now())
+    signals.marks_changed.send(None, assignment=assignment, member_ids=None)

@@ -1,0 +1,56 @@
+"""Asks for results, and stores them beside their submissions."""
+
+from django.db import transaction
+
+from grader.model import score
+from grader.model.result import Result
+from grader.version import fingerprint
+from grader.web import queue, signals
+from grader.web.models import QueuedJob, StoredResult, StoredSubmission
+from grader.web.models.submissions import as_json
+
+
+def grading_job(stored: StoredSubmission, priority: queue.Priority, *, in_force: bool = True) -> QueuedJob:
+    """For `queue.add`. Without `in_force`, the new result waits beside the present one for `put_in_force`."""
+    key = f"verdict:{stored.id}"
+    return queue.job("verdict", priority, member_id=stored.member_id, key=key, submission=stored.id, in_force=in_force)
+
+
+def store(stored: StoredSubmission, result: Result, digest: str, *, done: bool, in_force: bool) -> StoredResult:
+    with transaction.atomic(savepoint=False):
+        if in_force:
+            StoredResult.objects.filter(submission=stored, in_force=True).update(in_force=False)
+        made = StoredResult.objects.create(
+            submission=stored,
+            in_force=in_force,
+            digest=digest,
+            version=fingerprint(),
+            status=result.status,
+            score=result.score,
+            max_score=result.max_score,
+            share=score.share(result),
+            explained=done,
+            done=done,
+            json=as_json(result),
+        )
+        if in_force:
+            _announce(stored)
+    return made
+
+
+@transaction.atomic
+def put_in_force(chosen: StoredResult) -> None:
+    StoredResult.objects.filter(submission=chosen.submission_id, in_force=True).update(in_force=False)
+    StoredResult.objects.filter(id=chosen.id).update(in_force=True)
+    _announce(chosen.submission)
+
+
+@transaction.atomic
+def try_again(stored: StoredSubmission) -> None:
+    """Only where the grader failed, so no one can shop for a better score. The time of receipt stays."""
+    if StoredResult.objects.filter(submission=stored, in_force=True, status="not-graded").update(in_force=False):
+        queue.add(grading_job(stored, queue.Priority.VERDICT))
+
+
+def _announce(stored: StoredSubmission) -> None:
+    signals.marks_changed.send(None, assignment=stored.assignment, member_ids=[stored.member_id])

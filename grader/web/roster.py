@@ -1,0 +1,114 @@
+"""A roster as a spreadsheet saves it, read into rows. Needs no database."""
+
+import csv
+import io
+import re
+import unicodedata
+from typing import NamedTuple
+
+from grader.model.errors import Refusal
+from grader.model.text import decode
+
+MAX_BYTES = 10_000_000
+_MAX_CELL, _ROWS_ABOVE_HEADER = 200, 20
+_COLUMNS = {
+    "id": "id",
+    "name": "name",
+    "naam": "name",
+    "role": "role",
+    "rol": "role",
+    "group": "group",
+    "groep": "group",
+}
+_ROLES = {
+    "": None,
+    "student": "student",
+    "assistant": "assistant",
+    "assistent": "assistant",
+    "teacher": "teacher",
+    "docent": "teacher",
+}
+
+
+class RosterRow(NamedTuple):
+    identifier: str
+    name: str
+    role: str | None
+    """None leaves it as it is, and makes a newcomer a student."""
+    group: str | None
+    """None where the roster has no such column. Empty for no group."""
+
+
+def read_roster(content: bytes) -> list[RosterRow]:
+    """Raises Refusal, which names the line."""
+    if len(content) > MAX_BYTES:
+        raise Refusal("serve.roster-too-large", megabytes=MAX_BYTES // 1_000_000)
+    if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        raise Refusal("serve.roster-workbook")
+    found: dict[str, RosterRow] = {}
+    for line, cells in _records(decode(content)[0]):
+        row = _row(line, cells)
+        if found.setdefault(row.identifier, row) != row:
+            raise Refusal("serve.roster-twice", line=line, id=row.identifier)
+    if not found:
+        raise Refusal("serve.roster-empty")
+    return list(found.values())
+
+
+def _records(text: str) -> list[tuple[int, dict[str, str]]]:
+    """The rows under the header, each with its line."""
+    lines = io.StringIO(text).readlines()
+    for start, line in enumerate(lines[:_ROWS_ABOVE_HEADER]):
+        for separator in ",;\t|":
+            header = [_COLUMNS.get(_tidy(cell).strip('"').casefold()) for cell in line.split(separator)]
+            if "id" in header and "name" in header:
+                return _below(header, lines, start + 1, separator)
+    raise Refusal("serve.roster-header")
+
+
+def _below(header: list[str | None], lines: list[str], start: int, separator: str) -> list[tuple[int, dict[str, str]]]:
+    if twice := [name for name in header if name and header.count(name) > 1]:
+        raise Refusal("serve.roster-column-twice", name=twice[0])
+    reader = csv.reader(lines[start:], delimiter=separator, skipinitialspace=True)
+    records = []
+    line = start + 1
+    try:
+        for cells in reader:
+            if any(cell.strip() for cell in cells[len(header) :]):
+                raise Refusal("serve.roster-cells", line=line, separator=separator)
+            padded = [*map(_tidy, cells), *[""] * len(header)]
+            record = {name: cell for name, cell in zip(header, padded, strict=False) if name}
+            # A quote that is never closed takes in the lines below it.
+            if any(
+                "\n" in cell.strip() and separator in cell for name, cell in zip(header, cells, strict=False) if name
+            ):
+                raise Refusal("serve.roster-quote", line=line)
+            if any(record.values()) and (record["id"].casefold(), _COLUMNS.get(record["name"].casefold())) != (
+                "id",
+                "name",
+            ):
+                records.append((line, record))
+            line = start + reader.line_num + 1
+    except csv.Error:
+        raise Refusal("serve.roster-quote", line=line) from None
+    return records
+
+
+def _row(line: int, cells: dict[str, str]) -> RosterRow:
+    for column, text in cells.items():
+        if (not text and column in ("id", "name")) or len(text) > _MAX_CELL:
+            raise Refusal(
+                "serve.roster-long" if text else "serve.roster-missing", line=line, column=column, most=_MAX_CELL
+            )
+    if re.fullmatch(r"\d[.,]\d+E\+\d+", cells["id"]):
+        raise Refusal("serve.roster-rounded", line=line, id=cells["id"])
+    role = cells.get("role", "")
+    if role.casefold() not in _ROLES:
+        raise Refusal("serve.roster-role", line=line, role=role)
+    return RosterRow(cells["id"], cells["name"], _ROLES[role.casefold()], cells.get("group"))
+
+
+def _tidy(cell: str) -> str:
+    """Without what cannot be seen, so that one id is one person."""
+    words = " ".join(unicodedata.normalize("NFC", cell).split())
+    return re.sub("[\0-\x1f\x7f-\x9f\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]", "", words).strip()

@@ -1,0 +1,5 @@
+from django.apps import AppConfig
+
+
+class StudentPages(AppConfig):
+    name = "grader.web.student"

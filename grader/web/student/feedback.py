@@ -1,0 +1,91 @@
+"""One attempt's feedback, for a page and for the script that keeps it up to date."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from msgspec.structs import replace
+
+from grader.code.decoding import decode
+from grader.model import score
+from grader.model.result import Result, Trace
+from grader.report.html import Report
+from grader.report.message import visible
+from grader.web import access, pages
+from grader.web.models import StoredSubmission
+from grader.web.student.progress import AssignmentProgress, AttemptLine, ExerciseProgress, progress
+from grader.web.visit import Visit
+
+
+@dataclass(frozen=True)
+class Feedback:
+    stored: StoredSubmission
+    assignment: AssignmentProgress
+    exercise: ExerciseProgress
+    line: AttemptLine
+    stage: str
+    """`waiting`, `graded`, `explained`, `done` or `withheld`."""
+    report: Report | None
+
+    @cached_property
+    def source(self) -> str:
+        return decode(self.stored.submission.content).text
+
+    def for_script(self) -> dict[str, Any]:
+        view = self.report and self.report.view
+        notes = [note for note in view.all_notes() if note.line] if view else []
+        parts = sorted(view.parts, key=lambda part: part is not view.lead) if view else []
+        return {
+            "stage": self.stage,
+            "poll": pages.url("attempt-progress", self.stored.id),
+            "source": self.source,
+            "headline": view.headline if view else pages.say("student.received").plain(),
+            "notes": [{"line": note.line, "kind": note.kind, "text": note.message.bare()} for note in notes],
+            "traces": [steps(part.result.trace) for part in parts if part.result.trace and part.result.trace.rows],
+        }
+
+
+def stage_of(request: Visit, stored: StoredSubmission) -> str:
+    if access.withheld(request.member, stored.assignment):
+        return "withheld"
+    flags = stored.results.filter(in_force=True).values_list("done", "explained").first()  # type: ignore[attr-defined]
+    return "waiting" if flags is None else "done" if flags[0] else "explained" if flags[1] else "graded"
+
+
+def feedback_for(request: Visit, stored: StoredSubmission) -> Feedback:
+    assignment, _ = access.exercise(request.member, stored.assignment, stored.exercise)
+    # The stage is read first. If the rest is newer, the script merely asks once more.
+    stage = stage_of(request, stored)
+    result = None if stage == "waiting" else access.feedback(request.member, stored)[1]
+    (standing,) = progress(stored.member, [assignment], request.language, request.member)
+    exercise = standing.exercises[stored.exercise]
+    line = next(line for line in exercise.attempts if line.id == stored.id)
+    report = Report(_rescaled(result, exercise.maximum), request.language) if result else None
+    return Feedback(stored, standing, exercise, line, stage, report)
+
+
+def _rescaled(result: Result, maximum: float) -> Result:
+    """In the points that the exercise counts for in this assignment, so that a page has one scale."""
+    if not result.max_score or not maximum or result.max_score == maximum:
+        return result
+    factor = maximum / result.max_score
+    parts = tuple(
+        replace(part, max_score=round(part.max_score * factor, 2), score=part.score and part.score * factor)
+        for part in result.parts
+    )
+    return replace(result, score=score.scaled(result, maximum), max_score=maximum, parts=parts)
+
+
+def steps(trace: Trace) -> dict[str, Any]:
+    """For the script that steps through a call."""
+    rows = [
+        {
+            "line": row.line,
+            "function": visible(row.function),
+            "variables": [(visible(name), visible(value)) for name, value in row.variables.items()],
+            "returned": row.returned and visible(row.returned),
+            "gap": pages.say("report.steps-skipped", count=row.skipped).plain() if row.skipped else None,
+        }
+        for row in trace.rows
+    ]
+    return {"call": visible(trace.call, keep="\n"), "rows": rows, "complete": trace.complete}

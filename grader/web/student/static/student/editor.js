@@ -1,0 +1,110 @@
+// The code editor, and the marks on its lines.
+
+export class Editor {
+  #ace;
+  #marks = { notes: { source: [], lines: [] }, step: { source: [], lines: [] } };
+  #drawn = [];
+
+  constructor(textarea, words) {
+    ace.config.set("useStrictCSP", true);
+    ace.config.setMessages({
+      ...ace.require("ace/lib/default_english_messages").defaultEnglishMessages,
+      "editor.scroller.aria-label": words["editor-keys"],
+      "editor.gutter.aria-label": words["gutter-keys"],
+      "text-input.aria-label": words["cursor-at"].replace("{line}", "$0"),
+    });
+    const element = document.createElement("div");
+    textarea.after(element);
+    textarea.hidden = true;
+    this.#ace = ace.edit(element, {
+      value: textarea.value,
+      mode: "ace/mode/python",
+      theme: { cssClass: "ace-site" },
+      newLineMode: "unix",
+      wrap: true,
+      showPrintMargin: false,
+      showFoldWidgets: false,
+      highlightIndentGuides: false,
+      useWorker: false,
+      // Tab moves past the editor; Enter starts typing, and Escape leaves again.
+      enableKeyboardAccessibility: true,
+      textInputAriaLabel: words["your-code"],
+    });
+    this.#ace.renderer.setScrollMargin(10, 10);
+    this.#ace.commands.removeCommands(["showSettingsMenu", "openCommandPalette", "gotoline"]);
+    this.#ace.on("input", () => this.#draw());
+    new ResizeObserver(() => this.#ace.resize()).observe(element);
+  }
+
+  get text() {
+    return this.#ace.getValue();
+  }
+
+  // As an edit, so that it can be undone.
+  set text(text) {
+    this.#ace.setValue(text, -1);
+  }
+
+  // Once for each edit, however many changes it is made of.
+  onEdit(listener) {
+    let due = false;
+    this.#ace.on("change", () => {
+      if (due) return;
+      due = true;
+      queueMicrotask(() => {
+        due = false;
+        listener();
+      });
+    });
+  }
+
+  // Lines are numbered as in `source`, the code that ran. The student may have edited since.
+  mark(layer, source, lines) {
+    this.#marks[layer] = { source: source.split("\n"), lines };
+    this.#draw();
+  }
+
+  reveal(source, line, { focus = false } = {}) {
+    const row = this.#rowOf(source.split("\n"), line) ?? (focus ? line - 1 : null);
+    if (row === null) return;
+    if (focus) {
+      this.#ace.gotoLine(row + 1, Math.max(this.#ace.session.getLine(row).search(/\S/), 0));
+      this.#ace.container.scrollIntoView({ block: "nearest" });
+      this.#ace.focus();
+    }
+    this.#ace.resize(true);
+    if (!this.#ace.isRowFullyVisible(row)) this.#ace.scrollToLine(row, true);
+  }
+
+  // Where that line is now: the row with the same text, counting equal lines. Null once it has been changed.
+  #rowOf(source, line) {
+    const rowsWith = (lines) => lines.flatMap((text, row) => (text === source[line - 1] ? [row] : []));
+    const [before, now] = [rowsWith(source), rowsWith(this.#ace.session.getDocument().getAllLines())];
+    if (before.length === now.length) return now[before.indexOf(line - 1)] ?? null;
+    return now.includes(line - 1) ? line - 1 : null;
+  }
+
+  #draw() {
+    const { session } = this.#ace;
+    for (const { id, row, name } of this.#drawn.splice(0)) {
+      session.removeMarker(id);
+      session.removeGutterDecoration(row, name);
+    }
+    const annotations = [];
+    for (const { source, lines } of Object.values(this.#marks)) {
+      const taken = new Set();
+      for (const { line, kind, text } of lines) {
+        const row = this.#rowOf(source, line);
+        if (row === null) continue;
+        if (text) annotations.push({ row, text, type: "info" });
+        if (taken.has(row)) continue;
+        taken.add(row);
+        const name = `at-${kind}`;
+        const id = session.addMarker(new ace.Range(row, 0, row, Infinity), `marked-line ${name}`, "fullLine");
+        session.addGutterDecoration(row, name);
+        this.#drawn.push({ id, row, name });
+      }
+    }
+    session.setAnnotations(annotations);
+  }
+}

@@ -1,0 +1,98 @@
+// What the student is working on: the editor's text and the modules beside it, kept safe as a draft.
+import { Drafts, same } from "./drafts.js";
+import { byId, element, fill } from "./elements.js";
+
+export class Work {
+  #editor;
+  #words;
+  #drafts;
+  #modules;
+  #safe;
+  #unsaved = false;
+
+  constructor(editor, start) {
+    this.#editor = editor;
+    this.#words = start.words;
+    this.#drafts = new Drafts(start.drafts);
+    this.#modules = start.modules;
+    // What the site can give back at any time needs no draft.
+    this.#safe = [this.value, { code: start.starter, modules: {} }];
+    // A draft from before the last attempt, which may have come from another computer, is only offered.
+    const draft = this.#drafts.ofThisTab() ?? this.#drafts.all().find((each) => each.time > start.received);
+    if (draft && !start.chosen) {
+      this.#drafts.branch(draft);
+      this.#modules = draft.modules;
+      editor.text = draft.code;
+      byId("saved").textContent = this.#words.restored;
+    }
+    editor.onEdit(() => this.#save());
+    addEventListener("storage", () => this.#draw());
+    addEventListener("beforeunload", (event) => {
+      // Another tab may have gone on from this text, and removed its draft.
+      if (!this.#isSafe() && !this.#drafts.all().some((each) => same(each, this.value))) this.#save();
+      if (this.#unsaved) event.preventDefault();
+    });
+    this.#draw();
+  }
+
+  get value() {
+    return { code: this.#editor.text, modules: this.#modules };
+  }
+
+  // What was there stays on offer as another version.
+  replace(work) {
+    this.#drafts.branch(work);
+    this.#modules = work.modules;
+    this.#editor.text = work.code;
+    this.#save();
+  }
+
+  handedIn(work) {
+    this.#safe.push(work);
+    this.#drafts.forget(work);
+    if (this.#isSafe()) this.#save();
+  }
+
+  #isSafe() {
+    return this.#safe.some((each) => same(each, this.value));
+  }
+
+  #save() {
+    const saved = this.#drafts.save(this.value);
+    const safe = this.#isSafe();
+    // A return to the starter is kept too, or a reload would bring the last attempt back.
+    if (safe && !same(this.value, this.#safe[1])) this.#drafts.forget(this.value);
+    this.#unsaved = !saved && !safe;
+    byId("saved").textContent = safe ? "" : this.#words[saved ? "saved" : "not-saved"];
+    this.#draw();
+  }
+
+  #draw() {
+    const words = this.#words;
+    const chips = Object.keys(this.#modules).map((name) => {
+      const onclick = () => {
+        this.#modules = Object.fromEntries(Object.entries(this.#modules).filter(([other]) => other !== name));
+        this.#save();
+      };
+      return element("button", { type: "button", ariaLabel: fill(words["remove-file"], { name }), onclick }, `${name} ×`);
+    });
+    byId("modules").replaceChildren(...chips);
+
+    const others = this.#drafts.others(this.value).filter((draft) => !this.#safe.some((each) => same(each, draft)));
+    const offers = others.slice(0, 3).map((draft) => {
+      const time = new Date(draft.time).toLocaleString(words.locale, { weekday: "long", hour: "2-digit", minute: "2-digit" });
+      const button = (label, onclick) => element("button", { type: "button", className: "quiet", onclick }, label);
+      return element(
+        "p",
+        { className: "banner" },
+        element("span", {}, fill(words["other-version"], { time })),
+        button(words["open-version"], () => this.replace({ code: draft.code, modules: draft.modules })),
+        button(words["drop-version"], () => {
+          this.#drafts.forget(draft);
+          this.#draw();
+        }),
+      );
+    });
+    byId("versions").replaceChildren(...offers);
+  }
+}

@@ -1,0 +1,107 @@
+"""An exercise's page: the statement beside the editor."""
+
+from pathlib import PurePath
+
+import msgspec
+from django.conf import settings
+from django.http import HttpResponse, HttpResponseRedirect, JsonResponse
+from django.utils.crypto import salted_hmac
+from markupsafe import Markup
+
+from grader.code.decoding import decode
+from grader.model import text
+from grader.report import wording
+from grader.web import access, pages, submissions
+from grader.web.models import StoredSubmission
+from grader.web.student import attempts, trying
+from grader.web.student.feedback import feedback_for
+from grader.web.student.progress import progress
+from grader.web.visit import Denied, Visit, not_found
+
+_TABS = ("statement", "feedback", "history")
+
+
+def show(request: Visit, assignment: str, exercise: str) -> HttpResponse:
+    found, built = access.exercise(request.member, assignment, exercise)
+    own = StoredSubmission.objects.filter(member=request.member, assignment=assignment, exercise=exercise)
+    chosen = request.GET.get("from", "")
+    stored = (
+        own.filter(id=chosen).first()
+        if chosen.isdecimal() and len(chosen) < 19
+        else own.order_by("received", "id").last()
+    )
+    if chosen and stored is None:
+        raise not_found()
+    feedback = feedback_for(request, access.submission(request.member, stored.id)) if stored else None
+    standing = (
+        feedback.assignment if feedback else progress(request.member, [found], request.language, request.member)[0]
+    )
+    starter = built.starter[request.language]
+    modules = {f"{name}.py": text.decode(code)[0] for name, code in stored.submission.modules.items()} if stored else {}
+    code = feedback.source if feedback else starter
+    # Other people, and other courses at this address, may use the same browser.
+    owner = salted_hmac("drafts", request.member.identifier).hexdigest()[:16]
+    script = {
+        "drafts": f"draft/{owner}/{assignment}/{exercise}/",
+        "csrfCookie": settings.CSRF_COOKIE_NAME,
+        "starter": starter,
+        "modules": modules,
+        "chosen": bool(chosen),
+        "received": stored.received.timestamp() * 1000 if stored else 0,
+        "attempt": feedback and feedback.for_script(),
+        "words": {key: pages.say(f"editor.{key}").plain() for key in wording.entries("phrases", "editor")},
+    }
+    return pages.page(
+        request,
+        "student/workspace.html",
+        progress=standing,
+        exercise=standing.exercises[exercise],
+        feedback=feedback,
+        statement=Markup(built.statement[request.language]),
+        code=code,
+        example=trying.example(built.suite),
+        tab=request.GET["tab"] if request.GET.get("tab") in _TABS else "statement",
+        script=script,
+    )
+
+
+def submit(request: Visit, assignment: str, exercise: str) -> HttpResponse:
+    files = _uploaded(request) or typed_files(request, exercise)
+    stored = submissions.receive(request, assignment, exercise, files, "site")
+    if request.wants_json:
+        return attempts.update(request, stored, status=201)
+    return HttpResponseRedirect(pages.url("attempt", stored.id))
+
+
+def open_files(request: Visit, assignment: str, exercise: str) -> HttpResponse:
+    """Files for the editor, read as grading would read them, whatever their encoding. Nothing is stored."""
+    _, built = access.exercise(request.member, assignment, exercise)
+    files = submissions.checked(_uploaded(request))
+    sources = {name: decode(content) for name, content in files.items()}
+    for name, source in sources.items():
+        for finding in source.findings:
+            if finding.code == "not-python":
+                raise Denied(400, "serve.not-code", path=name, reason=wording.message(finding, None, request.language))
+    main = submissions.main_file(files, built.suite)
+    modules = {f"{PurePath(name).stem}.py": source.text for name, source in sources.items() if name != main}
+    return JsonResponse({"name": main, "code": sources[main].text, "modules": modules})
+
+
+def typed_files(request: Visit, exercise: str) -> dict[str, bytes]:
+    """The editor's text under the exercise's name, and the modules that were opened with it."""
+    try:
+        modules = msgspec.json.decode(request.POST.get("modules") or "{}", type=dict[str, str])
+    except msgspec.DecodeError:
+        raise Denied(400, "site.bad-request") from None
+    if not (code := str(request.POST.get("code", ""))).strip():
+        raise Denied(400, "student.empty-editor")
+    files = {name: source.encode() for name, source in modules.items()}
+    return files | {f"{exercise}.py": code.replace("\r\n", "\n").encode()}
+
+
+def _uploaded(request: Visit) -> dict[str, bytes]:
+    uploads = request.FILES.getlist("files")
+    files = {str(upload.name): upload.read() for upload in uploads}
+    if len(files) < len(uploads):
+        raise Denied(400, "site.same-file-name")
+    return files
