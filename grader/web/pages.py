@@ -108,4 +108,4 @@ def short_moment(when: datetime) -> str:
 
 
 def time_left(when: datetime) -> str:
-    return str(timesince.timeuntil(when, depth=1))  # type: ignore[call-arg]
+    return str(timesince.timeuntil(when, depth=1)).replace("\xa0", " ")  # type: ignore[call-arg]

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from grader.code.decoding import decode
 from grader.model import score
-from grader.model.result import Result, Trace
+from grader.model.result import PartResult, Result, Trace
 from grader.report.html import Report
 from grader.report.message import visible
 from grader.web import access, pages
@@ -41,8 +41,18 @@ class Feedback:
             "source": self.source,
             "headline": view.headline if view else pages.say("student.received").plain(),
             "notes": [{"line": note.line, "kind": note.kind, "text": note.message.bare()} for note in notes],
-            "traces": [steps(part.result.trace) for part in parts if part.result.trace and part.result.trace.rows],
+            "traces": [
+                steps(part.result.trace) | {"fields": _fields(part.result)}
+                for part in parts
+                if part.example and part.result.trace and part.result.trace.rows
+            ],
         }
+
+
+def _fields(part: PartResult) -> dict[str, str]:
+    """What the form of a tryout needs to run the failing case again."""
+    case = part.cases[part.example or 0]
+    return {"call": "" if part.kind == "program" else case.call or "", "stdin": (case.stdin or "").rstrip("\n")}
 
 
 def stage_of(request: Visit, stored: StoredSubmission) -> str:

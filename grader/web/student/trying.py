@@ -15,12 +15,13 @@ from grader.model.result import Trace
 from grader.model.suite import Case, Suite
 from grader.model.trial import Step, Trial
 from grader.sandbox import Sandbox
-from grader.verdict.trials import program_for
+from grader.verdict.program import program_for
 
 MAX_STEPS, _MAX_SHOWN = 20, 10_000
 
 
 class Question(Data, frozen=True):
+    name: str
     code: str
     modules: dict[str, str]
     call: str
@@ -75,7 +76,7 @@ def _shown(suite: Suite) -> list[Trial]:
 
 def run(suite: Suite, question: Question, sandbox: Sandbox) -> Transcript:
     calls = _statements(question.call)
-    program = replace(program_for(suite, question.code, question.modules), load=bool(calls))
+    program = replace(program_for(suite, question.code, question.modules, question.name), load=bool(calls), needs=None)
     shown = _shown(suite)
     trial = Trial(
         tuple(map(Step, calls)) or (Step(argv=question.arguments),),

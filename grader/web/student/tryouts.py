@@ -48,13 +48,14 @@ def _question(request: Visit, exercise: str) -> trying.Question:
         raise Denied(413, "student.try-too-long", most=limits.TRYOUT_CHARACTERS)
     files = submissions.checked(typed_files(request, exercise))
     sources = {name.removesuffix(".py"): text.decode(content)[0] for name, content in files.items()}
-    code = sources.pop(exercise)
+    main = next(iter(files))
+    code = sources.pop(main.removesuffix(".py"))
     try:
         words = tuple(shlex.split(arguments))
     except ValueError:
         raise Denied(400, "student.open-quote") from None
     return trying.Question(
-        code, {name: each for name, each in sources.items() if name.isidentifier()}, call, stdin, words
+        main, code, {name: each for name, each in sources.items() if name.isidentifier()}, call, stdin, words
     )
 
 

@@ -44,7 +44,8 @@ def show(request: Visit, assignment: str, exercise: str) -> HttpResponse:
     script = {
         "drafts": f"draft/{owner}/{assignment}/{exercise}/",
         "csrfCookie": settings.CSRF_COOKIE_NAME,
-        "starter": starter,
+        "starter": {"name": f"{exercise}.py", "code": starter, "modules": {}},
+        "name": _as_python(stored.name) if stored else f"{exercise}.py",
         "modules": modules,
         "chosen": bool(chosen),
         "received": stored.received.timestamp() * 1000 if stored else 0,
@@ -83,20 +84,27 @@ def open_files(request: Visit, assignment: str, exercise: str) -> HttpResponse:
             if finding.code == "not-python":
                 raise Denied(400, "serve.not-code", path=name, reason=wording.message(finding, None, request.language))
     main = submissions.main_file(files, built.suite)
-    modules = {f"{PurePath(name).stem}.py": source.text for name, source in sources.items() if name != main}
-    return JsonResponse({"name": main, "code": sources[main].text, "modules": modules})
+    modules = {_as_python(name): source.text for name, source in sources.items() if name != main}
+    return JsonResponse({"name": _as_python(main), "code": sources[main].text, "modules": modules})
 
 
 def typed_files(request: Visit, exercise: str) -> dict[str, bytes]:
-    """The editor's text under the exercise's name, and the modules that were opened with it."""
+    """The editor's text first, and then the modules that were opened with it."""
     try:
         modules = msgspec.json.decode(request.POST.get("modules") or "{}", type=dict[str, str])
     except msgspec.DecodeError:
         raise Denied(400, "site.bad-request") from None
     if not (code := str(request.POST.get("code", ""))).strip():
         raise Denied(400, "student.empty-editor")
-    files = {name: source.encode() for name, source in modules.items()}
-    return files | {f"{exercise}.py": code.replace("\r\n", "\n").encode()}
+    main = str(request.POST.get("name") or f"{exercise}.py")
+    if main in modules:
+        raise Denied(400, "site.same-file-name")
+    return {main: code.replace("\r\n", "\n").encode()} | {name: source.encode() for name, source in modules.items()}
+
+
+def _as_python(name: str) -> str:
+    """The editor holds a notebook's code, and no longer the notebook."""
+    return f"{PurePath(name).stem.removesuffix('.py')}.py"
 
 
 def _uploaded(request: Visit) -> dict[str, bytes]:

@@ -6,6 +6,7 @@ export class Work {
   #editor;
   #words;
   #drafts;
+  #name;
   #modules;
   #safe;
   #unsaved = false;
@@ -14,15 +15,14 @@ export class Work {
     this.#editor = editor;
     this.#words = start.words;
     this.#drafts = new Drafts(start.drafts);
+    this.#name = start.name;
     this.#modules = start.modules;
     // What the site can give back at any time needs no draft.
-    this.#safe = [this.value, { code: start.starter, modules: {} }];
+    this.#safe = [this.value, start.starter];
     // A draft from before the last attempt, which may have come from another computer, is only offered.
     const draft = this.#drafts.ofThisTab() ?? this.#drafts.all().find((each) => each.time > start.received);
     if (draft && !start.chosen) {
-      this.#drafts.branch(draft);
-      this.#modules = draft.modules;
-      editor.text = draft.code;
+      this.#take(draft);
       byId("saved").textContent = this.#words.restored;
     }
     editor.onEdit(() => this.#save());
@@ -36,15 +36,20 @@ export class Work {
   }
 
   get value() {
-    return { code: this.#editor.text, modules: this.#modules };
+    return { name: this.#name, code: this.#editor.text, modules: this.#modules };
   }
 
   // What was there stays on offer as another version.
   replace(work) {
+    this.#take(work);
+    this.#save();
+  }
+
+  #take(work) {
     this.#drafts.branch(work);
+    this.#name = work.name;
     this.#modules = work.modules;
     this.#editor.text = work.code;
-    this.#save();
   }
 
   handedIn(work) {
@@ -76,6 +81,7 @@ export class Work {
       };
       return element("button", { type: "button", ariaLabel: fill(words["remove-file"], { name }), onclick }, `${name} ×`);
     });
+    byId("file").textContent = this.#name;
     byId("modules").replaceChildren(...chips);
 
     const others = this.#drafts.others(this.value).filter((draft) => !this.#safe.some((each) => same(each, draft)));
@@ -86,7 +92,7 @@ export class Work {
         "p",
         { className: "banner" },
         element("span", {}, fill(words["other-version"], { time })),
-        button(words["open-version"], () => this.replace({ code: draft.code, modules: draft.modules })),
+        button(words["open-version"], () => this.replace(draft)),
         button(words["drop-version"], () => {
           this.#drafts.forget(draft);
           this.#draw();

@@ -22,6 +22,7 @@ function post(url, body = new FormData()) {
 }
 
 function withWork(value, body = new FormData()) {
+  body.set("name", value.name);
   body.set("code", value.code);
   body.set("modules", JSON.stringify(value.modules));
   return body;
@@ -54,15 +55,30 @@ function show(update) {
   editor.mark("notes", update.source, update.notes);
   if (update.notes.length) editor.reveal(update.source, update.notes[0].line);
   stepper.offer("attempt", update.source, update.traces);
-  // The report's tables of steps come in the order of the traces. Here the stepper takes their place.
+  offerButtons(update);
+}
+
+// A report on paper has a call to paste and tables of steps. Here, buttons that open the docks take their place.
+function offerButtons(update) {
+  const button = (label, onclick) => element("button", { type: "button", onclick }, label);
+  // The tables come in the order of the traces.
   const tables = [...byId("feedback").querySelectorAll(".report details:has(table)")];
   if (tables.length !== update.traces.length) return;
   tables.forEach((table, index) => {
-    const onclick = () => {
+    const follow = button(words["follow-call"], () => {
       showDock("stepper");
       stepper.choose(index);
-    };
-    table.replaceWith(element("p", {}, element("button", { type: "button", onclick }, words["follow-call"])));
+    });
+    const again = button(words["try-call"], () => {
+      const fields = byId("try").elements;
+      for (const [name, value] of Object.entries(update.traces[index].fields)) {
+        if (fields[name]) Object.assign(fields[name], { value, rows: Math.min(value.split("\n").length, 4) });
+      }
+      showDock("try");
+      byId("try").requestSubmit();
+    });
+    table.parentElement.querySelector(".paste")?.parentElement.remove();
+    table.replaceWith(element("p", { className: "actions" }, follow, again));
   });
 }
 
@@ -111,8 +127,7 @@ function openFiles(files) {
   const body = new FormData();
   for (const file of files) body.append("files", file);
   act(byId("choose"), async () => {
-    const { code, modules } = await post(form.dataset.open, body);
-    work.replace({ code, modules });
+    work.replace(await post(form.dataset.open, body));
     byId("saved").textContent = byId("announcer").textContent = words.opened;
   });
 }
@@ -122,7 +137,7 @@ byId("files").onchange = ({ target }) => {
   if (target.files.length) openFiles(target.files);
   target.value = "";
 };
-byId("restart").onclick = () => work.replace({ code: start.starter, modules: {} });
+byId("restart").onclick = () => work.replace(start.starter);
 
 for (const name of ["dragover", "dragleave", "drop"]) {
   const listener = (event) => {
