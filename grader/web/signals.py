@@ -1,4 +1,6 @@
-"""For sections that must act on a change. Both are sent inside the transaction that makes it."""
+"""How one section hears from another. A change is announced inside the transaction that makes it."""
+
+from typing import NamedTuple
 
 from django.dispatch import Signal
 
@@ -7,3 +9,13 @@ marks_changed = Signal()
 
 course_changed = Signal()
 """A new edition is in force. Deadlines or points may differ, and with them any mark."""
+
+
+class LineComment(NamedTuple):
+    line: int | None
+    """None for the attempt as a whole."""
+    text: str
+
+
+line_comments = Signal()
+"""With `submission`, whose feedback is being shown. A receiver returns the LineComments that staff wrote on it."""

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from markupsafe import Markup
 from msgspec.structs import replace
 
 from grader.code.decoding import decode
@@ -11,8 +12,9 @@ from grader.model import score
 from grader.model.result import PartResult, Result, Trace
 from grader.report.html import Report
 from grader.report.message import visible
-from grader.web import access, pages
+from grader.web import access, pages, signals
 from grader.web.models import StoredSubmission
+from grader.web.signals import LineComment
 from grader.web.student.progress import AssignmentProgress, AttemptLine, ExerciseProgress, progress
 from grader.web.visit import Visit
 
@@ -26,10 +28,20 @@ class Feedback:
     stage: str
     """`waiting`, `graded`, `explained`, `done` or `withheld`."""
     report: Report | None
+    comments: list[LineComment]
 
     @cached_property
     def source(self) -> str:
         return decode(self.stored.submission.content).text
+
+    def below_lines(self) -> dict[int, Markup]:
+        """Staff's comments, for the report's listing."""
+        below: dict[int, Markup] = {}
+        for line, text in self.comments:
+            if line:
+                comment = Markup('<p class="remark written"><b>{}</b> {}</p>')
+                below[line] = below.get(line, Markup()) + comment.format(pages.say("student.teacher-says"), text)
+        return below
 
     def for_script(self) -> dict[str, Any]:
         view = self.report and self.report.view
@@ -40,7 +52,10 @@ class Feedback:
             "poll": pages.url("attempt-progress", self.stored.id),
             "source": self.source,
             "headline": view.headline if view else pages.say("student.received").plain(),
-            "notes": [{"line": note.line, "kind": note.kind, "text": note.message.bare()} for note in notes],
+            "notes": [
+                *({"line": note.line, "kind": note.kind, "text": note.message.bare()} for note in notes),
+                *({"line": each.line, "kind": "remark", "text": each.text} for each in self.comments if each.line),
+            ],
             "traces": [
                 steps(part.result.trace) | {"fields": _fields(part.result)}
                 for part in parts
@@ -71,7 +86,9 @@ def feedback_for(request: Visit, stored: StoredSubmission) -> Feedback:
     exercise = standing.exercises[stored.exercise]
     line = next(line for line in exercise.attempts if line.id == stored.id)
     report = Report(_rescaled(result, exercise.maximum), request.language) if result else None
-    return Feedback(stored, standing, exercise, line, stage, report)
+    answers = [] if stage == "withheld" else signals.line_comments.send(None, submission=stored)
+    comments = sorted((each for _, answer in answers for each in answer or ()), key=lambda each: each.line or 0)
+    return Feedback(stored, standing, exercise, line, stage, report, comments)
 
 
 def _rescaled(result: Result, maximum: float) -> Result:

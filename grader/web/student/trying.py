@@ -7,6 +7,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from grader.code.parsing import parse
+from grader.code.source import Source
 from grader.diagnose.tracing import record
 from grader.model import values
 from grader.model.base import Data
@@ -89,12 +90,13 @@ def run(suite: Suite, question: Question, sandbox: Sandbox) -> Transcript:
     with sandbox.open(program) as session:
         loaded = session.loaded
         observations = next(iter(session.run([trial], seconds)), ())
-    if faults := loaded.outline.faults:
-        return Transcript((Exchange(error=f"{faults[0].kind}: {faults[0].message}", line=faults[0].line),))
+        if faults := loaded.outline.faults:
+            return Transcript((Exchange(error=f"{faults[0].kind}: {faults[0].message}", line=faults[0].line),))
+        session.restart()
+        recording = record(session, Case("shown", trial, ()), seconds, Source.read(question.code))
     exchanges = [Exchange(output=loaded.output)] if loaded.output else []
     exchanges += (replace(_exchange(None, each.observation), output="") for each in loaded.incidents[:3])
     exchanges += (_exchange(step.source, seen) for step, seen in zip(trial.steps, observations, strict=False))
-    recording = record(suite, program, Case("shown", trial, ()), sandbox)
     return Transcript(tuple(exchanges), recording.table() if recording else None)
 
 
