@@ -86,7 +86,7 @@ def feedback_for(request: Visit, stored: StoredSubmission) -> Feedback:
     exercise = standing.exercises[stored.exercise]
     line = next(line for line in exercise.attempts if line.id == stored.id)
     report = Report(_rescaled(result, exercise.maximum), request.language) if result else None
-    answers = [] if stage == "withheld" else signals.line_comments.send(None, submission=stored)
+    answers: list[Any] = [] if stage == "withheld" else signals.line_comments.send(None, submission=stored)
     comments = sorted((each for _, answer in answers for each in answer or ()), key=lambda each: each.line or 0)
     return Feedback(stored, standing, exercise, line, stage, report, comments)
 
