@@ -101,6 +101,11 @@ class Source:
         decorated = getattr(statement, "decorator_list", None)
         return None if before.strip() or after[:1] not in ("", "#") or decorated or self.is_elif(statement) else before
 
+    @cached_property
+    def indent_step(self) -> str:
+        """One level of indentation, in this file's own style."""
+        return "\t" if "\n\t" in self.text else "    "
+
     def is_elif(self, statement: ast.stmt) -> bool:
         return isinstance(statement, ast.If) and self.text.startswith("elif", self.start(statement))
 

@@ -1,6 +1,7 @@
 """All three calls, for whoever waits for the whole result."""
 
 import time
+from collections.abc import Sequence
 
 from grader.grading.explanation import explanation
 from grader.grading.hint import hint
@@ -15,10 +16,19 @@ HINT_RESERVE = 8
 
 
 def grade(
-    suite: Suite, submission: Submission, sandbox: Sandbox, *, hints: bool = True, deadline: float | None = None
+    suite: Suite,
+    submission: Submission,
+    sandbox: Sandbox,
+    *,
+    hints: bool = True,
+    deadline: float | None = None,
+    right: Sequence[str] = (),
 ) -> Result:
-    """The result for staff. `deadline` is on `time.monotonic`'s clock; cases that it cuts off are skipped."""
+    """The result for staff. `deadline` is on `time.monotonic`'s clock; cases that it cuts off are skipped.
+
+    `right` has the texts of programs that pass, for `hint`.
+    """
     stage = explanation(verdict(suite, submission, sandbox, deadline=deadline), sandbox)
     if hints and (deadline is None or deadline - time.monotonic() > HINT_RESERVE):
-        stage = hint(stage, sandbox)
+        stage = hint(stage, sandbox, right)
     return stage.result

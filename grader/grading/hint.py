@@ -1,23 +1,39 @@
-"""The third call: the line where a small edit is proved to mend a part."""
+"""The third call: the lines where a small edit is proved to mend a part."""
+
+import os
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
 from grader.grading.explanation import explain_hints
 from grader.grading.stage import Stage
-from grader.model.result import remarks_last
+from grader.model.result import Finding, remarks_last
+from grader.repair.right import RightPrograms
 from grader.sandbox import Sandbox
 
+__all__ = ["RightPrograms", "hint"]
 
-def hint(stage: Stage, sandbox: Sandbox) -> Stage:
-    """Adds a `line-hint` to the parts for which one is found. Takes the explanation."""
+
+def hint(stage: Stage, sandbox: Sandbox, right: Sequence[str] = ()) -> Stage:
+    """Adds a `line-hint`, or else a `first-step`, to the parts for which one is found. Takes the explanation.
+
+    `right` has the texts of programs that pass: the reference, then what `RightPrograms` chose from the class.
+    """
     execution = stage.execution
     if execution is None or not execution.fails or not execution.suite.hints:
         return stage
     # Loaded only now, because a file that passes should not wait for the search.
     from grader.repair.hints.proof import line_hints
 
-    attempts = {name: list(each) for name, each in execution.attempts.items()}
-    hints = line_hints(execution.suite, execution.program, execution.loaded, attempts, sandbox)
+    hints: dict[str, Finding] = {}
+    try:
+        hints.update(
+            line_hints(execution.suite, execution.program, execution.loaded, execution.attempts, right, sandbox)
+        )
+    except Exception:
+        # The verdict stands without its hints, and those that were already proved are kept.
+        if os.environ.get("GRADER_DEBUG"):
+            raise
     parts = tuple(
         replace(part, findings=remarks_last([*part.findings, hints[part.name]])) if part.name in hints else part
         for part in stage.result.parts

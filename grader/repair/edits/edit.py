@@ -20,6 +20,7 @@ Kind = Literal[
     "direction",
     "empty-input",
     "empty-test",
+    "expression",
     "function",
     "in-place",
     "indentation",
@@ -28,8 +29,10 @@ Kind = Literal[
     "jump",
     "key",
     "loop",
+    "missing-case",
     "missing-return",
     "missing-start",
+    "missing-step",
     "missing-update",
     "name",
     "off-by-one",
@@ -39,6 +42,7 @@ Kind = Literal[
     "precedence",
     "print-or-return",
     "result",
+    "shared-default",
     "superfluous",
     "text",
     "unknown-name",
@@ -57,6 +61,8 @@ class Edit(NamedTuple):
     """From 0 to 1: how readily a beginner makes this mistake here."""
     other_lines: tuple[int, ...] = ()
     """Where the same edit is made in more places."""
+    borrowed: bool = False
+    """It was taken from a right program, and may hold a piece of that."""
 
     @property
     def source(self) -> str:

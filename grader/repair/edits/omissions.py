@@ -61,9 +61,9 @@ def early_results(scope: Scope, node: ast.Break) -> Iterator[Edit]:
 def guards(scope: Scope, node: ast.FunctionDef) -> Iterator[Edit]:
     source = scope.source
     first = scope.body[0]
-    if (margin := source.indent(first)) is None:
+    if source.indent(first) is None:
         return
-    step = "\t" if "\t" in margin else "    "
+    step = source.indent_step
     recursive = any(called(inner) == node.name for inner in scope.nodes)
     for name in scope.parameters:
         fit = scope.as_sequence(ast.Name(name))

@@ -1,66 +1,59 @@
-"""Proved line hints: where a small edit of the student's own code makes every case of a part pass."""
+"""Finds a repair for each failing part, and proves it by grading the repaired file like any submission."""
 
 import contextlib
-import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 
 from msgspec.structs import replace
 
 from grader.code.parsing import parse
-from grader.code.patch import Patch, overlap, patched
 from grader.code.source import Source
 from grader.model.attempt import Attempt
 from grader.model.observation import Loaded
 from grader.model.result import Finding
 from grader.model.suite import Part, Suite
 from grader.model.trial import Program
-from grader.repair.edits.catalogue import proposals
-from grader.repair.edits.edit import Edit
+from grader.repair.borrowing.donors import donors_in
+from grader.repair.hints.budget import PER_PROCESS, PER_PROVED_CASE, Budget
+from grader.repair.hints.finding import finding
+from grader.repair.hints.probes import Probes
+from grader.repair.hints.proposals import Proposer
 from grader.repair.hints.reach import Reach, runnable
-from grader.repair.hints.screen import PER_PROCESS, Budget, Screen
-from grader.repair.hints.search import Repair, Search
+from grader.repair.hints.screen import Screen
+from grader.repair.hints.search import Lead, Search
+from grader.repair.hints.version import Change, Version
 from grader.sandbox import Sandbox
 from grader.verdict import rules
 from grader.verdict.timing import Clock
 from grader.verdict.trials import run_parts
 
-WORK = 800_000
-"""For one file, in the units of `hints_screen`."""
+WORK = 1_500_000
+"""For one file, in the units of `budget`."""
 LEAST_WORK = 60_000
-PER_EDIT = 30
-PER_PROVED_CASE = 200
 MAX_PROOFS = 4
 MAX_CHARACTERS = 40_000
+LIKELY_FIRST_STEP = 0.7
 
-_EMPTY = re.compile(r"""\[\]|(?<!\w)\(\)|\{\}|''|\"\"|set\(\)""")
+Attempts = Mapping[str, Sequence[Attempt]]
 
 
 def line_hints(
-    suite: Suite, program: Program, loaded: Loaded, attempts: dict[str, list[Attempt]], sandbox: Sandbox
-) -> dict[str, Finding]:
-    """By the name of the part. A fault in the search loses hints, and never the verdict."""
-    hints: dict[str, Finding] = {}
-    with contextlib.suppress(Exception):
-        find(suite, program, loaded, attempts, sandbox, hints)
-    return hints
-
-
-def find(
-    suite: Suite,
-    program: Program,
-    loaded: Loaded,
-    attempts: dict[str, list[Attempt]],
-    sandbox: Sandbox,
-    hints: dict[str, Finding],
-) -> None:
-    """Adds each hint to `hints` as soon as it is proved."""
+    suite: Suite, program: Program, loaded: Loaded, attempts: Attempts, right: Sequence[str], sandbox: Sandbox
+) -> Iterator[tuple[str, Finding]]:
+    """Each with the name of its part, as soon as it is proved. `right` has the texts of programs that pass."""
+    # Whatever a hidden case could change about a hint would tell the student something of that case.
+    attempts = {name: [a for a in tried if a.case.kind != "hidden"] for name, tried in attempts.items()}
+    suite = replace(
+        suite, parts=tuple(replace(p, cases=tuple(c for c in p.cases if c.kind != "hidden")) for p in suite.parts)
+    )
+    failing = [part for part in suite.parts if _can_be_mended(part, loaded, attempts[part.name])]
     text = runnable(program.source, loaded)
-    tree = parse(text) if len(text) <= MAX_CHARACTERS else None
+    tree = parse(text) if failing and len(text) <= MAX_CHARACTERS else None
     if tree is None:
         return
-    reach = Reach(Source(text, tree), loaded)
-    mender = _Mender(suite, replace(program, source=text), reach, attempts, sandbox)
-    failing = [part for part in suite.parts if _can_be_mended(part, loaded, attempts.get(part.name, []))]
+    mender = _Mender(
+        suite, replace(program, source=text), loaded, Reach(Source(text, tree), loaded), attempts, right, sandbox
+    )
     # A function that another one calls reaches less, so it comes first.
     failing.sort(key=lambda part: len(mender.reached[part.name]))
     left: float = WORK
@@ -70,66 +63,106 @@ def find(
         share = max(left / (len(failing) - index), LEAST_WORK)
         budget = Budget(share)
         if hint := mender.hint(part, budget):
-            hints[part.name] = hint
+            yield part.name, hint
         left -= share - budget.left
 
 
-def _can_be_mended(part: Part, loaded: Loaded, attempts: list[Attempt]) -> bool:
+def _can_be_mended(part: Part, loaded: Loaded, attempts: Sequence[Attempt]) -> bool:
     present = not loaded.outline.faults if part.kind == "program" else part.name in loaded.found
-    return present and any(attempt.status == "failed" for attempt in attempts)
+    return present and any(attempt.status == "failed" for attempt in attempts) and not rules.broken(part, loaded)
+
+
+def _least_likelihood(part: Part) -> float:
+    """The fewer steps there are to pass, the sooner a far-fetched edit passes them by chance."""
+    return max(1e-4, 0.3 ** sum(len(case.expected) for case in part.cases[:10]) * 0.3)
 
 
 class _Mender:
     def __init__(
-        self, suite: Suite, program: Program, reach: Reach, attempts: dict[str, list[Attempt]], sandbox: Sandbox
+        self,
+        suite: Suite,
+        program: Program,
+        loaded: Loaded,
+        reach: Reach,
+        attempts: Attempts,
+        right: Sequence[str],
+        sandbox: Sandbox,
     ) -> None:
         self._suite = suite
         self._program = program
+        self._loaded = loaded
         self._reach = reach
         self._attempts = attempts
+        self._donors = [donor for source in right for donor in donors_in(source)]
         self._sandbox = sandbox
+        self._file = Version.of(program.source)
         self.reached = {part.name: reach.names(part) for part in suite.parts}
         self._passed = {name for name, tried in attempts.items() if {a.status for a in tried} == {"passed"}}
-        self._mended: dict[str, tuple[Patch, ...]] = {}
+        self._mended: dict[str, tuple[Change, ...]] = {}
 
     def hint(self, part: Part, budget: Budget) -> Finding | None:
         names = self.reached[part.name]
         others = [other for other in self._suite.parts if other is not part and other.kind != "program"]
         # The mistake in a function that this part calls has a hint of its own. This one builds on that repair.
         after = [other.name for other in others if other.name in self._mended and self._reach.own_name(other) in names]
-        given = tuple(dict.fromkeys(patch for name in after for patch in self._mended[name]))
-        if after and self._refuter(part, given, after, budget) is None:
+        given = tuple(change for name in after for change in self._mended[name])
+        if after and _passes(self._graded(part, given, after, budget)):
             self._mended[part.name] = given
             return None
-        fixed = (*given, *self._reach.omissions(names))
+        start = Version(self._file.as_base(self._reach.omissions(names)).base, given).as_base()
         editable = self._reach.editable(names) - {self._reach.own_name(other) for other in others}
-        edits = proposals(self._program.source, editable | {self._reach.own_name(part)}, self._program.setup)
-        budget.spend(PER_EDIT * len(edits))
-        edits = [edit for edit in edits if not overlap(fixed + edit.patches)]
-
-        def version(repair: Repair) -> str:
-            return patched(self._program.source, fixed + _patches(repair))
-
+        proposer = Proposer(
+            self._program, self._loaded.found, editable | {self._reach.own_name(part)}, self._donors, budget
+        )
+        fields: dict[str, object] = {"after": after} if after else {}
         # Of a case with alternatives, an attempt holds the one that the student's code follows.
         followed = replace(part, cases=tuple(attempt.case for attempt in self._attempts[part.name]))
         with contextlib.closing(Screen(self._suite, self._program, followed, self._sandbox, budget)) as screen:
-            search = Search(screen, self._attempts[part.name], budget, version)
-            for _, repair in zip(range(MAX_PROOFS), search.repairs(edits), strict=False):
-                patches = given + _patches(repair)
-                refuter = self._refuter(part, patches, after, budget)
-                if refuter is None:
-                    self._mended[part.name] = patches
-                    return self._finding(part, repair, after, patched(self._program.source, patches))
-                if refuter >= 0:
-                    search.refute(repair, refuter)
+            probes = Probes(screen, self._attempts[part.name], start.text)
+            search = Search(start, screen, probes, proposer, budget, _least_likelihood(part))
+            for repair in islice(search.repairs(), MAX_PROOFS):
+                changes = given + repair.changes
+                attempts = self._graded(part, changes, after, budget)
+                if _passes(attempts):
+                    self._mended[part.name] = changes
+                    return finding("line-hint", repair, self._text(changes), fields)
+                if failed := [n for n, attempt in enumerate(attempts.get(part.name, ())) if attempt.status == "failed"]:
+                    search.refute(repair, failed[0])
+        return self._first_step(part, search.first_steps, given, after, budget)
+
+    def _first_step(
+        self, part: Part, leads: list[Lead], given: tuple[Change, ...], after: list[str], budget: Budget
+    ) -> Finding | None:
+        """A likely edit after which most cases pass, among them all that passed before."""
+        likely = [lead for lead in leads if lead.version.likelihood >= LIKELY_FIRST_STEP]
+        likely = [lead for lead in likely if 2 * sum(outcome.passed for outcome in lead.outcomes) >= len(lead.outcomes)]
+        before = {number for number, attempt in enumerate(self._attempts[part.name]) if attempt.status == "passed"}
+        for lead in sorted(likely, key=lambda lead: -lead.promise)[:2]:
+            changes = given + lead.version.changes
+            attempts = self._graded(part, changes, after, budget)
+            now = {number for number, attempt in enumerate(attempts.pop(part.name, ())) if attempt.status == "passed"}
+            total = len(part.cases)
+            if (
+                before < now
+                and 2 * len(now - before) >= total - len(before)
+                and len(now) < total
+                and (not attempts or _passes(attempts))
+            ):
+                fields = {"partial": True, "passes": len(now), "cases": total} | ({"after": after} if after else {})
+                return finding("first-step", lead.version, self._text(changes), fields)
         return None
 
-    def _refuter(self, part: Part, patches: Sequence[Patch], after: list[str], budget: Budget) -> int | None:
-        """The proof, in a fresh process. None where it holds; else the number of a case of the part that fails, or -1.
+    def _text(self, changes: tuple[Change, ...]) -> str:
+        return Version(self._file.base, changes).text
+
+    def _graded(
+        self, part: Part, changes: tuple[Change, ...], after: list[str], budget: Budget
+    ) -> dict[str, list[Attempt]]:
+        """A real run, in a fresh process. Empty where the file does not load or breaks a rule.
 
         Parts that passed run again too, unless they share nothing with this one.
         """
-        program = replace(self._program, source=patched(self._program.source, patches))
+        program = replace(self._program, source=self._text(changes))
         related = {name for name in self._passed if not self.reached[name].isdisjoint(self.reached[part.name])}
         parts = [other for other in self._suite.parts if other.name in {part.name, *after, *related}]
         suite = replace(self._suite, parts=tuple(parts))
@@ -141,41 +174,12 @@ class _Mender:
         with self._sandbox.open(program) as session:
             loaded = session.loaded
             stumbles = loaded.incidents and all(other.kind != "program" for other in self._suite.parts)
-            if stumbles or loaded.outline.faults:
-                return -1
+            if stumbles or loaded.outline.faults or any(rules.broken(other, loaded) for other in parts):
+                return {}
             attempts = run_parts(suite, program, session, self._sandbox, clock)
         budget.spend(clock.stops * part.seconds * 1e6)
-        if all(attempt.status == "passed" for tried in attempts.values() for attempt in tried):
-            return -1 if rules.broken_parts(suite, program, self._sandbox) else None
-        return next((number for number, attempt in enumerate(attempts[part.name]) if attempt.status == "failed"), -1)
-
-    def _finding(self, part: Part, repair: Repair, after: list[str], repaired: str) -> Finding:
-        """No field holds anything of the fix: the student reads them all."""
-        failed = [attempt for attempt in self._attempts[part.name] if attempt.status == "failed"]
-        visible = [attempt.case for attempt in failed if attempt.case.kind != "hidden"]
-        untold = set()
-        if not visible:
-            untold.add("base-case")
-        # One of two edits can be there for a hidden case alone.
-        calls = (step.source or "" for case in visible for step in case.trial.steps)
-        if any(case.kind == "hidden" for case in part.cases) and not any(map(_EMPTY.search, calls)):
-            untold |= {"empty-input", "empty-test"}
-
-        def cause(edit: Edit) -> str:
-            return "default" if edit.kind in untold else edit.kind
-
-        first, *second = sorted(repair, key=lambda edit: (edit.line, min(edit.patches)))
-        fields: dict[str, object] = {}
-        if first.other_lines:
-            fields["also"] = list(first.other_lines)
-        for edit in second:
-            fields |= {"second_line": edit.line, "second_also": list(edit.other_lines)}
-            if cause(edit) != cause(first):
-                fields["second_cause"] = cause(edit)
-        if after:
-            fields["after"] = after
-        return Finding("line-hint", first.line, cause(first), fields, repaired=repaired)
+        return attempts
 
 
-def _patches(repair: Repair) -> tuple[Patch, ...]:
-    return tuple(patch for edit in repair for patch in edit.patches)
+def _passes(attempts: Attempts) -> bool:
+    return bool(attempts) and all(attempt.status == "passed" for tried in attempts.values() for attempt in tried)

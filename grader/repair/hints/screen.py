@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Annotated, NamedTuple
@@ -15,17 +14,11 @@ from grader.model.observation import Observation
 from grader.model.suite import Case, Part, Suite
 from grader.model.trial import Program, Step, Trial
 from grader.model.values import parse
+from grader.repair.hints.budget import PER_BATCH, PER_CHARACTER, PER_FOLDER, PER_LINE, PER_PROCESS, PER_TRIAL, Budget
+from grader.repair.hints.nearness import nearness
 from grader.runner.start import PACKAGE
 from grader.sandbox import Sandbox
 from grader.verdict.judge import judge
-
-# Work is counted, never timed, so that a hint is the same on every run. A unit is about a microsecond.
-PER_PROCESS = 12_000
-PER_BATCH = 1_000
-PER_CHARACTER = 0.6
-PER_TRIAL = 60
-PER_FOLDER = 1_500
-PER_LINE = 0.5
 
 PATIENCE = 2
 """A version that runs out of lines this often skips its other probes."""
@@ -36,14 +29,6 @@ _ANSWERS = msgspec.json.Decoder(list[list[tuple[str, Annotated[int, msgspec.Meta
 _OBSERVATIONS = msgspec.json.Decoder(tuple[Observation, ...])
 
 
-@dataclass
-class Budget:
-    left: float
-
-    def spend(self, work: float) -> None:
-        self.left -= work
-
-
 class Probe(NamedTuple):
     number: int
     """Of the case in its part."""
@@ -52,13 +37,19 @@ class Probe(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    text: str
+    key: str
     """Equal for versions that did the same."""
     mismatch: Mismatch | None
     seen: Observation
     """Of the step that failed, else of the last."""
+    nearness: float = 0
+    """From 0 to 1, which is passed."""
     counted: int = 0
     covered: frozenset[int] = frozenset()
+
+    @property
+    def tried(self) -> bool:
+        return bool(self.key)
 
     @property
     def passed(self) -> bool:
@@ -94,10 +85,8 @@ class Screen:
     def close(self) -> None:
         self._session.close()
 
-    def run(
-        self, sources: Sequence[str], probes: Sequence[Probe], *, again: bool = False, cover: bool = False
-    ) -> list[list[Outcome]]:
-        """For each source, the outcome of each probe. `again`: they have just been compiled."""
+    def run(self, sources: Sequence[str], probes: Sequence[Probe], *, cover: bool = False) -> list[list[Outcome]]:
+        """For each source, the outcome of each probe."""
         if not sources or not probes:
             return [[] for _ in sources]
         counts = sum(sorted(probe.lines for probe in probes)[0 if cover else -PATIENCE :])
@@ -109,13 +98,13 @@ class Screen:
         if answers is None:
             self._budget.spend(seconds * 1e6)
             return [[UNTRIED] * len(probes) for _ in sources]
-        self._budget.spend(PER_BATCH + PER_CHARACTER * sum(map(len, sources)) * (not again))
+        self._budget.spend(PER_BATCH + PER_CHARACTER * sum(map(len, sources)))
         self._budget.spend(sum(overhead + PER_LINE * sum(counted for _, counted, _ in answer) for answer in answers))
         self._judge([(p.number, text) for answer in answers for p, (text, _, _) in zip(probes, answer, strict=False)])
         outcomes = []
         for answer in answers:
             tried = [
-                Outcome(*self._judged[probe.number, text][:3], counted, covered)
+                Outcome(*self._judged[probe.number, text][:4], counted, covered)
                 for probe, (text, counted, covered) in zip(probes, answer, strict=False)
             ]
             outcomes.append(tried + [UNTRIED] * (len(probes) - len(tried)))
@@ -166,9 +155,11 @@ class Screen:
         if any(step.check for case, _ in runs for step in case.expected):
             self._budget.spend(PER_PROCESS + 3 * PER_TRIAL * len(runs))
         mismatches = judge(self._suite, self._part, runs, self._program.source, self._sandbox)
-        for answer, (_, observations), mismatch in zip(new, runs, mismatches, strict=True):
+        for answer, (case, observations), mismatch in zip(new, runs, mismatches, strict=True):
             step = min(mismatch.step, len(observations) - 1) if mismatch else -1
-            self._judged[answer] = Outcome(answer[1], mismatch, observations[step])
+            self._judged[answer] = Outcome(
+                answer[1], mismatch, observations[step], nearness(case, observations, mismatch)
+            )
 
 
 def _observations(text: str) -> tuple[Observation, ...]:

@@ -1,0 +1,108 @@
+"""Chooses the few cases on which edited versions are tried, and says how near a version comes on them."""
+
+from collections.abc import Sequence
+
+from grader.model.attempt import Attempt
+from grader.model.values import NONE
+from grader.repair.hints.screen import Outcome, Probe, Screen
+
+FAILING = 4
+PASSING = 3
+CHECKS = 24
+MIN_LINES = 700
+MAX_LINES = 60_000
+
+
+class Probes:
+    def __init__(self, screen: Screen, attempts: Sequence[Attempt], text: str) -> None:
+        """Runs the student's own `text` on them, to learn how many lines a version may need."""
+        self._screen = screen
+        numbers, self._checks = _telling(attempts)
+        first = [Probe(number, MAX_LINES if _ended(attempts[number]) else MIN_LINES) for number in numbers]
+        (self.own,) = screen.run([text], first)
+        counts = [outcome.counted for outcome in self.own if not outcome.endless]
+        self.lines = min(max(MIN_LINES, 4 * max(counts, default=0)), MAX_LINES)
+        self.all = [Probe(number, self.lines) for number in numbers]
+
+    @property
+    def checks(self) -> list[Probe]:
+        """For a version that passes the probes, before it is worth a proof."""
+        return [Probe(number, min(10 * self.lines, MAX_LINES)) for number in self._checks[:CHECKS]]
+
+    def promote(self, number: int) -> None:
+        """This case caught a version that passed the probes, so it will be the first check for the next."""
+        self._checks = [number, *(other for other in self._checks if other != number)]
+
+    def failing_check(self, text: str) -> int | None:
+        checks = self.checks
+        for some in (checks[:3], checks[3:]):
+            for probe, outcome in zip(some, self.patiently(text, some, self._screen.run([text], some)[0]), strict=True):
+                if not outcome.passed:
+                    self.promote(probe.number)
+                    return probe.number
+        return None
+
+    def patiently(self, text: str, probes: Sequence[Probe], outcomes: list[Outcome]) -> list[Outcome]:
+        """A version that fails only by running out of lines may just need more than the student's own code did."""
+        failed = [probe for probe, outcome in zip(probes, outcomes, strict=True) if not outcome.passed]
+        longest = max((outcome.counted for outcome in outcomes if outcome.passed), default=0)
+        if not failed or longest * 8 < self.lines or any(o.tried and not o.passed and not o.endless for o in outcomes):
+            return outcomes
+        more = [Probe(probe.number, min(20 * probe.lines, MAX_LINES)) for probe in failed]
+        retried = iter(self._screen.run([text], more)[0])
+        return [outcome if outcome.passed else next(retried) for outcome in outcomes]
+
+
+def _telling(attempts: Sequence[Attempt]) -> tuple[list[int], list[int]]:
+    """The cases to probe with, the failing ones first; and the order in which to check the others."""
+    numbers = list(range(len(attempts)))
+    failed = [number for number in numbers if attempts[number].status == "failed"]
+    passed = [number for number in numbers if attempts[number].status == "passed"]
+    symptoms: dict[object, int] = {}
+    for number in failed:
+        seen = attempts[number].observations[-1]
+        symptoms.setdefault((seen.stop, seen.raised and seen.line, seen.value == NONE), number)
+    generated = [number for number in numbers if attempts[number].case.kind == "generated"]
+    smallest = [number for number in generated if attempts[number].status == "failed"][:1]
+    failing = list(dict.fromkeys([*symptoms.values(), *smallest, *_spread(failed, FAILING)]))[:FAILING]
+    # Cases that were skipped after a hang fill up, since they too may fail.
+    probes = list(dict.fromkeys([*failing, *_spread(passed, PASSING), *_spread(numbers, FAILING + PASSING)]))
+    probes = probes[: FAILING + PASSING - 1]
+    rest = dict.fromkeys([*_spread(failed, CHECKS // 3), *generated[:4], *_spread(numbers, CHECKS)])
+    return probes, [number for number in rest if number not in probes]
+
+
+def _ended(attempt: Attempt) -> bool:
+    seen = attempt.observations
+    return bool(seen) and not any(s.stop or (s.raised and s.raised.type == "RecursionError") for s in seen)
+
+
+def _spread(items: list[int], count: int) -> list[int]:
+    return items if len(items) <= count else [items[index * len(items) // count] for index in range(count)]
+
+
+def gets_further(old: Outcome, new: Outcome) -> bool:
+    return new.nearness > old.nearness + 0.04 or _crashes_later(old, new)
+
+
+def _crashes_later(old: Outcome, new: Outcome) -> bool:
+    if not old.seen.raised or old.passed or not (new.seen.raised or new.endless):
+        return False
+    return new.counted > old.counted + 1 or (new.counted >= old.counted and _is_misspelt(old) and not _is_misspelt(new))
+
+
+def _is_misspelt(outcome: Outcome) -> bool:
+    return outcome.seen.raised is not None and outcome.seen.raised.type in ("NameError", "UnboundLocalError")
+
+
+def progress(before: Sequence[Outcome], after: Sequence[Outcome]) -> float:
+    """From 0 to 1: how much it looks as if one mistake was mended and no new one made."""
+    pairs = list(zip(before, after, strict=True))
+    if not any(gets_further(old, new) for old, new in pairs):
+        return 0
+    room = sum(1 - old.nearness for old in before) or 1
+    gain = sum(new.nearness - old.nearness for old, new in pairs if not old.passed) / room
+    lost = sum(old.passed and not new.passed for old, new in pairs)
+    crashes = [new for old, new in pairs if old.seen.raised and not old.passed]
+    cured = sum(gets_further(old, new) for old, new in pairs if old.seen.raised) / len(crashes) if crashes else 0
+    return max(0.2 + 0.8 * gain, 0.6 * cured, 0.05) * 0.4**lost

@@ -1,0 +1,38 @@
+"""Weighs edits by how a version fails: on which lines it ran, where it crashed, and what was wrong with its answer."""
+
+from collections.abc import Sequence
+
+from grader.model.values import NONE
+from grader.repair.edits.edit import Edit
+from grader.repair.hints.screen import Outcome
+
+_MOVING = {"indentation", "placement", "missing-return", "missing-start", "missing-update", "empty-input", "base-case"}
+"""Kinds that can matter although their line did not run."""
+_ADDING = {"missing-step", "missing-case", "shared-default"}
+_RETURNING = {"missing-return", "print-or-return", "in-place", "unused-result", "indentation", "result"}
+_CONVERTING = {"conversion", "initial-value", "adding", "operator"}
+_ENDING = {"missing-update", "base-case", "indentation", "comparison", "jump", "condition"}
+
+
+class Suspicion:
+    def __init__(self, failures: Sequence[Outcome]) -> None:
+        self._ran = {line for outcome in failures for line in outcome.covered}
+        self._crashed = {outcome.seen.line for outcome in failures if outcome.seen.raised}
+        self._kinds: set[str] = set()
+        for outcome in failures:
+            if outcome.endless:
+                self._kinds |= _ENDING
+            elif outcome.seen.value == NONE:
+                self._kinds |= _RETURNING
+            elif outcome.mismatch and outcome.mismatch.types:
+                self._kinds |= _CONVERTING
+            elif outcome.mismatch and outcome.mismatch.channel == "arguments":
+                self._kinds.add("copy")
+
+    def reaches(self, edit: Edit) -> bool:
+        """Whether the edit could change one of these failures."""
+        return edit.kind in _MOVING or edit.kind in _ADDING or not self._ran.isdisjoint((edit.line, *edit.other_lines))
+
+    def weight(self, edit: Edit) -> float:
+        factor = (1.5 if edit.line in self._crashed else 1) * (1.5 if edit.kind in self._kinds else 1)
+        return edit.likelihood * factor * self.reaches(edit)
