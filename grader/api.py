@@ -99,6 +99,7 @@ class Grader:
         name: str | None = None,
         modules: Mapping[str, Source] | None = None,
         hints: bool = True,
+        right: Iterable[Source] = (),
         time_limit: float | None = None,
         for_staff: bool = False,
     ) -> Result:
@@ -193,20 +194,29 @@ def grade(
     name: str | None = None,
     modules: Mapping[str, Source] | None = None,
     hints: bool = True,
+    right: Iterable[Source] = (),
     time_limit: float | None = None,
     for_staff: bool = False,
 ) -> Result:
     """Grade one submission in a sandbox. A `str` as `source` is the code itself; name a file with a `Path`.
 
     `name` is the file's name in the report, and `modules` are the student's other files, by the name they are imported
-    under. With `time_limit`, cases that do not fit in about that many seconds are skipped.
+    under. With `time_limit`, cases that do not fit in about that many seconds are skipped. `right` are other programs
+    that pass, such as classmates': with them, more mistakes get a hint.
 
     The result is safe to show to the student, unless `for_staff` keeps the hidden cases and the repairs in it.
     Nothing in a submission makes this raise; a failure of the sandbox gives the status `not-graded`.
     """
     with Grader() as grader:
         return grader.grade(
-            exercise, source, name=name, modules=modules, hints=hints, time_limit=time_limit, for_staff=for_staff
+            exercise,
+            source,
+            name=name,
+            modules=modules,
+            hints=hints,
+            right=right,
+            time_limit=time_limit,
+            for_staff=for_staff,
         )
 
 

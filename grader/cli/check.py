@@ -58,11 +58,16 @@ def command(
         try:
             # The sandbox gets ready in its own process while the rest is imported.
             with Sandbox(python) as sandbox:
+                from grader.exercise import catalogue
+                from grader.exercise.reference import references
                 from grader.grading.grade import grade
 
                 submission = Submission(name, read(file), {Path(helper).stem: read(helper) for helper in helpers})
-                suite = _suite(exercise, file, submission, sandbox)
-                result = grade(suite, submission, sandbox, hints=not no_hints, deadline=deadline)
+                path = _exercise(exercise, file, submission)
+                suite = catalogue.load(path, sandbox)
+                result = grade(
+                    suite, submission, sandbox, hints=not no_hints, deadline=deadline, right=references(path)
+                )
         except Exception as error:
             # Whatever reads the report needs one also now, and must not find that of an earlier run.
             if (output or form != "text") and (reason := _why_not_graded(error)):
@@ -72,14 +77,14 @@ def command(
     sys.exit({"passed": exits.OK, "failed": exits.NOT_OK, "not-graded": exits.GRADER_FAILED}[result.status])
 
 
-def _suite(exercise: str | None, file: str, submission: Submission, sandbox: Sandbox) -> Suite:
+def _exercise(exercise: str | None, file: str, submission: Submission) -> Path:
     from grader.exercise import catalogue
 
     if exercise:
-        return catalogue.load(catalogue.find(exercise), sandbox)
+        return catalogue.find(exercise)
     path = Path(os.path.abspath(file))
     names = [] if file == "-" else [path.stem, path.parent.name]
-    return catalogue.load(catalogue.choose(names, submission.content), sandbox)
+    return catalogue.choose(names, submission.content)
 
 
 def _why_not_graded(error: Exception) -> str | None:

@@ -1,7 +1,7 @@
 """All three calls, for whoever waits for the whole result."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 from grader.grading.explanation import explanation
 from grader.grading.hint import hint
@@ -22,7 +22,7 @@ def grade(
     *,
     hints: bool = True,
     deadline: float | None = None,
-    right: Sequence[str] = (),
+    right: Iterable[str] = (),
 ) -> Result:
     """The result for staff. `deadline` is on `time.monotonic`'s clock; cases that it cuts off are skipped.
 

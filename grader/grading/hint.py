@@ -1,7 +1,7 @@
 """The third call: the lines where a small edit is proved to mend a part."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 from msgspec.structs import replace
 
@@ -14,7 +14,7 @@ from grader.sandbox import Sandbox
 __all__ = ["RightPrograms", "hint"]
 
 
-def hint(stage: Stage, sandbox: Sandbox, right: Sequence[str] = ()) -> Stage:
+def hint(stage: Stage, sandbox: Sandbox, right: Iterable[str] = ()) -> Stage:
     """Adds a `line-hint`, or else a `first-step`, to the parts for which one is found. Takes the explanation.
 
     `right` has the texts of programs that pass: the reference, then what `RightPrograms` chose from the class.

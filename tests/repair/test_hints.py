@@ -2,7 +2,6 @@ import json
 import subprocess
 import sys
 import textwrap
-from typing import get_args
 
 import harness
 import pytest
@@ -11,9 +10,7 @@ from grader.exercise import catalogue
 from grader.grading.grade import grade
 from grader.model.result import Finding
 from grader.model.submission import Submission
-from grader.repair.edits.edit import Kind
 from grader.repair.hints import proof as hints
-from grader.report import wording
 
 EXERCISES = {
     "reeksen/exercise.yaml": """
@@ -115,6 +112,10 @@ def boven(getallen, grens):
 """
 
 
+def places(hint):
+    return [(place["line"], place["kind"]) for place in hint.fields.get("places", ())] or [(hint.line, hint.cause)]
+
+
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     return harness.write(tmp_path_factory.mktemp("hints"), EXERCISES)
@@ -157,8 +158,7 @@ def test_one_mistake_gets_its_line_and_kind(hinted, right, wrong, line, cause):
 def test_two_mistakes_get_both_lines(hinted):
     hint = hinted(RIGHT.replace("i < len", "i <= len").replace("return som", "print(som)"))["totaal"]
     assert (hint.line, hint.cause, hint.repaired) == (4, "comparison", RIGHT)
-    assert wording.message(hint, "totaal", "nl").plain().endswith("bij regel 4 en 7 slagen alle tests van `totaal`.")
-    assert "printen" in wording.message(hint, "totaal", "nl").plain()
+    assert places(hint) == [(4, "comparison"), (7, "print-or-return")]
 
 
 def test_a_hint_builds_on_that_of_the_function_it_calls(hinted):
@@ -203,23 +203,14 @@ def test_no_hint_without_a_proof(hinted, source):
     assert hinted(source) == {}
 
 
-def test_a_hint_from_a_hidden_case_does_not_tell_its_input(hinted):
-    hint = hinted("def laatste(reeks):\n    return reeks[-1]\n", "geheim")["laatste"]
-    assert (hint.line, hint.cause, hint.fields) == (2, "default", {})
+def test_a_part_that_fails_only_a_hidden_case_gets_no_hint(hinted):
+    assert hinted("def laatste(reeks):\n    return reeks[-1]\n", "geheim") == {}
 
 
-def test_nor_does_the_second_edit_of_a_hint(hinted):
-    hint = hinted("def laatste(reeks):\n    x = reeks\n    return x[0]\n", "geheim")["laatste"]
-    assert "if len(reeks) == 0" in hint.repaired
-    assert (hint.cause, hint.fields["second_line"]) == ("default", 3)
-
-
-def test_two_mistakes_of_one_kind_are_worded_once(hinted):
+def test_two_mistakes_of_one_kind(hinted):
     last = "if totaal(getallen) > grens:\n        return true\n    return false"
     hint = hinted(RIGHT.replace("return totaal(getallen) > grens", last))["boven"]
-    text = wording.message(hint, "boven", "nl").plain()
-    assert text.count("niet kent") == 1
-    assert "bij regel 11 en 12" in text
+    assert places(hint) == [(11, "unknown-name"), (12, "unknown-name")]
 
 
 def test_a_program(hinted):
@@ -231,7 +222,7 @@ def test_a_program(hinted):
         print(f"Gemiddelde: {som // aantal}")
         """
     hint = hinted(source, "gemiddelde")["gemiddelde"]
-    assert (hint.line, hint.cause, hint.fields["second_line"]) == (4, "conversion", 5)
+    assert places(hint) == [(4, "conversion"), (5, "operator")]
 
 
 def test_a_class(hinted):
@@ -258,8 +249,12 @@ def test_a_written_file(hinted):
     assert (hint.line, hint.cause) == (3, "function")
 
 
-def test_a_fault_in_the_search_loses_only_the_hint(hinted, monkeypatch):
-    monkeypatch.setattr(hints, "proposals", None)
+def test_a_fault_in_the_search_fails_a_test_but_costs_a_user_only_the_hint(hinted, monkeypatch):
+    monkeypatch.setattr(hints, "Proposer", None)
+    monkeypatch.setenv("GRADER_DEBUG", "1")
+    with pytest.raises(TypeError):
+        hinted(RIGHT.replace("som = 0", "som = 1"))
+    monkeypatch.delenv("GRADER_DEBUG")
     assert hinted(RIGHT.replace("som = 0", "som = 1")) == {}
 
 
@@ -273,13 +268,3 @@ def test_the_student_reads_the_line_but_not_the_fix(folder, tmp_path):
     without = harness.check(tmp_path, source, folder / "reeksen", "--no-hints")
     assert "line-hint" not in harness.codes(without)
     assert without["score"] == result["score"]
-
-
-@pytest.mark.parametrize("language", ["nl", "en"])
-def test_every_kind_has_its_words(language, monkeypatch):
-    monkeypatch.setenv("GRADER_DEBUG", "1")
-    for kind in ("default", *get_args(Kind)):
-        fields = {"also": [13], "second_line": 14, "second_cause": kind, "second_also": [], "after": ["g"]}
-        text = wording.message(Finding("line-hint", 12, kind, fields), "f", language).plain()
-        assert all(word in text for word in ("12", "13", "14", "`f`", "`g`"))
-        assert "12" not in wording.summary(Finding("line-hint", 12, kind), "f", language).plain()

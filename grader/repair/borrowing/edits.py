@@ -1,6 +1,7 @@
 """Writes the differences between a student's routine and a right one as edits of the student's text."""
 
 import ast
+import copy
 import re
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
@@ -217,8 +218,9 @@ class _Writer:
 
 def _header(node: ast.stmt) -> ast.stmt:
     """A compound statement without its blocks."""
-    fields = {name: [] if name in ("body", "orelse") else value for name, value in ast.iter_fields(node)}
-    return ast.copy_location(type(node)(**fields), node)
+    header = copy.copy(node)
+    vars(header).update(body=[], orelse=[])
+    return header
 
 
 def _body_end(node: ast.stmt) -> int:

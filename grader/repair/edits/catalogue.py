@@ -78,7 +78,12 @@ RULES: tuple[Rule, ...] = (
     omissions.call_options,
     omissions.missing_removals,
 )
-SCOPE_RULES: tuple[Rule, ...] = (omissions.missing_returns, omissions.guards, omissions.missing_starts)
+SCOPE_RULES: tuple[Rule, ...] = (
+    omissions.missing_returns,
+    omissions.guards,
+    omissions.missing_starts,
+    omissions.shared_defaults,
+)
 """These get the function itself, or the module."""
 
 

@@ -4,6 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from grader.code.nodes import called, is_text, last_line
+from grader.code.patch import Patch
 from grader.repair.edits.edit import Edit
 from grader.repair.edits.scope import Scope
 
@@ -146,3 +147,21 @@ def missing_removals(scope: Scope, node: ast.While | ast.For) -> Iterator[Edit]:
     for name in scope.sequences:
         for item in picked[:4]:
             yield scope.edit(node, "missing-update", 0.3, source.after(last, f"{name}.remove({item})"))
+
+
+def shared_defaults(scope: Scope, node: ast.FunctionDef) -> Iterator[Edit]:
+    """A default such as `moves=[]` is made once, so each call goes on with what the one before left in it."""
+    source = scope.source
+    if source.indent(scope.body[0]) is None:
+        return
+    recursions = [call for call in scope.nodes if isinstance(call, ast.Call) and called(call) == node.name]
+    for position, default in enumerate(node.args.defaults, len(node.args.args) - len(node.args.defaults)):
+        if isinstance(default, ast.List | ast.Dict | ast.Set) or called(default) in ("list", "dict", "set"):
+            name = node.args.args[position].arg
+            fresh = f"{source.indent_step}{name} = {source.code(default)}"
+            patches = [source.replace(default, "None"), source.before(scope.body[0], f"if {name} is None:", fresh)]
+            for call in recursions:
+                if 0 < len(call.args) <= position and all(keyword.arg != name for keyword in call.keywords):
+                    end = source.end([*call.args, *call.keywords][-1])
+                    patches.append(Patch(end, end, f", {name}={name}"))
+            yield scope.edit(node, "shared-default", 0.9, *patches)

@@ -18,12 +18,16 @@ def removals(scope: Scope, node: ast.stmt) -> Iterator[Edit]:
         return
     if isinstance(node, ast.If) and last_line(node.body[-1]) - node.lineno <= 2:
         if source.is_elif(node) or not node.orelse:
-            yield scope.edit(node, "superfluous", 0.2, _without(scope, node, last_line(node.body[-1])))
+            yield scope.edit(node, "superfluous", 0.3, _without(scope, node, last_line(node.body[-1])))
         else:
             yield scope.rewrite(node.test, "superfluous", 0.15, "False")
     elif not blocks(node):
         prints = isinstance(node, ast.Expr) and called(node.value) == "print"
-        yield scope.edit(node, "superfluous", 0.15 if prints else 0.3, _without(scope, node, last_line(node)))
+        # To empty a branch is to remove it, and then its first line is the place to name.
+        empties = isinstance(parent := source.parents[node], ast.If) and parent.body == [node]
+        yield scope.edit(
+            node, "superfluous", 0.15 if prints or empties else 0.3, _without(scope, node, last_line(node))
+        )
 
 
 def _without(scope: Scope, node: ast.stmt, last: int) -> Patch:

@@ -1,7 +1,7 @@
 """Finds a repair for each failing part, and proves it by grading the repaired file like any submission."""
 
 import contextlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 
 from msgspec.structs import replace
@@ -38,7 +38,7 @@ Attempts = Mapping[str, Sequence[Attempt]]
 
 
 def line_hints(
-    suite: Suite, program: Program, loaded: Loaded, attempts: Attempts, right: Sequence[str], sandbox: Sandbox
+    suite: Suite, program: Program, loaded: Loaded, attempts: Attempts, right: Iterable[str], sandbox: Sandbox
 ) -> Iterator[tuple[str, Finding]]:
     """Each with the name of its part, as soon as it is proved. `right` has the texts of programs that pass."""
     # Whatever a hidden case could change about a hint would tell the student something of that case.
@@ -85,7 +85,7 @@ class _Mender:
         loaded: Loaded,
         reach: Reach,
         attempts: Attempts,
-        right: Sequence[str],
+        right: Iterable[str],
         sandbox: Sandbox,
     ) -> None:
         self._suite = suite

@@ -32,7 +32,7 @@ class Proposer:
         donors: Sequence[Donor],
         budget: Budget,
     ) -> None:
-        """`found` has the student's spelling of the exercise's names, and `editable` the definitions that may change."""
+        """`found` has the student's spelling of the exercise's names; `editable`, the definitions that may change."""
         self._setup = program.setup
         self._given = bound_names(Source.read(program.setup).tree)
         self._editable = editable

@@ -69,7 +69,8 @@ class Version:
 
     def edited(self, edits: Iterable[Edit]) -> "Version":
         """The edits are of this version's text, and do not overlap."""
-        changes, patches, before = list(self.changes), [], self.slots
+        changes, before = list(self.changes), self.slots
+        patches: list[Patch] = []
         for edit in edits:
             patches += edit.patches
             after = _patched(self.slots, patches)
