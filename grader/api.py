@@ -4,16 +4,19 @@ import contextlib
 import os
 import threading
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Literal, Self
 
-from grader.code.decoding import MAX_NOTEBOOK_BYTES
+from grader.code.decoding import MAX_NOTEBOOK_BYTES, decode
 from grader.exercise import catalogue
+from grader.exercise.reference import references
 from grader.grading.explanation import explanation
 from grader.grading.grade import grade as grade_whole
-from grader.grading.hint import hint
+from grader.grading.hint import RightPrograms, hint
 from grader.grading.stage import Stage
 from grader.grading.verdict import verdict
 from grader.model.base import in_language
@@ -105,8 +108,10 @@ class Grader:
     ) -> Result:
         """As `grader.grade`."""
         loaded, submission = self._loaded(exercise), _submission(source, name, modules)
+        programs = _right_programs(loaded, right)
         with self._sandbox(loaded._path) as sandbox:
-            result = grade_whole(loaded._suite, submission, sandbox, hints=hints, deadline=_deadline(time_limit))
+            deadline = _deadline(time_limit)
+            result = grade_whole(loaded._suite, submission, sandbox, hints=hints, deadline=deadline, right=programs)
         return result if for_staff else for_student(result)
 
     def verdict(
@@ -129,9 +134,10 @@ class Grader:
         """The second call: why the parts fail. One that has its explanation comes back as it is."""
         return self._next(grading, explanation, 2)
 
-    def hint(self, grading: Grading) -> Grading:
+    def hint(self, grading: Grading, *, right: Iterable[Source] = ()) -> Grading:
         """The third call: the line hints. It makes the second first, where that is still to be done."""
-        return self._next(self.explanation(grading), hint, 3)
+        programs = _right_programs(grading._exercise, right)
+        return self._next(self.explanation(grading), partial(hint, right=programs), 3)
 
     def close(self) -> None:
         """End the sandboxes' processes and remove their folders. A call that is under way finishes first."""
@@ -256,6 +262,13 @@ def _deadline(time_limit: float | None) -> float | None:
 
 def _grading(stage: Stage, exercise: Exercise, for_staff: bool, calls: int) -> Grading:
     return Grading(stage.result if for_staff else for_student(stage.result), stage, exercise, for_staff, calls)
+
+
+def _right_programs(exercise: Exercise, right: Iterable[Source]) -> Iterable[str]:
+    if isinstance(right, str | bytes | os.PathLike):
+        raise UsageError("right is a list of programs, not one program")
+    chosen = RightPrograms(decode(_content(program)).text for program in right).chosen()
+    return chain(references(exercise._path), chosen)
 
 
 def _content(source: Source) -> bytes:

@@ -25,11 +25,12 @@ def hint(stage: Stage, sandbox: Sandbox, right: Iterable[str] = ()) -> Stage:
     # Loaded only now, because a file that passes should not wait for the search.
     from grader.repair.hints.proof import line_hints
 
+    # A part that breaks a rule has to be written in another way first, and its finding says where.
+    ruled_out = {p.name for p in stage.result.parts if any(f.code in ("forbidden", "required") for f in p.findings)}
+    attempts = {name: () if name in ruled_out else each for name, each in execution.attempts.items()}
     hints: dict[str, Finding] = {}
     try:
-        hints.update(
-            line_hints(execution.suite, execution.program, execution.loaded, execution.attempts, right, sandbox)
-        )
+        hints.update(line_hints(execution.suite, execution.program, execution.loaded, attempts, right, sandbox))
     except Exception:
         # The verdict stands without its hints, and those that were already proved are kept.
         if os.environ.get("GRADER_DEBUG"):

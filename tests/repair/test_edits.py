@@ -89,8 +89,12 @@ def test_a_mistake_is_mended_with_the_layout_kept(kind, wrong, right, line):
     assert found == [(kind, line + 1)]
 
 
+# These come from right programs, or need another header than `f(a, b)`. Their examples are in test_borrowing.py.
+OTHERS = {"expression", "missing-case", "missing-step", "shared-default"}
+
+
 def test_every_kind_has_an_example():
-    assert {kind for kind, *_ in MISTAKES} == set(get_args(Kind))
+    assert {kind for kind, *_ in MISTAKES} == set(get_args(Kind)) - OTHERS
 
 
 def test_only_the_named_functions_are_edited():

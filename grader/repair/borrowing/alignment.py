@@ -11,6 +11,8 @@ from grader.repair.borrowing.routine import Bag, Routine, Statement, bag, is_com
 GAP = 0.6
 """What a token costs in a statement that has no partner. A token that differs from its partner's costs about 1."""
 MAX_RENAMINGS = 3
+LEAST_FIT = 0.12
+"""Variables whose uses have less in common than this are not each other's counterpart."""
 
 Renaming = Mapping[str, str]
 """From the donor's names to the student's."""
@@ -40,7 +42,7 @@ def renamings(own: Routine, right: Routine) -> list[Renaming]:
         for ours, our_roles in own.roles.items()
         if theirs not in fixed and ours not in own.parameters
     }
-    ranked = sorted(scores, key=lambda pair: -scores[pair])
+    ranked = sorted((pair for pair in scores if scores[pair] >= LEAST_FIT), key=lambda pair: -scores[pair])
 
     def greedy(barred: tuple[str, str] | None) -> dict[str, str]:
         pairs: dict[str, str] = {}

@@ -60,7 +60,7 @@ def _by_content(own: ast.AST, right: ast.AST, size: int) -> Kind | None:
         case ast.Constant(value=str()), ast.Constant(value=str()):
             return "text"
         case ast.Compare(), ast.Compare():
-            return "comparison"
+            return "comparison" if size == 2 else "condition"
         case (ast.BinOp(), ast.BinOp()) | (ast.AugAssign(), ast.AugAssign()) if size == 2:
             return "operator"
         case (ast.Assign(), ast.AugAssign()) | (ast.AugAssign(), ast.Assign()) if size <= 3:

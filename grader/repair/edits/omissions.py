@@ -162,6 +162,6 @@ def shared_defaults(scope: Scope, node: ast.FunctionDef) -> Iterator[Edit]:
             patches = [source.replace(default, "None"), source.before(scope.body[0], f"if {name} is None:", fresh)]
             for call in recursions:
                 if 0 < len(call.args) <= position and all(keyword.arg != name for keyword in call.keywords):
-                    end = source.end([*call.args, *call.keywords][-1])
+                    end = source.end(call.keywords[-1] if call.keywords else call.args[-1])
                     patches.append(Patch(end, end, f", {name}={name}"))
             yield scope.edit(node, "shared-default", 0.9, *patches)

@@ -10,11 +10,18 @@ def finding(code: str, repair: Version, repaired: str, fields: Mapping[str, obje
     """No field holds anything of the fix, since the student reads them all."""
     by_line: dict[int, list[Change]] = {}
     for change in repair.changes:
-        by_line.setdefault(change.line, []).append(change)
+        # A line that goes because the one beside it is rewritten is no mistake of its own.
+        beside = [
+            c.line for c in repair.changes if c.borrowed and c.kind != "superfluous" and abs(c.line - change.line) == 1
+        ]
+        if change.kind == "superfluous" and beside:
+            by_line.setdefault(beside[0], []).append(change._replace(also=(change.line,)))
+        else:
+            by_line.setdefault(change.line, []).append(change)
     places = []
     for line, changes in sorted(by_line.items()):
         also = sorted({other for change in changes for other in change.also} - by_line.keys())
-        places.append((line, changes[0].kind, also))
+        places.append((line, next((c.kind for c in changes if c.kind != "superfluous"), "superfluous"), also))
     (line, kind, also), *others = places
     said = dict(fields)
     if also:

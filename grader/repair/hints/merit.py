@@ -11,7 +11,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from grader.code.nodes import Loop, is_text, last_line, parameters
-from grader.code.scopes import names_read
+from grader.code.scopes import bound_names, names_read
 from grader.code.source import Source
 from grader.repair.hints.probes import Probes
 from grader.repair.hints.screen import Screen
@@ -19,6 +19,7 @@ from grader.repair.hints.version import Change, Version
 
 LEAST_KEPT = 0.4
 """The share of the student's words, in the functions that change, that must stay and still run."""
+MAX_SHARE_BORROWED = 0.5
 MAX_LINES = 4
 MAX_SHARE_OF_LINES = 0.4
 """A repair may change that many lines, or this share of the file."""
@@ -66,11 +67,15 @@ class Assessor:
         }
         unused |= self._idle_loops(repair, source, scope, ran)
         kept = self._kept(repair, scope, unused)
-        if self._guts(repair, source, scope, unused) or (kept < LEAST_KEPT and any(c.borrowed for c in repair.changes)):
+        if (
+            self._rewrites(repair, scope)
+            or self._guts(repair, source, scope, unused)
+            or (kept < LEAST_KEPT and any(c.borrowed for c in repair.changes))
+        ):
             self._gutting.append(_written(repair))
             return 0
         merit = repair.likelihood * (0.5 + 0.5 * kept) * 0.5 ** max(_changed_lines(repair) - 3, 0)
-        merit *= 0.6 ** len(_variables_read(self._source) - _variables_read(source))
+        merit *= 0.6 ** len(lost_variables(repair))
         for change in repair.changes:
             merit *= _manner(change, repair, source, ran)
         return merit
@@ -110,6 +115,11 @@ class Assessor:
         }
         return bool(own) and own.isdisjoint(working) and not all(change.kind == "branch" for change in repair.changes)
 
+    def _rewrites(self, repair: Version, scope: set[int]) -> bool:
+        """Whether most of the lines are swapped for a right program's, each of which may look like a small change."""
+        swapped = sum(change.borrowed for change in repair.changes)
+        return swapped > 2 and swapped > MAX_SHARE_BORROWED * len(scope & self._words.keys())
+
     def _kept(self, repair: Version, scope: set[int], unused: set[int]) -> float:
         dead = {repair.slot_of_line[line] for line in unused}
         total = kept = 0
@@ -131,6 +141,8 @@ def _manner(change: Change, repair: Version, source: Source, ran: set[int]) -> f
         elif isinstance(node, ast.If) and change.kind not in ("superfluous", "indentation"):
             # An edit that only keeps a branch from running hides that the branch should go.
             factor *= 0.15 if ran.isdisjoint(range(node.body[0].lineno, last_line(node.body[-1]) + 1)) else 1
+        elif isinstance(node, ast.Assign) and change.borrowed and bound_names([node]) - names_read(source.tree):
+            factor *= 0.1  # A value that nothing reads only takes the place of the line that was there.
         elif (
             isinstance(node, ast.Return)
             and change.kind in _CANCELLING
@@ -175,7 +187,13 @@ def _lines(node: ast.stmt) -> Iterable[int]:
     return range(node.lineno, last_line(node) + 1)
 
 
-def _variables_read(source: Source) -> set[str]:
+def lost_variables(version: Version) -> set[str]:
+    """Those that the student's code reads and this version does not."""
+    return _variables_read("".join(version.base)) - _variables_read(version.text)
+
+
+def _variables_read(text: str) -> set[str]:
+    source = Source.read(text)
     given = {node.arg for node in source.nodes if isinstance(node, ast.arg)}
     assigned = {node.id for node in source.nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
     return names_read(source.tree) & (given | assigned)

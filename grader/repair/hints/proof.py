@@ -16,6 +16,7 @@ from grader.model.trial import Program
 from grader.repair.borrowing.donors import donors_in
 from grader.repair.hints.budget import PER_PROCESS, PER_PROVED_CASE, Budget
 from grader.repair.hints.finding import finding
+from grader.repair.hints.merit import lost_variables
 from grader.repair.hints.probes import Probes
 from grader.repair.hints.proposals import Proposer
 from grader.repair.hints.reach import Reach, runnable
@@ -46,7 +47,7 @@ def line_hints(
     suite = replace(
         suite, parts=tuple(replace(p, cases=tuple(c for c in p.cases if c.kind != "hidden")) for p in suite.parts)
     )
-    failing = [part for part in suite.parts if _can_be_mended(part, loaded, attempts[part.name])]
+    failing = [part for part in suite.parts if _can_be_mended(part, program, loaded, attempts[part.name])]
     text = runnable(program.source, loaded)
     tree = parse(text) if failing and len(text) <= MAX_CHARACTERS else None
     if tree is None:
@@ -67,14 +68,15 @@ def line_hints(
         left -= share - budget.left
 
 
-def _can_be_mended(part: Part, loaded: Loaded, attempts: Sequence[Attempt]) -> bool:
+def _can_be_mended(part: Part, program: Program, loaded: Loaded, attempts: Sequence[Attempt]) -> bool:
     present = not loaded.outline.faults if part.kind == "program" else part.name in loaded.found
-    return present and any(attempt.status == "failed" for attempt in attempts) and not rules.broken(part, loaded)
+    elsewhere = ("" if part.kind == "program" else part.name) in program.homes
+    return present and not elsewhere and any(attempt.status == "failed" for attempt in attempts)
 
 
 def _least_likelihood(part: Part) -> float:
     """The fewer steps there are to pass, the sooner a far-fetched edit passes them by chance."""
-    return max(1e-4, 0.3 ** sum(len(case.expected) for case in part.cases[:10]) * 0.3)
+    return max(1e-3, 0.3 ** sum(len(case.expected) for case in part.cases[:10]) * 0.3)
 
 
 class _Mender:
@@ -134,7 +136,9 @@ class _Mender:
         self, part: Part, leads: list[Lead], given: tuple[Change, ...], after: list[str], budget: Budget
     ) -> Finding | None:
         """A likely edit after which most cases pass, among them all that passed before."""
-        likely = [lead for lead in leads if lead.version.likelihood >= LIKELY_FIRST_STEP]
+        likely = [
+            lead for lead in leads if lead.version.likelihood >= LIKELY_FIRST_STEP and not lost_variables(lead.version)
+        ]
         likely = [lead for lead in likely if 2 * sum(outcome.passed for outcome in lead.outcomes) >= len(lead.outcomes)]
         before = {number for number, attempt in enumerate(self._attempts[part.name]) if attempt.status == "passed"}
         for lead in sorted(likely, key=lambda lead: -lead.promise)[:2]:
@@ -174,11 +178,11 @@ class _Mender:
         with self._sandbox.open(program) as session:
             loaded = session.loaded
             stumbles = loaded.incidents and all(other.kind != "program" for other in self._suite.parts)
-            if stumbles or loaded.outline.faults or any(rules.broken(other, loaded) for other in parts):
+            if stumbles or loaded.outline.faults:
                 return {}
             attempts = run_parts(suite, program, session, self._sandbox, clock)
         budget.spend(clock.stops * part.seconds * 1e6)
-        return attempts
+        return {} if _passes(attempts) and rules.broken_parts(suite, program, self._sandbox) else attempts
 
 
 def _passes(attempts: Attempts) -> bool:
