@@ -60,7 +60,9 @@ def _steps_help(lead: Finding) -> bool:
         return lead.cause.startswith(_DEPEND_ON_VALUES) and lead.cause != "index-type"
     if lead.code == "returns-none":
         return lead.cause in ("after-loop", "no-else", "path", "explicit", "bare")
-    return lead.code not in _NOT_ABOUT_STEPS
+    if lead.code.endswith("-limit"):
+        return lead.cause in ("unchanged", "repeats", "grows", "no-exit", "loop")
+    return lead.code not in _NOT_ABOUT_STEPS and lead.cause != "checker"
 
 
 def step_table(evidence: Evidence, lead: Finding, focus: int | None = None) -> Trace | None:
@@ -74,6 +76,14 @@ def step_table(evidence: Evidence, lead: Finding, focus: int | None = None) -> T
         return table
     if focus is None:
         on_line = [index for index, step in enumerate(done) if step.line == lead.line]
-        # A loop that never ends shows its pattern in its first rounds.
-        focus = max(on_line[:2], default=0) if evidence.seen.stop else max(on_line, default=len(done) - 1)
-    return replace(table, excerpt=steps.excerpt(done, focus))
+        is_whole = bool(evidence.recorded and evidence.recorded.complete and not _has_gap(evidence))
+        if evidence.seen.stop:
+            # A loop that never ends shows its pattern in its first rounds.
+            focus = max(on_line[:2], default=None)
+        elif is_whole or lead.cause.startswith("recursion"):
+            focus = max(on_line, default=len(done) - 1) if is_whole else min(len(done) - 1, 5)
+    return table if focus is None else replace(table, excerpt=steps.excerpt(done, focus))
+
+
+def _has_gap(evidence: Evidence) -> bool:
+    return evidence.recording is not None and any(row.skipped for step in evidence.recording.steps for row in step.rows)

@@ -181,7 +181,7 @@ def _moment(place: Place, witness: Witness) -> tuple[int, bool]:
 
 def _findings(place: Place, evidence: Evidence, index: int, gap: bool) -> list[Finding]:
     """A rule's finding where the repair bears it out, since that knows the mistake by name. Else the step itself."""
-    told = ranking.examine(evidence, trace_back=False)
+    told = ranking.examine(evidence, trace_back=evidence.symptom == "text")
     confirmed = next((finding for finding in told if _is_borne_out(finding, place)), None)
     if confirmed:
         asks = confirmed.code == "exception" and confirmed.cause in _WITHOUT_ADVICE
@@ -197,6 +197,8 @@ def _findings(place: Place, evidence: Evidence, index: int, gap: bool) -> list[F
 
 
 def _is_borne_out(finding: Finding, place: Place) -> bool:
+    if finding.code == "wrong-branch":
+        return bool(finding.fields.get("steps")) and finding.line in place.lines
     if finding.code in (*ONLY_SYMPTOMS, "opposite", "reversed", "defined-twice") and finding.cause != "set":
         return False
     if finding.code == "never-updated" or (finding.code, finding.cause) == ("returns-none", "path"):

@@ -34,6 +34,7 @@ WHOLE_STORIES: tuple[Rule, ...] = (
     returns.unwritten,
     signatures.unreadable_method,
     state.keeps_state,
+    state.objects_share,
     dependencies.fails_in_other_part,
     general.in_helper_file,
     *special_methods.RULES,

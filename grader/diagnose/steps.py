@@ -291,4 +291,4 @@ def excerpt(steps: Sequence[Executed], focus: int) -> tuple[TraceRow, ...]:
         step = steps[index]
         row = replace(step.row, line=step.line, variables=step.changes, skipped=index - previous - 1)
         rows.append(replace(row, outcome=step.outcome))
-    return tuple(rows)
+    return tuple(rows) if len(rows) > 2 else ()

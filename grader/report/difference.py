@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from grader.report.message import visible
@@ -55,10 +56,26 @@ def values(expected: str, actual: str, width: int) -> tuple[Lines, Lines]:
     return (Line(left),), (Line(right),)
 
 
-def unmarked(expected: str, actual: str, width: int) -> tuple[Lines, Lines]:
-    """Two values of which a difference need not be a fault. They are still shortened around the first one."""
-    left, right = values(expected, actual, width)
-    return tuple(Line((Piece(line.text),)) for line in left), tuple(Line((Piece(line.text),)) for line in right)
+def abridged(value: str, width: int, item: int | None = None) -> Lines:
+    """A value that is compared with nothing. A long list keeps its start, and its end or the item with this number."""
+    items = _items(value[1:-1]) if value[:1] + value[-1:] in ("[]", "()") and "\n" not in value else []
+    if len(value) <= width or len(items) < 3:
+        return plain(value, width)
+    item = item if item and item <= len(items) else None
+    place = item - 1 if item else len(items) - 1
+    kept = {place}
+    # Outwards from that item and from the start in turn, for as long as it fits.
+    for index in (index for step in range(1, width) for index in (step - 1, place - step, place + step)):
+        if 0 <= index < len(items):
+            if sum(len(items[each]) + 2 for each in kept | {index}) > width - 6:
+                break
+            kept.add(index)
+    pieces = [Piece(value[0])]
+    for previous, index in pairwise([-1, *sorted(kept)]):
+        pieces += [Piece(", " * (previous >= 0) + "…, " * (index > previous + 1))]
+        pieces += [Piece(visible(items[index]), index + 1 == item)]
+    pieces.append(Piece(", …" * (max(kept) < len(items) - 1) + value[-1]))
+    return (Line(_window(tuple(piece for piece in pieces if piece.text), 0, width)),)
 
 
 def texts(expected: str, actual: str, width: int) -> tuple[Lines, Lines]:

@@ -2,11 +2,12 @@
 
 import ast
 import re
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from grader.code.parsing import compiles, parse
 from grader.model.base import Language, in_language
-from grader.model.result import CaseResult
+from grader.model.result import CaseResult, Finding
 from grader.model.suite import PartKind
 from grader.report import difference
 from grader.report.difference import Lines
@@ -39,8 +40,10 @@ class Example(NamedTuple):
     """The call as it would stand in the student's own file, where that differs."""
 
 
-def example(case: CaseResult, kind: PartKind, language: Language, width: int, *, twice: bool = False) -> Example:
-    """`twice`: the fault shows only when the call is made again."""
+def example(
+    case: CaseResult, kind: PartKind, language: Language, width: int, findings: Sequence[Finding] = ()
+) -> Example:
+    """`findings` are those that speak of this case."""
 
     def block(role: Role, label: str, lines: Lines, words: str = "nothing", **fields: object) -> Block:
         instead = None if lines else phrase(f"case.{words}", language)
@@ -56,7 +59,7 @@ def example(case: CaseResult, kind: PartKind, language: Language, width: int, *,
     for name, text in list(case.files.items())[:_MAX_FILES]:
         blocks.append(block("given", "file", difference.plain(text, width, 6), "empty", name=name))
 
-    expected, actual = _compared(case, width)
+    expected, actual = _compared(case, width, _item_named(findings))
     empty = "empty" if case.channel == "file" else "nothing"
     # A step such as `k = Kaart(1)` has no result to show; it only has to work.
     if case.expected is not None and not (case.raised and case.channel == "value" and case.expected == "None"):
@@ -70,6 +73,8 @@ def example(case: CaseResult, kind: PartKind, language: Language, width: int, *,
         blocks.append(block("printed", "printed", difference.plain(case.printed, width, 6)))
 
     hint = in_language(case.hint, language)
+    # What an earlier call leaves behind shows only in a second one.
+    twice = any(each.code == "keeps-state" and not each.cause.endswith("shared") for each in findings)
     notes = _notes(case, expected + actual, language)
     return Example(tuple(blocks), notes, Message.written(hint) if hint else None, _paste(case, kind, twice))
 
@@ -83,11 +88,18 @@ def _call(call: str) -> Lines:
     return start + difference.plain("\n".join(steps[-5:]), _CALL_WIDTH)
 
 
-def _compared(case: CaseResult, width: int) -> tuple[Lines, Lines]:
+def _item_named(findings: Sequence[Finding]) -> int | None:
+    """A checker that refuses a list tends to give the number of the item: "Zet 23 kan niet"."""
+    said = (in_language(each.fields.get("message", {}), "nl") for each in findings if each.cause == "checker")
+    match = re.match(r"\w+ (\d{1,6})\b", next(said, ""))
+    return int(match[1]) if match else None
+
+
+def _compared(case: CaseResult, width: int, item: int | None) -> tuple[Lines, Lines]:
     expected, actual = case.expected, case.actual
     unlike = case.raised != (case.channel == "exception")
-    if case.checked and expected and actual and not unlike and case.channel == "value":
-        return difference.unmarked(expected, actual, width)
+    if case.checked and expected and not unlike and case.channel == "value":
+        return difference.abridged(expected, width), difference.abridged(actual or "", width, item)
     if expected is None or actual is None or case.checked or unlike or case.status == "passed":
         return difference.plain(expected or "", width), difference.plain(actual or "", max(width, 300 * case.raised))
     if case.channel not in ("output", "errors", "session", "file"):

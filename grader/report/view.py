@@ -243,9 +243,8 @@ class _Words:
     def _example(self, part: PartResult, index: int | None) -> Example | None:
         if index is None or not 0 <= index < len(part.cases) or part.cases[index].kind == "hidden":
             return None
-        # What is left behind by an earlier call shows only in a second one.
-        twice = any(finding.code == "keeps-state" for finding in part.findings)
-        shown = example(part.cases[index], part.kind, self.language, self.width, twice=twice)
+        about = [each for each in part.findings if index == (part.example if each.example is None else each.example)]
+        shown = example(part.cases[index], part.kind, self.language, self.width, about)
         if shown.paste and part.defined_as:
             # It goes into the student's file, which knows the function by its other name.
             own = rf"(?<![\w.'\"]){re.escape(part.name)}(?=\()"

@@ -2,14 +2,15 @@
 
 import ast
 import builtins
+from dataclasses import dataclass
 
-from grader.code.nodes import RESIZING, Function, called, each, parameters, within
-from grader.code.scopes import names_read, stores
+from grader.code.nodes import RESIZING, Function, Node, called, each, parameters, within
+from grader.code.scopes import bound_names, names_read, stores
 from grader.diagnose.evidence import Evidence, Rule
 from grader.diagnose.exceptions.messages import missing_module, says, unbound_name, undefined_name
 from grader.diagnose.file.left_out import binds
 from grader.diagnose.mistakes.classes import attribute_names
-from grader.diagnose.rule import found, short
+from grader.diagnose.rule import first, found, short
 from grader.diagnose.spelling import nearest
 from grader.model.result import Finding
 
@@ -46,59 +47,103 @@ def name_was_left_out(evidence: Evidence) -> Finding | None:
     return None
 
 
-def _inner_functions(function: Function) -> list[str]:
-    return [node.name for node in within(function) if isinstance(node, Function)]
+@dataclass(frozen=True)
+class UnknownName:
+    """The name of a NameError, where the failing line uses it."""
+
+    evidence: Evidence
+    name: str
+
+    @property
+    def scope(self) -> Function | ast.Module:
+        return self.evidence.code.scope_at(self.evidence.line)
+
+    def on_line(self, kind: type[Node]) -> list[Node]:
+        return self.evidence.code.at(kind, self.evidence.line)
+
+    @property
+    def is_called(self) -> bool:
+        return any(called(node) == self.name for node in self.on_line(ast.Call))
+
+    @property
+    def is_dotted(self) -> bool:
+        return any(ast.unparse(node.value) == self.name for node in self.on_line(ast.Attribute))
+
+    def because(self, cause: str, **fields: object) -> Finding:
+        return found("exception", cause, self.evidence.line, unknown=self.name, **fields)
+
+
+def _well_known(unknown: UnknownName) -> Finding | None:
+    if unknown.name in _OTHER_LANGUAGES and unknown.name != "length":
+        return unknown.because("name-typo", instead=_OTHER_LANGUAGES[unknown.name])
+    return unknown.because("name-module") if unknown.name in _COMMON_MODULES and unknown.is_dotted else None
+
+
+def _lacks_self(unknown: UnknownName) -> Finding | None:
+    owner = unknown.evidence.code.parents.get(unknown.scope)
+    if not isinstance(owner, ast.ClassDef):
+        return None
+    members = {node.attr for node in ast.walk(owner) if isinstance(node, ast.Attribute)}
+    # In `self.name = name`, the attribute is what is still to be made.
+    members -= {node.attr for node in unknown.on_line(ast.Attribute) if isinstance(node.ctx, ast.Store)}
+    members |= {node.name for node in owner.body if isinstance(node, Function)}
+    return unknown.because("name-self") if unknown.name in members else None
+
+
+def _not_yet_there(unknown: UnknownName) -> Finding | None:
+    code, name = unknown.evidence.code, unknown.name
+    if later := stores(code.tree, name):
+        return unknown.because("name-unset", defined=later[0].lineno)
+    if name in code.definitions:
+        return unknown.because("name-later", defined=code.definitions[name].lineno)
+    if name in _FROM_MODULES and (unknown.is_called or name == "pi"):
+        return unknown.because("name-import", module=_FROM_MODULES[name])
+    return None
+
+
+def _misspelt(unknown: UnknownName) -> Finding | None:
+    if unknown.is_called:
+        functions = [*unknown.evidence.code.definitions, *dir(builtins)]
+        instead = nearest(unknown.name, functions, 0.8) or _OTHER_LANGUAGES.get(unknown.name)
+    else:
+        # In `ages.remove(age)` or `ages[age]`, the list itself is not what is meant.
+        holders = {ast.unparse(node.value) for node in unknown.on_line(ast.Attribute)}
+        holders |= {
+            ast.unparse(node.value) for node in unknown.on_line(ast.Subscript) if unknown.name in names_read(node.slice)
+        }
+        instead = nearest(unknown.name, sorted(bound_names(unknown.scope) - holders | {"True", "False", "None"}), 0.8)
+    return unknown.because("name-typo", instead=instead) if instead else None
+
+
+def _meant_otherwise(unknown: UnknownName) -> Finding | None:
+    """As a text, as a method, or as the parameter that is never read."""
+    if unknown.is_called:
+        return unknown.because("name-method") if unknown.name in ("index", "count", *RESIZING) else None
+    run, scope = unknown.evidence.example, unknown.scope
+    texts = [run.wanted, *(run.case.trial.stdin or "").splitlines(), *(run.expected.output or "").splitlines()]
+    if unknown.name in texts and not unknown.is_dotted:
+        return unknown.because("name-text")
+    unread = [own for own in parameters(scope) if own not in names_read(scope)] if isinstance(scope, Function) else []
+    is_result = any(isinstance(node.value, ast.Name) for node in unknown.on_line(ast.Return))
+    if len(unread) == 1 and unread != ["self"] and not is_result:
+        return unknown.because("name-parameter", parameter=unread[0])
+    return None
+
+
+def _in_other_function(unknown: UnknownName) -> Finding | None:
+    for other in unknown.evidence.code.functions:
+        if other is not unknown.scope and unknown.name in bound_names(other):
+            return unknown.because("name-elsewhere", other=other.name)
+    return None
 
 
 def unknown_name(evidence: Evidence) -> Finding | None:
     if not (name := undefined_name(evidence.raised)):
         return None
-    code, line = evidence.code, evidence.line
-    scope = code.scope_at(line)
-
-    def because(cause: str, **fields: object) -> Finding:
-        return found("exception", cause, line, unknown=name, **fields)
-
-    if name in _OTHER_LANGUAGES and name != "length":
-        return because("name-typo", instead=_OTHER_LANGUAGES[name])
-    dotted = any(isinstance(node.value, ast.Name) and node.value.id == name for node in code.at(ast.Attribute, line))
-    if name in _COMMON_MODULES and dotted:
-        return because("name-module")
-    if isinstance(scope, Function) and isinstance(owner := code.parents[scope], ast.ClassDef):
-        members = {node.attr for node in ast.walk(owner) if isinstance(node, ast.Attribute)}
-        # In `self.name = name`, the attribute is what is still to be made.
-        members -= {node.attr for node in code.at(ast.Attribute, line) if isinstance(node.ctx, ast.Store)}
-        if name in members | {node.name for node in owner.body if isinstance(node, Function)}:
-            return because("name-self")
-    if later := stores(code.tree, name):
-        return because("name-unset", defined=later[0].lineno)
-    if name in code.definitions:
-        return because("name-later", defined=code.definitions[name].lineno)
-    is_called = any(called(node) == name for node in code.at(ast.Call, line))
-    if name in _FROM_MODULES and (is_called or name == "pi"):
-        return because("name-import", module=_FROM_MODULES[name])
-    known = {node.id for node in each(ast.Name, scope) if isinstance(node.ctx, ast.Store)}
-    known |= set(parameters(scope)) if isinstance(scope, Function) else set()
-    # In `ages.remove(age)` or `ages[age]`, the list itself is not what is meant.
-    holders: list[ast.Attribute | ast.Subscript] = [*code.at(ast.Attribute, line), *code.at(ast.Subscript, line)]
-    known -= {ast.unparse(node.value) for node in holders}
-    candidates = [*code.definitions, *dir(builtins)] if is_called else sorted(known | {"True", "False", "None"})
-    if instead := nearest(name, candidates, 0.8) or (_OTHER_LANGUAGES.get(name) if is_called else None):
-        return because("name-typo", instead=instead)
-    run = evidence.example
-    texts = [run.wanted, *(run.case.trial.stdin or "").splitlines(), *(run.expected.output or "").splitlines()]
-    if name in texts and not is_called and not dotted:
-        return because("name-text")
-    if is_called and name in ("index", "count", *RESIZING):
-        return because("name-method")
-    unread = [own for own in parameters(scope) if own not in names_read(scope)] if isinstance(scope, Function) else []
-    is_result = any(isinstance(node.value, ast.Name) for node in code.at(ast.Return, line))
-    if len(unread) == 1 and unread != ["self"] and not is_called and not is_result:
-        return because("name-parameter", parameter=unread[0])
-    for other in code.functions:
-        if other is not scope and (stores(other, name) or name in parameters(other) or name in _inner_functions(other)):
-            return because("name-elsewhere", other=other.name)
-    return because("name-function" if is_called and code.tree.body else "name")
+    unknown = UnknownName(evidence, name)
+    rules = (_well_known, _lacks_self, _not_yet_there, _misspelt, _meant_otherwise, _in_other_function)
+    fallback = "name-function" if unknown.is_called and evidence.code.tree.body else "name"
+    return first(rules, unknown) or unknown.because(fallback)
 
 
 def no_value_yet(evidence: Evidence) -> Finding | None:

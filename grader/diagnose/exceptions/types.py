@@ -8,6 +8,7 @@ from grader.diagnose.evidence import Evidence, Rule
 from grader.diagnose.exceptions.messages import says
 from grader.diagnose.mistakes.none_values import last_assigned
 from grader.diagnose.rule import found, short
+from grader.model.observation import Raised
 from grader.model.result import Finding
 
 _FUNCTIONS = ("builtin_function_or_method", "function", "method", "type", "method_descriptor")
@@ -99,22 +100,35 @@ def _gets(evidence: Evidence, node: ast.expr) -> bool:
     return isinstance(node, ast.Call) and called(node) == "get" and len(node.args) == 1 and not own
 
 
-def wrong_operands(evidence: Evidence) -> Finding | None:
-    raised = evidence.raised
-    if match := says(
-        raised, "TypeError", r"^unsupported operand type\(s\) for (\S+?)(?: or pow\(\))?: '(\w+)' and '(\w+)'"
-    ):
-        operator, left, right = match.groups()
-    elif match := says(raised, "TypeError", r'^can only concatenate (\w+) \(not "(\w+)"\)'):
-        operator, left, right = "+", match[1], match[2]
-    elif match := says(raised, "TypeError", r"^'([<>]=?)' not supported between instances of '(\w+)' and '(\w+)'"):
-        operator, left, right = match.groups()
-    elif says(raised, "TypeError", "^not all arguments converted during string formatting"):
+def _operands(raised: Raised | None) -> tuple[str, str, str] | None:
+    """The operator and the two types that it refused."""
+    if match := says(raised, "TypeError", r'^can only concatenate (\w+) \(not "(\w+)"\)'):
+        return "+", match[1], match[2]
+    unsupported = r"^unsupported operand type\(s\) for (\S+?)(?: or pow\(\))?: '(\w+)' and '(\w+)'"
+    unordered = r"^'([<>]=?)' not supported between instances of '(\w+)' and '(\w+)'"
+    match = says(raised, "TypeError", unsupported) or says(raised, "TypeError", unordered)
+    return (match[1], match[2], match[3]) if match else None
+
+
+def arithmetic_on_text(evidence: Evidence) -> Finding | None:
+    if says(evidence.raised, "TypeError", "^not all arguments converted during string formatting"):
         return found("exception", "text-remainder", evidence.line)
-    elif match := says(raised, "TypeError", r"^can't multiply sequence by non-int of type '(\w+)'"):
-        return found("exception", "multiply", evidence.line, type=match[1])
-    else:
+    match = says(evidence.raised, "TypeError", r"^can't multiply sequence by non-int of type '(\w+)'")
+    return found("exception", "multiply", evidence.line, type=match[1]) if match else None
+
+
+def _why_refused(operator: str, left: str, right: str) -> str:
+    if "str" in (left, right) and (left in _NUMBERS or right in _NUMBERS):
+        return "text-and-number"
+    if operator[0] == "+" and left in ("list", "tuple") and right != "NoneType":
+        return "concatenate"
+    return "compare" if operator[0] in "<>" else "operands"
+
+
+def wrong_operands(evidence: Evidence) -> Finding | None:
+    if not (refused := _operands(evidence.raised)):
         return None
+    operator, left, right = refused
     node = evidence.culprit(ast.BinOp) or evidence.culprit(ast.Compare) or evidence.culprit(ast.AugAssign)
     sides: list[ast.expr] = []
     match node:
@@ -123,16 +137,11 @@ def wrong_operands(evidence: Evidence) -> Finding | None:
         case ast.AugAssign(target=target, value=other):
             sides = [target, other]
     values = [f"{evidence.quote(side)} = {text}" for side in sides if (text := evidence.shown(side))]
-    cause = "compare" if operator[0] in "<>" else "operands"
     if left in _FUNCTIONS or right in _FUNCTIONS:
         return _about(evidence, "not-called", sides[right in _FUNCTIONS] if sides else None, "function")
-    if "str" in (left, right) and (left in _NUMBERS or right in _NUMBERS):
-        cause = "text-and-number"
-    elif operator[0] == "+" and left in ("list", "tuple") and right != "NoneType":
-        cause = "concatenate"
     return found(
         "exception",
-        cause,
+        _why_refused(operator, left, right),
         evidence.line,
         operator=operator,
         left=left,
@@ -223,6 +232,7 @@ RULES: tuple[Rule, ...] = (
     round_brackets,
     not_iterable,
     no_length,
+    arithmetic_on_text,
     wrong_operands,
     wrong_index_type,
     wrong_slice_type,

@@ -56,7 +56,7 @@ def fails_in_other_part(evidence: Evidence) -> Finding | None:
 
 
 def uses_failing_part(evidence: Evidence) -> Finding | None:
-    """The example went through another part, which gets that call or that answer wrong, or most of its cases."""
+    """The example went through another part, which gets that call or that answer wrong, or many of its cases."""
     recorded = evidence.recorded
     for part, name in _needed(evidence) if recorded else ():
         definition = evidence.code.definitions.get(name)
@@ -73,7 +73,7 @@ def uses_failing_part(evidence: Evidence) -> Finding | None:
         # A yes-or-no helper has few answers, so the one that it gives wrongly is suspect wherever it turns up.
         mistaken = {str(run.actual) for run in wrong if type(run.actual) is bool}
         that_answer = any(end.function == name and end.value.text in mistaken for end in recorded.returns)
-        if that_call or that_answer or len(wrong) * 2 > len(runs):
+        if that_call or that_answer or len(wrong) * 5 > len(runs):
             return found("depends-on", "result", _use(evidence, name), other=name)
     return None
 

@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Sequence
 
+from grader.code.source import Source
 from grader.diagnose import trees
 from grader.diagnose.evidence import Work
 from grader.diagnose.failures import Run
@@ -31,36 +32,40 @@ def hard_coded(work: Work, part: Part, attempts: Sequence[Attempt]) -> Finding |
     if not others or sum(others) * 4 > len(others) * 3:
         return None
     own = work.own_name(part.name)
-    code = work.code
-    roots: list[ast.AST] = [
-        code.definitions[name] for name in {own, *code.graph.reach(own)} if name in code.definitions
-    ]
-    roots += [node for node in code.tree.body if isinstance(node, ast.Assign) or part.kind == "program"]
-    nodes = [node for root in roots for node in ast.walk(root)]
-    tested: dict[str, int] = {}
-    for node in nodes:
-        for literal in _tested_against(node):
-            tested.setdefault(_loosely(trees.literal(literal)), literal.lineno)
-    tested.pop(_loosely(trees.UNKNOWN), None)
-    known = []
+    nodes = _nodes_of(work.code, own, whole_file=part.kind == "program")
+    tested, answers = _inputs_tested(nodes), _answers_written(nodes)
+    lines = []
     for run in shown:
-        keys = [_loosely(tree) for tree in _inputs(run) if _telling(tree)]
-        if not run.mismatch and (places := [tested[key] for key in keys if key in tested]):
-            known.append((run, min(places)))
-    if not known:
-        return None
-    literals = ast.Constant | ast.List | ast.Tuple | ast.Dict | ast.Set | ast.UnaryOp
-    written = [trees.literal(node) for node in nodes if isinstance(node, literals)]
-    answers = {_loosely(tree) for tree in written} | {str(tree).strip() for tree in written if type(tree) in (str, int)}
-    lines = [
-        line
-        for run, line in known
-        if (run.expected.output.strip() if run.expected.output else _loosely(run.wanted)) in answers
-    ]
+        places = [tested[key] for tree in _inputs(run) if _telling(tree) and (key := _loosely(tree)) in tested]
+        answer = run.expected.output.strip() if run.expected.output else _loosely(run.wanted)
+        if places and not run.mismatch and answer in answers:
+            lines.append(min(places))
     telling = sum(any(map(_telling, _inputs(run))) for run in shown)
     if len(lines) < min(2, telling) or not lines or len(lines) * 3 < telling * 2:
         return None
     return found("hard-coded", "default", min(lines), name=own)
+
+
+def _nodes_of(code: Source, name: str, *, whole_file: bool) -> list[ast.AST]:
+    """All that the part can use."""
+    roots: list[ast.AST] = [node for own, node in code.definitions.items() if own in {name, *code.graph.reach(name)}]
+    roots += [node for node in code.tree.body if isinstance(node, ast.Assign) or whole_file]
+    return [node for root in roots for node in ast.walk(root)]
+
+
+def _inputs_tested(nodes: list[ast.AST]) -> dict[str, int]:
+    """The line of each literal that something is compared with or looked up by."""
+    tested: dict[str, int] = {}
+    for literal in (literal for node in nodes for literal in _tested_against(node)):
+        tested.setdefault(_loosely(trees.literal(literal)), literal.lineno)
+    tested.pop(_loosely(trees.UNKNOWN), None)
+    return tested
+
+
+def _answers_written(nodes: list[ast.AST]) -> set[str]:
+    literals = ast.Constant | ast.List | ast.Tuple | ast.Dict | ast.Set | ast.UnaryOp
+    written = [trees.literal(node) for node in nodes if isinstance(node, literals)]
+    return {_loosely(tree) for tree in written} | {str(tree).strip() for tree in written if type(tree) in (str, int)}
 
 
 def _tested_against(node: ast.AST) -> list[ast.expr]:

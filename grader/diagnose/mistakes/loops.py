@@ -3,7 +3,7 @@
 import ast
 import re
 
-from grader.code.nodes import Loop, called, each, spans, within
+from grader.code.nodes import Loop, called, each, last_line, spans, within
 from grader.code.scopes import names_read
 from grader.diagnose.evidence import Evidence, Rule
 from grader.diagnose.rule import found
@@ -91,23 +91,25 @@ def reset_in_loop(evidence: Evidence) -> Finding | None:
                     targets=[ast.Name(id=name)],
                     value=ast.Constant(value=0 | 1 | "") | ast.List(elts=[]) | ast.Dict(keys=[]) as start,
                 ) if evidence.times(statement) > 1 and (grown := _growth(loop, name)):
-                    names = each(ast.Name, evidence.code.scope_at(loop.lineno))
-                    reads = [n for n in names if n.id == name and isinstance(n.ctx, ast.Load) and n not in grown]
-                    if isinstance(start, ast.Dict):  # Filling one takes a look at what it has so far.
-                        looks = ast.Subscript | ast.Compare | ast.Attribute
-                        reads = [
-                            n
-                            for n in reads
-                            if not (spans(loop, n.lineno) and isinstance(evidence.code.parents[n], looks))
-                        ]
-                    if reads and all(node.lineno > (loop.end_lineno or 0) for node in reads):
+                    reads = _uses(evidence, loop, grown, is_dict=isinstance(start, ast.Dict))
+                    if reads and all(node.lineno > last_line(loop) for node in reads):
                         # An inner loop may be meant to make a total for each round. Then its use is what is misplaced.
                         inner = evidence.code.loops_at(grown[0].lineno)[0] is not loop
                         used = reads[0].lineno if inner and not evidence.code.at(ast.Return, reads[0].lineno) else None
-                        return found(
-                            "reset-in-loop", "default", statement.lineno, variable=name, loop=loop.lineno, used=used
-                        )
+                        fields = {"variable": name, "loop": loop.lineno, "used": used}
+                        return found("reset-in-loop", "default", statement.lineno, **fields)
     return None
+
+
+def _uses(evidence: Evidence, loop: Loop, grown: list[ast.Name], *, is_dict: bool) -> list[ast.Name]:
+    """Where the variable is read for another purpose than adding to it."""
+    names = each(ast.Name, evidence.code.scope_at(loop.lineno))
+    reads = [node for node in names if node.id == grown[0].id and isinstance(node.ctx, ast.Load) and node not in grown]
+    if not is_dict:
+        return reads
+    # Filling a dictionary takes a look at what it has so far.
+    looks = ast.Subscript | ast.Compare | ast.Attribute
+    return [node for node in reads if not (spans(loop, node.lineno) and isinstance(evidence.code.parents[node], looks))]
 
 
 def swapped_operator(evidence: Evidence) -> Finding | None:

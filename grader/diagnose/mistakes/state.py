@@ -1,10 +1,11 @@
 """The code remembers something of an earlier call."""
 
 import ast
+from collections import Counter
 from collections.abc import Iterator
 from itertools import chain
 
-from grader.code.nodes import Definition, Function, each, mutations, parameters
+from grader.code.nodes import MUTATING, Definition, Function, called, each, mutations, parameters
 from grader.code.scopes import stores
 from grader.code.source import Source
 from grader.diagnose.evidence import Evidence
@@ -37,6 +38,41 @@ def keeps_state(evidence: Evidence) -> Finding | None:
         return found("keeps-state", cause, line, variable=variable, still_wrong=not passes)
     # With chance involved, passing once proves nothing.
     return found("keeps-state") if passes and not any("random" in line for line in code.lines) else None
+
+
+def objects_share(evidence: Evidence) -> Finding | None:
+    """The case makes two objects, and changes a list that is made only once for the whole class."""
+    run = evidence.example
+    steps = [Source.read(step.source or "").tree for step in run.case.trial.steps[: run.step + 1]]
+    made = Counter(evidence.work.own_name(called(node) or "") for step in steps for node in each(ast.Call, step))
+    for name, owner in evidence.code.definitions.items() if evidence.has_result else ():
+        if not isinstance(owner, ast.ClassDef) or made[name] < 2:
+            continue
+        assigned = {
+            ast.unparse(node.targets[0]): ast.unparse(node.value)
+            for node in ast.walk(owner)
+            if isinstance(node, ast.Assign)
+        }
+        changed = _changed_attributes(owner)
+        for _, line, variable in _class_variables([owner]):
+            if f"self.{variable}" in changed - assigned.keys():
+                return found("keeps-state", "class-shared", line, variable=variable)
+        for method in (node for node in owner.body if isinstance(node, Function) and node.name == "__init__"):
+            for variable in set(_defaults(method)) & {assigned.get(attribute) for attribute in changed}:
+                return found("keeps-state", "default-shared", method.lineno, variable=variable)
+    return None
+
+
+def _changed_attributes(owner: ast.ClassDef) -> set[str]:
+    """Each as `self.items`, where a method adds to it or changes its items."""
+    changed = set()
+    for node in ast.walk(owner):
+        match node:
+            case ast.Call(func=ast.Attribute(value=holder, attr=method)) if method in MUTATING:
+                changed.add(ast.unparse(holder))
+            case ast.Subscript(value=holder, ctx=ast.Store()) | ast.AugAssign(target=holder):
+                changed.add(ast.unparse(holder))
+    return changed
 
 
 def _shared_defaults(functions: list[Function]) -> Iterator[tuple[str, int, str]]:

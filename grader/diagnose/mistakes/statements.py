@@ -27,24 +27,25 @@ def no_effect(evidence: Evidence) -> Finding | None:
         holder = evidence.code.parents[statement]
         if isinstance(holder, ast.Try) or getattr(holder, "lineno", 0) == statement.lineno:
             continue  # It may be there to see whether it raises; and on a shared line, it may not have run.
-        cause = None
-        match statement.value:
-            case ast.Compare(ops=[ast.Eq()], left=ast.Name() | ast.Subscript() | ast.Attribute()):
-                cause = "comparison"
-            case ast.Attribute(attr=name) if name in (*RESIZING, "sort", "reverse", "close", *_GIVE_NEW, *own):
-                cause = "not-called"
-            case ast.BinOp() if not each(ast.Call, statement):
-                cause = "default"
-            case ast.Call(func=ast.Attribute(attr=name, value=text)) if (
-                name in _GIVE_NEW and name not in own and ast.unparse(text) != "os"
-            ):
-                cause = "new-value"
-            case ast.Call(func=ast.Name(id=name)) if (
-                name in _PURE and name not in own and len(each(ast.Call, statement)) == 1
-            ):
-                cause = "new-value"
-        if cause:
+        if cause := _why_idle(statement, own):
             return found("no-effect", cause, statement.lineno, written=evidence.quote(statement))
+    return None
+
+
+def _why_idle(statement: ast.Expr, own: set[str]) -> str | None:
+    """`own` has the names of the student's functions, which may do anything."""
+    calls = len(each(ast.Call, statement))
+    match statement.value:
+        case ast.Compare(ops=[ast.Eq()], left=ast.Name() | ast.Subscript() | ast.Attribute()):
+            return "comparison"
+        case ast.Attribute(attr=name) if name in (*RESIZING, "sort", "reverse", "close", *_GIVE_NEW, *own):
+            return "not-called"
+        case ast.BinOp() if not calls:
+            return "default"
+        case ast.Call(func=ast.Attribute(attr=name, value=text)) if name in _GIVE_NEW and name not in own:
+            return None if ast.unparse(text) == "os" else "new-value"
+        case ast.Call(func=ast.Name(id=name)) if name in _PURE and name not in own and calls == 1:
+            return "new-value"
     return None
 
 

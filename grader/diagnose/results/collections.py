@@ -77,7 +77,14 @@ def wrong_order(evidence: Evidence) -> Finding | None:
     firsts = _first_fields(results) if sum(len(result) > 2 for result in results) > 4 else None
     if firsts and any(all(each == sorted(each, reverse=down) for each in firsts) for down in (False, True)):
         return found("wrong-order", "first-field")
-    return found("wrong-order", text=_is_text(evidence))
+    return found("wrong-order", text=_is_text(evidence), **_first_difference(*_sequences(evidence)[0]))
+
+
+def _first_difference(actual: Items, wanted: Items) -> dict[str, object]:
+    for index, (one, other) in enumerate(zip(actual, wanted, strict=False)):
+        if trees.key(one) != trees.key(other):
+            return {"index": index, "actual": trees.show(one), "wanted": trees.show(other)}
+    return {}
 
 
 def _first_fields(results: list[Items]) -> list[Items] | None:
@@ -144,6 +151,15 @@ def extra_item(evidence: Evidence) -> Finding | None:
     return found("extra-item", **fields)
 
 
+def wrong_length(evidence: Evidence) -> Finding | None:
+    pairs = _sequences(evidence)
+    surplus = {len(actual) - len(wanted) for actual, wanted in pairs}
+    if len({len(wanted) for _, wanted in pairs}) < 3 or surplus not in ({-1}, {1}):
+        return None
+    has, needs = map(len, pairs[0])
+    return found("wrong-length", "short" if has < needs else "long", has=has, needs=needs, text=_is_text(evidence))
+
+
 def wrong_direction(evidence: Evidence) -> Finding | None:
     """Other items too, as when the smallest few are picked for the largest."""
     pairs = _sequences(evidence) if _ordered(evidence) else []
@@ -204,9 +220,8 @@ def plain_difference(evidence: Evidence) -> Finding:
     # Where floats, sets and dicts differ is for the comparison to say.
     exact = not re.search(r'\["(?:float|complex|set|frozenset|dict|object|array|cut)"', trees.key([actual, wanted]))
     if _ordered(evidence) and exact and evidence.example.comparison.types == "strict" and len(trees.show(wanted)) > 40:
-        for index, (one, other) in enumerate(zip(ours, theirs, strict=False)):
-            if trees.key(one) != trees.key(other):
-                return found("wrong-value", "index", index=index, actual=trees.show(one), wanted=trees.show(other))
+        if difference := _first_difference(ours, theirs):
+            return found("wrong-value", "index", **difference)
     variable = isinstance(evidence.example.expression, ast.Name | ast.Attribute)
     return found("wrong-value", actual=trees.show(actual), wanted=trees.show(wanted), variable=variable)
 
@@ -218,6 +233,7 @@ RULES: tuple[Rule, ...] = (
     wrong_order,
     missing_item,
     extra_item,
+    wrong_length,
     wrong_direction,
     wrong_repeats,
     dictionary_keys,

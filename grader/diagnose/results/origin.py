@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 
 from msgspec.structs import replace
 
-from grader.code.nodes import called, each, mutations
+from grader.code.nodes import blocks, called, each, mutations
 from grader.diagnose import steps, trees
 from grader.diagnose.evidence import Evidence
 from grader.diagnose.steps import Executed
@@ -16,6 +16,7 @@ ONLY_SYMPTOMS = (
     "wrong-value",
     "wrong-order",
     "wrong-branch",
+    "wrong-length",
     "missing-item",
     "extra-item",
     "duplicates",
@@ -33,12 +34,15 @@ def traced_back(finding: Finding, evidence: Evidence) -> Finding | None:
     """A finding that only says how the result differs, with the steps that led to that."""
     if finding.code not in ONLY_SYMPTOMS or finding.cause in ("set", "checker") or not (indexes := origin(evidence)):
         return None
+    if finding.code == "wrong-length" or finding.cause in ("last", "first"):
+        indexes = _building_loop(evidence) or indexes
     sentences = [steps.describe(evidence.code, evidence.executed, index) for index in indexes]
     if finding.code != "wrong-branch":
         sentences = [each for each in sentences if each["does"] != "other"]
     else:
         sentences = sentences[:1]
-    if not sentences:
+    # That a variable is returned says nothing, unless a test chose that `return`.
+    if not sentences or (len(sentences) == 1 and sentences[0]["does"] == "return" and not sentences[0]["values"]):
         return None
     return replace(finding, line=sentences[0]["line"], fields={**finding.fields, "steps": sentences})
 
@@ -53,6 +57,18 @@ def origin(evidence: Evidence) -> list[int]:
         return []
     test = None if done[index].outcome is not None else steps.guard(evidence.code, done, index)
     return [index] if test is None else [test, index]
+
+
+def _building_loop(evidence: Evidence) -> list[int]:
+    """The start of the one loop that adds an item to the result in every round."""
+    name = result_variable(evidence) or ""
+    loops = {
+        step.statement: index
+        for index, step in reversed(list(enumerate(evidence.executed)))
+        if isinstance(step.statement, ast.For)
+        and updates([inner for inner in step.statement.body if not blocks(inner)], name)
+    }
+    return list(loops.values()) if len(loops) == 1 else []
 
 
 def result_variable(evidence: Evidence) -> str | None:
