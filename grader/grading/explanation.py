@@ -88,16 +88,15 @@ def _of_hint(execution: Execution, sandbox: Sandbox, index: int, result: Result)
     from grader.diagnose.proved import explain_repair
 
     part, before = execution.suite.parts[index], result.parts[index]
-    hint = next(finding for finding in before.findings if finding.code in HINTS)
+    found = next(finding for finding in before.findings if finding.code in HINTS)
+    # The proof leaves hidden cases out, so the promise has to say that it does.
+    hint = replace(found, fields={**found.fields, "hidden_cases": True}) if "hidden" in before.groups else found
     if any(finding.cause == "unwritten" for finding in before.findings):
-        # A function without a body has no mistake to point at.
-        findings = tuple(replace(each, superseded=each is hint) for each in before.findings)
-        after = replace(before, findings=findings)
-    elif why := explain_repair(_work(execution), part, hint, sandbox):
+        hint = replace(hint, superseded=True)  # A function without a body has no mistake to point at.
+    after = before = replace(before, findings=tuple(hint if each is found else each for each in before.findings))
+    if not hint.superseded and (why := explain_repair(_work(execution), part, hint, sandbox)):
         after = _with(part, replace(before, findings=()), why)
         after = replace(after, findings=remarks_last([*after.findings, hint, *_earlier(before, after, hint)]))
-    else:
-        return result
     return replace(result, parts=(*result.parts[:index], after, *result.parts[index + 1 :]))
 
 

@@ -219,9 +219,9 @@ def plain_difference(evidence: Evidence) -> Finding:
     ours, theirs = trees.sequence(actual) or [], trees.sequence(wanted) or []
     # Where floats, sets and dicts differ is for the comparison to say.
     exact = not re.search(r'\["(?:float|complex|set|frozenset|dict|object|array|cut)"', trees.key([actual, wanted]))
-    if _ordered(evidence) and exact and evidence.example.comparison.types == "strict" and len(trees.show(wanted)) > 40:
-        if difference := _first_difference(ours, theirs):
-            return found("wrong-value", "index", **difference)
+    exact = exact and _ordered(evidence) and evidence.example.comparison.types == "strict"
+    if exact and len(trees.show(wanted)) > 40 and (difference := _first_difference(ours, theirs)):
+        return found("wrong-value", "index", **difference)
     variable = isinstance(evidence.example.expression, ast.Name | ast.Attribute)
     return found("wrong-value", actual=trees.show(actual), wanted=trees.show(wanted), variable=variable)
 
