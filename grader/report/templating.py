@@ -9,7 +9,8 @@ import jinja2
 from grader.model.base import Language
 from grader.report import grammar
 from grader.report.message import Message, visible
-from grader.report.wording import OptionalField, phrase
+from grader.report.optional_field import OptionalField
+from grader.report.wording import phrase
 
 TEMPLATES = Path(__file__).with_name("templates")
 STATIC = Path(__file__).with_name("static")

@@ -5,7 +5,6 @@ from typing import Any
 
 from grader.model.base import Language
 from grader.model.result import Result
-from grader.report import templating
 from grader.report.pen import VALUE_MARGIN, Pen
 from grader.report.view import View, view
 from grader.report.wording import phrase
@@ -16,6 +15,8 @@ def report(result: Result, language: Language, colour: bool, width: int) -> str:
 
 
 def _pieces(shown: View) -> Any:
+    from grader.report import templating  # Jinja, which only an explanation needs.
+
     return templating.template("pieces.txt", shown.language).module
 
 

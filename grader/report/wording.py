@@ -27,9 +27,8 @@ from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import jinja2
 from msgspec.structs import replace
 
 from grader.model.base import Language
@@ -37,24 +36,19 @@ from grader.model.result import HINTS, Finding, places
 from grader.report import grammar
 from grader.report.message import TICK, VALUE_LINE_END, Message, visible
 
-__all__ = ["Message", "OptionalField", "message", "phrase", "place_in_notebook", "promise", "summary"]
+if TYPE_CHECKING:
+    import jinja2
+
+__all__ = ["Message", "message", "phrase", "place_in_notebook", "promise", "summary"]
 
 _HERE = Path(__file__).parent
 _MAX_VALUE = 2000
+_FIELD = re.compile(r"\{\{ ([a-z_]+) \}\}")
 _LINE_FIELDS = (
     *("line", "lines", "loop", "used", "guard", "defined", "update", "earlier", "end", "inner", "header", "test"),
     *("body", "next"),
 )
 """The fields that hold a line of the student's file, or a list of them."""
-
-
-class OptionalField(jinja2.StrictUndefined):
-    """A template may ask whether a field is there, but never shows one that is not."""
-
-    __slots__ = ()
-
-    def __bool__(self) -> bool:  # type: ignore[override]
-        return False
 
 
 def message(finding: Finding, part_name: str | None, language: Language, cells: Sequence[int] = ()) -> Message:
@@ -176,7 +170,11 @@ def entries(folder: str, file: str) -> dict[str, dict[str, str]]:
 
 def _fill(template: str, language: Language, fields: Mapping[str, object]) -> Message:
     values = {name: _as_data(value) for name, value in fields.items()}
-    return Message(compiled(template.replace("`", TICK), language).render(values))
+    template = template.replace("`", TICK)
+    if "{" not in _FIELD.sub("", template):
+        # What Jinja would give. A report on right work has only such phrases, and loading Jinja is a fifth of its time.
+        return Message(_FIELD.sub(lambda field: _shown(values[field[1]]), template))
+    return Message(compiled(template, language).render(values))
 
 
 def _as_data(value: Any) -> Any:
@@ -205,12 +203,16 @@ def _shown(value: object) -> str:
 
 
 @cache
-def compiled(template: str, language: Language) -> jinja2.Template:
+def compiled(template: str, language: Language) -> "jinja2.Template":
     return _environment(language).from_string(template)
 
 
 @cache
-def _environment(language: Language) -> jinja2.Environment:
+def _environment(language: Language) -> "jinja2.Environment":
+    import jinja2
+
+    from grader.report.optional_field import OptionalField
+
     environment = jinja2.Environment(undefined=OptionalField, finalize=_shown)
     environment.filters.update(grammar.filters(language))
     return environment

@@ -14,7 +14,7 @@ RIGHT = ROOT / "exercises/ducci/reference.py"
     [
         (["--help"], None, set()),
         (["check", "--help"], None, set()),
-        (["check", RIGHT, "-e", "ducci"], None, {"jinja2"}),
+        (["check", RIGHT, "-e", "ducci"], None, set()),
         (["check", RIGHT, "-f", "html"], None, {"jinja2", "pygments"}),
         (
             ["check", "-", "-e", "ducci"],
