@@ -5,6 +5,8 @@ import os
 import zlib
 
 VERSION = "1.0.0"
+ENGINE = ("code", "exercise", "grading", "model", "runner", "sandbox", "verdict")
+"""The rooms whose code can change a suite or a score."""
 
 
 @functools.cache

@@ -18,7 +18,7 @@ from grader.model.base import Data, Text
 from grader.model.errors import ExerciseError, Refusal
 from grader.model.suite import Suite
 from grader.sandbox import Sandbox
-from grader.version import fingerprint
+from grader.version import ENGINE, fingerprint
 
 T = TypeVar("T")
 
@@ -110,8 +110,24 @@ def summary(path: Path) -> Summary:
     return found
 
 
+def reference(path: Path) -> str:
+    """The reference solution's text. Empty for a pack, and for an exercise that has none or is faulty."""
+    if not os.path.isfile(path / _YAML):
+        return ""
+    key = _key("reference", path)
+    if (found := _cached(key, path, str)) is not None:
+        return found
+    from grader.exercise import loader
+
+    exercise, _ = loader.read(path)
+    if exercise is None:
+        return ""
+    _store(key, exercise.read, exercise.reference or "")
+    return exercise.reference or ""
+
+
 def _key(kind: str, path: Path, *more: str) -> str:
-    engine = fingerprint("exercise", "verdict", "sandbox", "model", "runner")
+    engine = fingerprint(*ENGINE)
     identity = repr((engine, os.path.basename(os.path.abspath(path)), _file_digest(path / _YAML), more))
     return f"{kind}-{_digest(identity.encode())}"
 

@@ -3,15 +3,13 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from grader.exercise import catalogue
+
 
 def references(path: Path) -> Iterator[str]:
     """The exercise's reference; nothing for a pack or an exercise without one.
 
     The files are read only when the iterator is used, so a submission that passes does not wait for that.
     """
-    if path.is_dir():
-        from grader.exercise import loader
-
-        exercise, _ = loader.read(path)
-        if exercise and exercise.reference:
-            yield exercise.reference
+    if source := catalogue.reference(path):
+        yield source
