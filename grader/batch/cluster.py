@@ -1,4 +1,4 @@
-"""Workers behind a Dask scheduler. Jobs carry their content, so the machines share no disk."""
+"""Workers behind a Dask scheduler. Tasks carry their content, so the machines share no disk."""
 
 import contextlib
 import itertools
@@ -7,19 +7,27 @@ import os
 import queue
 import threading
 import time
-from collections.abc import Generator, Iterator
-from typing import Any, Self
+from collections.abc import Generator
+from typing import Any, NamedTuple, Self
 
 import msgspec
 
-from grader.batch.job import TRIES, Job, Outcome, Setup, Worker, failed, interpreter
+from grader.batch.tasks import TRIES, Done, NextTask, Setup, Task, Worker, failed, interpreter, is_failure
 from grader.model.errors import GraderError, Refusal
 from grader.model.observation import Isolation
 from grader.sandbox import Sandbox
 from grader.version import fingerprint
 
 _EMPTY_SECONDS = 60
-_JOBS_PER_THREAD = 4
+_TASKS_PER_THREAD = 4
+
+
+class _Proof(NamedTuple):
+    """What a worker says about itself."""
+
+    version: str
+    isolation: Isolation
+    python: str
 
 
 class Cluster:
@@ -52,7 +60,7 @@ class Cluster:
 
     def _examine(self) -> None:
         try:
-            self._client.wait_for_workers(1, timeout=_patience())
+            self._client.wait_for_workers(1, timeout=_connect_seconds())
         except TimeoutError:
             raise Refusal("batch.no-workers", address=self._address) from None
         proofs = self._client.run(_prove, self._python, on_error="return")
@@ -63,28 +71,28 @@ class Cluster:
         for worker, proof in sorted(proofs.items()):
             if isinstance(proof, BaseException):
                 raise Refusal("batch.worker-unusable", worker=worker, reason=f"{type(proof).__name__}: {proof}")
-            if proof[0] != fingerprint():
-                raise Refusal("batch.worker-differs", worker=worker, theirs=proof[0], ours=fingerprint())
-        self.isolation = "full" if all(proof[1] == "full" for proof in proofs.values()) else "limited"
-        self.interpreters = ", ".join(sorted({proof[2] for proof in proofs.values()}))
+            if proof.version != fingerprint():
+                raise Refusal("batch.worker-differs", worker=worker, theirs=proof.version, ours=fingerprint())
+        self.isolation = "full" if all(proof.isolation == "full" for proof in proofs.values()) else "limited"
+        self.interpreters = ", ".join(sorted({proof.python for proof in proofs.values()}))
         self._proven = list(proofs)
 
-    def run(self, setup: Setup, jobs: Iterator[Job]) -> Generator[Outcome]:
-        """Only a few jobs for each thread are out at a time, so memory does not grow with the class."""
+    def run(self, setup: Setup, next_task: NextTask) -> Generator[Done]:
+        """Only a few tasks for each thread are out at a time, so memory does not grow with the class."""
         client = self._client
         # A task rather than scattered data: the scheduler can make it again when the worker that held it dies.
         shared = client.submit(bytes, msgspec.msgpack.encode(setup), key=f"setup-{self._token}")
-        done: queue.SimpleQueue[Any] = queue.SimpleQueue()
-        out: dict[Any, tuple[Job, int]] = {}
+        finished: queue.SimpleQueue[Any] = queue.SimpleQueue()
+        out: dict[Any, tuple[Task, int]] = {}
         numbers = itertools.count()
 
-        def submit(job: Job, tries: int) -> None:
-            # A worker that joined later may be unfit. It fails its jobs, which then go to one that was examined.
+        def submit(task: Task, tries: int) -> None:
+            # A worker that joined later may be unfit. It fails its tasks, which then go to one that was examined.
             where = {"workers": self._proven, "allow_other_workers": True} if tries > 1 else {}
-            work = (self._token, fingerprint(), shared, msgspec.msgpack.encode(job))
-            future = client.submit(_grade, *work, key=f"grade-{self._token}-{next(numbers)}", **where)
-            out[future] = (job, tries)
-            future.add_done_callback(done.put)
+            work = (self._token, fingerprint(), shared, msgspec.msgpack.encode(task))
+            future = client.submit(_do, *work, key=f"grade-{self._token}-{next(numbers)}", **where)
+            out[future] = (task, tries)
+            future.add_done_callback(finished.put)
 
         threads, looked, alive = 1, -1.0, time.monotonic()
         try:
@@ -94,18 +102,18 @@ class Cluster:
                     alive = looked if threads else alive
                     if looked - alive > _EMPTY_SECONDS:
                         raise GraderError(f"the scheduler at {self._address} has had no workers for a minute")
-                while len(out) < _JOBS_PER_THREAD * max(threads, 1) and (job := next(jobs, None)):
-                    submit(job, 1)
+                while len(out) < _TASKS_PER_THREAD * max(threads, 1) and (task := next_task()):
+                    submit(task, 1)
                 if not out:
                     return
                 with contextlib.suppress(queue.Empty):
-                    future = done.get(timeout=1)
-                    job, tries = out.pop(future)
-                    outcome = self._outcome(setup, job, future)
-                    if outcome.grade.score is None and tries < TRIES:
-                        submit(job, tries + 1)
+                    future = finished.get(timeout=1)
+                    task, tries = out.pop(future)
+                    done = self._result(setup, task, future)
+                    if is_failure(done) and tries < TRIES:
+                        submit(task, tries + 1)
                     else:
-                        yield outcome
+                        yield done
         finally:
             for future in (*out, shared):
                 future.release()
@@ -118,17 +126,18 @@ class Cluster:
             pass
         raise GraderError(f"lost the scheduler at {self._address}")
 
-    def _outcome(self, setup: Setup, job: Job, future: Any) -> Outcome:
+    def _result(self, setup: Setup, task: Task, future: Any) -> Done:
         try:
-            return msgspec.msgpack.decode(future.result(timeout=_EMPTY_SECONDS), type=Outcome)
+            done: Done = msgspec.msgpack.decode(future.result(timeout=_EMPTY_SECONDS), type=Done)
+            return done
         except Exception as error:
             self._threads()
-            return failed(setup, job, f"on the cluster: {type(error).__name__}: {error}")
+            return failed(setup, task, f"on the cluster: {type(error).__name__}: {error}")
         finally:
             future.release()
 
 
-def _patience() -> float:
+def _connect_seconds() -> float:
     """Seconds to wait for the scheduler and for a first worker: ten, or fewer if Dask is set to that."""
     import dask.config
     import dask.utils
@@ -146,7 +155,7 @@ def _connect(address: str) -> Any:
     try:
         if not address.strip():
             raise ValueError("the address is empty")
-        return distributed.Client(address, timeout=_patience(), set_as_default=False)  # type: ignore[no-untyped-call]
+        return distributed.Client(address, timeout=_connect_seconds(), set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError, TypeError, RuntimeError) as error:
         raise Refusal("batch.no-scheduler", address=address, reason=str(error)) from None
 
@@ -155,15 +164,15 @@ def _connect(address: str) -> Any:
 _idle: dict[int, tuple[str, Worker]] = {}
 
 
-def _prove(python: str | None) -> tuple[str, str, str]:
+def _prove(python: str | None) -> _Proof:
     try:
         with Sandbox(python) as sandbox:
-            return fingerprint(), sandbox.isolation, interpreter(sandbox)
+            return _Proof(fingerprint(), sandbox.isolation, interpreter(sandbox))
     except Refusal:
         raise GraderError(f"--python {python} is no Python 3.10 or later there") from None
 
 
-def _grade(token: str, expected: str, setup: bytes, job: bytes) -> bytes:
+def _do(token: str, expected: str, setup: bytes, task: bytes) -> bytes:
     if fingerprint() != expected:
         raise GraderError(f"a worker has grader {fingerprint()} instead of {expected}")
     owner, worker = _idle.pop(threading.get_ident(), ("", None))
@@ -172,7 +181,7 @@ def _grade(token: str, expected: str, setup: bytes, job: bytes) -> bytes:
             worker.close()
         worker = Worker(msgspec.msgpack.decode(setup, type=Setup))
     try:
-        return msgspec.msgpack.encode(worker.grade(msgspec.msgpack.decode(job, type=Job)))
+        return msgspec.msgpack.encode(worker.do(msgspec.msgpack.decode(task, type=Task)))
     finally:
         _idle[threading.get_ident()] = (token, worker)
 

@@ -2,6 +2,8 @@
 
 A ledger holds the name and checksum of each file, noted before the file appears. So after any crash it is still known
 which files are the grader's, and which of those the instructor has edited since.
+
+Nearly every file holds students' code, grades or hidden cases, so only the owner can read any of them.
 """
 
 import contextlib
@@ -10,19 +12,30 @@ import io
 import itertools
 import os
 import re
-import sys
 import zlib
 from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import BinaryIO, Self
 
+import filelock
 import msgspec
 
+from grader.batch.names import on_disk
+from grader.lms.folders import name_on_disk
 from grader.model.errors import Refusal
 
 STATE = ".grader"
 KEPT = "edited"
-_NAME = re.compile(r"(students/)?[^./\\:][^/\\:]*")
+STUDENTS = "students"
+STAFF = "staff"
+_NAME = re.compile(rf"({STUDENTS}/|{STAFF}/)?[^./\\:][^/\\:]*")
+# The workers of a run that was killed take a moment to notice, and hold its lock until then.
+_LOCK_SECONDS = 2
+
+
+def private(path: str, flags: int) -> int:
+    """An opener for `open`."""
+    return os.open(path, flags, 0o600)
 
 
 def checksum(content: bytes) -> str:
@@ -46,7 +59,29 @@ def write_all(file: io.FileIO, content: bytes) -> None:
         rest = rest[file.write(rest) :]
 
 
-class Folder:
+def is_as_written(folder: Path, name: str) -> bool:
+    return _checksum_of(folder / name) in _read_ledger(folder).get(name, ())
+
+
+def _read_ledger(folder: Path) -> dict[str, list[str]]:
+    """The checksums that the grader has given each name."""
+    written: dict[str, list[str]] = {}
+    ledger = folder / STATE / "written"
+    for line in ledger.read_bytes().split(b"\n") if os.path.isfile(ledger) else ():
+        with contextlib.suppress(ValueError, msgspec.DecodeError):
+            name, digest = msgspec.json.decode(line, type=tuple[str, str])
+            if _NAME.fullmatch(name):
+                written.setdefault(name, []).append(digest)
+    return written
+
+
+def _close_off(path: Path, mode: int) -> None:
+    # Some drives, such as a USB stick, have no permissions to set.
+    with contextlib.suppress(OSError):
+        path.chmod(mode)
+
+
+class OutputFolder:
     """A context manager that holds the folder for one run."""
 
     def __init__(self, path: Path, needed: Collection[str] = ()) -> None:
@@ -66,19 +101,22 @@ class Folder:
         with contextlib.ExitStack() as stack:
             try:
                 self._refuse_foreign()
-                self._drafts.mkdir(parents=True, exist_ok=True)
-                lock = stack.enter_context(open(self.state / "lock", "ab", buffering=0))
-                if not _lock(lock):
-                    raise Refusal("batch.folder-in-use", path=str(self.path))
-                self._ledger = stack.enter_context(open(self.state / "written", "ab", buffering=0))
-                (self.path / "students").mkdir(exist_ok=True)
+                self.path.mkdir(0o700, parents=True, exist_ok=True)
+                for name in (STATE, STUDENTS, STAFF):
+                    (self.path / name).mkdir(0o700, exist_ok=True)
+                    _close_off(self.path / name, 0o700)
+                self._drafts.mkdir(0o700, exist_ok=True)
+                stack.enter_context(filelock.FileLock(self.state / "lock", _LOCK_SECONDS))
+                self._ledger = stack.enter_context(open(self.state / "written", "ab", buffering=0, opener=private))
+            except filelock.Timeout:
+                raise Refusal("batch.folder-in-use", path=str(self.path)) from None
             except OSError as error:
                 if error.errno in (errno.ENOSPC, errno.EDQUOT):
                     raise
                 raise Refusal("batch.folder-unusable", path=str(self.path), reason=error.strerror) from None
             self._drop_drafts()
             stack.callback(self._drop_drafts)
-            self._written = self._read_ledger()
+            self._written = _read_ledger(self.path)
             self._open = stack.pop_all()
         return self
 
@@ -88,18 +126,8 @@ class Folder:
     def _refuse_foreign(self) -> None:
         # In this order, a file that another run has just placed is in the ledger too.
         present = {name for name in self._needed if os.path.lexists(self.path / name)}
-        if present and (taken := sorted(present - self._read_ledger().keys())):
+        if present and (taken := sorted(present - _read_ledger(self.path).keys())):
             raise Refusal("batch.foreign-files", path=str(self.path), names=taken)
-
-    def _read_ledger(self) -> dict[str, list[str]]:
-        written: dict[str, list[str]] = {}
-        ledger = self.state / "written"
-        for line in ledger.read_bytes().split(b"\n") if ledger.exists() else ():
-            with contextlib.suppress(ValueError, msgspec.DecodeError):
-                name, mark = msgspec.json.decode(line, type=tuple[str, str])
-                if _NAME.fullmatch(name):
-                    written.setdefault(name, []).append(mark)
-        return written
 
     def _drop_drafts(self) -> None:
         with contextlib.suppress(OSError):
@@ -107,18 +135,21 @@ class Folder:
                 draft.unlink()
 
     def foreign(self) -> list[str]:
-        """What lies among the reports and is not the grader's."""
-        names = (f"students/{name}" for name in os.listdir(self.path / "students"))
-        return [name for name in names if name not in self._written]
+        """The names of the files that lie among the reports and are not the grader's."""
+        found = [(room, name_on_disk(name)) for room in (STUDENTS, STAFF) for name in os.listdir(self.path / room)]
+        return [name for room, name in found if f"{room}/{name}" not in self._written]
+
+    def file(self, name: str) -> Path:
+        return self.path / on_disk(name)
 
     def written(self) -> list[str]:
         return list(self._written)
 
-    def holds(self, name: str, mark: str) -> bool:
-        return mark in self._written.get(name, ()) and _checksum_of(self.path / name) == mark
+    def holds(self, name: str, digest: str) -> bool:
+        return digest in self._written.get(name, ()) and _checksum_of(self.file(name)) == digest
 
     def write(self, name: str, content: bytes) -> None:
-        with open(self._report_draft, "wb", buffering=0) as file:
+        with open(self._report_draft, "wb", buffering=0, opener=private) as file:
             write_all(file, content)
         self._note(name, checksum(content))
         self._place(self._report_draft, name)
@@ -127,7 +158,7 @@ class Folder:
     def draft(self, drafts: dict[str, Path], name: str) -> Iterator[BinaryIO]:
         """A file that nobody sees until `drafts` is published."""
         drafts[name] = self._drafts / str(next(self._numbers))
-        with open(drafts[name], "wb") as file:
+        with open(drafts[name], "wb", opener=private) as file:
             yield file
 
     def publish(self, drafts: dict[str, Path]) -> None:
@@ -147,7 +178,7 @@ class Folder:
 
     def remove(self, name: str) -> None:
         self._make_way(name)
-        (self.path / name).unlink(missing_ok=True)
+        self.file(name).unlink(missing_ok=True)
         del self._written[name]
 
     def finish(self, current: Collection[str]) -> None:
@@ -156,44 +187,32 @@ class Folder:
             self.remove(name)
         self._ledger.close()
         with self.replacing("written") as file:
-            for name, marks in self._written.items():
-                file.write(b"\n" + msgspec.json.encode((name, marks[-1])))
+            for name, digests in self._written.items():
+                file.write(b"\n" + msgspec.json.encode((name, digests[-1])))
 
     def _place(self, draft: Path, name: str) -> None:
-        self._make_way(name)
-        os.replace(draft, os.path.join(self.path, name))
+        path = self.file(name)
+        # A run that changes nothing touches nothing, so it does not mind a file that is open in Excel.
+        if _checksum_of(path) == self._written[name][-1]:
+            draft.unlink()
+            _close_off(path, 0o600)
+        else:
+            self._make_way(name)
+            os.replace(draft, path)
 
-    def _note(self, name: str, mark: str) -> None:
+    def _note(self, name: str, digest: str) -> None:
         # The line end goes first, so that a line that was cut off spoils only itself.
-        write_all(self._ledger, b"\n" + msgspec.json.encode((name, mark)))
-        self._written.setdefault(name, []).append(mark)
+        write_all(self._ledger, b"\n" + msgspec.json.encode((name, digest)))
+        self._written.setdefault(name, []).append(digest)
 
     def _make_way(self, name: str) -> None:
         """Move aside what is there, unless it is as the grader wrote it, or empty as after a power cut."""
-        if not os.path.lexists(os.path.join(self.path, name)):
-            return
-        path = self.path / name
-        if _checksum_of(path) in (checksum(b""), *self._written[name]):
+        path = self.file(name)
+        if not os.path.lexists(path) or _checksum_of(path) in (checksum(b""), *self._written[name]):
             return
         (self.path / KEPT).mkdir(exist_ok=True)
+        _close_off(self.path / KEPT, 0o700)
         places = (f"{KEPT}/{path.stem}-{copy}{path.suffix}" for copy in itertools.count(1))
         place = next(place for place in places if not os.path.lexists(self.path / place))
         os.rename(path, self.path / place)
-        self.kept.append(place)
-
-
-def _lock(file: io.FileIO) -> bool:
-    """The system lets go of it when this process ends, however it ends. A forked worker does not inherit it."""
-    try:
-        if sys.platform == "win32":
-            import msvcrt
-
-            msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
-        else:
-            import fcntl
-
-            fcntl.lockf(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except OSError as error:
-        # Some network drives have no locks at all.
-        return error.errno not in (errno.EACCES, errno.EAGAIN)
-    return True
+        self.kept.append(name_on_disk(place))

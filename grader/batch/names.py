@@ -1,12 +1,10 @@
 """A file name for each report that every system takes, and that no other report has."""
 
-import re
+import os
 import unicodedata
 from collections.abc import Iterable
 
-_UNSAFE = re.compile(r"[^\w ()',.@+-]+")
-_DEVICE = re.compile(r"(con|prn|aux|nul|(com|lpt)[\d¹²³]) *(\.|$)", re.I)
-_MOST_BYTES = 80
+from grader.lms.spelling import safe_name
 
 
 def folded(name: str) -> str:
@@ -14,10 +12,9 @@ def folded(name: str) -> str:
     return unicodedata.normalize("NFKD", name.upper().casefold())
 
 
-def safe(text: str) -> str:
-    name = _UNSAFE.sub("_", unicodedata.normalize("NFC", text))
-    name = name.encode()[:_MOST_BYTES].decode(errors="ignore").strip(" .").lstrip("-. ") or "_"
-    return f"_{name}" if _DEVICE.match(name) else name
+def on_disk(name: str) -> str:
+    """Spelled so that it reaches the disk as UTF-8, which is what a link to it says, also under an ASCII locale."""
+    return os.fsdecode(name.encode())
 
 
 class ReportNames:
@@ -26,12 +23,12 @@ class ReportNames:
         self._copies: dict[str, int] = {}
 
     def make(self, student: str, name: str, exercise: str | None) -> str:
-        stem = safe(name) if name == student else f"{safe(name)} ({safe(student)[:40]})"
-        stem += f" - {safe(exercise)[:40]}" if exercise else ""
+        stem = safe_name(name) if name == student else f"{safe_name(name)} ({safe_name(student)[:40]})"
+        stem += f" - {safe_name(exercise)[:40]}" if exercise else ""
         stem = stem.encode()[:220].decode(errors="ignore")
-        path = f"students/{stem}.html"
-        while folded(path) in self._taken:
+        file = f"{stem}.html"
+        while folded(file) in self._taken:
             self._copies[stem] = self._copies.get(stem, 1) + 1
-            path = f"students/{stem}-{self._copies[stem]}.html"
-        self._taken.add(folded(path))
-        return path
+            file = f"{stem}-{self._copies[stem]}.html"
+        self._taken.add(folded(file))
+        return file

@@ -4,16 +4,14 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from grader.batch import tables
-from grader.batch.folder import Folder
-from grader.batch.names import safe
-from grader.lms.types import Download, Reason, Student
+from grader.batch.folder import OutputFolder
+from grader.batch.history import GRADEBOOK
+from grader.lms.spelling import safe_name
+from grader.lms.types import Download, Student
 from grader.model.base import Language
 from grader.report import overview as page
-from grader.report.message import Message
 from grader.report.overview_data import Overview
-from grader.report.wording import phrase
 
-GRADEBOOK = "gradebook.csv"
 FEEDBACK = "feedback.zip"
 
 
@@ -23,12 +21,8 @@ def names(*, gradebook: bool, feedback: bool) -> list[str]:
     )
 
 
-def worded(reason: Reason, language: Language) -> Message:
-    return phrase(reason.key, language, **reason.fields)
-
-
 def write(
-    folder: Folder,
+    folder: OutputFolder,
     download: Download,
     overview: Overview,
     results: Iterable[bytes],
@@ -58,8 +52,8 @@ def write(
     return list(drafts)
 
 
-def _reports(folder: Folder, download: Download, overview: Overview) -> Iterator[tuple[Student, str, bytes]]:
-    for student, row in zip(download.students, overview.rows, strict=True):
+def _reports(folder: OutputFolder, download: Download, overview: Overview) -> Iterator[tuple[Student, str, bytes]]:
+    for student, row in zip(download.students, overview.rows, strict=False):
         for exercise, cell in row.cells.items():
             if cell.report:
-                yield student, f"feedback-{safe(exercise)}.html", (folder.path / cell.report).read_bytes()
+                yield student, f"feedback-{safe_name(exercise)}.html", folder.file(cell.report).read_bytes()

@@ -4,15 +4,21 @@ Where it is not clear what the solution is, there is no grade: a guess could be 
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from itertools import groupby
+from datetime import datetime
 
 from msgspec import Struct, field
 
-from grader.batch.fitting import Candidate, stem
+from grader.batch.candidates import Candidate, stem
+from grader.batch.placing import Placer
 from grader.exercise.catalogue import Summary
 from grader.lms.types import Download, File, Reason, Skipped, Student
 from grader.model.base import Data
 from grader.model.errors import Refusal
+
+Picks = Sequence[tuple[str | None, File]]
+"""The files that a teacher says count for one student, each with its exercise if that was given."""
+
+_UNCLEAR = ("batch.unknown", "batch.ambiguous", "batch.unfit")
 
 
 class Solution(Data, frozen=True):
@@ -20,145 +26,165 @@ class Solution(Data, frozen=True):
     helpers: tuple[File, ...] = ()
 
 
+class HandIn(Data, frozen=True):
+    """What one attempt holds for one exercise."""
+
+    work: Solution | Skipped
+    """What to grade, or why that cannot be done."""
+    date: datetime | None
+    picked: bool = False
+
+    @property
+    def path(self) -> str:
+        return self.work.path if isinstance(self.work, Skipped) else self.work.file.path
+
+
 class Plan(Struct):
     student: Student
-    work: dict[str, Solution | Skipped] = field(default_factory=dict)
-    """By exercise: what to grade, or why that cannot be done. Without the exercises that were not handed in."""
+    attempts: dict[str, list[HandIn]] = field(default_factory=dict)
+    """By exercise, newest first. Without the exercises that were not handed in."""
     notes: list[Skipped] = field(default_factory=list)
     doubt: Skipped | None = None
-    """Something that may be the solution to any exercise for which the student has none."""
+    """Something in the latest attempt that may be the solution to any exercise for which that has none."""
+    latest: set[str] = field(default_factory=set)
+    """The exercises that the latest attempt has a file for."""
+
+    @property
+    def work(self) -> dict[str, Solution | Skipped]:
+        """The newest for each exercise."""
+        return {name: attempts[0].work for name, attempts in self.attempts.items()}
+
+
+class _Sorted(Struct):
+    """The files of one attempt."""
+
+    found: dict[str, HandIn] = field(default_factory=dict)
+    notes: list[Skipped] = field(default_factory=list)
+
+    @property
+    def doubt(self) -> Skipped | None:
+        refused = [note for note in self.notes if note.refused]
+        return next(iter(refused + [note for note in self.notes if note.reason.key in _UNCLEAR]), None)
 
 
 class Planner:
-    def __init__(self, chosen: tuple[str, Summary] | None, known: Callable[[], Mapping[str, Summary]]) -> None:
-        """`chosen` is the one exercise to grade. `known` gives all that are available, and is asked only if need be."""
-        self._chosen = chosen
+    def __init__(self, chosen: Mapping[str, Summary] | None, known: Callable[[], Mapping[str, Summary]]) -> None:
+        """`chosen` are the exercises to grade. `known` gives all that are available, and is asked only if need be."""
+        self._chosen = chosen or {}
         self._known = known
-        self._mixed = False
 
-    def plan(self, download: Download) -> tuple[list[str], list[Plan]]:
-        """The class's exercises, and a Plan for each student."""
-        self._mixed = _is_mixed(download)
-        plans = [self._student(student) for student in download.students]
-        exercises = [self._chosen[0]] if self._chosen else sorted({name for plan in plans for name in plan.work})
+    def plan(self, download: Download, picks: Mapping[str, Picks] | None = None) -> tuple[list[str], list[Plan]]:
+        """The class's exercises, and a Plan for each student. `picks` go by the student's id."""
+        picks = picks or {}
+        self._placer = Placer(self._chosen, self._known, mixed=_is_mixed(download))
+        exercises = list(self._chosen)
         if not exercises:
-            raise Refusal("batch.which-exercise", known=sorted(self._known()))
+            plans = [self._student(student, ()) for student in download.students]
+            named = {name for own in picks.values() for name, _ in own if name}
+            exercises = sorted(named.union(*(plan.attempts for plan in plans)))
+            if not exercises:
+                raise Refusal("batch.which-exercise", known=sorted(self._known()))
+        # Only now is it known which other exercises to look for in a file that is for one.
+        self._placer.wanted = exercises
+        if self._chosen or picks or len(exercises) > 1:
+            plans = [self._student(student, picks.get(student.id, ())) for student in download.students]
         for plan in plans:
-            if plan.doubt:
-                plan.work = {name: plan.work.get(name, plan.doubt) for name in exercises}
-            told = [work for work in plan.work.values() if isinstance(work, Skipped)]
-            plan.work = dict(sorted(plan.work.items()))
-            plan.notes = [note for note in plan.notes if note not in told]
-        if not any(plan.work for plan in plans):
-            raise Refusal("batch.nothing-to-grade", exercise=exercises[0])
+            _add_doubt(plan, exercises)
+        if not any(plan.attempts for plan in plans):
+            raise Refusal("batch.nothing-to-grade", exercises=exercises)
         return exercises, plans
 
-    def _student(self, student: Student) -> Plan:
-        plan = Plan(student, notes=[*(Skipped("", remark) for remark in student.remarks), *student.skipped])
-        self._attempt(plan, student.files)
-        # Students often hand in one exercise at a time. An earlier attempt fills a gap, and never replaces anything.
-        for _, files in groupby(student.earlier, key=lambda file: file.date or file.path):
-            self._earlier(plan, list(files))
-        if student.absent and not plan.work and student.attempts:
+    def _student(self, student: Student, picks: Picks) -> Plan:
+        picked = [file for file in student.other if any(file is each for _, each in picks)]
+        skipped = [item for item in student.skipped if all(item.path != file.path for file in picked)]
+        latest = self._sort([*student.files, *picked], picks, skipped, student)
+        plan = Plan(student, notes=[*(Skipped("", remark) for remark in student.remarks), *latest.notes])
+        plan.attempts = {name: [hand_in] for name, hand_in in latest.found.items()}
+        plan.doubt, plan.latest = latest.doubt, set(latest.found)
+        earlier: dict[tuple[str, ...], list[File]] = {}
+        for file in student.earlier:
+            earlier.setdefault(file.attempt, []).append(file)
+        for files in earlier.values():
+            notes = {file.path: Reason("lms.earlier-attempt") for file in files}
+            for name, hand_in in self._sort(files, picks, (), student).found.items():
+                if name not in plan.attempts and not plan.doubt and isinstance(hand_in.work, Solution):
+                    # Students often hand in one exercise at a time.
+                    notes[hand_in.path] = Reason("batch.from-earlier", {"exercise": name})
+                plan.attempts.setdefault(name, []).append(hand_in)
+            plan.notes += [Skipped(path, reason) for path, reason in notes.items()]
+        if student.absent and not plan.attempts and student.attempts:
             plan.doubt = plan.doubt or Skipped(next((item.path for item in student.skipped), ""), student.absent)
-        elif student.absent and not plan.work:
+        elif student.absent and not plan.attempts:
             plan.notes.append(Skipped("", student.absent))
         return plan
 
-    def _earlier(self, plan: Plan, files: Sequence[File]) -> None:
-        used: set[str] = set()
-        if not plan.doubt and not (self._chosen and plan.work):
-            older = Plan(plan.student)
-            self._attempt(older, files)
-            for name, work in older.work.items():
-                if name not in plan.work and isinstance(work, Solution):
-                    plan.work[name] = work
-                    plan.notes.append(Skipped(work.file.path, Reason("batch.from-earlier", {"exercise": name})))
-                    used |= {file.path for file in (work.file, *work.helpers)}
-        plan.notes += [Skipped(file.path, Reason("lms.earlier-attempt")) for file in files if file.path not in used]
-
-    def _attempt(self, plan: Plan, files: Sequence[File]) -> None:
+    def _sort(self, files: Sequence[File], picks: Picks, skipped: Sequence[Skipped], student: Student) -> _Sorted:
+        result = _Sorted(notes=list(skipped))
+        if any(file.exercise for file in files):
+            self._as_listed(files, picks, result)
+            return result
         candidates = []
         for file in files:
             try:
                 candidates.append(Candidate(file))
             except Refusal as refusal:
-                plan.notes.append(Skipped(file.path, Reason(refusal.key, refusal.fields), refused=True))
-        refused = [note for note in plan.notes if note.refused]
-        unused: dict[Candidate, Reason] = {}
-        rivals: dict[str, list[Candidate]] = {}
-        for candidate in candidates:
-            place = (
-                self._place(candidate, alone=len(candidates) == 1 and not refused)
-                if self._chosen
-                else self._identify(candidate, candidates)
-            )
-            if isinstance(place, str):
-                rivals.setdefault(place, []).append(candidate)
+                result.notes.append(Skipped(file.path, Reason(refusal.key, refusal.fields), refused=True))
+        refused = [note for note in result.notes if note.refused]
+        rivals, unused = self._placer.divide(candidates, alone=len(candidates) == 1 and not refused)
+        picked = self._picked(picks, candidates, rivals, student)
+        used: dict[Candidate, list[Candidate]] = {}
+        for name in {**rivals, **picked}:
+            best = [picked[name]] if name in picked else self._placer.best(name, rivals[name], candidates)
+            main, reason = best[0], Reason("batch.not-used")
+            work: Solution | Skipped = Skipped(main.file.path, Reason("batch.tie", {"files": _paths(best)}))
+            if len(best) == 1:
+                used[main] = helpers = main.helpers(candidates)
+                work = Solution(main.file, tuple(helper.file for helper in helpers))
+                work = work if name in picked else _needed(refused, name, main, helpers) or work
+                reason = Reason("batch.set-aside", {"exercise": name, "file": main.file.name})
+                if name not in picked and self._placer.has_odd_name(name, main, len(candidates) - len(helpers)):
+                    result.notes.append(Skipped(main.file.path, Reason("batch.by-content", {"exercise": name})))
+            result.found[name] = HandIn(work, main.file.date, name in picked)
+            unused |= {candidate: reason for candidate in rivals.get(name, ()) if candidate not in best}
+        for main, helpers in used.items():
+            for each in (main, *helpers):
+                unused.pop(each, None)
+            result.notes += [Skipped(h.file.path, Reason("batch.helper", {"file": main.file.name})) for h in helpers]
+        result.notes += [Skipped(candidate.file.path, reason) for candidate, reason in unused.items()]
+        return result
+
+    def _as_listed(self, files: Sequence[File], picks: Picks, result: _Sorted) -> None:
+        """The site's export says what each attempt is for, and on the site all its other files were modules."""
+        for main in (file for file in files if file.exercise):
+            if main.exercise in (self._chosen or self._known()):
+                helpers = tuple(file for file in files if file.attempt == main.attempt and file is not main)
+                picked = any(file is main for _, file in picks)
+                result.found[main.exercise] = HandIn(Solution(main, helpers), main.date, picked)
             else:
-                unused[candidate] = place
-        used: list[tuple[Candidate, list[Candidate]]] = []
-        for name, own in rivals.items():
-            best = self._best(name, own, candidates)
-            if len(best) > 1:
-                plan.work[name] = Skipped(best[0].file.path, Reason("batch.tie", {"files": _paths(best)}))
-                chosen = Reason("batch.not-used")
-            else:
-                helpers = best[0].helpers(candidates)
-                solution = Solution(best[0].file, tuple(helper.file for helper in helpers))
-                plan.work[name] = _needed(refused, name, best[0], helpers) or solution
-                used.append((best[0], helpers))
-                chosen = Reason("batch.set-aside", {"exercise": name, "file": best[0].file.name})
-            unused |= {candidate: chosen for candidate in own if candidate not in best}
-        for main, helpers in used:
-            for helper in helpers:
-                unused.pop(helper, None)
-                plan.notes.append(Skipped(helper.file.path, Reason("batch.helper", {"file": main.file.name})))
-        notes = [Skipped(candidate.file.path, reason) for candidate, reason in unused.items()]
-        plan.notes += notes
-        unclear = [note for note in notes if note.reason.key in ("batch.unknown", "batch.ambiguous", "batch.unfit")]
-        plan.doubt = next(iter(refused + unclear), None)
+                result.notes.append(Skipped(main.path, Reason("batch.other-exercise", {"exercises": [main.exercise]})))
 
-    def _identify(self, candidate: Candidate, candidates: list[Candidate]) -> str | Reason:
-        """The exercise that it may be the solution to, or why there is none."""
-        found = candidate.exercises(self._known())
-        if len(found) > 1:
-            return Reason("batch.ambiguous", {"exercises": found})
-        if not found or candidate.is_mere_helper(found[0], self._known()[found[0]], candidates):
-            return Reason("batch.unknown")
-        return found[0]
+    def _picked(
+        self, picks: Picks, candidates: list[Candidate], rivals: Mapping[str, list[Candidate]], student: Student
+    ) -> dict[str, Candidate]:
+        """By exercise. A file that was picked without one is for the only exercise, or else for those that it fits."""
+        picked: dict[str, Candidate] = {}
+        for exercise, file in picks:
+            for candidate in (each for each in candidates if each.file is file):
+                fits = [name for name, own in rivals.items() if candidate in own]
+                names = [exercise] if exercise else self._placer.wanted if len(self._placer.wanted) == 1 else fits
+                if not names:
+                    raise Refusal("batch.pick-for-what", student=student.name, file=file.path)
+                picked |= dict.fromkeys(names, candidate)
+        return picked
 
-    def _place(self, candidate: Candidate, *, alone: bool) -> str | Reason:
-        """The chosen exercise, or why this cannot be its solution. A student's only file is, however poor."""
-        assert self._chosen
-        name, exercise = self._chosen
-        if candidate.defines(exercise):
-            return name
-        found = candidate.exercises({**self._known(), name: exercise})
-        # A copy of a known exercise, under another name, goes by the same file names.
-        alike = any(set(self._known()[other].parts) & set(exercise.parts) for other in found if other != name)
-        if name in found or alike:
-            return name
-        if found and (self._mixed or not alone):
-            return Reason("batch.other-exercise", {"exercises": found})
-        if self._mixed:
-            return Reason("batch.not-used")
-        if found:
-            return Reason("batch.unfit", {"exercise": name, "others": found})
-        return name if alone or not exercise.names else Reason("batch.unfit", {"exercise": name})
 
-    def _best(self, name: str, rivals: list[Candidate], candidates: list[Candidate]) -> list[Candidate]:
-        """Those that fit best, copies counted once."""
-        if len(rivals) == 1:
-            return rivals
-        exercise = self._chosen[1] if self._chosen else self._known()[name]
-        fits = {rival: rival.fit(name, exercise, candidates) for rival in rivals}
-        highest = max(fits.values())
-        distinct: dict[str, Candidate] = {}
-        for rival, fit in fits.items():
-            if fit == highest:
-                distinct.setdefault(rival.text, rival)
-        return list(distinct.values())
+def _add_doubt(plan: Plan, exercises: list[str]) -> None:
+    if plan.doubt:
+        for name in set(exercises) - plan.latest:
+            plan.attempts.setdefault(name, []).insert(0, HandIn(plan.doubt, plan.student.date))
+    plan.attempts = {name: plan.attempts[name] for name in exercises if name in plan.attempts}
+    told = [work for work in plan.work.values() if isinstance(work, Skipped)]
+    plan.notes = [note for note in plan.notes if note not in told]
 
 
 def _is_mixed(download: Download) -> bool:

@@ -10,10 +10,10 @@ from grader.report.wording import phrase
 
 
 @contextlib.contextmanager
-def bar(total: int, language: Language) -> Iterator[Callable[[], None]]:
-    """Gives the function to call for each submission that is done."""
+def bar(language: Language) -> Iterator[Callable[[int, int], None]]:
+    """Gives the function to tell how many submissions are done, and how many there are."""
     if sys.stderr is None or not sys.stderr.isatty():
-        yield lambda: None
+        yield lambda *_: None
         return
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
@@ -28,14 +28,14 @@ def bar(total: int, language: Language) -> Iterator[Callable[[], None]]:
         redirect_stdout=False,
         redirect_stderr=False,
     ) as progress:
-        task = progress.add_task("", total=total)
+        task = progress.add_task("", total=None)
         drawn = 0.0
 
-        def advance() -> None:
+        def show(done: int, total: int) -> None:
             nonlocal drawn
-            progress.advance(task)
+            progress.update(task, completed=done, total=total)
             if time.monotonic() - drawn > 0.1:
                 drawn = time.monotonic()
                 progress.refresh()
 
-        yield advance
+        yield show

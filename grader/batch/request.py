@@ -3,38 +3,34 @@
 import os
 from pathlib import Path
 
-from grader.batch.names import safe
+from grader.lms.folders import name_on_disk
 from grader.model.base import Data, Language
-
-REPORTS = Path("reports")
 
 
 class Request(Data, frozen=True):
+    """Each field is the option of `grader batch` with that name."""
+
     source: Path
-    exercise: str | None
-    output: Path | None
-    jobs: int | None
-    gradebook: Path | None
-    gradebook_column: str | None
-    gradebook_max: float | None
-    cluster: str | None
-    language: Language
-    python: str | None
-    hints: bool
-    allow_limited: bool
-    regrade: bool
+    exercises: tuple[str, ...] = ()
+    assignment: str | None = None
+    course: Path | None = None
+    decisions: Path | None = None
+    output: Path | None = None
+    jobs: int | None = None
+    """With more than 1 the workers are forked, which a program with threads of its own must not do."""
+    gradebook: Path | None = None
+    gradebook_column: str | None = None
+    gradebook_max: float | None = None
+    replace_grades: bool = False
+    cluster: str | None = None
+    language: Language = "nl"
+    python: str | None = None
+    hints: bool = True
+    allow_limited: bool = False
+    regrade: bool = False
+    hide: tuple[Path, ...] = ()
+    """More that the students' code must not read, for a program that uses `batch` as a library."""
 
     @property
     def source_name(self) -> str:
-        return os.fsencode(os.path.basename(os.path.abspath(self.source))).decode(errors="replace")
-
-    @property
-    def folder(self) -> Path:
-        """By default one for each source and exercise, so that grading another exercise replaces nothing."""
-        if self.output:
-            return self.output
-        name = safe(self.source_name if os.path.isdir(self.source) else Path(self.source_name).stem)
-        if self.exercise:
-            path = Path(os.path.abspath(self.exercise))
-            name += "-" + safe((path.parent if path.name == "exercise.yaml" else path).name.removesuffix(".zip"))
-        return REPORTS / name
+        return name_on_disk(os.path.basename(os.path.abspath(self.source)))

@@ -1,152 +1,139 @@
-"""One run of `grader batch`. All that can be refused is refused before anything is graded."""
+"""One run of `grader batch`, which the site calls too. All that can be refused is refused before anything is graded."""
 
 import contextlib
-import functools
-import gc
 import os
-from collections.abc import Callable, Generator, Iterator, Mapping
+from collections.abc import Callable, Generator
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from grader.batch import cores, outputs, progress
-from grader.batch.folder import Folder
-from grader.batch.job import Job, Outcome, Setup, Worker, interpreter
-from grader.batch.journal import Journal
-from grader.batch.plan import Plan, Planner
-from grader.batch.register import Register
-from grader.batch.request import REPORTS, Request
-from grader.exercise import catalogue
-from grader.exercise.catalogue import Summary
+from grader.batch import advice, cores, location, outputs, rows, upload
+from grader.batch.folder import OutputFolder
+from grader.batch.journal import Journal, earlier_scores
+from grader.batch.marking import Marker
+from grader.batch.preparation import Prepared, prepare
+from grader.batch.request import Request
+from grader.batch.selection import Selection, select
+from grader.batch.tasks import Done, NextTask, Setup, Worker, interpreter
+from grader.batch.work_queue import Progress, WorkQueue
+from grader.course_files.decisions import DecisionsError
 from grader.lms.download import read_download
 from grader.lms.feedback import takes_feedback
-from grader.lms.types import Download
 from grader.model import cache
 from grader.model.base import Data
-from grader.model.errors import ExerciseError, Refusal
+from grader.model.errors import Refusal
 from grader.model.observation import Isolation
-from grader.report.overview_data import Note, Overview
-from grader.report.wording import phrase
+from grader.report.overview_data import Overview
 from grader.sandbox import Sandbox
-
-Executor = Callable[[Setup, Iterator[Job]], Generator[Outcome]]
 
 
 class Finished(Data, frozen=True):
     overview: Overview
+    """Each of its rows has a mark."""
+    folder: Path
     reused: int
-    """How many grades came from an earlier run."""
+    """How many results came from an earlier run."""
     kept: list[str]
     """Where edited files were moved to."""
-
-    @property
-    def complete(self) -> bool:
-        return not self.overview.not_graded() and not any(note.refused for note in self.overview.notes)
+    complete: bool
+    """Everyone who handed in has a mark, or was too late for one, and every report is written."""
 
 
-def run(request: Request, sandbox: Sandbox) -> Finished:
-    if os.path.realpath(request.folder) == os.path.realpath(request.source):
-        raise Refusal("batch.folder-is-source", path=str(request.folder))
-    paths = catalogue.available()
-    known = functools.cache(functools.partial(_summaries, dict(paths)))
-    chosen, exercise_paths = None, list(paths.values())
-    if request.exercise is not None:
-        path = catalogue.find(request.exercise)
-        summary = catalogue.summary(path)
-        chosen, paths[summary.name] = (summary.name, summary), path
-        exercise_paths.append(path)
-    titles = [title for summary in ([chosen[1]] if chosen else known().values()) for title in summary.title.values()]
-    own = [REPORTS, cache.folder(), request.folder, *filter(None, [request.gradebook]), *exercise_paths]
-    hide = tuple(os.fsencode(os.path.abspath(path)) for path in (request.source, *own))
-    sandbox.hide(request.source, *own)
+class _Executor(Data, frozen=True):
+    run: Callable[[Setup, NextTask], Generator[Done]]
+    isolation: Isolation
+    python: str
+
+
+def run(
+    request: Request, sandbox: Sandbox, *, selection: Selection | None = None, progress: Progress = lambda *_: None
+) -> Finished:
+    """Raises Refusal or ExerciseError before it grades, and GraderError or OSError if it cannot go on.
+
+    `selection` takes the place of the request's exercises, assignment and course.
+    """
+    if request.output and os.path.realpath(request.output) == os.path.realpath(request.source):
+        raise Refusal("batch.folder-is-source", path=str(request.output))
+    selection = selection or select(request.exercises, request.assignment, request.course)
+    given = filter(None, (request.output, request.gradebook, request.decisions, request.course))
+    own = [location.REPORTS, cache.folder(), *given, *selection.paths.values()]
+    hidden = (request.source, *own, *request.hide)
+    sandbox.hide(*hidden)
 
     with contextlib.ExitStack() as stack:
-        download = stack.enter_context(read_download(request.source, exercises=[*paths, *titles], exclude=own))
-        exercises, plans = Planner(chosen, known).plan(download)
-        suites = {name: catalogue.load(paths[name], sandbox) for name in exercises}
-        columns = {}
-        if request.gradebook:
-            from grader.batch import upload
-
-            columns = upload.read_columns(request, download, suites)
-        executor, isolation, python = _executor(request, sandbox, plans, stack)
-        if isolation != "full" and not request.allow_limited:
-            raise Refusal("batch.limited", cluster=bool(request.cluster))
-        setup = Setup(suites, request.language, request.hints, request.python, hide, isolation)
-
-        needed = outputs.names(gradebook=bool(columns), feedback=takes_feedback(download))
-        folder = stack.enter_context(Folder(request.folder, needed))
-        journal = stack.enter_context(Journal(folder))
-        register = Register(setup, python, plans, folder, journal)
-        # What is here by now stays to the end. The collector need not go through it, nor a fork copy it.
-        gc.freeze()
-        with progress.bar(register.count, request.language) as advance:
-            jobs = register.jobs(advance, reuse=not request.regrade)
-            with contextlib.closing(executor(setup, jobs)) as outcomes:
-                for outcome in outcomes:
-                    register.record(outcome)
-                    advance()
-
-        rows = register.rows()
-        scores = {(row.id, name): (row.label, cell.grade.score) for row in rows for name, cell in row.cells.items()}
-        reports = {cell.report for row in rows for cell in row.cells.values() if cell.report}
-        overview = Overview(
-            request.source_name,
-            suites,
-            rows,
-            _loose_notes(download, request),
-            journal.moves(scores),
-            limited=isolation != "full",
-            feedback=takes_feedback(download) and bool(reports),
-        )
-        filled = None
-        if columns:
-            filled, entered = upload.fill_columns(columns, download, overview, request.language)
-            overview = replace(overview, upload=entered)
-        keys = register.keys()
-        written = outputs.write(folder, download, overview, map(journal.line, keys), filled, request.language)
-        folder.finish({*written, *reports})
-        journal.finish(keys, overview)
-        return Finished(overview, register.reused, folder.kept)
-
-
-def _summaries(paths: Mapping[str, Path]) -> dict[str, Summary]:
-    summaries = {}
-    for name, path in paths.items():
+        download = stack.enter_context(read_download(request.source, exercises=selection.words(), exclude=own))
         try:
-            summaries[name] = catalogue.summary(path)
-        except (ExerciseError, Refusal):
-            # It can still be known by its name, and its fault is told if anyone handed it in.
-            summaries[name] = Summary(name, {}, {}, ())
-    return summaries
+            prepared = prepare(request, selection, download, sandbox)
+        except DecisionsError as error:
+            raise error.worded(request.language) from None
+        executor = _executor(request, sandbox, prepared.markers, stack)
+        if executor.isolation != "full" and not request.allow_limited:
+            raise Refusal("batch.limited", cluster=bool(request.cluster))
+        hide = tuple(os.fsencode(os.path.abspath(path)) for path in hidden)
+        setup = Setup(prepared.suites, request.language, request.hints, request.python, hide, executor.isolation)
+
+        needed = outputs.names(gradebook=bool(prepared.gradebook), feedback=takes_feedback(download))
+        folder = stack.enter_context(OutputFolder(prepared.folder, needed))
+        location.remember_source(folder, request.source)
+        journal = stack.enter_context(Journal(folder))
+        queue = WorkQueue(
+            setup, executor.python, prepared.markers, folder, journal, progress, reuse=not request.regrade
+        )
+        with contextlib.closing(executor.run(setup, queue.next_task)) as results:
+            for done in results:
+                queue.take(done)
+        return _finish(request, prepared, queue, folder, journal, limited=executor.isolation != "full")
 
 
-def _executor(
-    request: Request, sandbox: Sandbox, plans: list[Plan], stack: contextlib.ExitStack
-) -> tuple[Executor, Isolation, str]:
-    """What runs the jobs, how well it isolates them, and under which Python."""
+def _finish(
+    request: Request, prepared: Prepared, queue: WorkQueue, folder: OutputFolder, journal: Journal, *, limited: bool
+) -> Finished:
+    language, download = request.language, prepared.download
+    listed = rows.rows(prepared.markers, language)
+    earlier, scores = earlier_scores(folder.path), rows.scores(listed)
+    overview = Overview(
+        request.source_name,
+        prepared.assignment,
+        prepared.suites,
+        listed,
+        advice.loose_notes(download, language),
+        rows.moves(earlier, scores),
+        limited,
+        feedback=takes_feedback(download) and any(cell.report for row in listed for cell in row.cells.values()),
+    )
+    gradebook = None
+    if prepared.gradebook:
+        filler = upload.Filler(request, prepared.gradebook, prepared.roster, prepared.history, overview, earlier)
+        gradebook, entered = filler.fill(prepared.targets)
+        overview = replace(overview, upload=replace(entered, advice=advice.for_uploading(prepared, overview, language)))
+    overview = replace(overview, alerts=advice.alerts(prepared, overview, language))
+    # Before the files: after a crash between the two, no grade that the grader wrote is taken for a teacher's.
+    prepared.history.save(folder)
+    results = rows.result_lines(prepared.markers, journal, language)
+    written = outputs.write(folder, download, overview, results, gradebook, language)
+    folder.finish({*written, *queue.reports()})
+    journal.finish(queue.keys(), scores)
+    unwritten = any(work.report_fault for marker in prepared.markers for own in marker.work.values() for work in own)
+    complete = not (overview.not_graded() or unwritten or any(note.refused for note in overview.notes))
+    return Finished(overview, folder.path, queue.reused, folder.kept, complete)
+
+
+def _executor(request: Request, sandbox: Sandbox, markers: list[Marker], stack: contextlib.ExitStack) -> _Executor:
     if request.cluster is not None:
         from grader.batch.cluster import Cluster
 
         cluster = stack.enter_context(Cluster(request.cluster, request.python))
-        return cluster.run, cluster.isolation, cluster.interpreters
-    count = min(request.jobs or cores.usable(), sum(len(plan.work) for plan in plans))
+        return _Executor(cluster.run, cluster.isolation, cluster.interpreters)
+    count = min(request.jobs or cores.usable(), sum(len(marker.work) for marker in markers))
 
-    def here(setup: Setup, jobs: Iterator[Job]) -> Generator[Outcome]:
+    def here(setup: Setup, next_task: NextTask) -> Generator[Done]:
         if count > 1:
             from grader.batch import pool
 
             sandbox.close()
-            yield from pool.run(setup, jobs, count)
+            yield from pool.run(setup, next_task, count)
         else:
             with Worker(setup, sandbox) as worker:
-                yield from map(worker.grade, jobs)
+                yield from map(worker.do, iter(next_task, None))
 
-    return here, sandbox.isolation, interpreter(sandbox)
-
-
-def _loose_notes(download: Download, request: Request) -> list[Note]:
-    notes = [Note(item.path, outputs.worded(item.reason, request.language), item.refused) for item in download.skipped]
-    if download.clutter:
-        notes.append(Note("", phrase("lms.clutter", request.language, kinds=download.clutter)))
-    return notes
+    return _Executor(here, sandbox.isolation, interpreter(sandbox))

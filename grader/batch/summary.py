@@ -1,10 +1,12 @@
 """What the terminal says when a run is over. The overview has all that does not fit here."""
 
+import os
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
 from grader.batch import outputs
+from grader.batch.history import GRADEBOOK
 from grader.batch.run import Finished
+from grader.lms.folders import name_on_disk
 from grader.model.base import Language
 from grader.report.grammar import number
 from grader.report.message import Message, visible
@@ -18,9 +20,9 @@ _MOST_MISTAKES = 5
 _BAR = 16
 
 
-class Summary:
-    def __init__(self, finished: Finished, folder: Path, language: Language, pen: Pen) -> None:
-        self._finished, self._folder, self._language, self._pen = finished, folder, language, pen
+class SummaryWriter:
+    def __init__(self, finished: Finished, language: Language, pen: Pen) -> None:
+        self._finished, self._folder, self._language, self._pen = finished, finished.folder, language, pen
         self._overview: Overview = finished.overview
 
     def text(self, seconds: float) -> str:
@@ -80,23 +82,29 @@ class Summary:
         ]
         open_work += [f"{visible(note.path)}: {self._words(note.text)}" for note in overview.notes if note.refused]
         yield self._section("not-graded-heading", open_work, "not-graded")
-        yield self._section("absent-heading", [visible(row.label) for row in overview.rows if not row.cells])
+        absent = [visible(row.label) for row in overview.rows if row.mark.state == "missing"]
+        yield self._section("absent-heading", absent)
+        for heading, listed in overview.attention():
+            lines = [f"{visible(row.label)}: {self._words(line)}" for row, line in listed]
+            yield self._section(heading.removeprefix("batch."), lines)
         moves = [
-            f"{visible(f'{m.name} ({m.exercise})')}: {points(m.before)} → {points(m.after)}" for m in overview.moves
+            f"{visible(f'{m.name} ({m.exercise})' if m.exercise else m.name)}: {points(m.before)} → {points(m.after)}"
+            for m in overview.moves
         ]
         yield self._section("moves-heading", moves)
-        yield self._section("kept-heading", [visible(str(self._folder / name)) for name in self._finished.kept])
+        yield self._section("kept-heading", [visible(self._path(name)) for name in self._finished.kept])
         if overview.upload:
             unmatched = [f"{visible(name)}: {self._words(reason)}" for name, reason in overview.upload.students]
             yield self._section("unmatched-heading", unmatched, "not-graded")
+            kept = [f"{visible(name)}: {self._words(reason)}" for name, reason in overview.upload.kept]
+            yield self._section("grades-kept-heading", kept, "not-graded")
 
     def _remarks(self) -> Iterator[str]:
         overview = self._overview
         notes = [*overview.notes, *(note for row in overview.rows for note in row.notes)]
         if count := sum(bool(note.path) for note in notes):
             yield self._say("notes-count", count=count)
-        if rare := overview.rare():
-            yield self._say("rare", exercises=rare)
+        yield from map(self._words, overview.alerts)
         if overview.limited:
             yield self._say("limited-remark")
         if upload := overview.upload:
@@ -107,10 +115,14 @@ class Summary:
                 )
             if upload.without_column:
                 yield self._say("without-column", exercises=upload.without_column)
+            yield from map(self._words, upload.advice)
+
+    def _path(self, name: str) -> str:
+        return os.path.join(name_on_disk(str(self._folder)), name)
 
     def _paths(self) -> Iterator[str]:
         if self._overview.upload:
-            yield self._say("upload", path=str(self._folder / outputs.GRADEBOOK))
+            yield self._say("upload", path=self._path(GRADEBOOK))
         if self._overview.feedback:
-            yield self._say("feedback", path=str(self._folder / outputs.FEEDBACK))
-        yield self._pen.paint(self._say("open", path=str(self._folder / "index.html")), "bold")
+            yield self._say("feedback", path=self._path(outputs.FEEDBACK))
+        yield self._pen.paint(self._say("open", path=self._path("index.html")), "bold")

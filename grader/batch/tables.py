@@ -4,11 +4,12 @@ import csv
 import functools
 import io
 from collections.abc import Iterator
+from datetime import datetime
 from typing import Any, BinaryIO
 
 from grader.model.base import Language
 from grader.report.grammar import number
-from grader.report.message import visible
+from grader.report.message import Message, visible
 from grader.report.overview_data import Overview, Row
 from grader.report.wording import phrase
 
@@ -27,22 +28,26 @@ def table(overview: Overview, language: Language) -> Iterator[list[Value]]:
     headings.append(f"{word('total')} (/{number(language, overview.max_score)})")
     for name, suite in overview.suites.items():
         prefix = f"{name}: " if several else ""
-        headings += [f"{name} (/{number(language, suite.max_score)})"] if several else []
+        headings += [f"{name} (/{number(language, overview.assignment.exercises[name])})"] if several else []
         headings += [f"{prefix}{part.name} (/{number(language, part.points)})" for part in suite.parts]
     yield [*headings, word("remark")]
     for row in overview.rows:
         line: list[Value] = [visible(row.id), visible(row.name), word(overview.status(row)), overview.total(row)]
         for name, suite in overview.suites.items():
             cell = row.cells.get(name)
-            line += [cell.grade.score if cell else None] if several else []
+            line += [row.mark.exercises[name].out_of()] if several else []
             line += [points for points, _ in cell.grade.parts] if cell else [None] * len(suite.parts)
         yield [*line, _remark(overview, row, language)]
 
 
 def _remark(overview: Overview, row: Row, language: Language) -> str:
     remarks = list(dict.fromkeys(cell.reason for cell in row.cells.values() if cell.reason))
-    if row.cells and (missing := [name for name in overview.suites if name not in row.cells]):
+    if row.has_reasons:
+        remarks.append(phrase("batch.sentence", language, line=row.explanation))
+    elif row.cells and (missing := [name for name in overview.suites if name not in row.cells]):
         remarks.append(phrase("batch.missing", language, exercises=missing))
+    remarks += [Message.written(comment) for comment in row.comments]
+    remarks += [phrase("batch.draft", language)] * row.draft
     remarks += [note.text for note in row.notes if not note.path]
     return " ".join(remark.bare().replace("\n", " ") for remark in remarks)
 
@@ -66,6 +71,8 @@ def write_xlsx(stream: BinaryIO, lines: list[list[Value]], language: Language) -
 
     packed = io.BytesIO()
     with xlsxwriter.Workbook(packed, {"in_memory": True}) as book:
+        # Otherwise it holds the time of the run, and no two runs give the same file.
+        book.set_properties({"created": datetime(2000, 1, 1)})
         sheet = book.add_worksheet(phrase("batch.grades", language).bare())
         heading = book.add_format({"bold": True, "bottom": 1, "bg_color": "#E9EFFC"})
         text = book.add_format({"num_format": "@"})

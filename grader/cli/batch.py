@@ -1,6 +1,7 @@
 """`grader batch`: a class in, a folder of reports out."""
 
 import errno
+import gc
 import math
 import signal
 import sys
@@ -29,7 +30,17 @@ class _Stopped(KeyboardInterrupt):
 
 @click.command("batch")
 @click.argument("source", type=Path)
-@options.exercise
+@click.option("-a", "--assignment", metavar="ASSIGNMENT", help="Mark this assignment of the course.")
+@click.option(
+    "-e",
+    "--exercise",
+    "exercises",
+    multiple=True,
+    metavar="EXERCISE",
+    help="Instead of -a: a folder, a pack or a name from `grader list`. Can be repeated. Default: each file's own.",
+)
+@click.option("--course", type=Path, metavar="FILE", help="Where -a finds the assignment. Default: ./course.yaml.")
+@click.option("--decisions", type=Path, metavar="FILE", help="A CSV file of changed scores, extensions, chosen files.")
 @click.option("-o", "--output", type=Path, metavar="DIR", help="Where to write. Default: a folder in reports/.")
 @click.option(
     "-j", "--jobs", type=click.IntRange(1, cores.MOST), metavar="N", help="Workers on this machine. Default: all cores."
@@ -37,6 +48,7 @@ class _Stopped(KeyboardInterrupt):
 @click.option("--gradebook", type=Path, metavar="FILE", help="The LMS's grade sheet, to fill in as gradebook.csv.")
 @click.option("--gradebook-column", metavar="HEADING", help="The column to fill in, where there are several.")
 @click.option("--gradebook-max", type=float, metavar="POINTS", help="Its highest grade, where the sheet states none.")
+@click.option("--replace-grades", is_flag=True, help="Also replace the grades that a person put in the gradebook.")
 @click.option("--cluster", metavar="ADDRESS", help="Grade on the workers of this Dask scheduler.")
 @options.language
 @options.python
@@ -52,8 +64,10 @@ def command(no_hints: bool, **given: Any) -> None:
     """
     started = time.monotonic()
     maximum = given["gradebook_max"]
-    if not given["gradebook"] and (given["gradebook_column"] is not None or maximum is not None):
-        raise click.UsageError("--gradebook-column and --gradebook-max need --gradebook.")
+    if not given["gradebook"] and (
+        given["gradebook_column"] is not None or maximum is not None or given["replace_grades"]
+    ):
+        raise click.UsageError("--gradebook-column, --gradebook-max and --replace-grades need --gradebook.")
     if maximum is not None and not 0 < maximum < math.inf:
         raise click.BadParameter("must be more than 0.", param_hint="--gradebook-max")
     # With a cluster, --python is a path on the workers. This sandbox then runs only the instructor's own code.
@@ -61,16 +75,20 @@ def command(no_hints: bool, **given: Any) -> None:
     cores.favour_throughput()
     # The sandbox starts first, and gets ready while the rest is imported.
     with exits.explained(given["language"]), Sandbox(python) as sandbox:
+        from grader.batch import progress
         from grader.batch.request import Request
         from grader.batch.run import run
-        from grader.batch.summary import Summary
+        from grader.batch.summary import SummaryWriter
         from grader.report import console
         from grader.report.pen import Pen
 
         request = Request(hints=not no_hints, **given)
         _stop_on_signals()
+        # What is loaded by now stays to the end. The collector need not go through it, nor a forked worker copy it.
+        gc.freeze()
         try:
-            finished = run(request, sandbox)
+            with progress.bar(request.language) as show:
+                finished = run(request, sandbox, progress=show)
         except _Stopped as stop:
             _give_up(request, 128 + stop.number, "batch.interrupted")
         except (GraderError, OSError) as error:
@@ -80,7 +98,7 @@ def command(no_hints: bool, **given: Any) -> None:
                 _give_up(request, exits.GRADER_FAILED, "batch.cannot-write", file=error.filename2 or error.filename)
             _give_up(request, exits.GRADER_FAILED, "batch.run-failed", reason=reason_of(error))
         pen = Pen(console.wants_colour(), console.width())
-        console.write(Summary(finished, request.folder, request.language, pen).text(time.monotonic() - started))
+        console.write(SummaryWriter(finished, request.language, pen).text(time.monotonic() - started))
     sys.exit(exits.OK if finished.complete else exits.GRADER_FAILED)
 
 
@@ -106,5 +124,5 @@ def _stop_on_signals() -> None:
 def _give_up(request: "Request", code: int, key: str, **fields: object) -> NoReturn:
     from grader.report import console
 
-    console.complain(Refusal(key, path=str(request.folder), **fields), request.language)
+    console.complain(Refusal(key, path=str(request.output or "reports"), **fields), request.language)
     sys.exit(code)

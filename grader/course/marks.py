@@ -1,7 +1,6 @@
 """One student's mark for one assignment."""
 
 from collections.abc import Iterable, Sequence
-from datetime import datetime
 from typing import NamedTuple, TypeVar
 
 from msgspec.structs import replace
@@ -30,6 +29,16 @@ def mark(assignment: Assignment, attempts: Iterable[Attempt], decisions: Iterabl
     return _with_teachers_word(total, [each for each in decided if each.exercise is None])
 
 
+def in_the_running(assignment: Assignment, attempts: Iterable[Attempt], decisions: Iterable[Decision]) -> list[Attempt]:
+    """The attempts that can count, whatever they score. The mark does not need the others to be graded."""
+    ordered, decided = sorted(attempts, key=_age), list(decisions)
+    running = []
+    for name in assignment.exercises:
+        rounds = _rounds(assignment, name, [each for each in ordered if each.exercise == name], decided)
+        running += [option.attempt for option in _running(assignment, rounds, _chosen(name, rounds, decided))]
+    return running
+
+
 def _age(attempt: Attempt) -> tuple[float, int, str]:
     """An attempt without a time, such as a file that came by mail, is taken for the newest."""
     return attempt.time.timestamp() if attempt.time else float("inf"), attempt.number, attempt.id
@@ -50,59 +59,67 @@ class _Option(NamedTuple):
 def _exercise_mark(
     assignment: Assignment, exercise: str, attempts: Sequence[Attempt], decisions: Sequence[Decision]
 ) -> ExerciseMark:
-    own = [each for each in decisions if each.exercise == exercise]
     dues = deadlines(assignment, exercise, decisions)
-    accepts_late = any(each.accept_late for each in decisions if each.exercise in (None, exercise))
-    # One list for each deadline that the student has had. The last is the one that holds.
-    rounds = [_options(assignment, attempts, due) for due in dues]
-    if accepts_late or not dues:
-        rounds.append([_Option(attempt, Lateness()) for attempt in attempts])
+    rounds = _rounds(assignment, exercise, attempts, decisions)
     found = ExerciseMark(
         state="missing",
         maximum=assignment.exercises[exercise],
         extension=dues[-1] if len(dues) > 1 else None,
         too_late=tuple(option.attempt.id for option in rounds[-1] if not option.lateness.counts),
     )
-    ids = {attempt.id for attempt in attempts}
-    chosen = next((each.attempt for each in reversed(own) if each.attempt in ids), None)
-    if chosen is not None:
-        rounds = [[option for option in rounds[-1] if option.attempt.id == chosen]]
-    if counting := _counting(assignment, rounds):
-        (attempt, late), choice = counting
+    chosen = _chosen(exercise, rounds, decisions)
+    if running := _running(assignment, rounds, chosen):
+        best = max(reversed(running), key=_Option.rank)
+        attempt, accepts_late = best.attempt, 0 < len(dues) < len(rounds)
         earned = None if attempt.share is None else _within(attempt.share, 1.0) * found.maximum
         found = replace(
             found,
             state="not-graded" if earned is None else "marked",
             earned=earned,
-            points=None if earned is None else earned * (1 - late.penalty),
+            points=None if earned is None else earned * (1 - best.lateness.penalty),
             attempt=attempt.id,
-            choice="chosen" if chosen is not None else choice,
-            lateness=late,
+            choice="chosen" if chosen else _choice(assignment, len(attempts), is_last=best is running[-1]),
+            lateness=best.lateness,
             undated=bool(dues) and attempt.time is None and not accepts_late,
-            accepted=accepts_late and bool(dues) and lateness(assignment, attempt.time, dues[-1]).days > 0,
+            accepted=accepts_late and lateness(assignment, attempt.time, dues[-1]).days > 0,
         )
     elif attempts:
-        found = replace(found, state="too-late", lateness=rounds[-1][0].lateness)
-    return _with_teachers_word(found, own)
+        found = replace(found, state="too-late", lateness=(chosen or rounds[-1][0]).lateness)
+    return _with_teachers_word(found, [each for each in decisions if each.exercise == exercise])
 
 
-def _options(assignment: Assignment, attempts: Sequence[Attempt], due: datetime) -> list[_Option]:
-    return [_Option(attempt, lateness(assignment, attempt.time, due)) for attempt in attempts]
+def _rounds(
+    assignment: Assignment, exercise: str, attempts: Sequence[Attempt], decisions: Sequence[Decision]
+) -> list[list[_Option]]:
+    """The attempts under each deadline that the student has had. The last is the one that holds."""
+    dues = deadlines(assignment, exercise, decisions)
+    rounds = [[_Option(attempt, lateness(assignment, attempt.time, due)) for attempt in attempts] for due in dues]
+    if not dues or any(each.accept_late for each in decisions if each.exercise in (None, exercise)):
+        rounds.append([_Option(attempt, Lateness()) for attempt in attempts])
+    return rounds
 
 
-def _counting(assignment: Assignment, rounds: Sequence[Sequence[_Option]]) -> tuple[_Option, Choice] | None:
-    in_time = [option for option in rounds[-1] if option.lateness.counts]
-    if not in_time:
-        return None
-    if len(rounds[-1]) == 1:
-        return in_time[0], "only"
-    if assignment.counts == "best":
-        return max(reversed(in_time), key=_Option.rank), "best"
+def _chosen(exercise: str, rounds: list[list[_Option]], decisions: Sequence[Decision]) -> _Option | None:
+    options = {option.attempt.id: option for option in rounds[-1]}
+    ids = (each.attempt for each in reversed(decisions) if each.exercise == exercise)
+    return next((options[id] for id in ids if id in options), None)
+
+
+def _running(assignment: Assignment, rounds: list[list[_Option]], chosen: _Option | None) -> list[_Option]:
+    """Those of which the best counts, oldest first."""
+    in_time = [option for option in ([chosen] if chosen else rounds[-1]) if option.lateness.counts]
+    if chosen or assignment.counts == "best":
+        return in_time
     # An extension lets in later attempts, and the last of those may be worse than the one that counted before. A favour
     # must not cost points, so the attempt that was last under an earlier deadline stays in the running.
     lasts = {next((each.attempt.id for each in reversed(options) if each.lateness.counts), None) for options in rounds}
-    best = max((option for option in reversed(in_time) if option.attempt.id in lasts), key=_Option.rank)
-    return best, "last" if best is in_time[-1] else "before-extension"
+    return [option for option in in_time if option.attempt.id in lasts]
+
+
+def _choice(assignment: Assignment, attempts: int, *, is_last: bool) -> Choice:
+    if attempts == 1:
+        return "only"
+    return "best" if assignment.counts == "best" else "last" if is_last else "before-extension"
 
 
 def _with_teachers_word(found: AnyMark, decisions: Sequence[Decision]) -> AnyMark:

@@ -38,6 +38,7 @@ class CourseFile(Data, frozen=True):
     course: Course
     exercises: dict[str, Path]
     """Where each exercise of the assignments lies, for `catalogue.load`."""
+    folder: Path
 
 
 def read_course(path: Path = DEFAULT_PATH, *, only: str | None = None) -> CourseFile:
@@ -70,7 +71,7 @@ def read_course(path: Path = DEFAULT_PATH, *, only: str | None = None) -> Course
             raise Refusal("course.unknown-assignment", name=only, path=str(path), known=list(assignments))
         assignments = {only: assignments[only]}
     title = _words(written.title or path.absolute().parent.name)
-    return CourseFile(Course(title, assignments, reader.zone.key), reader.paths)
+    return CourseFile(Course(title, assignments, reader.zone.key), reader.paths, path.parent)
 
 
 def _text(path: Path) -> str:

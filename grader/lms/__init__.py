@@ -1,11 +1,11 @@
 """Downloads from a learning platform in, gradebooks and feedback zips out.
 
-    download.read_download(path, *, exercises=(), exclude=()) -> Download      a context manager
-    gradebook.read_gradebook(path, *, column=None, maximum=None, titles=()) -> Gradebook
-    gradebook.read_by_exercise(path, exercises, ...) -> dict[str, Gradebook]
-    gradebook.fill(gradebook, download, marks, onto=None) -> Filled
-    feedback.takes_feedback(download) -> bool
-    feedback.write_feedback(stream, reports) -> int
+    download.read_download(path) -> Download      a context manager; the types are in `types`
+    gradebook.read_gradebook(path) -> Gradebook   `matching` pairs its rows with the download's students
+    columns                                       which column gets the grades, and on which scale
+    filling.filled(gradebook, changes) -> bytes
+    feedback.write_feedback(stream, reports)
+    export.write_export(stream, ...)              the grader's own kind of download
 
-The types are in `types`. This room has no prose: a `Refusal` or a `Reason` is a key in `report/phrases/lms.toml`.
+This room has no prose: a `Refusal` or a `Reason` is a key in `report/phrases/lms.toml`.
 """

@@ -16,11 +16,14 @@ class Owner(Data, frozen=True):
     lms_id: str = ""
     username: str = ""
     email: str = ""
+    group: str = ""
     scope: tuple[str, ...] = ()
     """Owners with the same id and scope are one student."""
 
 
-class Attempt(Data, frozen=True):
+class AttemptKey(Data, frozen=True):
+    """What the files of one attempt have in common, and what orders it among the others."""
+
     track: tuple[str, ...] = ()
     """Only attempts on one track, such as an exercise in Dodona, replace each other."""
     label: str = ""
@@ -35,10 +38,12 @@ class Claim(Data, frozen=True):
     name: str
     """As the student gave it; empty where the entry only shows that the student or the attempt exists."""
     folders: tuple[str, ...] = ()
-    attempt: Attempt | None = Attempt()
+    attempt: AttemptKey | None = AttemptKey()
     """None where the platform says that nothing was handed in."""
     feedback_folder: str = ""
     remark: Reason | None = None
+    exercise: str = ""
+    """Where the layout says which exercise this file is the solution to."""
 
 
 class Layout(Struct):

@@ -1,12 +1,12 @@
 """Dodona's export: by its `info.csv`, else by the form of its paths."""
 
 import re
-from datetime import datetime
 
 from grader.lms import limits
-from grader.lms.claims import Attempt, Claim, Layout, Owner, shared_depth
+from grader.lms.claims import AttemptKey, Claim, Layout, Owner, shared_depth
+from grader.lms.dates import read_date
 from grader.lms.entry import Entry
-from grader.lms.sheet import SEPARATORS, decode, read_rows
+from grader.lms.sheet import read_sheet
 from grader.lms.spelling import tidy
 from grader.lms.vocabulary import Vocabulary, is_group
 from grader.model.errors import Refusal
@@ -32,17 +32,15 @@ def by_info(entries: list[Entry]) -> Layout | None:
 
 
 def _records(info: Entry) -> dict[tuple[str, ...], dict[str, str]]:
-    text = decode(info.peek(limits.TABLE_BYTES))[0]
-    for separator in SEPARATORS:
-        rows = ([cell.text for cell in row] for row in read_rows(text, separator))
-        try:
-            header = next(rows, [])
-            if {"filename", "id", "full_name"} <= set(header):
-                records = (dict(zip(header, row, strict=False)) for row in rows)
-                return {tuple(map(tidy, r.get("filename", "").split("/"))): r for r in records if r.get("id")}
-        except Refusal:
-            continue
-    return {}
+    try:
+        sheet = read_sheet(info.peek(limits.TABLE_BYTES), {"filename", "id", "full_name"}.issubset)
+    except Refusal:
+        return {}
+    if sheet is None:
+        return {}
+    rows = sheet.body.values()
+    records = ({heading.text: field.text for heading, field in zip(sheet.header, row, strict=False)} for row in rows)
+    return {tuple(map(tidy, r.get("filename", "").split("/"))): r for r in records if r.get("id")}
 
 
 def _claim(entry: Entry, parts: tuple[str, ...], record: dict[str, str]) -> Claim:
@@ -58,16 +56,8 @@ def _claim(entry: Entry, parts: tuple[str, ...], record: dict[str, str]) -> Clai
     attempt = None
     if entry.size or entry.problem or value("submission_id") or value("status"):
         number = int(value("submission_id")) if value("submission_id").isdecimal() else None
-        attempt = Attempt(tuple(slugs), value("submission_id"), _date(value("created_at")), number)
+        attempt = AttemptKey(tuple(slugs), value("submission_id"), read_date(value("created_at")), number)
     return Claim(entry, owner, slugs[-1] + dot + extension, (slugs[-1], *titles, *slugs[-2::-1]), attempt)
-
-
-def _date(text: str) -> datetime | None:
-    """As on the clock of the export, without its zone; submission ids keep the order when summer time ends."""
-    try:
-        return datetime.fromisoformat(text[:19])
-    except ValueError:
-        return None
 
 
 def by_paths(entries: list[Entry], vocabulary: Vocabulary, *, zipped: bool) -> Layout | None:
@@ -130,7 +120,7 @@ def _by_student(paths: list[tuple[Entry, tuple[str, ...], str]], vocabulary: Voc
 
 
 def _bare(entry: Entry, person: str, track: tuple[str, ...], folders: tuple[str, ...], number: str) -> Claim:
-    attempt = Attempt(track, number, number=int(number or 0)) if entry.size or entry.problem or number else None
+    attempt = AttemptKey(track, number, number=int(number or 0)) if entry.size or entry.problem or number else None
     return Claim(entry, Owner(person, _without_counter(person)), f"{track[-1]}.py", folders, attempt)
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from grader.lms import dodona, limits, platforms
+from grader.lms import dodona, export, limits, platforms
 from grader.lms.archives import DAMAGE, InnerZips, list_zip
 from grader.lms.claims import Layout
 from grader.lms.entry import Entry, is_other_archive, is_work, is_zip, python_name, stem
@@ -104,7 +104,8 @@ def _open_downloads(entries: list[Entry], zips: InnerZips, vocabulary: Vocabular
 
 def _sort(entries: list[Entry], vocabulary: Vocabulary, source: str, *, zipped: bool) -> Layout:
     layout = (
-        dodona.by_info(entries)
+        export.by_index(entries)
+        or dodona.by_info(entries)
         or platforms.recognise(entries, vocabulary)
         or dodona.by_paths(entries, vocabulary, zipped=zipped)
     )

@@ -3,17 +3,18 @@
 import re
 from collections.abc import Callable
 
+from grader.code.definitions import defined_names
 from grader.lms import limits
 from grader.lms.types import Reason
 from grader.model.base import Data
 from grader.model.errors import Refusal
+from grader.model.text import decode
 
 _PYTHON = re.compile(r"(\.pyw?|\.py3)+( ?\(\d+\))?(\.txt)?\s*\Z", re.I)
 _NOTEBOOK = re.compile(r"\.ipynb(\.txt|\.json)?\s*\Z", re.I)
 _ZIP = re.compile(r"\.zip\Z", re.I)
 _OTHER_ARCHIVE = re.compile(r"\.(rar|7z|tgz|zipx|tar|(tar\.)?(gz|bz2|xz|zst))\Z", re.I)
 _TEXT = re.compile(r"\.txt\Z", re.I)
-_DEFINITION = re.compile(rb"^(\xef\xbb\xbf|\xff\xfe|\xfe\xff)?(def \w+ ?\(|class \w+ ?[(:])", re.M)
 
 _CLUTTER = {
     *("__macosx", ".ds_store", "thumbs.db", "desktop.ini", ".directory", ".localized"),
@@ -83,7 +84,7 @@ def is_disguised_python(entry: Entry, name: str) -> bool:
     """A `.txt` file, or one without an extension, that defines a function or class."""
     if "." in stem(name) and not _TEXT.search(name):
         return False
-    return not name.lower().startswith("readme") and bool(_DEFINITION.search(entry.peek().replace(b"\0", b"")))
+    return not name.lower().startswith("readme") and bool(defined_names(decode(entry.peek())[0], top_level=True))
 
 
 def is_work(entry: Entry) -> bool:

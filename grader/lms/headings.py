@@ -23,6 +23,9 @@ _ROLES = {
     "maximum": "maximumgrade maximaalcijfer maximumcijfer maximumbeoordeling",
     "scale": "scale schaal",
     "changeable": "gradecanbechanged hetcijferkangewijzigdworden cijferkangewijzigdworden",
+    "status": "status",
+    "submitted": "lastmodifiedsubmission laatstgewijzigdinzending",
+    "feedback": "feedbackcomments feedbacktekstvak feedback",
     "end": "endoflineindicator regeleindeindicator eindevanregelindicator",
 }
 _ROLE_OF = {heading: role for role, headings in _ROLES.items() for heading in headings.split()}
@@ -68,6 +71,8 @@ def read_headings(cells: list[str]) -> Headings | None:
         return Headings(
             "moodle", roles, [Column(i, cell, cell, takes_points="scale" not in roles) for i, cell in grades]
         )
+    # Elsewhere, these can be the names of assignments.
+    free = sorted([*free, *((roles[role], cells[roles.pop(role)]) for role in ("status", "feedback") if role in roles)])
     if "id" in roles and ("name" in roles or {"last", "section"} <= roles.keys()):
         return Headings("canvas", roles, _canvas(free, roles))
     if not roles.keys() & {"username", "number"}:

@@ -26,6 +26,13 @@ class Person(Data, frozen=True):
     username: str = ""
     email: str = ""
     group: str = ""
+    """In Moodle, the group that hands in together."""
+    section: str = ""
+
+    @property
+    def key(self) -> str:
+        """The same in each download of this gradebook."""
+        return self.lms_id or self.username or self.number or self.email or self.name
 
     @property
     def label(self) -> str:
@@ -35,6 +42,8 @@ class Person(Data, frozen=True):
 class Matches(Struct):
     rows: dict[int, Student] = field(default_factory=dict)
     """By line. A group has several."""
+    members: set[int] = field(default_factory=set)
+    """The lines that are matched through their group."""
     student_problems: dict[str, Reason] = field(default_factory=dict)
     row_problems: dict[int, Reason] = field(default_factory=dict)
 
@@ -65,6 +74,8 @@ def match(people: Sequence[Person], platform: Platform, download: Download) -> M
         if len(students) == 1 and (by_id or line not in matches.row_problems):
             matches.rows[line] = students[0]
             matches.row_problems.pop(line, None)
+            if line in index.get(("group", _group_key(students[0].name)), ()):
+                matches.members.add(line)
         else:
             matches.row_problems[line] = Reason("lms.row-in-doubt")
         ids = [student.id for _, student in rivals[:10]]
@@ -76,13 +87,23 @@ def match(people: Sequence[Person], platform: Platform, download: Download) -> M
 
 def _keys(person: Person, platform: Platform) -> Iterator[Key]:
     yield "lms", person.lms_id
-    yield "group", squeezed(person.group)
+    yield "group", _group_key(person.group)
     # Moodle's participant number is valid for one assignment, and means nothing in a file's name.
     for code in (person.number, person.username, person.email, person.lms_id if platform == "canvas" else ""):
         yield "code", code.casefold()
-    last, comma, first = person.name.partition(",")
-    for name in (f"{first} {last}", person.name) if comma else (person.name, *_turned(person.name)):
-        yield from _name_keys(name)
+    for name in name_orders(person.name):
+        yield from name_keys(name)
+
+
+def _group_key(name: str) -> str:
+    """Without the signs that Moodle leaves out of a folder's name. `Groep 1.1` is not `Groep 11`."""
+    return " ".join(re.sub(r"""[&<>"`|':\\/*?]""", "", name).replace("_", " ").casefold().split()).strip(".")
+
+
+def name_orders(name: str) -> list[str]:
+    """The ways in which a list may spell one full name."""
+    last, comma, first = name.partition(",")
+    return [f"{first} {last}", name] if comma else [name, *_turned(name)]
 
 
 def _turned(name: str) -> list[str]:
@@ -91,7 +112,8 @@ def _turned(name: str) -> list[str]:
     return [" ".join([*names[start:], *names[:start]]) for start in range(1, min(len(names), 6))]
 
 
-def _name_keys(name: str) -> list[Key]:
+def name_keys(name: str) -> list[Key]:
+    """The strictest first."""
     return [("name", re.sub(r"[\W_]+", "", tidy(name).casefold())), ("unaccented", squeezed(name))]
 
 
@@ -103,21 +125,22 @@ def _candidates(
     def rows(*keys: Key) -> list[Person]:
         return list({line: person for key in keys for line, person in index.get(key, {}).items()}.values())
 
+    # The group comes first, because its number can be someone's participant number.
+    if source == platform == "moodle" and (members := rows(("group", _group_key(student.name)))):
+        return members, False, None
     by_name = False
     if source == platform and platform in ("moodle", "canvas") and student.lms_id:
         found = rows(("lms", student.lms_id))
-        if platform == "moodle" and not any(_agree(student.name, person.name) for person in found):
-            # A group's number can be another student's participant number.
-            if members := rows(("group", squeezed(student.name))):
-                return members, False, None
-            if found:
-                return [], False, Reason("lms.other-name", {"line": found[0].line, "name": found[0].label})
+        if platform == "moodle" and found and not any(_agree(student.name, person.name) for person in found):
+            return [], False, Reason("lms.other-name", {"line": found[0].line, "name": found[0].label})
     else:
-        codes = (student.username, student.email) if student.lms_id else (student.id, student.name)
+        # The site's ids come from a roster, so they are likely to be the student numbers.
+        is_number = source == "site" or not student.lms_id
+        codes = (student.username, student.email, *((student.id, student.name) if is_number else ()))
         found = rows(*(("code", code.casefold()) for code in codes))
         if not found and not (source == platform == "blackboard" and student.lms_id):
             by_name = True
-            found = next(filter(None, map(rows, _name_keys(student.name))), [])
+            found = next(filter(None, map(rows, name_keys(student.name))), [])
             found = [person for person in found if not (student.email and person.email)]
     lines = sorted(person.line for person in found)[:10]
     return found, by_name, Reason("lms.several-rows", {"lines": lines}) if len(found) > 1 else None

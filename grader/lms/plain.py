@@ -9,13 +9,16 @@ import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
+from msgspec.structs import replace
+
+from grader.code.definitions import defined_names
 from grader.lms.claims import Claim, Layout, Owner, below
 from grader.lms.entry import Entry, is_work, python_name, stem
 from grader.lms.spelling import words
 from grader.lms.vocabulary import Vocabulary, is_group, is_support, may_be_a_class
+from grader.model.text import decode
 
 _MOST_FILES_OF_ONE = 20
-_DEFINITION = re.compile(r"^(?: *\")?(?:def|class)[ \t]+(\w+)", re.M)
 _IMPORT = re.compile(r"^[ \t\"]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+([\w., ]*)", re.M)
 
 
@@ -24,6 +27,7 @@ def sort_plainly(entries: list[Entry], vocabulary: Vocabulary, source: str, besi
     sorter = _Sorter(entries, vocabulary, source)
     if not beside:
         sorter.unwrap(entries, 0)
+        _join_by_name(sorter.layout, vocabulary)
         return sorter.layout
     theirs = {entry.parts[:end] for entry in beside for end in range(len(entry.parts))}
     by_folder = defaultdict(list)
@@ -33,6 +37,23 @@ def sort_plainly(entries: list[Entry], vocabulary: Vocabulary, source: str, besi
     for folder, inside in by_folder.items():
         sorter.divide(inside, len(folder), ())
     return sorter.layout
+
+
+def _join_by_name(layout: Layout, vocabulary: Vocabulary) -> None:
+    """Where a class names its files like `jan_ducci.py` and `jan_polka.py`, those two are one student's: `jan`."""
+    names = {claim.owner: name for claim in layout.claims if (name := vocabulary.owner(claim.owner.name))}
+    exercises: dict[tuple[tuple[str, ...], ...], set[str]] = defaultdict(set)
+    spellings: dict[tuple[str, ...], str] = {}
+    for owner, name in names.items():
+        exercises[owner.scope, tuple(words(name))].add(vocabulary.mentioned(owner.name))
+        spellings.setdefault(tuple(words(name)), name)
+    if any(len(own) > 1 for own in exercises.values()):
+        for index, claim in enumerate(layout.claims):
+            if claim.owner in names:
+                name = spellings[tuple(words(names[claim.owner]))]
+                # The scope keeps them apart from a `jan.py` or a folder `jan`, which may be another Jan's.
+                owner = replace(claim.owner, id=name, name=name, scope=(*claim.owner.scope, "joined"))
+                layout.claims[index] = replace(claim, owner=owner, folders=(*claim.folders, claim.owner.name))
 
 
 class _Sorter:
@@ -65,7 +86,7 @@ class _Sorter:
             if name in sections:
                 self.divide(inside, depth + 1, (*scope, name) if may_be_a_class(name) else scope)
             else:
-                owner = Owner(name, name, scope=scope)
+                owner = Owner(name, name, group=" ".join(scope), scope=scope)
                 self.layout.claims += [Claim(entry, owner, *below(entry, depth)) for entry in inside]
         # `jan.py` is "jan" before `jan.ipynb` is.
         for entry in sorted(loose, key=lambda entry: not entry.parts[-1].endswith(".py")):
@@ -74,6 +95,7 @@ class _Sorter:
                 continue
             file, name = entry.parts[-1], stem(entry.parts[-1])
             owner = Owner(file, name, scope=(*scope, entry.path)) if name in taken else Owner(name, name, scope=scope)
+            owner = replace(owner, group=" ".join(scope))
             taken.add(name)
             self.layout.claims.append(Claim(entry, owner, file, entry.parts[-2::-1]))
 
@@ -188,11 +210,11 @@ def _children(entries: list[Entry], depth: int) -> tuple[list[Entry], dict[str, 
 
 
 def _text(entry: Entry) -> str:
-    return entry.peek().replace(b"\0", b"").decode("utf-8-sig", "ignore") if python_name(entry.parts[-1]) else ""
+    return decode(entry.peek())[0] if python_name(entry.parts[-1]) else ""
 
 
 def _defined(entry: Entry) -> set[str]:
-    return set(_DEFINITION.findall(_text(entry))) - {"main"}
+    return set(defined_names(_text(entry), top_level=True)) - {"main"}
 
 
 def _most_shared(sets: Iterable[set[str]]) -> int:

@@ -1,5 +1,6 @@
 """The downloads of Moodle, Canvas, Brightspace and Blackboard, which put the owner in a file's or folder's name."""
 
+import html
 import os
 import re
 from collections import defaultdict
@@ -7,19 +8,21 @@ from collections.abc import Callable
 from datetime import datetime
 from itertools import pairwise
 
-from grader.lms.claims import Attempt, Claim, Layout, Owner, below, shared_depth
-from grader.lms.dates import read_date
+from grader.lms.claims import AttemptKey, Claim, Layout, Owner, below, shared_depth
+from grader.lms.dates import has_half_day, read_date
 from grader.lms.entry import Entry, is_work, stem
-from grader.lms.sheet import decode
 from grader.lms.spelling import tidy
 from grader.lms.types import Reason
 from grader.lms.vocabulary import Vocabulary
+from grader.model.text import decode
 
 _MOODLE = re.compile(r"(?P<name>.*?)_(?:(?P<id>\d*)_)?assignsubmission_(?P<plugin>[a-z]+)(?:_(?P<file>.*)|\.zip)?")
 _CANVAS = re.compile(
     r"(?:(?P<late_anon>LATE_|late_)?anon_(?P<anon>[A-Za-z0-9]{5})|(?P<name>.*?)(?P<late>_LATE|_late)?_(?P<id>[1-9]\d*))"
     r"_(?:(?P<attachment>[1-9]\d*)_(?P<file>.+)|(?P<typed>text|link)\.html)"
 )
+# What Canvas adds to a file's name once `-1` to `-7` are taken.
+_UUID = re.compile(r"(?<=.)-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}(?=\.|$)", re.I)
 _BRIGHTSPACE = re.compile(r"(?P<id>\d+)-\d+ - (?P<rest>.+- .+)")
 _BLACKBOARD = re.compile(
     r"(?P<head>.+?)_(?:attempt|poging|tentative|versuch)_(?P<date>\d{4}(?:-\d\d){5})(?:_(?P<file>.+)|(?P<info>\.txt))?",
@@ -57,6 +60,10 @@ def recognise(entries: list[Entry], vocabulary: Vocabulary) -> Layout | None:
     return None
 
 
+def names_an_owner(entry: Entry) -> bool:
+    return any(_find(pattern, entry) for pattern in (_MOODLE, _BLACKBOARD, _BRIGHTSPACE))
+
+
 def _find(pattern: re.Pattern[str], entry: Entry) -> Hit | None:
     for depth, part in enumerate(entry.parts):
         if found := pattern.fullmatch(part):
@@ -68,8 +75,10 @@ def _moodle(hits: list[Hit]) -> Layout:
     layout = Layout("moodle")
     for entry, depth, found in hits:
         name, number = found["name"].replace("_", " ").strip(), found["id"] or ""
+        # Moodle writes a group's name as HTML, and then drops each `&` from it.
+        shown = re.sub("(amp|lt|gt);", lambda entity: html.unescape(f"&{entity[0]}"), name)
         # A group's number can be someone's participant number in another download, so the name counts too.
-        owner = Owner(number or name or found[0], name or number or found[0], lms_id=number, scope=(name,))
+        owner = Owner(number or shown or found[0], shown or number or found[0], lms_id=number, scope=(name,))
         ending = "_" if found[0].endswith("_") else ""
         feedback = f"{name}_{number}_assignsubmission_file{ending}" if number else ""
         remark = Reason("lms.typed-in") if found["plugin"] == "onlinetext" else None
@@ -87,10 +96,10 @@ def _canvas(hits: list[Hit], vocabulary: Vocabulary) -> Layout:
         return layout
     versions = defaultdict(set)
     for _, user, file in named:
-        versions[user, _without_counter(file or "")].add(file)
+        versions[user, _without_counter(_UUID.sub("", file or ""))].add(file)
     for entry, depth, found in hits:
         user = found["id"] or found["anon"]
-        file = found["file"] or f"{found['typed']}.html"
+        file = _UUID.sub("", found["file"] or f"{found['typed']}.html")
         bare = _without_counter(file)
         # `oef-1.py` beside `oef-2.py` are two exercises; `ducci-1.py` beside `ducci-2.py` are two versions.
         siblings = versions[user, bare]
@@ -104,7 +113,7 @@ def _canvas(hits: list[Hit], vocabulary: Vocabulary) -> Layout:
                 entry,
                 Owner(user, found["name"] or user, lms_id=found["id"] or ""),
                 *below(entry, depth, file),
-                Attempt((*entry.parts[:depth], file), number, number=int(number)),
+                AttemptKey((*entry.parts[:depth], file), number, number=int(number)),
                 remark=Reason("lms.typed-in") if found["typed"] else late,
             )
         )
@@ -127,13 +136,13 @@ def _brightspace(hits: list[Hit]) -> Layout:
         if end + 1 < len(pieces) and re.fullmatch(r"[\d:_. ]+([AP]M)?", pieces[end + 1]):
             end += 2
         written = "".join(pieces[at:end])
-        date = read_date(written)
+        date = read_date(written, day_first=not has_half_day(written))
         layout.claims.append(
             Claim(
                 entry,
                 Owner(found["id"], "".join(pieces[: at - 1]).strip() or found["id"], lms_id=found["id"]),
                 *below(entry, depth, "".join(pieces[end + 1 :])),
-                Attempt((*entry.parts[:depth], found[0].split(" ")[0]), written, date),
+                AttemptKey((*entry.parts[:depth], found[0].split(" ")[0]), written, date),
                 feedback_folder=found[0][: found.start("rest")] + "".join(pieces[:end]),
                 remark=None if date else Reason("lms.date-unreadable", {"date": written}),
             )
@@ -177,7 +186,7 @@ def _blackboard(hits: list[Hit]) -> Layout:
                 Owner(username, name or username, lms_id=username, username=username),
                 "" if found["info"] else file,
                 (*folders, title),
-                Attempt((*entry.parts[:depth], title), found["date"], _timestamp(found["date"])),
+                AttemptKey((*entry.parts[:depth], title), found["date"], _timestamp(found["date"])),
                 remark=None if (head, found["date"]) in with_files else Reason("lms.without-files"),
             )
         )

@@ -1,27 +1,25 @@
-"""CSV that remembers where each cell lies, so that one can be replaced and every other byte stays.
+"""CSV that remembers where each field lies, so that one can be replaced and every other byte stays.
 
-The `csv` module cannot do that: it forgets which cells were quoted, and how lines ended.
+The `csv` module cannot do that: it forgets which fields were quoted, and how lines ended.
 """
 
-import codecs
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from itertools import islice
+from pathlib import Path
 from typing import NamedTuple
 
+from grader.lms import limits
+from grader.lms.folders import name_on_disk
+from grader.model.base import Data
 from grader.model.errors import Refusal
+from grader.model.text import decode
 
-SEPARATORS = ",;\t|"
-
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF8, "utf-8"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-)
+_SEPARATORS = ",;\t|"
+_ROWS_ABOVE_HEADER = 20
 
 
-class Cell(NamedTuple):
+class Field(NamedTuple):
     text: str
     """Without its quotes and outer spaces."""
     start: int
@@ -29,45 +27,66 @@ class Cell(NamedTuple):
     quoted: bool
 
 
-class Encoding(NamedTuple):
-    mark: bytes
-    name: str
+class Sheet(Data, frozen=True):
+    text: str
+    """With its byte order mark and its own line ends, so that encoding it gives the file again."""
+    encoding: str
+    separator: str
+    header: list[Field]
+    body: dict[int, list[Field]]
+    """The rows below the header, by their number in a spreadsheet."""
 
-    def encode(self, text: str) -> bytes:
-        return self.mark + text.encode(self.name, _errors(self.name))
 
-
-def decode(content: bytes) -> tuple[str, Encoding]:
-    """Encoding the text gives the same bytes again, even those that mean nothing."""
-    mark, name = next(((mark, name) for mark, name in _MARKS if content.startswith(mark)), (b"", ""))
-    head = content[:200]
-    if not name and 4 * head.count(0) > len(head):
-        name = "utf-16-le" if head[1::2].count(0) > head[::2].count(0) else "utf-16-be"
+def read_file(path: Path) -> bytes:
+    """Raises Refusal for what cannot be a CSV file."""
+    shown = name_on_disk(str(path))
     try:
-        if name:
-            return content[len(mark) :].decode(name, _errors(name)), Encoding(mark, name)
-        return content.decode(), Encoding(b"", "utf-8")
-    except UnicodeDecodeError:
-        return content.decode("cp1252", "surrogateescape"), Encoding(b"", "cp1252")
+        with path.open("rb") as file:
+            content = file.read(limits.TABLE_BYTES + 1)
+    except FileNotFoundError as error:
+        raise Refusal("lms.sheet-missing", path=shown) from error
+    except OSError as error:
+        raise Refusal("lms.cannot-read", path=shown, reason=error.strerror) from error
+    if len(content) > limits.TABLE_BYTES:
+        raise Refusal("lms.sheet-too-large", path=shown, limit=limits.TABLE_BYTES // limits.MB)
+    if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        raise Refusal("lms.sheet-not-csv", path=shown)
+    return content
 
 
-def _errors(name: str) -> str:
-    return "surrogatepass" if name.startswith(("utf-16", "utf-32")) else "surrogateescape"
+def read_sheet(content: bytes, is_header: Callable[[list[str]], object], name: str = "") -> Sheet | None:
+    """None if no row near the top is a header. Raises Refusal, with this `name`, at a quote that is never closed."""
+    encoding = decode(content)[1]
+    text = content.decode(encoding, "surrogateescape")
+    for separator in _SEPARATORS:
+        try:
+            top = islice(_rows(text[: limits.MB], separator, name), _ROWS_ABOVE_HEADER + 1)
+            above = next((n for n, fields in enumerate(top) if is_header([field.text for field in fields])), None)
+        except Refusal:
+            continue  # With the wrong separator, quotes do not pair up.
+        if above is not None:
+            header, *body = islice(_rows(text, separator, name), above, None)
+            return Sheet(text, encoding, separator, header, dict(enumerate(body, above + 2)))
+    return None
 
 
-def read_rows(text: str, separator: str) -> Iterator[list[Cell]]:
-    """Raises Refusal at a quote that is never closed."""
+def text_at(fields: list[Field], index: int | None) -> str:
+    """A row may stop short of a column."""
+    return fields[index].text if index is not None and index < len(fields) else ""
+
+
+def _rows(text: str, separator: str, name: str) -> Iterator[list[Field]]:
     sep = re.escape(separator)
-    cell = re.compile(rf'( *+"((?:[^"]++|"")*+)" *+|(?! *")[^{sep}\r\n]*+)({sep}|\r*\n|\r|\Z)')
-    position, number = 0, 1
-    row: list[Cell] = []
+    field = re.compile(rf'( *+"((?:[^"]++|"")*+)" *+|(?! *")[^{sep}\r\n]*+)({sep}|\r*\n|\r|\Z)')
+    position, number = len(text) - len(text.lstrip("\ufeff")), 1
+    row: list[Field] = []
     while position < len(text) or row:
-        found = cell.match(text, position)
+        found = field.match(text, position)
         if not found:
-            raise Refusal("lms.gradebook-quote", line=number)
+            raise Refusal("lms.sheet-quote", path=name, line=number)
         quoted = found[2] is not None
         value = found[2].replace('""', '"') if quoted else found[1]
-        row.append(Cell(value.strip(), position, found.end(1), quoted))
+        row.append(Field(value.replace("\x1a", "").strip(), position, found.end(1), quoted))
         position = found.end()
         if found[3] != separator:
             yield row

@@ -6,6 +6,11 @@ import unicodedata
 
 from grader.lms import limits
 
+WORD = re.compile(r"[^\W\d_]+|\d+")
+
+_UNSAFE = re.compile(r"[^\w ()',.@+-]+")
+_DEVICE = re.compile(r"(con|prn|aux|nul|(com|lpt)[\d¹²³]) *(\.|$)", re.I)
+_MOST_BYTES = 80
 _USUAL_ACCENTS = "éëèêïîíöôóüûúçáàâäñ"
 
 
@@ -43,10 +48,21 @@ def tidy(name: str) -> str:
     return name
 
 
+def safe_name(text: str) -> str:
+    """A name for a file or folder that every system takes."""
+    name = _UNSAFE.sub("_", unicodedata.normalize("NFC", text))
+    name = name.encode()[:_MOST_BYTES].decode(errors="ignore").strip(" .").lstrip("-. ") or "_"
+    return f"_{name}" if _DEVICE.match(name) else name
+
+
+def unaccented(text: str) -> str:
+    """In lower case, too."""
+    return "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c))
+
+
 def words(text: str) -> list[str]:
     """In lower case and without accents; a number is a word of its own."""
-    bare = "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c))
-    return re.findall(r"[^\W\d_]+|\d+", bare)
+    return WORD.findall(unaccented(text))
 
 
 def squeezed(text: str) -> str:

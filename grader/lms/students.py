@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from grader.lms import limits
 from grader.lms.archives import InnerZips
-from grader.lms.claims import Attempt, Claim, Owner
+from grader.lms.claims import AttemptKey, Claim, Owner
 from grader.lms.entry import Entry, is_disguised_python, is_other_archive, is_zip, python_name, stem
 from grader.lms.spelling import words
 from grader.lms.types import File, Reason, Skipped, Student
@@ -40,8 +40,9 @@ def not_python(entry: Entry) -> Skipped:
     return Skipped(entry.path, Reason("lms.empty-folder" if entry.hollow else "lms.not-python"))
 
 
-def _student(owner: Owner, claims: list[Claim], zips: InnerZips, vocabulary: Vocabulary, source: str) -> Student:
-    tracks: dict[tuple[str, ...], dict[Attempt, list[Claim]]] = defaultdict(lambda: defaultdict(list))
+def _by_age(claims: list[Claim]) -> tuple[list[Claim], list[list[Claim]], list[Skipped]]:
+    """Those of the latest attempt on each track, those of each other attempt (newest first), and the rest."""
+    tracks: dict[tuple[str, ...], dict[AttemptKey, list[Claim]]] = defaultdict(lambda: defaultdict(list))
     skipped = []
     for claim in claims:
         if claim.attempt:
@@ -49,20 +50,30 @@ def _student(owner: Owner, claims: list[Claim], zips: InnerZips, vocabulary: Voc
         else:
             skipped.append(Skipped(claim.entry.path, Reason("lms.placeholder")))
     latest: list[Claim] = []
-    older: list[tuple[Attempt, list[Claim]]] = []
+    older: dict[AttemptKey, list[Claim]] = {}
     for attempts in tracks.values():
         if len(attempts) > 1 and any(attempt.date is None and attempt.number is None for attempt in attempts):
             reason = Reason("lms.attempts-undated", {"dates": sorted(attempt.label for attempt in attempts)})
             skipped += [Skipped(c.entry.path, reason, refused=True) for own in attempts.values() for c in own if c.name]
-            continue
-        *before, last = sorted(attempts, key=_age)
-        latest += attempts[last]
-        older += [(attempt, attempts[attempt]) for attempt in before]
+        else:
+            latest += attempts.pop(max(attempts, key=_age))
+            older |= attempts
+    return latest, [older[attempt] for attempt in sorted(older, key=_age, reverse=True)], skipped
 
+
+def _count_attempts(claims: list[Claim]) -> int:
+    if not any(claim.name for claim in claims):
+        return 0
+    keys = {claim.attempt for claim in claims if claim.attempt}
+    return max(Counter(key.track for key in keys).values(), default=0)
+
+
+def _student(owner: Owner, claims: list[Claim], zips: InnerZips, vocabulary: Vocabulary, source: str) -> Student:
+    latest, older, skipped = _by_age(claims)
     current = _Contents(latest, zips, vocabulary, source)
     skipped += current.skipped
     earlier: list[File] = []
-    for _, own in sorted(older, key=lambda pair: _age(pair[0]), reverse=True):
+    for own in older:
         contents = _Contents(own, zips, vocabulary, source)
         earlier += contents.files
         # What is wrong with an attempt that does not count stands in the way of nothing.
@@ -81,7 +92,7 @@ def _student(owner: Owner, claims: list[Claim], zips: InnerZips, vocabulary: Voc
         owner.name,
         files=tuple(current.files),
         earlier=tuple(earlier),
-        attempts=max(map(len, tracks.values()), default=0) if any(claim.name for claim in claims) else 0,
+        attempts=_count_attempts(claims),
         skipped=tuple(sorted(skipped, key=lambda item: item.path)),
         absent=absent,
         remarks=tuple(remarks.values()),
@@ -89,11 +100,14 @@ def _student(owner: Owner, claims: list[Claim], zips: InnerZips, vocabulary: Voc
         username=owner.username,
         email=owner.email,
         feedback_folder=next((claim.feedback_folder for claim in (*latest, *claims) if claim.feedback_folder), ""),
+        date=max((claim.attempt for claim in latest if claim.attempt), key=_age, default=AttemptKey()).date,
+        group=owner.group,
+        other=tuple(current.other),
     )
 
 
-def _age(attempt: Attempt) -> tuple[int, datetime, str]:
-    return attempt.number or 0, attempt.date or datetime.min, attempt.label
+def _age(attempt: AttemptKey) -> tuple[int, datetime, str]:
+    return attempt.number or 0, (attempt.date or datetime.min).replace(tzinfo=None), attempt.label
 
 
 class _Contents:
@@ -105,15 +119,19 @@ class _Contents:
         self._zips_left, self._zip_bytes_left = limits.ATTEMPT_ZIPS, limits.ATTEMPT_ZIP_BYTES
         self._python: list[Claim] = []
         self._other: list[Claim] = []
+        self._source = source
+        self.other: list[File] = []
         for claim in claims:
             if claim.name:
                 self._add(claim, 0)
         self._unmask(vocabulary)
         self._limit()
-        self.files = [
-            File(c.entry.path, c.name, (*c.folders, source), c.attempt.date if c.attempt else None, c.entry.load)
-            for c in sorted(self._python, key=lambda claim: claim.entry.path)
-        ]
+        self.files = [self._file(claim) for claim in sorted(self._python, key=lambda claim: claim.entry.path)]
+
+    def _file(self, claim: Claim) -> File:
+        entry, key = claim.entry, claim.attempt or AttemptKey()
+        folders = (*claim.folders, self._source)
+        return File(entry.path, claim.name, folders, key.date, entry.load, (*key.track, key.label), claim.exercise)
 
     def _add(self, claim: Claim, depth: int) -> None:
         entry, name = claim.entry, python_name(claim.name)
@@ -164,6 +182,8 @@ class _Contents:
                 self._python.append(replace(claim, name=stem(claim.name) + ".py"))
             else:
                 self.skipped.append(not_python(claim.entry))
+                if claim.entry.size <= limits.PYTHON_BYTES:
+                    self.other.append(self._file(claim))
         if more := self._other[limits.ATTEMPT_FILES :]:
             reason = Reason("lms.more-not-python", {"count": len(more) - 1})
             self.skipped.append(Skipped(more[0].entry.path, reason) if len(more) > 1 else not_python(more[0].entry))

@@ -9,7 +9,7 @@ from msgspec import field
 
 from grader.model.base import Data
 
-Platform = Literal["plain", "moodle", "canvas", "brightspace", "blackboard", "dodona"]
+Platform = Literal["plain", "moodle", "canvas", "brightspace", "blackboard", "dodona", "site"]
 
 
 class Reason(Data, frozen=True):
@@ -29,9 +29,13 @@ class File(Data, frozen=True):
     folders: tuple[str, ...]
     """Names that may tell the exercise, nearest first. Files with the same `folders` lie side by side."""
     date: datetime | None
-    """When the attempt was handed in, where the platform says so."""
+    """When the attempt was handed in, where the platform says so. Most do not name the zone."""
     read: Callable[[], bytes]
     """Works while the download is open, in the process that opened it. Raises Refusal for a damaged file."""
+    attempt: tuple[str, ...] = ()
+    """Equal for the files that were handed in together."""
+    exercise: str = ""
+    """The exercise that it is the solution to, where the download itself says so."""
 
 
 class Skipped(Data, frozen=True):
@@ -48,9 +52,9 @@ class Student(Data, frozen=True):
     """Unique in the download: the platform's id, else the folder's or file's name without `.py`."""
     name: str
     files: tuple[File, ...] = ()
-    """The attempt that counts: the latest (in Dodona, the latest for each exercise). Sorted by path."""
+    """The latest attempt (from Dodona or the site, the latest for each exercise). Sorted by path."""
     earlier: tuple[File, ...] = ()
-    """The files of the attempts that were set aside, newest first."""
+    """The files of the other attempts, newest first."""
     attempts: int = 1
     """How many attempts there were (in Dodona, for the exercise with the most); 0 if nothing was handed in."""
     skipped: tuple[Skipped, ...] = ()
@@ -63,6 +67,11 @@ class Student(Data, frozen=True):
     email: str = ""
     feedback_folder: str = ""
     """Where Moodle or Brightspace looks for this student's feedback."""
+    date: datetime | None = None
+    """Of the latest attempt."""
+    group: str = ""
+    other: tuple[File, ...] = ()
+    """The skipped files of the latest attempt that do not look like Python. A teacher may know better."""
 
 
 class Download(Data, frozen=True):
@@ -74,7 +83,7 @@ class Download(Data, frozen=True):
     clutter: dict[str, int] = field(default_factory=dict)
     """How often each kind of clutter was passed over, such as `{"__MACOSX": 3}`; phrase `lms.clutter`."""
     assignment: str = ""
-    """The assignment's title, where the file names hold it (Blackboard)."""
+    """The assignment's title, where the file names hold it (Blackboard), or its name (the site)."""
     resources: ExitStack = field(default_factory=ExitStack)
 
     def __enter__(self) -> Self:
@@ -82,30 +91,3 @@ class Download(Data, frozen=True):
 
     def __exit__(self, *_: object) -> None:
         self.resources.close()
-
-
-class Mark(Data, frozen=True):
-    share: float
-    """From 0 to 1, not rounded."""
-    passed: bool
-
-
-class Unmatched(Data, frozen=True):
-    """A student of the download, or a row of the gradebook. The reason does not repeat the name."""
-
-    name: str
-    reason: Reason
-    student: str | None = None
-    """The id in the download, if there is one."""
-    line: int | None = None
-    """The row in the gradebook, counted as a spreadsheet does, if there is one."""
-
-
-class Filled(Data, frozen=True):
-    content: bytes
-    written: int
-    """How many rows got a grade."""
-    students: tuple[Unmatched, ...]
-    """Students with a mark that went nowhere: no row, several rows, or a locked cell."""
-    rows: tuple[Unmatched, ...]
-    """Rows that were left as they were: no submission, not graded, or ambiguous."""

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from grader.lms.spelling import words
+from grader.lms.spelling import WORD, words
 
 _SUPPORT = {
     *("helper", "helpers", "hulp", "hulpfuncties", "util", "utils", "tools", "functies", "functions", "lib"),
@@ -49,6 +49,25 @@ class Vocabulary:
     def exercise(self, name: str) -> str:
         """The exercise that the name stands for, or nothing."""
         return self.mentioned(name) if self.is_impersonal(name) else ""
+
+    def owner(self, name: str) -> str:
+        """`Jan Maes` for `Jan Maes - oef2 ducci`: what is left, as it is spelled, of a name with an exercise."""
+        exercise = self.mentioned(name).split()
+        spans = list(WORD.finditer(name))
+        tokens = ["".join(words(span[0])) for span in spans]
+        start = next((i for i in range(len(tokens)) if exercise and tokens[i : i + len(exercise)] == exercise), None)
+        if start is None or self.is_impersonal(name):
+            return ""
+        dropped = set(range(start, start + len(exercise)))
+        for index, token in enumerate(tokens[:-1]):
+            if token in _GENERIC and tokens[index + 1].isdigit() and len(tokens[index + 1]) <= 2:
+                dropped |= {index, index + 1}
+        pieces = [
+            name[spans[index - 1].end() if index else 0 : span.end()]
+            for index, span in enumerate(spans)
+            if index not in dropped
+        ]
+        return ("".join(pieces) + name[spans[-1].end() :]).strip(" _-.,")
 
     def is_person(self, name: str) -> bool:
         """A full name with capitals, a student number or an e-mail address."""

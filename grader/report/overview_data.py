@@ -1,10 +1,9 @@
 """A graded class, as small as it can be: what the overview and the grade tables are made from."""
 
-from collections.abc import Collection
+from datetime import datetime
 from typing import Literal
 
-from msgspec.structs import replace
-
+from grader.course.types import Assignment, Mark
 from grader.model.base import Data
 from grader.model.result import Status
 from grader.model.score import rounded
@@ -14,13 +13,20 @@ from grader.report.mistakes import Grade
 
 
 class Cell(Data, frozen=True):
+    """The attempt that counts, or else the newest."""
+
     grade: Grade
+    """In the exercise's own points, before weights, lateness and decisions."""
     path: str
     """The file, within the source."""
     report: str | None
     """Within the output folder."""
     reason: Message | None = None
     """Why it is not graded."""
+    staff_report: str | None = None
+    tie: tuple[str, ...] = ()
+    """The files that fit equally well, so that none is graded."""
+    time: datetime | None = None
 
 
 class Note(Data, frozen=True):
@@ -29,6 +35,8 @@ class Note(Data, frozen=True):
     path: str
     text: Message
     refused: bool = False
+    report: str | None = None
+    """Staff's report of an attempt that came too late."""
 
 
 class Row(Data, frozen=True):
@@ -36,8 +44,25 @@ class Row(Data, frozen=True):
     name: str
     cells: dict[str, Cell]
     """By exercise. Without those that were not handed in."""
+    mark: Mark
+    explanation: Message
+    """The mark in one line."""
+    comments: tuple[str, ...] = ()
+    """The teacher's, from the decisions."""
     notes: tuple[Note, ...] = ()
+    groups: tuple[str, ...] = ()
+    draft: bool = False
+    """Moodle says that the student never confirmed the submission."""
     has_namesake: bool = False
+
+    @property
+    def has_reasons(self) -> bool:
+        """Whether the mark is anything else than what the only or last attempts earned."""
+        mark = self.mark
+        return (mark.by_hand or mark.late or mark.undated) or any(
+            own.by_hand or own.extension or own.accepted or own.choice not in (None, "only", "last")
+            for own in mark.exercises.values()
+        )
 
     @property
     def label(self) -> str:
@@ -50,6 +75,7 @@ class Move(Data, frozen=True):
 
     name: str
     exercise: str
+    """Empty for a teacher's score for the whole assignment."""
     before: float | None
     after: float | None
 
@@ -72,10 +98,16 @@ class Upload(Data, frozen=True):
     """Whose grade went nowhere, and why."""
     rows: list[tuple[str, Message]]
     """Which rows stayed as they were, and why."""
+    kept: list[tuple[str, Message]] = []
+    """The grades in the sheet that stayed, although the mark is another."""
+    advice: list[Message] = []
+    """How to upload it, step by step."""
 
 
 class Overview(Data, frozen=True):
     source: str
+    assignment: Assignment
+    """Without `-a` it has no name."""
     suites: dict[str, Suite]
     rows: list[Row]
     notes: list[Note]
@@ -84,30 +116,41 @@ class Overview(Data, frozen=True):
     limited: bool
     upload: Upload | None = None
     feedback: bool = False
+    alerts: list[Message] = []
 
     @property
     def max_score(self) -> float:
-        return round(sum(suite.max_score for suite in self.suites.values()), 2)
-
-    def only(self, exercises: Collection[str]) -> "Overview":
-        """The class as if it had no other exercises."""
-        rows = [replace(row, cells={n: row.cells[n] for n in exercises if n in row.cells}) for row in self.rows]
-        return replace(self, suites={name: self.suites[name] for name in exercises}, rows=rows)
+        return self.assignment.maximum
 
     def passed(self, row: Row) -> bool:
+        """Whether all the code is right, whatever lateness or a decision made of the mark."""
+        if not row.cells:
+            return row.mark.is_full
         return len(row.cells) == len(self.suites) and all(cell.grade.status == "passed" for cell in row.cells.values())
 
-    def status(self, row: Row) -> Status | Literal["absent"]:
-        if self.total(row) is None:
-            return "not-graded" if row.cells else "absent"
-        return "passed" if self.passed(row) else "failed"
+    def status(self, row: Row) -> Status | Literal["absent", "too-late"]:
+        match row.mark.state:
+            case "marked":
+                return "passed" if self.passed(row) else "failed"
+            case "missing":
+                return "absent"
+            case state:
+                return state
 
     def total(self, row: Row) -> float | None:
-        """An exercise that was not handed in earns nothing. One that is not graded leaves the total open."""
-        scores = [cell.grade.score for cell in row.cells.values()]
-        if not scores or None in scores:
-            return None
-        return rounded(sum(score or 0 for score in scores), self.max_score, passed=self.passed(row))
+        return row.mark.out_of()
+
+    def attention(self) -> list[tuple[str, list[tuple[Row, Message]]]]:
+        """Whose mark a teacher should look at before signing it. Each list has the key of its heading."""
+        lists = {
+            "batch.late-heading": [row for row in self.rows if row.mark.late],
+            "batch.undated-heading": [row for row in self.rows if row.mark.undated],
+            "batch.drafts-heading": [row for row in self.rows if row.draft],
+            "batch.by-hand-heading": [
+                row for row in self.rows if any(each.by_hand for each in (row.mark, *row.mark.exercises.values()))
+            ],
+        }
+        return [(heading, [(row, row.explanation) for row in rows]) for heading, rows in lists.items() if rows]
 
     def scores(self, exercise: str) -> list[tuple[float, Grade]]:
         grades = (row.cells[exercise].grade for row in self.rows if exercise in row.cells)
@@ -120,16 +163,11 @@ class Overview(Data, frozen=True):
         mean = sum(score for score, _ in scores) / len(scores)
         return rounded(mean, self.suites[exercise].max_score, passed=passed, decimals=1)
 
-    def rare(self) -> list[str]:
-        """Exercises that few handed in. One stray file is enough to raise the maximum of everyone's total."""
-        present = [row for row in self.rows if any(cell.report for cell in row.cells.values())]
-        return [name for name in self.suites if 4 * sum(name in row.cells for row in present) < len(present)]
-
     def not_graded(self) -> list[tuple[Row, list[str], Cell]]:
-        """With the exercises for which a student has the same reason taken together."""
+        """With the exercises for which a student has the same reason taken together. A teacher's score settles it."""
         found: dict[tuple[str, str, Message | None], tuple[Row, list[str], Cell]] = {}
         for row in self.rows:
             for exercise, cell in row.cells.items():
-                if cell.grade.score is None:
+                if row.mark.state == row.mark.exercises[exercise].state == "not-graded":
                     found.setdefault((row.id, cell.path, cell.reason), (row, [], cell))[1].append(exercise)
         return list(found.values())

@@ -107,7 +107,7 @@ def test_after_a_full_disk_nothing_is_half_written(classroom):
     assert "is vol" in process.communicate(timeout=120)[1]
     assert process.returncode == 3
     classroom.assert_nothing_is_left()
-    assert sorted(os.listdir(classroom.out)) == [".grader", "students"]
+    assert sorted(os.listdir(classroom.out)) == [".grader", "staff", "students"]
     assert all(classroom.text(f"students/{report}").endswith("</html>\n") for report in classroom.reports())
     assert "ongewijzigd" in classroom.batch().stdout
     assert list(classroom.scores().values()) == [3] * 20

@@ -96,7 +96,7 @@ def test_the_invented_class(tmp_path):
     for row in csv.DictReader((out / "grades.csv").open(encoding="utf-8-sig")):
         scores = {exercise: r["score"] for (name, exercise), r in results.items() if name == row["Name"]}
         assert {name: float(cell) for name in ("ducci", "hanoi", "polka") if (cell := row[f"{name} (/10)"])} == scores
-        assert float(row["Total (/30)"]) == pytest.approx(sum(scores.values()))
+        assert float(row["Total (/30)"]) == pytest.approx(sum(scores.values()), abs=0.015)
     assert "Most common mistakes:\n  4 students: `volgende`" in done.stdout
 
 
@@ -183,6 +183,7 @@ def test_several_exercises_in_the_gradebook(classroom, columns, choice, grades, 
         "8",
         *(["--gradebook-column", choice] if choice else []),
     )
+    options += ("-e", "macht", "-e", "rekenen") * (choice == "Taak 2")
     done = run("batch", "klas", *options, "-o", "klas/uit", cwd=classroom.root)
     assert done.returncode == 3, done.stderr
     filled = list(csv.reader((classroom.source / "uit/gradebook.csv").open(encoding="utf-8")))

@@ -40,7 +40,7 @@ def plan(tmp_path, monkeypatch):
     def plan(files, exercise=None, *, folder="Jan Maes/", others=OTHER):
         source = write(tmp_path / "klas", {**others, **{folder + name: content for name, content in files.items()}})
         with read_download(source, exercises=KNOWN) as download:
-            _, plans = Planner(exercise and (exercise, KNOWN[exercise]), lambda: KNOWN).plan(download)
+            _, plans = Planner(exercise and {exercise: KNOWN[exercise]}, lambda: KNOWN).plan(download)
         (jan,) = [plan for plan in plans if plan.student.name == "Jan Maes"]
         work = {
             name: [file.path.removeprefix(folder) for file in (work.file, *work.helpers)]
@@ -48,7 +48,9 @@ def plan(tmp_path, monkeypatch):
             else short(work)
             for name, work in jan.work.items()
         }
-        return work, {note.path.removeprefix(folder): short(note) for note in jan.notes}
+        return work, {
+            note.path.removeprefix(folder): short(note) for note in jan.notes if note.reason.key != "batch.by-content"
+        }
 
     return plan
 
@@ -107,7 +109,7 @@ def test_of_a_program_and_its_module_the_program_counts(plan):
         ({"polka.py": POLKA}, "ducci", {"ducci": "batch.unfit"}),
         ({"verslag.pdf": b"%PDF-"}, "ducci", {"ducci": "lms.no-python"}),
         ({"taak.rar": b"Rar!", "hulp.py": "x = 1"}, "ducci", {"ducci": "lms.other-archive"}),
-        ({"alles.py": DUCCI + POLKA}, None, {"ducci": "batch.ambiguous", "polka": "batch.ambiguous"}),
+        ({"ducci_polka.py": "x = 1"}, None, {"ducci": "batch.ambiguous", "polka": "batch.ambiguous"}),
         ({"ducci.py": DUCCI, "raar.py": "x = 1"}, None, {"ducci": ["ducci.py"], "polka": "batch.unknown"}),
     ],
 )
@@ -160,7 +162,7 @@ CONTENTS = st.sampled_from(["", DUCCI, POLKA, DUCCI + POLKA, "import hulp, a\n" 
 def test_no_file_disappears(contents, exercise):
     files = tuple(File(f"jan/{name}", name, (), None, lambda c=content: c) for name, content in contents.items())
     try:
-        _, (jan,) = Planner(exercise and (exercise, KNOWN[exercise]), lambda: KNOWN).plan(
+        _, (jan,) = Planner(exercise and {exercise: KNOWN[exercise]}, lambda: KNOWN).plan(
             Download("plain", (Student("jan", "jan", files),))
         )
     except Refusal as refusal:

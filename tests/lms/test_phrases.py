@@ -6,7 +6,8 @@ import pytest
 import grader.lms
 from grader.report.wording import entries, phrase
 
-SOURCE = "".join(path.read_text(encoding="utf-8") for path in Path(grader.lms.__file__).parent.glob("*.py"))
+PACKAGE = Path(grader.lms.__file__).parent.parent
+SOURCE = "".join(path.read_text(encoding="utf-8") for room in ("lms", "batch") for path in PACKAGE.glob(f"{room}/*.py"))
 FIELDS = {
     **dict.fromkeys(["path", "reason", "date", "column", "value", "name", "stated", "given"], "x"),
     **dict.fromkeys(["limit", "size", "count", "line"], 3),

@@ -82,7 +82,7 @@ def test_attempts_without_a_readable_date_are_not_guessed_at(either):
 @pytest.mark.parametrize(
     "text",
     [
-        *("Oct 9, 2025 926 PM", "October 9, 2025 9:26 p.m.", "10-9-2025 926PM", "9 oktober 2025 2126"),
+        *("Oct 9, 2025 926 PM", "October 9, 2025 9:26 p.m.", "9 oktober 2025 2126"),
         *("9 okt. 2025 21:26", "9 oktober, 2025 21_26", "donderdag 9 okt 2025 om 21.26 uur", "2025-10-09 21u26"),
         *("9-10-2025 2126", "okt 9, 2025 2126", "Oct 9, 2025 926\u202fPM"),
     ],

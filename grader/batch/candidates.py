@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 from grader.code.decoding import decode
+from grader.code.definitions import defined_names
 from grader.exercise import catalogue
 from grader.exercise.catalogue import Summary
 from grader.lms.types import File
@@ -29,7 +30,7 @@ class Candidate:
 
     @cached_property
     def _defined(self) -> set[str]:
-        return set(re.findall(r"^[ \t]*+(?:def|class)[ \t]+(\w+)", self.text, re.M))
+        return set(defined_names(self.text))
 
     @cached_property
     def imports(self) -> set[str]:
@@ -39,7 +40,14 @@ class Candidate:
 
     def defines(self, exercise: Summary) -> int:
         """How many of the exercise's functions and classes."""
-        return sum(not self._defined.isdisjoint((part, *exercise.names.get(part, ()))) for part in exercise.parts)
+        return len(self.defined_parts(exercise))
+
+    def defined_parts(self, exercise: Summary) -> set[str]:
+        return {part for part in exercise.parts if not self._defined.isdisjoint((part, *exercise.names.get(part, ())))}
+
+    def is_named_for(self, name: str, exercise: Summary) -> bool:
+        """Whether its name or a folder's mentions the exercise."""
+        return bool(catalogue.identify([self.stem, *self.file.folders], b"", {name: exercise}))
 
     def exercises(self, known: Mapping[str, Summary]) -> list[str]:
         """Those that it may be for. The content overrules a name that it has nothing in common with."""
@@ -74,7 +82,7 @@ class Candidate:
         return (
             self._is_imported(others)
             and self.defines(exercise) < len(exercise.parts)
-            and not catalogue.identify([self.stem, *self.file.folders], b"", {name: exercise})
+            and not self.is_named_for(name, exercise)
         )
 
     def _is_imported(self, others: Sequence["Candidate"]) -> bool:

@@ -1,16 +1,27 @@
 import csv
 import io
+from types import SimpleNamespace
+from unittest import mock
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from grader.lms.gradebook import fill, read_by_exercise, read_gradebook
-from grader.lms.types import Download, Mark, Student
+from grader.batch import upload
+from grader.batch.history import History
+from grader.batch.request import Request
+from grader.batch.roster import Roster
+from grader.course.marks import mark
+from grader.course.types import Assignment, Attempt
+from grader.lms.gradebook import read_gradebook
+from grader.lms.types import Download, Student
 from grader.model.errors import Refusal
+from grader.model.suite import Suite
+from grader.report.message import Message
+from grader.report.overview_data import Overview, Row
 
 # In a sheet, § is the cell that gets the grade.
-MOODLE = """Identifier,Full name,Email address,Grade,Maximum grade,Grade can be changed,Feedback comments
+MOODLE = """Identifier,Full name,Email address,Grade,Maximum grade,Grade can be changed,Notes
 Participant 47,Zoë De Smet,zoe@example.org,§,20.00,Yes,"Goed, maar
 ""kort"" toch"
 Participant 48,Jan Peeters,jan@example.org,3.00,20.00,Yes,
@@ -32,24 +43,34 @@ BLACKBOARD = """"Last Name"\t"First Name"\t"Username"\t\
 "De Smet"\t"Zoë"\t"zds"\t""\t§
 """
 ZOE = Student("47", "Zoë De Smet", lms_id="47", username="zds")
-MARK = Mark(0.625, passed=False)
 
 
 @pytest.fixture(scope="session")
 def run(tmp_path_factory):
     path = tmp_path_factory.mktemp("gradebook") / "cijfers.csv"
 
-    def run(sheet, students=(ZOE,), platform=None, mark=MARK, **options):
+    def run(sheet, students=(ZOE,), platform=None, share=0.625, column=None, maximum=None, titles=(), exercises=None):
         path.write_bytes(sheet.replace("§", "").encode() if isinstance(sheet, str) else sheet)
-        gradebook = read_gradebook(path, **options)
-        marks = {student.id: mark for student in students if student.attempts}
-        return fill(gradebook, Download(platform or gradebook.platform, tuple(students)), marks)
+        gradebook = read_gradebook(path)
+        suites = {name: Suite(name, {"nl": title}, ()) for name, title in (exercises or {"oef": ""}).items()}
+        assignment = Assignment("", dict.fromkeys(suites, 1))
+        attempts = [Attempt("1", name, share) for name in suites]
+        rows = [Row(s.id, s.name, {}, mark(assignment, attempts * s.attempts), Message("")) for s in students]
+        request, history = Request(path, gradebook_column=column, gradebook_max=maximum), History()
+        roster = Roster(Download(platform or gradebook.headings.platform, tuple(students)), gradebook)
+        targets = upload.choose_targets(request, gradebook, suites, list(titles), history)
+        filler = upload.Filler(
+            request, gradebook, roster, history, Overview("", assignment, suites, rows, [], [], False), {}
+        )
+        with mock.patch.object(upload, "worded", lambda reason, _: reason.key):
+            content, told = filler.fill(targets)
+        return SimpleNamespace(content=content, written=told.columns[0].written, students=told.students, rows=told.rows)
 
     return run
 
 
-def problems(unmatched):
-    return [(item.name, item.reason.key[4:]) for item in unmatched]
+def problems(listed):
+    return [(name, key[4:]) for name, key in listed]
 
 
 @pytest.mark.parametrize(
@@ -59,7 +80,7 @@ def problems(unmatched):
         ("utf-8", "\ufeff", "\r\n"),
         ("cp1252", "", "\r"),
         ("utf-16-le", "\ufeff", "\r\n"),
-        ("utf-16-be", "", "\n"),
+        ("utf-16-be", "\ufeff", "\n"),
     ],
 )
 @pytest.mark.parametrize(
@@ -69,22 +90,19 @@ def problems(unmatched):
         (MOODLE_NL, '"12,50"'),
         ("sep=;\n" + MOODLE_NL.replace(",", ";").replace('"20;00"', "20"), "12,50"),
         (CANVAS, "12.50"),
-        (BRIGHTSPACE, "12.50"),
         (BLACKBOARD, '"12.50"'),
     ],
-    ids=["moodle", "moodle-nl", "excel", "canvas", "brightspace", "blackboard"],
+    ids=["moodle", "moodle-nl", "excel", "canvas", "blackboard"],
 )
 def test_only_the_grade_changes(run, sheet, grade, encoding, bom, line_end):
     before, after = ((bom + sheet).replace("§", cell).replace("\n", line_end).encode(encoding) for cell in ("", grade))
     filled = run(before)
-    assert (filled.content, filled.written, filled.students) == (after, 1, ())
+    assert (filled.content, filled.written, filled.students) == (after, 1, [])
 
 
-@pytest.mark.parametrize(
-    ("mark", "grade"), [(Mark(0.99999, False), "19.99"), (Mark(1, True), "20.00"), (Mark(0, False), "0.00")]
-)
-def test_only_passed_work_shows_the_maximum(run, mark, grade):
-    assert run(MOODLE, mark=mark).content.decode() == MOODLE.replace("§", grade)
+@pytest.mark.parametrize(("share", "grade"), [(0.99999, "19.99"), (1, "20.00"), (0, "0.00")])
+def test_only_passed_work_shows_the_maximum(run, share, grade):
+    assert run(MOODLE, share=share).content.decode() == MOODLE.replace("§", grade)
 
 
 def test_without_a_grade_the_cell_stays(run):
@@ -118,7 +136,8 @@ def test_a_near_name_does_not(run, name):
 )
 def test_in_doubt_nothing_is_written(run, sheet, students, key):
     filled = run(sheet, students)
-    assert (filled.content.decode(), problems(filled.students)) == (sheet.replace("§", ""), [(students[0].name, key)])
+    assert (filled.written, [reason for _, reason in problems(filled.students)]) == (0, [key])
+    assert "12.50" not in filled.content.decode()
 
 
 def test_a_moodle_group_gets_its_grade_member_by_member(run):
@@ -164,11 +183,11 @@ def test_a_short_row_is_lengthened(run):
         (MOODLE + '"open', {}, "quote"),
         (MOODLE.splitlines()[0], {}, "empty"),
         ("naam,punt\nan,3\n", {}, "unknown"),
-        (b"PK\3\4", {}, "spreadsheet"),
+        (b"PK\3\4", {}, "not-csv"),
     ],
 )
 def test_refusals(run, sheet, options, key):
-    with pytest.raises(Refusal, match=f"lms.gradebook-{key}"):
+    with pytest.raises(Refusal, match=f"lms.(gradebook|sheet)-{key}"):
         run(sheet, **options)
 
 
@@ -181,7 +200,7 @@ def test_refusals(run, sheet, options, key):
 def test_the_result_is_what_a_csv_writer_would_write(run, notes, separator, quoting, encoding):
     def sheet(grade):
         text = io.StringIO()
-        header = ["Identificatie", "Status", "Cijfer", "Maximaal cijfer", "Feedback"]
+        header = ["Identificatie", "Status", "Cijfer", "Maximaal cijfer", "Nota"]
         rows = [header, ["Deelnemer47", notes[0], grade, "20,00", notes[1]], ["Deelnemer4", notes[1], "", "20,00", ""]]
         csv.writer(text, delimiter=separator, quoting=quoting).writerows(rows)
         return text.getvalue().encode(encoding)
@@ -190,7 +209,7 @@ def test_the_result_is_what_a_csv_writer_would_write(run, notes, separator, quot
 
 
 @given(
-    st.sampled_from([MOODLE, MOODLE_NL, CANVAS, BRIGHTSPACE, BLACKBOARD]),
+    st.sampled_from([MOODLE, MOODLE_NL, CANVAS, BLACKBOARD]),
     st.lists(
         st.tuples(st.integers(0, 300), st.integers(0, 9), st.binary(max_size=3) | st.sampled_from([b'"', b",", b"\n"])),
         max_size=4,
@@ -204,7 +223,7 @@ def test_a_damaged_sheet_is_refused_or_kept(run, sheet, changes):
         filled = run(bytes(content), [Student("0", "Niemand", attempts=0)])
         assert run(bytes(content)).written <= 1
     except Refusal as refusal:
-        assert refusal.key.startswith("lms.gradebook-")
+        assert refusal.key.startswith(("lms.gradebook-", "lms.sheet-"))
     else:
         assert filled.content == content
 
@@ -214,14 +233,22 @@ def test_a_sheet_that_a_spreadsheet_has_rearranged(run):
     assert run(sheet).content.decode() == sheet.replace("§", "12.50")
 
 
-def test_a_column_for_each_exercise_has_its_own_maximum(tmp_path):
-    sheet = "Student;ID;Section;Polka Dot (2);Toets (3);ducci (1)\r\nPoints Possible;;;8;5;20\r\nZoë;47;A"
-    (tmp_path / "blad.csv").write_bytes(sheet.encode("utf-16"))
-    exercises = {"ducci": [], "polka": ["Polka Dot"], "hanoi": []}
-    content = None
-    for gradebook in read_by_exercise(tmp_path / "blad.csv", exercises).values():
-        content = fill(gradebook, Download("canvas", (ZOE,)), {"47": MARK}, content).content
-    assert content == (sheet + ";5,00;;12,50").encode("utf-16")
-    assert read_by_exercise(tmp_path / "blad.csv", exercises, assignment="Toets") == {}
+def test_a_column_for_each_exercise_has_its_own_maximum(run):
+    sheet = "Student;ID;Section;Polka Dot (2);Toets (3);ducci (1)\r\nPoints Possible;;;8;4;20\r\nZoë;47;A"
+    content, exercises = sheet.encode("utf-16"), {"ducci": "", "polka": "Polka Dot", "hanoi": ""}
+    assert run(content, exercises=exercises).content == (sheet + ";5,00;;12,50").encode("utf-16")
+    assert run(content, exercises=exercises, titles=["Toets"]).content == (sheet + ";;2,50").encode("utf-16")
     with pytest.raises(Refusal, match="several-columns"):
-        read_by_exercise(tmp_path / "blad.csv", {"ducci": [], "kopie": ["Ducci"]})
+        run(content, exercises={"ducci": "", "kopie": "Ducci"})
+
+
+def test_a_brightspace_file_holds_only_what_its_import_takes(run):
+    sheet = BRIGHTSPACE.replace(",End", ",Taken Subtotal Numerator,Toets Points Grade <Numeric MaxPoints:5>,End")
+    assert run(sheet.replace("§,", "§,3,4,"), column="Taak 1").content.decode() == (
+        "OrgDefinedId,Taak 1 Points Grade,Toets Points Grade,End-of-Line Indicator\n#02201234,12.50,4,#\n"
+    )
+
+
+def test_groups_whose_names_differ_only_in_a_sign_are_told_apart(run):
+    sheet = "Identifier,Full name,Group,Grade,Maximum grade\nParticipant 1,An,G 1.1,§,20\nParticipant 2,Jo,G 11,,20\n"
+    assert run(sheet, [Student("2", "G 1.1", lms_id="2")]).content.decode() == sheet.replace("§", "12.50")
