@@ -1,20 +1,21 @@
 """Workers on this machine, a process each.
 
-When one process dies, the standard library's pool gives up all its tasks without saying which was to blame. Each of
-them is then tried once more in a pool of its own, and the rest goes on in a new one.
+Each has its own pipe and one task at a time, so it is known which task a dead worker had, and the others go on. In the
+standard library's pool all workers share one pipe: it gives up every task when one of them dies, and waits forever if
+that happens halfway through an answer.
 """
 
 import contextlib
 import multiprocessing
-import multiprocessing.util
 import os
 import signal
 import sys
 import threading
 import time
-from collections.abc import Generator, Iterator
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ProcessPoolExecutor, wait
-from multiprocessing.connection import Connection
+from collections.abc import Generator, Sequence
+from multiprocessing.connection import Connection, wait
+
+import msgspec
 
 from grader.batch.tasks import TRIES, Done, NextTask, Setup, Task, Worker, failed
 
@@ -23,94 +24,123 @@ _STOPS = {signal.SIGINT, signal.SIGTERM}
 _CONTEXT = multiprocessing.get_context("fork") if sys.platform == "linux" else multiprocessing.get_context("spawn")
 
 
+class _WorkerProcess:
+    """Seen from the main process."""
+
+    def __init__(self, setup: Setup, others: Sequence["_WorkerProcess"]) -> None:
+        self.pipe, self._theirs = _CONTEXT.Pipe()
+        inherited = [each.pipe for each in (*others, self)] if sys.platform == "linux" else []
+        self.process = _CONTEXT.Process(target=_serve, args=(setup, self._theirs, inherited), daemon=True)
+        self.task: Task | None = None
+        self.tries = 0
+        self.stuck_after = 0.0
+        self._longest = 600 + 10 * max(suite.total_seconds for suite in setup.suites.values())
+
+    def start(self) -> None:
+        # A Ctrl-C has to wait until the new process has said how it takes one.
+        _mask(block=True)
+        try:
+            self.process.start()
+        finally:
+            self._theirs.close()
+            _mask(block=False)
+
+    def give(self, task: Task, tries: int) -> None:
+        self.task, self.tries, self.stuck_after = task, tries, time.monotonic() + self._longest
+        # If it is dead, reading its answer will show that.
+        with contextlib.suppress(OSError):
+            self.pipe.send_bytes(msgspec.msgpack.encode(task))
+
+    def take(self) -> Done | None:
+        """None if it died."""
+        try:
+            done: Done = msgspec.msgpack.decode(self.pipe.recv_bytes(), type=Done)
+        except (EOFError, OSError):
+            return None
+        self.task = None
+        return done
+
+    def end(self) -> int | None:
+        """Wait for a worker that has been told to stop, and give its exit code."""
+        self.pipe.close()
+        if self.process.pid is None:
+            return None
+        self.process.join(5)
+        self.process.kill()
+        self.process.join()
+        code = self.process.exitcode
+        self.process.close()
+        return code
+
+
+class _Pool:
+    def __init__(self, setup: Setup, count: int) -> None:
+        self._setup, self._count = setup, count
+        self._workers: list[_WorkerProcess] = []
+
+    def _busy(self) -> list[_WorkerProcess]:
+        return [worker for worker in self._workers if worker.task]
+
+    def fill(self, next_task: NextTask) -> bool:
+        """Whether any worker has something to do afterwards."""
+        while len(self._busy()) < self._count and (task := next_task()):
+            self._give(task, 1)
+        return bool(self._busy())
+
+    def _give(self, task: Task, tries: int) -> None:
+        """A worker starts only when there is a task for it."""
+        worker = next((worker for worker in self._workers if not worker.task), None)
+        if worker is None:
+            self._workers.append(worker := _WorkerProcess(self._setup, self._workers))
+            worker.start()
+        worker.give(task, tries)
+
+    def answers(self) -> Generator[Done]:
+        """What comes in within a few seconds."""
+        ready = wait([worker.pipe for worker in self._busy()], timeout=5)
+        for worker in [each for each in self._busy() if each.pipe in ready or each.stuck_after < time.monotonic()]:
+            if worker.pipe not in ready:
+                worker.process.kill()
+            if done := worker.take():
+                yield done
+            elif task := worker.task:
+                self._workers.remove(worker)
+                code = worker.end()
+                if worker.tries < TRIES:
+                    self._give(task, worker.tries + 1)
+                else:
+                    yield failed(self._setup, task, f"its worker died {TRIES} times (exit code {code})")
+
+    def close(self) -> None:
+        for worker in self._workers:
+            worker.pipe.close()
+            if worker.task and worker.process.pid is not None:
+                worker.process.terminate()
+        for worker in self._workers:
+            worker.end()
+
+
 def run(setup: Setup, next_task: NextTask, count: int) -> Generator[Done]:
     """What is done, as it comes."""
-    while lost := (yield from _until_broken(setup, next_task, count)):
-        for task in lost:
-            if (yield from _until_broken(setup, _only(task), 1)):
-                yield failed(setup, task, f"its worker died {TRIES} times")
+    with contextlib.closing(_Pool(setup, count)) as pool:
+        while pool.fill(next_task):
+            yield from pool.answers()
 
 
-def _only(task: Task) -> NextTask:
-    tasks = iter([task])
-    return lambda: next(tasks, None)
-
-
-def _until_broken(setup: Setup, next_task: NextTask, count: int) -> Generator[Done, None, list[Task]]:
-    """Returns the tasks that were out when the workers died or hung, or none when all is done."""
-    if (task := next_task()) is None:
-        return []
-    stuck = 600 + 10 * max(suite.total_seconds for suite in setup.suites.values())
-    out: dict[Future[Done], Task] = {}
-    with _pool(setup, count) as pool, contextlib.suppress(BrokenExecutor):
-        while task or out:
-            # One more than there are workers, so that none waits while this process writes.
-            while task and len(out) <= count:
-                with _signals_held():
-                    out[pool.submit(_do, task)] = task
-                task = next_task()
-            finished = wait(out, stuck, FIRST_COMPLETED).done
-            if not finished:
-                break
-            for future in finished:
-                done = future.result()
-                del out[future]
-                yield done
-            task = task or next_task()
-    return [*out.values(), *filter(None, [task])]
-
-
-@contextlib.contextmanager
-def _pool(setup: Setup, count: int) -> Iterator[ProcessPoolExecutor]:
-    """The workers leave when `lifeline` closes, which also happens when this process is killed."""
-    theirs, lifeline = _CONTEXT.Pipe(duplex=False)
-    with theirs, lifeline, ProcessPoolExecutor(count, _CONTEXT, _start, (setup, theirs, lifeline)) as pool:
-        try:
-            yield pool
-        finally:
-            lifeline.close()
-
-
-@contextlib.contextmanager
-def _signals_held() -> Iterator[None]:
-    """A Ctrl-C has to wait until a new process has said how it takes one."""
-    _mask(block=True)
-    try:
-        yield
-    finally:
-        _mask(block=False)
-
-
-def _mask(*, block: bool) -> None:
-    if sys.platform != "win32":
-        signal.pthread_sigmask(signal.SIG_BLOCK if block else signal.SIG_UNBLOCK, _STOPS)
-
-
-# The rest runs in the workers.
-_worker: Worker
-
-
-def _start(setup: Setup, theirs: Connection, lifeline: Connection) -> None:
-    global _worker
-    lifeline.close()
-    _worker = Worker(setup)
-    multiprocessing.util.Finalize(None, _worker.close, exitpriority=0)
+def _serve(setup: Setup, pipe: Connection, inherited: Sequence[Connection]) -> None:
+    for other in inherited:
+        other.close()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, _leave)
     if sys.platform != "win32":
         signal.signal(signal.SIGHUP, _leave)
     # Started while the signals are blocked, so that they all go to the thread that grades.
-    threading.Thread(target=_follow, args=(theirs,), daemon=True).start()
+    threading.Thread(target=_follow_parent, daemon=True).start()
     _mask(block=False)
-
-
-def _do(task: Task) -> Done:
-    try:
-        return _worker.do(task)
-    except SystemExit:
-        # The pool would hand it back as this task's error, and go on to the next.
-        _worker.close()
-        os._exit(1)
+    with Worker(setup) as worker, contextlib.suppress(EOFError, OSError):
+        while True:
+            task = msgspec.msgpack.decode(pipe.recv_bytes(), type=Task)
+            pipe.send_bytes(msgspec.msgpack.encode(worker.do(task)))
 
 
 def _leave(*_: object) -> None:
@@ -118,9 +148,15 @@ def _leave(*_: object) -> None:
     sys.exit(1)
 
 
-def _follow(lifeline: Connection) -> None:
-    with contextlib.suppress(EOFError, OSError):
-        lifeline.recv_bytes()
-    os.kill(os.getpid(), signal.SIGTERM)
-    time.sleep(3)
-    os._exit(1)
+def _follow_parent() -> None:
+    """A main process that was killed could tell nobody."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os.kill(os.getpid(), signal.SIGTERM)
+        time.sleep(3)
+        os._exit(1)
+
+
+def _mask(*, block: bool) -> None:
+    if sys.platform != "win32":
+        signal.pthread_sigmask(signal.SIG_BLOCK if block else signal.SIG_UNBLOCK, _STOPS)
