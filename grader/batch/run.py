@@ -17,6 +17,7 @@ from grader.batch.selection import Selection, select
 from grader.batch.tasks import Done, NextTask, Setup, Worker, interpreter
 from grader.batch.work_queue import Progress, WorkQueue
 from grader.course_files.decisions import DecisionsError
+from grader.exercise.reference import references
 from grader.lms.download import read_download
 from grader.lms.feedback import takes_feedback
 from grader.model import cache
@@ -76,8 +77,9 @@ def run(
         folder = stack.enter_context(OutputFolder(prepared.folder, needed))
         location.remember_source(folder, request.source)
         journal = stack.enter_context(Journal(folder))
+        known_right = {name: references(selection.paths[name]) for name in prepared.suites}
         queue = WorkQueue(
-            setup, executor.python, prepared.markers, folder, journal, progress, reuse=not request.regrade
+            setup, executor.python, prepared.markers, folder, journal, known_right, progress, reuse=not request.regrade
         )
         with contextlib.closing(executor.run(setup, queue.next_task)) as results:
             for done in results:

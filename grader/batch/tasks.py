@@ -6,8 +6,9 @@ from typing import Self
 
 import msgspec
 
-from grader.grading.grade import grade
-from grader.grading.verdict import not_graded
+from grader.grading.explanation import explanation
+from grader.grading.hint import hint
+from grader.grading.verdict import not_graded, verdict
 from grader.model.base import Data, Language
 from grader.model.errors import GraderError, reason_of
 from grader.model.observation import Isolation
@@ -43,6 +44,8 @@ class GradeTask(Data, frozen=True, tag=True):
     name: str
     exercise: str
     submission: Submission
+    right: tuple[str, ...] | None = ()
+    """The programs that hints are sought with. None while those are not known: work that fails then has to wait."""
 
 
 class ReportTask(Data, frozen=True, tag=True):
@@ -64,6 +67,10 @@ class Graded(Data, frozen=True, tag=True):
     line: bytes
 
 
+class NeedsHints(Data, frozen=True, tag=True):
+    key: str
+
+
 class Reported(Data, frozen=True, tag=True):
     key: str
     page: bytes = b""
@@ -72,7 +79,7 @@ class Reported(Data, frozen=True, tag=True):
 
 
 Task = GradeTask | ReportTask
-Done = Graded | Reported
+Done = Graded | NeedsHints | Reported
 NextTask = Callable[[], Task | None]
 """None means that there is nothing to do until a task that is out comes back."""
 
@@ -99,13 +106,18 @@ class Worker:
             self.close()
         return done
 
-    def _grade(self, task: GradeTask) -> Graded:
+    def _grade(self, task: GradeTask) -> Graded | NeedsHints:
         setup = self._setup
         self._sandbox = self._sandbox or Sandbox(setup.python, hide=map(os.fsdecode, setup.hide))
         if setup.isolation == "full" and self._sandbox.isolation != "full":
             raise GraderError("this worker's isolation is limited")
-        result = grade(setup.suites[task.exercise], task.submission, self._sandbox, hints=setup.hints)
-        return _graded(setup, task, result)
+        stage = verdict(setup.suites[task.exercise], task.submission, self._sandbox)
+        if task.right is None and stage.execution and stage.execution.fails:
+            return NeedsHints(task.key)
+        stage = explanation(stage, self._sandbox)
+        if setup.hints:
+            stage = hint(stage, self._sandbox, task.right or ())
+        return _graded(setup, task, stage.result)
 
     def _report(self, task: ReportTask) -> Reported:
         result = json.read(task.line)

@@ -1,11 +1,14 @@
 """What is still to be done in a run, and where each thing goes when it is done.
 
 A student's reports are made as soon as all their work is graded, because only then is their mark known.
+
+Hints compare a wrong program with the right ones of the class. So work that fails waits until all verdicts are in, and
+is then graded in full: that way its hints do not depend on the order in which the workers happened to finish.
 """
 
 import hashlib
 from collections import Counter, deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 
 import msgspec
 
@@ -16,10 +19,12 @@ from grader.batch.journal import Journal, Record
 from grader.batch.marking import Marker, Work
 from grader.batch.names import ReportNames, folded
 from grader.batch.plan import Solution
-from grader.batch.tasks import Done, Graded, GradeTask, Reported, ReportTask, Setup, Task, refused
+from grader.batch.tasks import Done, Graded, GradeTask, NeedsHints, Reported, ReportTask, Setup, Task, refused
+from grader.grading.hint import RightPrograms
 from grader.lms.types import Reason, Skipped
 from grader.model.errors import Refusal
 from grader.model.submission import Submission
+from grader.report import json
 from grader.version import fingerprint
 
 Progress = Callable[[int, int], None]
@@ -34,6 +39,7 @@ class WorkQueue:
         markers: list[Marker],
         folder: OutputFolder,
         journal: Journal,
+        references: Mapping[str, Iterable[str]],
         progress: Progress,
         *,
         reuse: bool,
@@ -45,7 +51,10 @@ class WorkQueue:
         self._markers = {marker.plan.student.id: marker for marker in markers if marker.plan}
         self._work = list(dict.fromkeys(work for marker in markers for work in marker.to_grade()))
         self._left = Counter(work.student.id for work in self._work)
-        self._fresh = self._to_grade()
+        self._references = references
+        self._unjudged = set(self._work)
+        self._without_hints: set[Work] = set()
+        self._first_pass, self._second_pass = self._judge(), self._add_hints()
         self._ready: deque[Task] = deque()
         self._out: dict[str, Work] = {}
         self._names = self._name_reports()
@@ -73,19 +82,18 @@ class WorkQueue:
     def next_task(self) -> Task | None:
         """Reports go first, so that a run that is stopped has something to show."""
         while not self._ready:
-            if next(self._fresh, None) is None:
+            if not (next(self._first_pass, None) or (not self._unjudged and next(self._second_pass, None))):
                 return None
         return self._ready.popleft()
 
-    def _to_grade(self) -> Iterator[Work]:
+    def _judge(self) -> Iterator[Work]:
         """Each step reads one submission, so the class is never in memory as a whole."""
         for work in self._work:
-            task = self._grade_task(work)
+            wants_hints = self._setup.hints and self._setup.suites[work.exercise].hints
+            task = self._grade_task(work, None if wants_hints else ())
             earlier = self._journal.records.get(task.key)
             if isinstance(work.solution, Skipped):
-                self._store(
-                    work, refused(self._setup, task, remarks.worded(work.solution.reason, self._setup.language))
-                )
+                self._refuse(work, task, work.solution)
             elif self._reuse and earlier and earlier.share is not None:
                 self.reused += 1
                 self._settle(work, earlier)
@@ -93,11 +101,31 @@ class WorkQueue:
                 self._hand_out(task, work)
             yield work
 
+    def _add_hints(self) -> Iterator[Work]:
+        right = {name: self._right_programs(name) for name in {work.exercise for work in self._without_hints}}
+        for work in (work for work in self._work if work in self._without_hints):
+            task = self._grade_task(work, right[work.exercise])
+            if isinstance(work.solution, Skipped):
+                self._refuse(work, task, work.solution)
+            else:
+                self._hand_out(task, work)
+            yield work
+
+    def _right_programs(self, exercise: str) -> tuple[str, ...]:
+        classmates = RightPrograms()
+        for work in self._work:
+            if work.exercise == exercise and work.record and work.record.share == 1:
+                classmates.add(json.read(self._journal.line(work.record.key)).source)
+        return (*self._references[exercise], *classmates.chosen())
+
+    def _refuse(self, work: Work, task: GradeTask, skipped: Skipped) -> None:
+        self._store(work, refused(self._setup, task, remarks.worded(skipped.reason, self._setup.language)))
+
     def _hand_out(self, task: Task, work: Work) -> None:
         self._out[task.key] = work
         self._ready.append(task)
 
-    def _grade_task(self, work: Work) -> GradeTask:
+    def _grade_task(self, work: Work, right: tuple[str, ...] | None) -> GradeTask:
         submission = Submission(work.path, b"")
         if isinstance(solution := work.solution, Solution):
             try:
@@ -107,12 +135,15 @@ class WorkQueue:
                 work.solution = Skipped(work.path, Reason(refusal.key, refusal.fields), refused=True)
         student, skipped = work.student, isinstance(work.solution, Skipped)
         key = _digest((self._settings[work.exercise], work.exercise, student.id, student.name, submission, skipped))
-        return GradeTask(key, student.id, student.name, work.exercise, submission)
+        return GradeTask(key, student.id, student.name, work.exercise, submission, right)
 
     def take(self, done: Done) -> None:
         work = self._out.pop(done.key)
         if isinstance(done, Reported):
             self._write(work, done)
+        elif isinstance(done, NeedsHints):
+            self._unjudged.discard(work)
+            self._without_hints.add(work)
         else:
             self._store(work, done)
 
@@ -121,6 +152,7 @@ class WorkQueue:
 
     def _settle(self, work: Work, record: Record) -> None:
         work.record = record
+        self._unjudged.discard(work)
         self._done += 1
         self._progress(self._done, len(self._work))
         self._left[work.student.id] -= 1

@@ -15,7 +15,7 @@ from grader.model.base import Data
 from grader.model.errors import Refusal
 from grader.model.text import decode
 
-_SEPARATORS = ",;\t|"
+SEPARATORS = ",;\t|"
 _ROWS_ABOVE_HEADER = 20
 
 
@@ -58,7 +58,7 @@ def read_sheet(content: bytes, is_header: Callable[[list[str]], object], name: s
     """None if no row near the top is a header. Raises Refusal, with this `name`, at a quote that is never closed."""
     encoding = decode(content)[1]
     text = content.decode(encoding, "surrogateescape")
-    for separator in _SEPARATORS:
+    for separator in SEPARATORS:
         try:
             top = islice(_rows(text[: limits.MB], separator, name), _ROWS_ABOVE_HEADER + 1)
             above = next((n for n, fields in enumerate(top) if is_header([field.text for field in fields])), None)

@@ -3,8 +3,8 @@
 import os
 from pathlib import Path
 
-from grader.batch.names import safe
-from grader.batch.request import REPORTS
+from grader.batch.location import REPORTS
+from grader.lms.spelling import safe_name
 from grader.model.base import Data, Language
 
 
@@ -27,7 +27,7 @@ class Request(Data, frozen=True):
     @property
     def folder(self) -> Path:
         chosen = [self.assignment] if self.assignment else [name_of(Path(each)) for each in self.exercises]
-        return self.output or REPORTS / f"{safe('-'.join([name_of(self.source), *chosen]))}-similar"
+        return self.output or REPORTS / f"{safe_name('-'.join([name_of(self.source), *chosen]))}-similar"
 
 
 def name_of(path: Path) -> str:

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from grader.batch.request import REPORTS
+from grader.batch.location import REPORTS
 from grader.batch.similar import given, output
 from grader.batch.similar.page import headline, page
 from grader.batch.similar.request import Request, name_of

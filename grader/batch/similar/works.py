@@ -87,8 +87,7 @@ class Collector:
         if not self._chosen:
             yield from ((student, {UNNAMED: student.files}) for student in download.students)
             return
-        chosen = next(iter(self._chosen.items())) if len(self._chosen) == 1 else None
-        for plan in Planner(chosen, lambda: self._known if chosen else self._chosen).plan(download)[1]:
+        for plan in Planner(self._chosen, lambda: self._known).plan(download)[1]:
             files: dict[str, Sequence[File]] = {
                 name: (work.file, *work.helpers) for name, work in plan.work.items() if isinstance(work, Solution)
             }
