@@ -35,10 +35,12 @@ def as_observed(expected: Expected) -> Observation:
         value=None if error else expected.value or NONE,
         output=expected.output or expected.session or "",
         errors=expected.errors or "",
-        raised=Raised(error.type, error.message or "") if error else None,
+        raised=Raised(error.type, error.message or "", deliberate=True) if error else None,
         exit_code=expected.exit_code,
         changes=expected.changes,
         files=dict(expected.files),
+        binary=expected.binary,
+        prints=expected.prints or (),
     )
 
 

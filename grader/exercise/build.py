@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
+from grader.exercise import tiny
 from grader.exercise.draft import CaseDraft, Exercise, PartDraft
 from grader.exercise.expectations import Seen, settle
 from grader.exercise.generate import with_generated
@@ -13,21 +14,25 @@ from grader.model.base import in_language
 from grader.model.errors import ExerciseError, Problem
 from grader.model.observation import Loaded
 from grader.model.suite import Case, Part, Suite
-from grader.model.trial import Program
+from grader.model.trial import Program, Trial
+from grader.model.values import Tree, contents, parse
 from grader.sandbox import Sandbox, Session
 from grader.verdict.judge import CheckerError, judge
+from grader.verdict.libraries import missing_libraries
 from grader.verdict.program import program_for
 from grader.verdict.results import case_result
 
 # Of a part's generated cases, which tend to fail together.
 MAX_GENERATED_PROBLEMS = 1
 MAX_HANGS = 3
-# An object whose `repr` says nothing of its content, such as a generator.
-_OPAQUE = re.compile(r'\["object","(\w+)",(?:null|"<(?:[\w.]+ object|function)\b[^"]*>")\]')
+# A `repr` that says nothing of what the object holds.
+_OPAQUE = re.compile(r"<(?:[\w.]+ object|function|bound method)\b.*>")
 
 
 def build(exercise: Exercise, sandbox: Sandbox) -> Suite:
     """Raises ExerciseError with every problem that running the reference brings out."""
+    if missing := missing_libraries(exercise.suite, sandbox, exercise.file, load=True):
+        raise ExerciseError(missing)
     drafts, problems = with_generated(exercise)
     drafts = [replace(draft, cases=tuple(furnished(draft, case) for case in draft.cases)) for draft in drafts]
     suite = replace(exercise.suite, parts=tuple(draft.part for draft in drafts))
@@ -42,7 +47,10 @@ def build(exercise: Exercise, sandbox: Sandbox) -> Suite:
         problems += _disagreements(exercise, suite, part, seen, sandbox)
     if problems:
         raise ExerciseError(problems)
-    return suite
+    if exercise.reference is None:
+        return suite
+    reference = program_for(suite, exercise.reference, {})
+    return replace(suite, parts=tuple(tiny.by_trying(part, reference, sandbox) for part in suite.parts))
 
 
 def _program(exercise: Exercise, suite: Suite, drafts: list[PartDraft]) -> Program:
@@ -62,6 +70,8 @@ def furnished(part: PartDraft, draft: CaseDraft) -> CaseDraft:
         watch=part.part.name if part.part.kind == "function" and (len(steps) == 1 or part.part.arguments) else None,
         keep_output=True,
         fresh=part.part.kind == "class",
+        room=Trial(()).room,
+        contents=(),
     )
     alternatives = tuple(furnished(part, other) for other in draft.alternatives)
     return replace(draft, case=replace(draft.case, trial=trial), alternatives=alternatives)
@@ -112,7 +122,7 @@ def _disagreements(
         return
     generated = 0
     for (case, seen), mismatch in zip(ran, mismatches, strict=True):
-        message = _describe(part, Attempt(case, seen, mismatch)) if mismatch else _unusable(part, case, seen)
+        message = _describe(part, Attempt(case, seen, mismatch)) if mismatch else _unusable(case, seen)
         generated += bool(message) and case.kind == "generated"
         if message and case.kind == "hidden":
             yield Problem(exercise.file, case.line, "the reference does not pass this hidden case", message)
@@ -120,20 +130,30 @@ def _disagreements(
             yield Problem(exercise.file, case.line, message)
 
 
-def opaque_result(case: Case) -> str | None:
-    """The class of an object in the last step's result of which nothing but that class is compared."""
-    last = case.expected[-1]
-    found = None if last.check else _OPAQUE.search(last.value or "")
-    return found[1] if found else None
+def _opaque(tree: Tree) -> str | None:
+    """The class of an object in a result that cannot be told from any other of that class."""
+    if type(tree) is not list:
+        return None
+    if tree[0] != "object":
+        return next(filter(None, map(_opaque, tree[1:])), None)
+    if not (held := contents(tree)):
+        return str(tree[1]) if tree[2] is None or _OPAQUE.fullmatch(tree[2]) else None
+    return None if held[0][0] in ("attributes", "shared") else _opaque(held[0])
 
 
-def _unusable(part: Part, case: Case, seen: Seen) -> str | None:
-    call = case.trial.steps[-1].source or "the program"
-    if any('["cut",' in (step.value or "") for step in case.expected):
-        return f"the result of `{call:.200}` is too large or too deep to compare, or contains itself"
-    if part.kind == "function" and (opaque := opaque_result(case)):
-        mend = "compare what is in it, as with `list(...)` or an attribute (in `generate`, through `session`)"
-        return f"the result of `{call:.200}` holds a {opaque}, and any other would pass for it; {mend}"
+def _unusable(case: Case, seen: Seen) -> str | None:
+    call, last = case.trial.steps[-1].source or "the program", case.expected[-1]
+    results = [value for value in (last.value, *(piece.value for piece in last.prints or ())) if value]
+    is_cut = any('["cut",' in (step.value or "") for step in case.expected)
+    if is_cut or any(mark in value for value in results for mark in ('["cut",', '["mark","size"]') if not last.check):
+        mend = "look at a piece of it"
+        return f"the result of `{call:.200}` is too large or too deep to compare, or contains itself; {mend}"
+    objects = (parse(value) for value in results if '["object",' in value and not last.check)
+    if opaque := next(filter(None, map(_opaque, objects)), None):
+        mend = "compare what is in it or what it does, with a call or an attribute (in `generate`, through `session`)"
+        return (
+            f"the result of `{call:.200}` holds an object of type `{opaque}`, and any other would pass for it; {mend}"
+        )
     missing = [name for name, text in seen[-1].files.items() if text is None and not seen[-1].raised]
     return f"the reference does not write `{missing[0]}`" if missing else None
 

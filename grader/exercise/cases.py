@@ -9,11 +9,12 @@ from grader.exercise import schema, session
 from grader.exercise.convert import Located
 from grader.exercise.draft import CaseDraft, Stated
 from grader.exercise.folder import Folder
-from grader.exercise.literals import literal
+from grader.exercise.literals import literal, written_object
 from grader.model import text
 from grader.model.base import Text
 from grader.model.suite import Case, CaseKind, Check, Comparison, Expected, ExpectedError, Part
 from grader.model.trial import Step, Trial
+from grader.verdict.compare.steps import described
 
 _INHERITED = ("compare", "check", "files", "hint")
 _TRACEBACK = re.compile(r"^Traceback \((?:most recent call|innermost) last\):? *\n(?:(?:[ \t].*|\.\.\.|)\n)*", re.M)
@@ -32,7 +33,9 @@ def comparison(outer: Comparison, inner: schema.Compare | None) -> Comparison:
 def from_session(entries: list[session.Entry], kind: CaseKind) -> CaseDraft:
     hint = " ".join(entry.hint for entry in entries if entry.hint)
     trial = Trial(tuple(Step(entry.source) for entry in entries))
-    return CaseDraft(Case(kind, trial, (), words(hint), line=entries[0].line), tuple(map(_stated, entries)))
+    points = [entry.points for entry in entries if entry.points is not None]
+    case = Case(kind, trial, (), words(hint), line=entries[0].line, points=sum(points) if points else None)
+    return CaseDraft(case, tuple(map(_stated, entries)))
 
 
 def _stated(entry: session.Entry) -> Stated:
@@ -105,7 +108,8 @@ class CaseReader:
             draft = CaseDraft(Case(kind, Trial(steps), ()), stated)
         contents = {} if isinstance(written.writes, list) else self.folder.files(written.writes)
         last = draft.stated[-1]
-        files = {name: text.decode(content)[0] for name, content in contents.items()}
+        binary = {name: content for name, content in contents.items() if text.is_binary(content)}
+        files = {name: described(data) if name in binary else text.decode(data)[0] for name, data in contents.items()}
         trial = replace(
             draft.case.trial,
             stdin=written.stdin,
@@ -116,10 +120,11 @@ class CaseReader:
             draft.case,
             trial=trial,
             line=line,
+            points=draft.case.points if written.points is None else written.points,
             hint=words(written.hint) or draft.case.hint,
             comparison=written.compare and comparison(part.comparison, written.compare),
         )
-        stated = (*draft.stated[:-1], replace(last, expected=replace(last.expected, files=files)))
+        stated = (*draft.stated[:-1], replace(last, expected=replace(last.expected, files=files, binary=binary)))
         alternatives = tuple(
             self._long_form(self._inherit(other, written), kind, part) for other in written.alternatives
         )
@@ -146,7 +151,7 @@ class CaseReader:
         if written.raises is not None and not _error(written.raises).type.isidentifier():
             raise session.SessionError(line, '`raises` starts with a type, as in "ValueError: message"')
         expected = Expected(
-            value=None if written.returns is None else literal(written.returns),
+            value=None if written.returns is None else literal(written.returns) or written_object(written.returns),
             output=written.stdout,
             errors=written.stderr,
             raises=None if written.raises is None else _error(written.raises),
@@ -158,4 +163,5 @@ class CaseReader:
                 raise session.SessionError(line, "`returns` is Python, so text needs its own quotes: \"'text'\"")
             printed = written.stdout.removesuffix("\n") + "\n" if written.stdout else ""
             expected = replace(expected, output=None, session=f"{printed}{written.returns.strip()}\n")
-        return Step(written.call and written.call.strip(), tuple(written.args or ())), Stated(line, expected=expected)
+        step = Step(written.call and written.call.strip(), tuple(written.args or ()))
+        return step, Stated(line, expected=expected, returns=written.returns)

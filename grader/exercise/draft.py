@@ -13,6 +13,8 @@ class Stated(Data, frozen=True):
     prints: bool = False
     expected: Expected = Expected()
     """What needs no interpretation: the keys of the long form, or a traceback."""
+    returns: str | None = None
+    """The text of that key."""
 
 
 class CaseDraft(Data, frozen=True):

@@ -1,29 +1,29 @@
-"""What each step must do, from what the author stated and what the reference did."""
+"""What each step must do: what the author claims, completed with what the reference did."""
 
-import ast
-import math
 import re
 from collections.abc import Sequence
 from typing import NamedTuple, TypeVar
 
 from msgspec.structs import replace
 
-from grader.exercise.draft import CaseDraft, PartDraft, Stated
-from grader.exercise.literals import UNREADABLE, literal, parse
+from grader.exercise import claims, tiny
+from grader.exercise.draft import CaseDraft, PartDraft
+from grader.exercise.literals import array_rounding
 from grader.model.observation import Observation
 from grader.model.suite import Case, Check, Comparison, Expected, ExpectedError, Part
-from grader.model.trial import Step
-from grader.model.values import NONE
-from grader.verdict.compare.steps import content_mismatch, printed
-from grader.verdict.compare.values import DEFAULT_TOLERANCE
+from grader.model.trial import Step, Trial
+from grader.model.values import NONE, contents, dump, parse
+from grader.verdict.compare.numbers import is_set
+from grader.verdict.compare.prints import text_of
+from grader.verdict.compare.steps import content_mismatch, described, printed
 
 T = TypeVar("T")
 Seen = tuple[Observation, ...]
 """What the reference did in one case. Empty without a reference."""
 
-_LOOKS_LIKE_A_RESULT = re.compile(r"[\w.]+\(.*\)|<.*>|\[.*\]|\(.*\)|\{.*\}", re.S)
-_FINITE_FLOAT = re.compile(r'\["float","(-?[0-9][^"]*)"\]')
-_TINY = 1e-6
+SPARE_ROOM = 10_000
+ROOM_FACTOR = 16
+"""A result may take this many times the characters of the expected one, and SPARE_ROOM more, before it is cut."""
 
 
 class _Asked(NamedTuple):
@@ -37,68 +37,93 @@ class _Asked(NamedTuple):
     raises: tuple[str, ...]
 
 
+class _Claimed(NamedTuple):
+    draft: CaseDraft
+    seen: Seen
+    steps: list[Expected]
+
+
 def settle(draft: PartDraft, reference: Sequence[Seen]) -> Part:
     """The part with every expectation filled in. A stated one stays, even where the reference contradicts it."""
-    cases = [(case, seen, _claims(draft, case, seen)) for case, seen in zip(draft.cases, reference, strict=True)]
-    raises = (*draft.raises, *(claim.raises.type for _, _, claims in cases for claim in claims if claim.raises))
+    cases = [_claimed(draft, case, seen) for case, seen in zip(draft.cases, reference, strict=True)]
+    raises = (*draft.raises, *(claim.raises.type for case in cases for claim in case.steps if claim.raises))
     has_results = any(step.value not in (NONE, None) for seen in reference for step in seen)
-    prints = draft.prints
-    if prints is None:
-        # That a case says `print(x)` is no sign that the student's code has to print.
-        claims = [claim for case, _, claims in cases for claim in _without_prints(case, claims)]
-        steps = [step for case, seen, _ in cases for step in _without_prints(case, seen)]
-        only_prints = any(step.output and step.value == NONE for step in steps)
-        # A function that has a result for other inputs only has a print left in it.
-        if draft.part.kind == "function" and any(step.output and step.value not in (NONE, None) for step in steps):
-            only_prints = False
-        # An in-place function returns nothing either, and may well print while it works.
-        prints = any(claim.output for claim in claims) or (only_prints and draft.part.arguments != "compare")
+    prints = _is_about_printing(draft, cases) if draft.prints is None else draft.prints
     printer = prints and draft.part.kind == "function"
     asked = _Asked(output=prints, silence=printer or bool(draft.prints), none=has_results or not printer, raises=raises)
-    return _to_scale(replace(draft.part, cases=tuple(_case(draft, *case, asked) for case in cases)))
+    return replace(draft.part, cases=tuple(_case(draft, case, asked) for case in cases))
 
 
-def _to_scale(part: Part) -> Part:
-    """Where all results are tiny, as in physics, the usual tolerance would let 0.0 pass for them."""
-    values = (step.value or "" for case in part.cases for step in case.expected)
-    largest = max((abs(float(text)) for value in values for text in _FINITE_FLOAT.findall(value)), default=0)
-    if not 0 < largest < _TINY:
-        return part
-    tolerance = 10 ** math.ceil(math.log10(largest)) * DEFAULT_TOLERANCE
+def _claimed(part: PartDraft, draft: CaseDraft, seen: Seen) -> _Claimed:
+    comparison = draft.case.comparison or part.part.comparison
+    steps = [
+        claims.with_reference(stated, step, seen[index], comparison)
+        if index < len(seen)
+        else claims.without_reference(stated, step, bool(part.prints))
+        for index, (stated, step) in enumerate(zip(draft.stated, draft.case.trial.steps, strict=True))
+    ]
+    return _Claimed(draft, seen, steps)
 
-    def scaled(comparison: Comparison) -> Comparison:
-        is_set = comparison.tolerance is not None or comparison.decimals is not None
-        return comparison if is_set else replace(comparison, tolerance=tolerance)
 
-    cases = tuple(replace(case, comparison=case.comparison and scaled(case.comparison)) for case in part.cases)
-    return replace(part, cases=cases, comparison=scaled(part.comparison))
+def _is_about_printing(draft: PartDraft, cases: list[_Claimed]) -> bool:
+    if any(claim.output for case in cases for claim in _without_prints(case.draft, case.steps)):
+        return True
+    printing = [step for case in cases for step in _without_prints(case.draft, case.seen) if step.output]
+    # A function that has a result for other inputs only has a print left in it.
+    if draft.part.kind == "function" and any(step.value not in (NONE, None) for step in printing):
+        return False
+    # An in-place function returns nothing either, and may well print while it works.
+    return any(step.value == NONE for step in printing) and draft.part.arguments != "compare"
 
 
 def _without_prints(draft: CaseDraft, for_each_step: Sequence[T]) -> list[T]:
-    return [each for step, each in zip(draft.case.trial.steps, for_each_step, strict=False) if not _is_print(step)]
+    """That a case says `print(x)` is no sign that the student's code has to print."""
+    pairs = zip(draft.case.trial.steps, for_each_step, strict=False)
+    return [each for step, each in pairs if not claims.mentions_print(step)]
 
 
-def _is_print(step: Step) -> bool:
-    if not step.source or "print" not in step.source:
-        return False
-    try:
-        return any(isinstance(node, ast.Name) and node.id == "print" for node in ast.walk(parse(step.source)))
-    except UNREADABLE:
-        return False
-
-
-def _case(part: PartDraft, draft: CaseDraft, seen: Seen, claims: list[Expected], asked: _Asked) -> Case:
-    comparison = draft.case.comparison or part.part.comparison
-    steps = draft.case.trial.steps
+def _case(part: PartDraft, claimed: _Claimed, asked: _Asked) -> Case:
+    draft, seen, expected = claimed
+    case, steps = draft.case, draft.case.trial.steps
+    comparison = case.comparison or part.part.comparison
     if len(seen) == len(steps):
-        claims = [_completed(*each, comparison, asked) for each in zip(claims, steps, seen, strict=True)]
-        claims[-1] = replace(claims[-1], files=claims[-1].files or _files(seen[-1], draft.case.trial.files))
-    if check := draft.check or part.check:
-        claims = [_checked(claim, check, last=index == len(claims) - 1) for index, claim in enumerate(claims)]
-    alternatives = (_case(part, other, (), _claims(part, other, ()), asked) for other in draft.alternatives)
-    compares_output = any(c.output is not None or c.errors is not None or c.session or c.check for c in claims)
-    trial = replace(draft.case.trial, keep_output=compares_output)
-    return replace(draft.case, trial=trial, expected=tuple(claims), alternatives=tuple(alternatives))
+        expected = [_completed(*each, comparison, asked) for each in zip(expected, steps, seen, strict=True)]
+        expected = [_decidable(claim, steps[i], last=i == len(steps) - 1) for i, claim in enumerate(expected)]
+        expected[-1] = _with_files(expected[-1], seen[-1], case.trial.files)
+    elif not is_set(comparison) and (rounding := _pasted_rounding(draft)):
+        case = replace(case, comparison=replace(comparison, tolerance=rounding))
+    for index, claim in enumerate(expected):
+        expected[index] = _no_slip(claim, seen[index] if index < len(seen) else None, comparison)
+        if check := draft.check or part.check:
+            expected[index] = _checked(expected[index], check, last=index == len(steps) - 1)
+    alternatives = (_case(part, _claimed(part, other, ()), asked) for other in draft.alternatives)
+    case = replace(case, expected=tuple(expected), alternatives=tuple(alternatives))
+    return tiny.by_size(fitted(case), part.part.comparison)
+
+
+def fitted(case: Case) -> Case:
+    """With a trial that sends back what the expectations need, and not much more."""
+    steps = case.expected
+    values = [step.value or step.session or "" for step in steps]
+    values += [piece.value or "" for step in steps for piece in step.prints or ()]
+    values += [step.output or "" for step in steps if step.lines is not None]
+    # A checker may accept an answer of any size.
+    room = Trial(()).room
+    if not any(step.check for step in steps):
+        room = min(room, ROOM_FACTOR * max(map(len, values)) + SPARE_ROOM)
+    found = {tag for value in values for tag in re.findall(r'\["(attributes|shared|iterator)"', value)}
+    trial = replace(
+        case.trial,
+        keep_output=any(s.output is not None or s.errors is not None or s.session or s.check for s in steps),
+        room=room,
+        contents=tuple(sorted({tag.replace("shared", "attributes") for tag in found})),
+    )
+    return replace(case, trial=trial)
+
+
+def _pasted_rounding(draft: CaseDraft) -> float:
+    texts = (stated.text or stated.returns or "" for stated in draft.stated)
+    return max(array_rounding(text, fewest_decimals=4) or 0.0 for text in texts)
 
 
 def _checked(expected: Expected, check: Check, *, last: bool) -> Expected:
@@ -107,44 +132,15 @@ def _checked(expected: Expected, check: Check, *, last: bool) -> Expected:
     return replace(expected, check=check) if wanted else expected
 
 
-def _claims(part: PartDraft, draft: CaseDraft, seen: Seen) -> list[Expected]:
-    comparison = draft.case.comparison or part.part.comparison
-    return [
-        _claim(stated, step, seen[index] if index < len(seen) else None, comparison, bool(part.prints))
-        for index, (stated, step) in enumerate(zip(draft.stated, draft.case.trial.steps, strict=True))
-    ]
-
-
-def _claim(stated: Stated, step: Step, seen: Observation | None, comparison: Comparison, prints: bool) -> Expected:
-    """A session does not say what was printed and what was returned. Take the reading that fits the reference."""
-    known, text = stated.expected, stated.text
-    prints = prints or stated.prints
-    if text is None:
-        silent = prints and not seen and known == Expected() and _is_expression(step)
-        return replace(known, output="") if silent else known
-    as_output = replace(known, output=text)
-    start, _, last = text.removesuffix("\n").rpartition("\n")
-    readings = []
-    if _is_expression(step):
-        if (value := literal(text)) is not None:
-            readings.append(replace(known, value=value))
-        elif _LOOKS_LIKE_A_RESULT.fullmatch(last) or (start and literal(last)):
-            readings.append(replace(known, session=text))
-    if seen and seen.value is not None:
-        fitting = [as_output] if seen.value == NONE else []
-        if start and (value := literal(last)) is not None:
-            fitting.append(replace(known, output=start + "\n", value=value))
-        fitting = readings + fitting if readings and readings[0].session is None else fitting + readings
-        if not seen.output and seen.value.startswith('["object"'):
-            fitting.append(replace(known, session=text))
-        for reading in fitting:
-            if not content_mismatch(0, reading, seen, comparison):
-                # The reference tells which part of a session's text is the result.
-                split = replace(known, value=seen.value, output=printed(seen, comparison) or None)
-                return reading if reading.session is None else split
-        prints = seen.value == NONE and bool(seen.output)
-        readings.append(replace(known, session=text))
-    return as_output if prints or not readings else readings[0]
+def _no_slip(expected: Expected, seen: Observation | None, comparison: Comparison) -> Expected:
+    """Every slip is an `Exception`, so that type alone does not show that the code meant to raise."""
+    error = expected.raises
+    if not error or error.type not in ("Exception", "BaseException"):
+        return expected
+    if error.message is not None and comparison.messages == "compare":
+        return expected
+    accidents = (seen.raised.type,) if seen and seen.raised and not seen.raised.deliberate else ()
+    return replace(expected, raises=replace(error, accidents=accidents))
 
 
 def _completed(claim: Expected, step: Step, seen: Observation, comparison: Comparison, asked: _Asked) -> Expected:
@@ -153,11 +149,12 @@ def _completed(claim: Expected, step: Step, seen: Observation, comparison: Compa
         return replace(claim, raises=ExpectedError(allowed[0])) if allowed else claim
     if claim.raises or claim.session is not None:
         return claim
+    if of_results := _printed_results(claim, step, seen, comparison, asked):
+        return of_results
     output, value, exit_code = claim.output, claim.value, claim.exit_code
     text = printed(seen, comparison)
-    if output is None and (
-        step.source is None or _is_print(step) or (asked.output and (text or asked.silence or seen.value == NONE))
-    ):
+    is_asked = asked.output and (text or asked.silence or seen.value == NONE)
+    if output is None and (step.source is None or claims.mentions_print(step) or is_asked):
         output = text
     # What a printing function returns besides is its own business, unless the reference returns something.
     if value is None and step.source is not None and not (seen.value == NONE and (output or not asked.none)):
@@ -167,14 +164,42 @@ def _completed(claim: Expected, step: Step, seen: Observation, comparison: Compa
     return replace(claim, value=value, output=output, exit_code=exit_code, changes=seen.changes)
 
 
-def _files(seen: Observation, given: dict[str, bytes]) -> dict[str, str]:
+def _printed_results(
+    claim: Expected, step: Step, seen: Observation, comparison: Comparison, asked: _Asked
+) -> Expected | None:
+    """For a step such as `print(f(x))`, unless what the called code prints counts too."""
+    own = text_of(seen.prints)
+    if not own or not claims.only_prints(step):
+        return None
+    prints_besides = printed(seen, comparison) != own
+    if asked.silence or (asked.output and prints_besides):
+        return None
+    prints = tuple(replace(piece, text=claims.without_addresses(piece.text)) for piece in seen.prints)
+    as_values = replace(claim, output=text_of(prints), prints=prints, changes=seen.changes)
+    stated = claims.without_addresses(claim.output or "")
+    alone = replace(seen, output=text_of(prints), prints=prints)
+    agrees = not content_mismatch(0, claims.with_lines(Expected(output=stated)), alone, comparison)
+    return as_values if claim.output is None or agrees else None
+
+
+def _decidable(expected: Expected, step: Step, *, last: bool) -> Expected:
+    """Asks less of an object that a step only makes, or that is too large to follow in the middle of a case."""
+    tree = parse(expected.value) if expected.value and expected.value.startswith('["object",') else None
+    held = contents(tree)
+    if not tree or not held or held[0][0] not in ("attributes", "shared"):
+        return expected
+    is_new = claims.only_makes(step, tree[1])
+    if '["mark","size"]' in (expected.value or "") and (is_new or not last):
+        return replace(expected, value=dump([*tree[:3], ["shared"]]))
+    return replace(expected, value=dump([*tree[:3], ["shared", *held[0][1:]]])) if is_new else expected
+
+
+def _with_files(expected: Expected, seen: Observation, given: dict[str, bytes]) -> Expected:
     """Of a call that raises, only those that it must leave alone: how far it got with the others is chance."""
-    files = {name: text or "" for name, text in seen.files.items()}
-    return {name: text for name, text in files.items() if not seen.raised or text.encode() == given.get(name)}
-
-
-def _is_expression(step: Step) -> bool:
-    try:
-        return step.source is not None and isinstance(parse(step.source).body[-1], ast.Expr)
-    except UNREADABLE:
-        return False
+    if expected.files:
+        return expected
+    written = {name: seen.binary.get(name) or (text or "").encode() for name, text in seen.files.items()}
+    kept = [name for name, content in written.items() if not seen.raised or content == given.get(name)]
+    binary = {name: seen.binary[name] for name in kept if name in seen.binary}
+    files = {name: described(binary[name]) if name in binary else seen.files[name] or "" for name in kept}
+    return replace(expected, files=files, binary=binary)

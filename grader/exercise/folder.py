@@ -4,9 +4,9 @@ import difflib
 import os
 from pathlib import Path, PurePosixPath
 
+from grader.code.parsing import UNREADABLE, parse_or_raise
 from grader.exercise import schema
 from grader.exercise.convert import Converter
-from grader.exercise.literals import UNREADABLE, parse
 from grader.model import text
 from grader.model.errors import Problem
 
@@ -71,7 +71,7 @@ class Folder:
 
     def is_python(self, source: str, file: str, first_line: int = 1) -> bool:
         try:
-            parse(source)
+            parse_or_raise(source)
         except UNREADABLE as error:
             line = first_line + (getattr(error, "lineno", None) or 1) - 1
             self.problems.append(Problem(file, line, f"this is not Python: {getattr(error, 'msg', 'too complex')}"))

@@ -6,11 +6,10 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from grader.code.parsing import UNREADABLE, parse_or_raise
 from grader.exercise import session
 from grader.exercise.cases import from_session
 from grader.exercise.draft import CaseDraft, Exercise, Generator, PartDraft, Stated
-from grader.exercise.literals import UNREADABLE
-from grader.exercise.literals import parse as parse_python
 from grader.model.errors import ExerciseError, GraderError, Problem
 from grader.model.suite import Case
 from grader.model.trial import Limits, Program, Step, Trial
@@ -143,6 +142,6 @@ def input_of(trial: Trial) -> str:
 
 def _tree(source: str) -> str:
     try:
-        return ast.dump(parse_python(source))
+        return ast.dump(parse_or_raise(source))
     except UNREADABLE:
         return source  # The reference will say what is wrong with it.

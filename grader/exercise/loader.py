@@ -8,15 +8,18 @@ import re
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
+from grader.code.parsing import UNREADABLE, parse_or_raise
 from grader.exercise import nodes, schema
 from grader.exercise.cases import CaseReader, comparison, words
 from grader.exercise.draft import CaseDraft, Exercise, Generator, PartDraft
 from grader.exercise.folder import NAME, Folder
-from grader.exercise.literals import UNREADABLE, parse
+from grader.exercise.preparation import joined
 from grader.model.errors import ExerciseError, Problem
 from grader.model.suite import Comparison, Part, PartKind, Suite
 from grader.model.trial import Limits
+from grader.verdict.scoring import weights
 
 _CONSTRUCTS = ("for", "while", "loop", "recursion")
 
@@ -88,12 +91,19 @@ class _Loader:
             total_seconds=written.limits.total_seconds,
             hints=written.hints,
             fresh=written.fresh,
+            libraries=self._libraries(),
         )
         paths = {language: str(folder.path / name) for language, name in statements.items()}
         return Exercise(folder.file, suite, tuple(parts), self.reference, self.reference_file, paths, folder.read)
 
+    def _libraries(self) -> tuple[str, ...]:
+        wrong = [name for name in self.written.libraries if not all(map(str.isidentifier, name.split(".")))]
+        for name in wrong:
+            self.folder.wrong(name, f"`{name}` cannot be imported; write the name after `import`, such as `sklearn`")
+        return tuple(name for name in self.written.libraries if name not in wrong)
+
     def _names(self) -> dict[str, tuple[str, ...]]:
-        parts = self.written.functions | self.written.classes
+        parts = {**self.written.functions, **self.written.classes}
         names = {name: tuple(part.aliases) for name, part in parts.items()}
         for name, more in self.written.aliases.items():
             names[name] = (*names.get(name, ()), *more)
@@ -114,7 +124,6 @@ class _Loader:
             name=name,
             kind=kind,
             cases=(),
-            points=round(written.points, 2),
             scoring=written.scoring or exercise.scoring,
             arguments=written.arguments,
             comparison=comparison(comparison(Comparison(), exercise.compare), written.compare),
@@ -127,7 +136,11 @@ class _Loader:
             ),
         )
         before = len(folder.problems)
-        cases = (*self.cases.read(written.cases, "shown", part), *self.cases.read(written.hidden, "hidden", part))
+        cases = self._cases(written, part)
+        for method, keys in written.methods.items() if isinstance(written, schema.Class) else ():
+            cases += self._method(method, keys, part)
+        cases.sort(key=lambda draft: draft.case.kind == "hidden")
+        part = replace(part, points=round(self._points(written.points, cases, bool(written.generate), name), 2))
         if not cases and not written.generate and len(folder.problems) == before:
             folder.lacks(line, f"`{name}` has no cases; add `cases`, `hidden` or `generate`")
         if both := set(part.forbid) & set(part.require):
@@ -145,7 +158,33 @@ class _Loader:
         if len(folder.problems) > before or not (exercise.reference and generator and generator.strategies):
             generator = None
         files = folder.files(written.files)
-        return PartDraft(part, line, cases, generator, written.prints, tuple(written.raises), check, files)
+        return PartDraft(part, line, tuple(cases), generator, written.prints, tuple(written.raises), check, files)
+
+    def _cases(self, written: schema.Part | schema.Method, part: Part) -> list[CaseDraft]:
+        exercise = self.written
+        names = {*exercise.functions, *exercise.classes, *exercise.aliases}
+        shown, hidden = self.cases.read(written.cases, "shown", part), self.cases.read(written.hidden, "hidden", part)
+        return [*joined(shown, exercise.setup, names), *joined(hidden, exercise.setup, names)]
+
+    def _method(self, name: str, written: schema.Method, part: Part) -> list[CaseDraft]:
+        """Its cases, each with its share of the method's points."""
+        before = len(self.folder.problems)
+        cases = self._cases(written, part)
+        if not cases and len(self.folder.problems) == before:
+            self.folder.lacks(name, f"`{name}` has no cases; add `cases` or `hidden`")
+        shares = weights([draft.case for draft in cases], self._points(written.points, cases, False, name))
+        return [replace(d, case=replace(d.case, points=share)) for d, share in zip(cases, shares, strict=True)]
+
+    def _points(self, stated: float | None, cases: list[CaseDraft], generates: bool, name: str) -> float:
+        """By default those of its methods and cases, and 1 for all cases that have none of their own."""
+        given = round(sum(draft.case.points or 0 for draft in cases), 6)
+        has_others = generates or not cases or any(draft.case.points is None for draft in cases)
+        if stated is None:
+            return given + has_others
+        if stated < given or (stated > given and not has_others):
+            message = f"`{name}` has `points: {stated:g}`, but what is in it adds up to {given:g}; leave that key out"
+            self.folder.wrong(name, message)
+        return stated
 
     def _needs_no_reference(self, draft: CaseDraft, *, judged: bool) -> None:
         states = any(s.text or s.prints or msgspec.to_builtins(s.expected, enc_hook=str) for s in draft.stated)
@@ -167,9 +206,9 @@ class _Loader:
 
     def _parameters(self, name: str) -> list[ast.arg]:
         """Those that the reference's function, or its class's `__init__`, cannot do without."""
-        names = (name, *(self.written.functions | self.written.classes)[name].aliases)
+        names = (name, *{**self.written.functions, **self.written.classes}[name].aliases)
         try:
-            body = parse(self.reference or "").body
+            body = parse_or_raise(self.reference or "").body
         except UNREADABLE:
             return []  # Reported when the reference is run, which may be under a newer Python.
         for node in reversed(body):

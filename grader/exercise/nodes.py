@@ -37,7 +37,8 @@ def compose(text: str, file: str) -> yaml.Node | None:
     except yaml.YAMLError:
         odd = re.search("[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ufffe\uffff]", text)
         line = text.count("\n", 0, odd.start()) + 1 if odd else None
-        raise ExerciseError([Problem(file, line, "YAML cannot hold this control character; remove it")]) from None
+        message = "YAML cannot hold this control character; remove it, or save the file as UTF-8"
+        raise ExerciseError([Problem(file, line, message)]) from None
     return node
 
 

@@ -11,12 +11,15 @@ from grader.model.errors import Refusal
 from grader.model.suite import Suite
 
 FORMAT = 1
+REVISION = 1
+"""Packs of release 1.0.0 have none."""
 ENTRY = "suite.json"
 MAX_BYTES = 200_000_000
 
 
 class _Header(msgspec.Struct):
     format: int
+    revision: int = 0
     suite: msgspec.Raw = msgspec.Raw(b"null")
 
 
@@ -24,7 +27,7 @@ def dump(suite: Suite) -> bytes:
     """The same suite always gives the same bytes."""
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
-        content = msgspec.json.encode({"format": FORMAT, "suite": suite})
+        content = msgspec.json.encode({"format": FORMAT, "revision": REVISION, "suite": suite})
         archive.writestr(zipfile.ZipInfo(ENTRY), content, zipfile.ZIP_DEFLATED)
     return buffer.getvalue()
 
@@ -41,7 +44,12 @@ def read(path: Path) -> Suite:
     cases = [case for part in suite.parts for case in part.cases]
     if not suite.parts or not all(0 < len(case.expected) == len(case.trial.steps) for case in cases):
         raise Refusal("check.not-a-pack", path=str(path))
-    return suite
+    if header.revision:
+        return suite
+    # Loaded only now, because a student with a newer pack should not wait for it.
+    from grader.exercise.migration import migrated
+
+    return migrated(suite)
 
 
 def _content(path: Path) -> bytes:

@@ -7,6 +7,7 @@ from msgspec import Meta, field
 
 Words = str | dict[Literal["nl", "en"], str]
 Seconds = Annotated[float, Meta(ge=0.01, le=600)]
+Points = Annotated[float, Meta(ge=0, le=100_000)]
 Scoring = Annotated[Literal["share", "all"], Meta(description="`all`: all or nothing.")]
 Rules = Annotated[
     list[str], Meta(description='Each a built-in, a .method, "import NAME", for, while, loop, recursion.')
@@ -70,6 +71,7 @@ class Case(Step, frozen=True):
     files: Files = []
     writes: Files = []
     hint: Words | None = None
+    points: Points | None = None
     compare: Compare | None = None
     alternatives: "list[str | Case]" = field(name="or", default_factory=list)
 
@@ -109,7 +111,7 @@ class Part(Keys, frozen=True):
     cases: Cases = ""
     hidden: Cases = ""
     generate: Generate | None = None
-    points: Annotated[float, Meta(ge=0, le=100_000)] = 1.0
+    points: Points | None = None
     scoring: Scoring | None = None
     aliases: list[str] = []
     arguments: Literal["unchanged", "compare"] | None = None
@@ -124,6 +126,20 @@ class Part(Keys, frozen=True):
         None
     )
     limits: PartLimits | None = None
+
+
+class Method(Keys, frozen=True):
+    """The cases of one method, which share its points."""
+
+    cases: Cases = ""
+    hidden: Cases = ""
+    points: Points | None = None
+
+
+class Class(Part, frozen=True):
+    """A class: what earns points."""
+
+    methods: dict[str, Method] = {}
 
 
 class Program(Part, frozen=True):
@@ -141,8 +157,9 @@ class Exercise(Keys, frozen=True, kw_only=True):
     reference: Annotated[str, Meta(description="A Python file with a right solution.")] | None = None
     starter: Annotated[str, Meta(description="The file that `grader start` gives.")] | None = None
     setup: Annotated[str, Meta(description="Runs before the student's file, in its namespace.")] = ""
+    libraries: Annotated[list[str], Meta(description="Needed, by the names that import them.")] = []
     functions: dict[str, Part] = {}
-    classes: dict[str, Part] = {}
+    classes: dict[str, Class] = {}
     program: Program | None = None
     aliases: dict[str, list[str]] = {}
     limits: Limits = Limits()

@@ -5,7 +5,7 @@ import io
 import re
 import tokenize
 
-from grader.exercise.literals import UNREADABLE, parse
+from grader.code.parsing import UNREADABLE, parse_or_raise
 from grader.model.base import Data
 
 
@@ -21,6 +21,7 @@ class Entry(Data, frozen=True):
     text: str | None
     hint: str | None = None
     prints: bool = False
+    points: float | None = None
 
 
 def entries(session: str, first_line: int) -> list[Entry]:
@@ -49,14 +50,19 @@ def _entry(line: int, source: str, lines: list[str]) -> Entry:
         lines.pop()
     text = "".join(f"{'' if line.strip() == '<BLANKLINE>' else line}\n" for line in lines)
     source, comment = _without_comment(source)
+    points = re.search(r"#\s*points:\s*([^#]*)", comment)
+    if points and not re.fullmatch(r"\d{1,5}([.,]\d+)?\s*", points[1]):
+        raise SessionError(line, f"`points` must be a number, not `{points[1].strip()}`")
+    comment = comment.replace(points[0], "") if points else comment
     hint = re.search(r"#\s*hint:\s*(.+)", comment)
     prints = re.match(r"#\s*(prints\b|doctest:.*\+STDOUT)", comment)
-    return Entry(line, source, text or None, hint[1].strip() if hint else None, bool(prints))
+    worth = float(points[1].replace(",", ".")) if points else None
+    return Entry(line, source, text or None, hint[1].strip() if hint else None, bool(prints), worth)
 
 
 def statements(source: str, line: int) -> list[ast.stmt]:
     try:
-        body: list[ast.stmt] = parse(source).body
+        body: list[ast.stmt] = parse_or_raise(source).body
     except UNREADABLE as error:
         reason = getattr(error, "msg", "too complex")
         raise SessionError(line + (getattr(error, "lineno", None) or 1) - 1, f"this is not Python: {reason}") from None

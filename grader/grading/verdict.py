@@ -11,11 +11,12 @@ from grader.model.attempt import Attempt
 from grader.model.errors import GraderError
 from grader.model.observation import Isolation
 from grader.model.result import Finding, PartResult, Provenance, Result, remarks_last
-from grader.model.score import rounded
+from grader.model.score import rounded, unrounded
 from grader.model.submission import Submission
 from grader.model.suite import Part, Suite
 from grader.sandbox import Sandbox
 from grader.verdict import rules
+from grader.verdict.libraries import missing_libraries
 from grader.verdict.program import program_for
 from grader.verdict.results import part_result
 from grader.verdict.timing import Clock
@@ -32,9 +33,13 @@ def verdict(suite: Suite, submission: Submission, sandbox: Sandbox, *, deadline:
     try:
         isolation = sandbox.isolation
         if source.usable:
+            if missing := missing_libraries(suite, sandbox, suite.name):
+                raise GraderError(missing[0].message)
             clock = Clock(suite, deadline)
             execution = _execute(suite, source.text, submission, sandbox, clock)
+            clock.check_fairness()
             parts = [_scored(part, execution, sandbox) for part in suite.parts]
+            findings += _replaced_modules(suite, submission)
             if clock.ran_out:
                 findings.insert(0, Finding("time-limit", None, "total", {"seconds": round(clock.available)}))
         else:
@@ -84,8 +89,31 @@ def _scored(part: Part, execution: Execution, sandbox: Sandbox) -> PartResult:
     broken = rules.broken(part, execution.program, execution.loaded, attempts, sandbox)
     first_failure = next((attempt for attempt in attempts if attempt.mismatch), None)
     result = part_result(part, attempts, remarks_last(broken), first_failure, breaks_rule=bool(broken))
+    result = _unless_guessed(part, result, execution, sandbox)
     alias = execution.loaded.found.get(part.name)
     return replace(result, defined_as=alias) if alias in execution.suite.names.get(part.name, ()) else result
+
+
+def _unless_guessed(part: Part, result: PartResult, execution: Execution, sandbox: Sandbox) -> PartResult:
+    if result.status == "passed" or not result.score:
+        return result
+    # Loaded only now, because a file that passes should not wait for it.
+    from grader.verdict.guessing import is_guess
+
+    if not is_guess(part, execution.attempts[part.name], execution.program, sandbox):
+        return result
+    return replace(result, score=0.0, findings=(Finding("one-answer", None), *result.findings))
+
+
+def _replaced_modules(suite: Suite, submission: Submission) -> list[Finding]:
+    """A module that the exercise gives goes before the student's own of that name."""
+    given = [suite.files, *(case.trial.files for part in suite.parts for case in part.cases if case.kind != "hidden")]
+    return [
+        Finding("given-module", None, fields={"file": file}, remark=True)
+        for name, own in submission.modules.items()
+        if (file := f"{name}.py")
+        and any(file in files and decode(files[file]).text.split() != decode(own).text.split() for files in given)
+    ]
 
 
 def _result(
@@ -101,7 +129,7 @@ def _result(
         exercise=suite.name,
         submission=submission.name,
         status="passed" if passed else "failed",
-        score=rounded(sum(part.score or 0 for part in parts), suite.max_score, passed=passed),
+        score=rounded(sum(map(unrounded, parts)), suite.max_score, passed=passed),
         max_score=suite.max_score,
         isolation=isolation,
         findings=remarks_last(findings),

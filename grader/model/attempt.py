@@ -24,6 +24,8 @@ class Mismatch(Data, frozen=True):
     file: str | None = None
     message: Text = {}
     """From the teacher's checker."""
+    cell: str | None = None
+    """In a table or a large array, Python that leads to the first difference: `.loc[11, 'y']`."""
 
 
 class Attempt(Data, frozen=True):

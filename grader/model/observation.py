@@ -68,6 +68,16 @@ class Raised(Data, frozen=True):
     """Only the student's own, outermost first. Of a deep stack, both ends."""
     helper: tuple[str, int] | None = None
     """The module and the line, where it arose in a helper module rather than in the file itself."""
+    deliberate: bool = False
+    """A `raise` or an `assert` of the student's or the exercise's made it."""
+
+
+class Printed(Data, frozen=True):
+    """A piece of what a step's own `print` wrote: an argument, a separator or a line end."""
+
+    text: str
+    value: Value | None = None
+    """Of an argument."""
 
 
 class Change(Data, frozen=True):
@@ -88,6 +98,8 @@ class Observation(Data, frozen=True):
     errors: str = ""
     prompts: tuple[tuple[int, str], ...] = ()
     """What `input()` was asked to show, with its position in `output`."""
+    prints: tuple[Printed, ...] = ()
+    """The part of `output` that the step itself printed, and not the code that it called."""
     raised: Raised | None = None
     """Also given with a stop, where an exception caused it."""
     stop: Stop | None = None
@@ -100,6 +112,8 @@ class Observation(Data, frozen=True):
     """The mutable argument that is also the result."""
     files: dict[str, str | None] = {}
     """On the last step: the text of each collected file; None where there is no such file."""
+    binary: dict[str, bytes] = {}
+    """The content of the collected files that are no UTF-8 text."""
     seconds: float = 0.0
     """The time that it computed or slept, to a few hundredths. Waiting for a busy or suspended machine is not in it."""
     uses: tuple[Use, ...] = ()

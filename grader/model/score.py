@@ -28,12 +28,12 @@ def share(result: Result) -> float | None:
         return 1.0
     if not result.max_score:
         return 0.0
-    exact = sum(map(_unrounded, result.parts)) / result.max_score
+    exact = sum(map(unrounded, result.parts)) / result.max_score
     # Only a part that is worth no points failed. That is still less than everything.
     return exact if result.parts and exact < 1 - 1e-9 else result.score / result.max_score
 
 
-def _unrounded(part: PartResult) -> float:
+def unrounded(part: PartResult) -> float:
     """Its score before rounding, unless a broken rule or all-or-nothing set the score apart from the cases."""
     exact = part.max_score * sum(good / total for good, total in part.groups.values()) / max(len(part.groups), 1)
     return (

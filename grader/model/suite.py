@@ -8,7 +8,7 @@ import msgspec
 from msgspec.structs import replace
 
 from grader.model.base import Data, Text
-from grader.model.observation import Change
+from grader.model.observation import Change, Printed
 from grader.model.trial import Limits, Trial
 from grader.model.values import Value
 
@@ -27,6 +27,8 @@ class Comparison(Data, frozen=True):
     capitals: Literal["compare", "ignore"] = "compare"
     prompts: Literal["ignore", "compare"] = "ignore"
     messages: Literal["compare", "ignore"] = "compare"
+    to_scale: bool = False
+    """No key: the tiny floats of this case are real results, and no rounding noise."""
 
 
 class Check(Data, frozen=True):
@@ -42,6 +44,8 @@ class Check(Data, frozen=True):
 class ExpectedError(Data, frozen=True):
     type: str
     message: str | None = None
+    accidents: tuple[str, ...] | None = None
+    """Where it has to be raised on purpose: the types that pass without that, since the reference runs into them."""
 
 
 class Expected(Data, frozen=True):
@@ -58,6 +62,12 @@ class Expected(Data, frozen=True):
     files: dict[str, str] = {}
     check: Check | None = None
     """Judges result, output and files in place of the comparison."""
+    prints: tuple[Printed, ...] | None = None
+    """For a step such as `print(f(x))`: `output` in pieces, of which the arguments are compared as values."""
+    lines: tuple[Value | None, ...] | None = None
+    """For such a step without a reference: the value that each line of `output` reads as."""
+    binary: dict[str, bytes] = {}
+    """The files that are no text. `files` has a description of each."""
 
 
 class Case(Data, frozen=True):
@@ -72,6 +82,8 @@ class Case(Data, frozen=True):
     """Passing one of these is as good."""
     line: int | None = None
     """In exercise.yaml."""
+    points: float | None = None
+    """Its own, out of the part's."""
 
 
 class Part(Data, frozen=True):
@@ -114,6 +126,8 @@ class Suite(Data, frozen=True, dict=True):
     hints: bool = True
     fresh: bool = False
     """Each case is entitled to a freshly loaded file, as a program always is."""
+    libraries: tuple[str, ...] = ()
+    """What the Python that runs the student's code must be able to import."""
 
     @property
     def max_score(self) -> float:

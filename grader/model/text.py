@@ -20,3 +20,8 @@ def decode(content: bytes) -> tuple[str, str]:
         text, encoding = read.unicode_markup or "", read.original_encoding or "utf-8"
     # Old Windows tools end a file with Ctrl-Z, and an interrupted save leaves zeros.
     return text.lstrip("\ufeff").rstrip("\0\x1a").replace("\r\n", "\n").replace("\r", "\n"), encoding
+
+
+def is_binary(content: bytes) -> bool:
+    """Whether it is no text in any encoding."""
+    return b"\0" in content and not content.startswith((b"\xff\xfe", b"\xfe\xff"))

@@ -68,3 +68,7 @@ class Trial(Data, frozen=True):
     """Record what the student's code does, line by line."""
     fresh: bool = False
     """Start from the file as it was loaded, whatever earlier trials have changed."""
+    room: int = 4_000_000
+    """The characters that a result may take as a Value. A larger one comes back as a cut."""
+    contents: tuple[str, ...] = ()
+    """`attributes`, `iterator`: to send these of an object, also where its class has a `repr` to show it by."""

@@ -6,8 +6,19 @@
     ["list", item, ...]                      likewise tuple, set and frozenset
     ["dict", key, value, key, value, ...]
     ["array", ["list", ...]]                 a NumPy array
-    ["object", "Punt", "Punt(1, 2)"]         anything else; null for the text where the class has no __repr__
-    ["cut", "cycle"]                         or "depth" or "size": equal to nothing
+    ["object", "Punt", "Punt(1, 2)", content, ...]
+                                             anything else; null for the text where the class has no __repr__
+    ["cut", "cycle"]                         or "depth" or "size": equal to nothing. Its start may follow, to show
+    ["mark", "more"]                         an iterator goes on; in attributes, also "cycle" and "size"
+
+An expected object is compared by its first content or, if it has none, by its text:
+
+    ["attributes", name, value, ...]         of an object of the student's or the exercise's class
+    ["shared", name, value, ...]             the same, of which only those count that the student's object has too
+    ["iterator", item, ...]                  likewise "items" for a deque, and "bag" for a dict's view, without order
+    ["table", ["list", column, ...], ["list", label, cell, ...], ...]        a DataFrame, or a Series without columns
+    ["written"]                              only expected: any value that Python writes as this text
+    ["base", ["tuple", ...]]                 the container that its class extends; never the one that counts
 
 A value stays text until it has to be looked into, and never becomes a set or dict outside the sandbox:
 a student chooses the keys, and colliding hashes would cost the grader seconds.
@@ -36,7 +47,10 @@ _LEAVES = {
     "bytes": (_HEX,),
     "bytearray": (_HEX,),
     "cut": ("cycle|depth|size",),
+    "mark": ("more|cycle|size",),
 }
+_CONTENTS = ("attributes", "shared", "iterator", "items", "bag", "table", "written", "base")
+_PAIRS = ("dict", "attributes", "shared")
 
 
 def parse(value: Value) -> Tree:
@@ -50,16 +64,28 @@ def parse(value: Value) -> Tree:
     return ["cut", "size"]
 
 
-def _well_formed(tree: Tree, depth: int) -> bool:
+def dump(tree: Tree) -> Value:
+    return Value(json.dumps(tree, separators=(",", ":")))
+
+
+def _well_formed(tree: Tree, depth: int, containers: tuple[str, ...] = (*CONTAINERS, "array")) -> bool:
     if type(tree) is not list:
         return tree is None or type(tree) in (bool, str) or (type(tree) is int and tree.bit_length() < 64)
-    if not tree or type(tree[0]) is not str or depth > MAX_DEPTH + 1:
+    # The attributes of an object have a depth of their own.
+    if not tree or type(tree[0]) is not str or depth > 2 * MAX_DEPTH + 4:
         return False
     tag, *rest = tree
-    if tag in CONTAINERS or (tag == "array" and len(rest) == 1):
-        return (tag != "dict" or len(rest) % 2 == 0) and all(_well_formed(item, depth + 1) for item in rest)
+    if tag in containers:
+        fits = len(rest) == 1 if tag in ("array", "base") else tag not in _PAIRS or len(rest) % 2 == 0
+        return fits and all(_well_formed(item, depth + 1) for item in rest)
     if tag == "object":
-        return len(rest) == 2 and type(rest[0]) is str and (rest[1] is None or type(rest[1]) is str)
+        has_head = len(rest) >= 2 and type(rest[0]) is str and (rest[1] is None or type(rest[1]) is str)
+        return has_head and all(
+            type(item) is list and item[:1] and item[0] in _CONTENTS and _well_formed(item, depth + 1, _CONTENTS)
+            for item in rest[2:]
+        )
+    if tag == "cut" and len(rest) == 2:
+        return rest[0] == "size" and _well_formed(rest[1], depth + 1)
     patterns = _LEAVES.get(tag)
     return (
         patterns is not None
@@ -73,6 +99,30 @@ def type_name(tree: Tree) -> str:
     if type(tree) is not list:
         return type(tree).__name__
     return str(tree[1] if tree[0] == "object" else tree[0])
+
+
+def contents(tree: Tree) -> list[Tree]:
+    """What came of an object besides its text. Empty for any other value."""
+    is_object = type(tree) is list and tree[0] == "object"
+    return [content for content in tree[3:] if content[0] != "base"] if is_object else []
+
+
+def sort_key(tree: Tree) -> tuple[int, Tree]:
+    """Under it, values that count as the same lie close together."""
+    if (value := number(tree)) is not None and value == value:
+        return 0, value
+    if type(tree) is list and tree[0] in ("list", "tuple"):
+        return 1, [sort_key(item) for item in tree[1:]]
+    if type(tree) is list and tree[0] in ("set", "frozenset", "dict"):
+        return 2, sorted(map(sort_key, pairs(tree) if tree[0] == "dict" else tree[1:]))
+    if (held := contents(tree)) and held[0][0] == "attributes":
+        return 1, [sort_key(item) for item in held[0][2::2]]
+    return 3, json.dumps(tree)
+
+
+def pairs(tree: Tree) -> list[Tree]:
+    """The items of a dict."""
+    return [["tuple", key, value] for key, value in zip(tree[1::2], tree[2::2], strict=True)]
 
 
 def number(tree: Tree) -> int | float | None:
@@ -109,6 +159,10 @@ def _pieces(tree: Tree) -> Iterator[str]:
         yield "array("
         yield from _pieces(items[0])
         yield ")"
+    elif tag == "object":
+        yield from _object_pieces(tree)
+    elif tag == "cut" and len(items) == 2:
+        yield re.sub(r"(, \.\.\.)+", ", ...", show_tree(items[1])) + "…" * (type(items[1]) is str)
     elif tag not in CONTAINERS:
         yield _leaf(tag, items)
     elif not items and tag in ("set", "frozenset"):
@@ -126,6 +180,29 @@ def _pieces(tree: Tree) -> Iterator[str]:
         yield ",)" if tag == "tuple" and len(items) == 1 else closing
 
 
+def _object_pieces(tree: Tree) -> Iterator[str]:
+    name, text = (piece and piece.encode(errors="backslashreplace").decode() for piece in tree[1:3])
+    tag, *items = next(iter(contents(tree)), ["nothing"])
+    if tag == "iterator":
+        yield f"<{name}: "
+        yield from _pieces(["list", *items])
+        yield ">"
+    elif text is not None:
+        yield text
+    elif tag in ("items", "bag"):
+        yield f"{name}("
+        yield from _pieces(["list", *items])
+        yield ")"
+    elif tag in ("attributes", "shared") and items:
+        for index, (attribute, held) in enumerate(zip(items[::2], items[1::2], strict=True)):
+            yield ", " if index else f"<{name or 'object'}: "
+            yield f"{repr(attribute)[1:-1]}=" if type(attribute) is str else ""
+            yield from _pieces(held)
+        yield ">"
+    else:
+        yield f"<{name} object>"
+
+
 def _leaf(tag: str, fields: list[Any]) -> str:
     match tag:
         case "int":
@@ -140,7 +217,4 @@ def _leaf(tag: str, fields: list[Any]) -> str:
             return repr(bytes.fromhex(fields[0]))
         case "bytearray":
             return repr(bytearray.fromhex(fields[0]))
-        case "object":
-            text = f"<{fields[0]} object>" if fields[1] is None else str(fields[1])
-            return text.encode(errors="backslashreplace").decode()
     return "..."

@@ -1,53 +1,122 @@
-"""The state of an object as text, `<Punt: x=1, y=2>`, without running any code of its class.
+"""Writes what an object holds, without running any code of the student's.
 
 A student's `__repr__` may print, change the object or never end, and that must not cost the function that gets it.
 """
 
+import sys
 from collections import deque
-from itertools import islice
-from sys import stdlib_module_names
+from collections.abc import Callable, Iterable
+from os.path import isabs
+from types import MethodType
 from typing import Any
 
-MAX_VALUES = 2000
-MAX_DEPTH = 40
+from .values import CONTAINERS, MAX_CHARACTERS, TOO_LARGE, VIEWS, Encoder, TooLarge
+
+ARGUMENT_ROOM = 30_000
 
 
 def is_own(value: object) -> bool:
-    """Whether its class is the student's or the exercise's."""
-    package = str(type(value).__module__).partition(".")[0]
-    return package not in stdlib_module_names and package != "numpy" and not isinstance(value, type)
+    """Whether its class is the student's or the exercise's. An enum's member is no more than its name."""
+    kind = type(value)
+    return is_own_module(kind.__module__) and not isinstance(value, type) and not hasattr(kind, "_member_map_")
 
 
-class Attributes:
-    """All objects of one snapshot share the limit."""
+def has_own(kind: type, method: str) -> bool:
+    """Whether someone wrote this method, where a dataclass or a named tuple only generates it."""
+    namespace = getattr(getattr(kind, method, None), "__globals__", None)
+    return namespace is not None and is_own_module(namespace.get("__name__"))
+
+
+def is_own_module(name: object) -> bool:
+    """Only installed code comes from a file with a full path."""
+    if str(name).partition(".")[0] in sys.stdlib_module_names:
+        return False
+    return not isabs(getattr(sys.modules.get(str(name)), "__file__", None) or "")
+
+
+def snapshot(value: object) -> str:
+    """An argument of a call, to see afterwards whether it changed."""
+    try:
+        return _Argument().write(value)
+    except (TooLarge, MemoryError, RecursionError):
+        return TOO_LARGE
+
+
+class _Passive(Encoder):
+    def text(self, value: Any, show: Callable[[Any], str] = repr) -> str | None:
+        # The `repr` of these would run that of the objects in them.
+        return None if isinstance(value, (deque, *VIEWS, MethodType)) else super().text(value)
+
+
+class Attributes(_Passive):
+    """Where the room ends, it leaves the rest out. `name_of` gives the name under which a class counts."""
+
+    cycle = '["mark","cycle"]'
+    too_deep = '["mark","size"]'
+
+    def __init__(self, room: int, name_of: Callable[[type], str]) -> None:
+        super().__init__(room)
+        self._name_of = name_of
+
+    def each(self, values: Iterable[Any]) -> list[str]:
+        written = []
+        try:
+            for value in values:
+                written.append(self.write(value))
+        except TooLarge:
+            # An even number, as a dict and attributes need.
+            written += [self.too_deep] * (2 - len(written) % 2)
+        return written
+
+    def instance(self, name: str, text: str | None, contents: Iterable[str] = ()) -> str:
+        # What was found inside is kept, also where that took the last of the room.
+        left, self.room = self.room, sys.maxsize
+        written = super().instance(name, text, contents)
+        self.room = left - (sys.maxsize - self.room)
+        return written
+
+    def other(self, value: Any) -> str:
+        if not is_own(value) or isinstance(value, CONTAINERS):
+            return super().other(value)
+        return self.instance(self._name_of(type(value)), None, [self.held_by(value)])
+
+    def held_by(self, value: Any) -> str:
+        """Its attributes, in the order in which they were made."""
+        before, self._open = self._open, self._open if id(value) in self._open else [*self._open, id(value)]
+        try:
+            return self.tagged("attributes", self.each(item for pair in _attributes(value).items() for item in pair))
+        finally:
+            self._open = before
+
+
+def _attributes(value: Any) -> dict[str, Any]:
+    kind = type(value)
+    found: dict[str, Any] = {}
+    if isinstance(value, tuple) and hasattr(kind, "_fields"):
+        found.update(zip(kind._fields, tuple.__iter__(value), strict=False))
+    elif isinstance(value, CONTAINERS):
+        found["_items"] = next(base for base in CONTAINERS if isinstance(value, base))(value)
+    for base in reversed(kind.__mro__):
+        slots = vars(base).get("__slots__", ())
+        for name in [slots] if isinstance(slots, str) else slots:
+            stored = f"_{base.__name__.lstrip('_')}{name}" if name[:2] == "__" != name[-2:] else name
+            try:
+                found[stored] = vars(base)[stored].__get__(value)
+            except (AttributeError, KeyError):
+                continue
+    if kind.__dictoffset__:
+        found.update(object.__getattribute__(value, "__dict__"))
+    return {name: held for name, held in found.items() if type(name) is str and not name.endswith("__")}
+
+
+class _Argument(_Passive):
+    """Plain data counts whole. The objects in it share a smaller room, since they may lead to a large graph."""
 
     def __init__(self) -> None:
-        self._left = MAX_VALUES
-        self._open: list[int] = []
+        super().__init__(MAX_CHARACTERS)
+        self._objects = Attributes(ARGUMENT_ROOM, lambda kind: kind.__name__)
 
-    def __call__(self, value: object) -> str | None:
-        return self._text(value) if is_own(value) else None
-
-    def _text(self, value: Any) -> str:
-        self._left -= 1
-        if self._left < 0 or id(value) in self._open or len(self._open) > MAX_DEPTH:
-            return "..."
-        self._open.append(id(value))
-        text = self._inside(value)
-        self._open.pop()
-        return text
-
-    def _inside(self, value: Any) -> str:
-        kind, most = type(value), self._left
-        if is_own(value):
-            slots = getattr(kind, "__slots__", ())
-            fields = vars(value) if kind.__dictoffset__ else {name: getattr(value, name, None) for name in slots}
-            return f"<{kind.__name__}: {', '.join(f'{name}={self._text(fields[name])}' for name in sorted(fields))}>"
-        if isinstance(value, dict):
-            pairs = islice(value.items(), most)
-            return "{" + ", ".join(sorted(f"{self._text(key)}: {self._text(item)}" for key, item in pairs)) + "}"
-        if isinstance(value, (set, frozenset)):
-            return "{" + ", ".join(sorted(map(self._text, islice(value, most)))) + "}"
-        if isinstance(value, (list, tuple, deque)):
-            return "[" + ", ".join(map(self._text, islice(value, most))) + "]"
-        return repr(value)
+    def other(self, value: Any) -> str:
+        if is_own(value) and not isinstance(value, CONTAINERS):
+            return self.counted(self._objects.other(value))
+        return super().other(value)

@@ -1,8 +1,10 @@
 """Describes an exception for the grader: what it was, where in the student's file, and whether it is a stop."""
 
 from errno import EACCES, EDQUOT, EFBIG, ENOSPC, EPERM, EROFS, EXDEV
+from opcode import opmap
 from types import FrameType
 
+from .attributes import is_own_module
 from .wire import FILENAME, MAX_FRAMES, MAX_MESSAGE, Fields
 
 _REFUSED = (EACCES, EPERM, EROFS, EXDEV)
@@ -18,6 +20,7 @@ def describe(error: BaseException, fields: Fields) -> None:
         "message": text_of(error),
         "bases": [base.__name__[:200] for base in kind.__mro__[1:-1]],
         "frames": [{"line": line, "function": name[:200]} for line, name in frames],
+        "deliberate": _is_deliberate(error),
     }
     if helper := _in_helper(error):
         fields["raised"]["helper"] = helper
@@ -29,6 +32,18 @@ def describe(error: BaseException, fields: Fields) -> None:
         fields["stop"] = "memory-limit"
     elif stop := _refusal(error, own):
         fields["stop"] = stop
+
+
+def _is_deliberate(error: BaseException) -> bool:
+    """Whether a `raise` or `assert` in the student's or the exercise's code made it."""
+    entry = error.__traceback__
+    while entry and entry.tb_next:
+        entry = entry.tb_next
+    if not entry or not is_own_module(entry.tb_frame.f_globals.get("__name__")):
+        return False
+    at_raise = entry.tb_frame.f_code.co_code[entry.tb_lasti] == opmap["RAISE_VARARGS"]
+    # Python itself fails at a `raise "te klein"`.
+    return at_raise and "must derive from BaseException" not in text_of(error)
 
 
 def line_of(error: BaseException) -> int | None:

@@ -1,6 +1,7 @@
 """The working folder of a student's process: the same for every trial at its start, and read back at its end."""
 
 import sys
+from binascii import b2a_base64
 from gc import get_objects
 from io import BufferedRandom, BufferedWriter, FileIO, TextIOWrapper
 from os import (
@@ -24,7 +25,7 @@ from os import (
 from os import open as open_descriptor
 from os.path import dirname, isfile, join
 
-from .wire import MAX_FILE
+from .wire import MAX_FILE, Fields
 
 _DEEPEST = 12
 
@@ -55,10 +56,19 @@ class Folder:
             with open(name, "wb") as file:
                 file.write(content)
 
-    def collect(self, names: tuple[str, ...]) -> dict[str, str | None]:
+    def collect(self, names: tuple[str, ...]) -> Fields:
+        """The observation's `files` and `binary`."""
         _flush_open_files()
         chdir(self._home)
-        return {name: _text(name) for name in names}
+        texts: dict[str, str | None] = dict.fromkeys(names)
+        binary = {}
+        for name in filter(isfile, names):
+            with open(name, "rb") as file:
+                content = file.read(MAX_FILE)
+            texts[name] = text = content.decode("utf-8", "replace").replace(linesep, "\n")
+            if "\0" in text or "\ufffd" in text:
+                binary[name] = b2a_base64(content, newline=False).decode()
+        return {"files": texts, "binary": binary}
 
 
 def empty(path: str) -> None:
@@ -80,13 +90,6 @@ def _remove_entries(folder: str, top: str, depth: int) -> None:
         else:
             # Left for the next round, so that no path grows too long.
             rename(entry.path, join(top, urandom(8).hex()))
-
-
-def _text(path: str) -> str | None:
-    if not isfile(path):
-        return None
-    with open(path, "rb") as file:
-        return file.read(MAX_FILE).decode("utf-8", "replace").replace(linesep, "\n")
 
 
 def _let_go_of_open_files() -> None:

@@ -140,15 +140,18 @@ class Runner:
         self._prepare(trial)
         unpatched = dict(_BUILTINS) if trial.mentions_builtins else None
         scope = self._scope(trial.watch)
+        observer.results.begin(scope, self._order.names, trial.room, trial.contents)
         given = scope.copy() if len(trial.steps) > 1 else scope
         for number, step in enumerate(trial.steps, 1):
             if number > 1:
                 given = self._refresh(scope, given, trial.watch)
+            observer.results.is_last_step = number == len(trial.steps)
             observer.is_program = type(step) is tuple
             observer.streams.is_pause = namespace.file.is_pause if observer.is_program else None
             action = partial(namespace.run_as_program, step) if observer.is_program else partial(_evaluate, step, scope)
             if not observer.observe(action, seconds, number == len(trial.steps)):
                 break
+        observer.results.end()
         if unpatched:
             _BUILTINS.clear()
             _BUILTINS.update(unpatched)

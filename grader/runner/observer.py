@@ -10,8 +10,8 @@ from typing import Any, NoReturn, Protocol
 
 from . import errors
 from .folder import Folder
+from .results import Results
 from .streams import NoInput, Streams
-from .values import encode
 from .wire import FILENAME, Channel, Fields, dumps
 
 # Python's own 1,000, and the frames of the runner below the student's.
@@ -35,6 +35,7 @@ class Observer:
         self.clock = clock
         self.streams = Streams(self._abort)
         self.folder = Folder()
+        self.results = Results()
         # How the next step is to be observed.
         self.is_program = False
         self.keep_output = False
@@ -60,6 +61,7 @@ class Observer:
         """Send the observation of `action`. Returns whether the trial can go on."""
         fields: Fields = {}
         self.streams.begin()
+        self.results.prints.clear()
         self.clock.start(seconds)
         if self.tracer:
             fields["trace"] = self._traced(action, fields)
@@ -78,7 +80,7 @@ class Observer:
             finally:
                 if getrecursionlimit() < RECURSION_LIMIT:
                     setrecursionlimit(RECURSION_LIMIT)
-            fields["value"] = encode(result)
+            fields["value"] = self.results.encode(result)
             if self.is_program:
                 fields["exit_code"] = 0
         except SystemExit as error:
@@ -113,7 +115,9 @@ class Observer:
         if "stop" in fields:
             fields.pop("value", None)
         elif self.collect and ends_trial:
-            fields["files"] = self.folder.collect(self.collect)
+            fields.update(self.folder.collect(self.collect))
+        if self.results.prints and self.keep_output and "stop" not in fields:
+            fields["prints"] = self.results.prints
         if self.notes:
             fields.update(self.notes)
             self.notes.clear()

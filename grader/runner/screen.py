@@ -138,7 +138,7 @@ class _Run:
             if "stop" in seen[-1]:
                 return seen
         if trial["collect"]:
-            seen[-1]["files"] = _folder.collect(trial["collect"])
+            seen[-1].update(_folder.collect(trial["collect"]))
         return seen
 
     def _observe(self, action: Callable[[Any], object], step: object) -> Fields:

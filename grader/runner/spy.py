@@ -6,14 +6,14 @@ from collections.abc import Callable
 from marshal import dumps, loads
 from typing import Any
 
-from .attributes import Attributes, is_own
+from .attributes import is_own, snapshot
 from .values import encode
 from .wire import Fields
 
 _IMMUTABLE = frozenset((int, float, str, bool, bytes, complex, type(None), range, frozenset))
 _PLAIN = (list, dict, set, tuple)
 _MUTABLE = (list, dict, set, bytearray)
-_LIBRARIES = ("collections", "numpy", "array")
+_LIBRARIES = ("collections", "numpy", "array", "pandas")
 # The last version in which the bytes do not depend on reference counts.
 _MARSHAL = 2
 
@@ -47,7 +47,7 @@ def _can_change(value: object) -> bool:
 
 
 def _is_mutable(value: object) -> bool:
-    return isinstance(value, _MUTABLE) or type(value).__module__ in _LIBRARIES
+    return isinstance(value, _MUTABLE) or type(value).__module__.partition(".")[0] in _LIBRARIES
 
 
 def _snapshot(value: Any) -> bytes | str:
@@ -57,14 +57,14 @@ def _snapshot(value: Any) -> bytes | str:
             return dumps(value, _MARSHAL)
         except ValueError:
             pass
-    return encode(value, Attributes())
+    return snapshot(value)
 
 
-def _change(snapshot: bytes | str, value: object) -> Fields | None:
-    after = encode(value, Attributes())
-    if isinstance(snapshot, str):
-        return {"before": snapshot, "after": after} if snapshot != after else None
-    original = loads(snapshot)
+def _change(earlier: bytes | str, value: object) -> Fields | None:
+    after = snapshot(value)
+    if isinstance(earlier, str):
+        return {"before": earlier, "after": after} if earlier != after else None
+    original = loads(earlier)
     before = encode(original)
     # Equal, and the same characters in another order: only the order of a dict differs.
     if before == after or (len(before) == len(after) and original == value and sorted(before) == sorted(after)):

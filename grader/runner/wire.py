@@ -76,6 +76,8 @@ class TrialOrder(NamedTuple):
     fresh: bool
     mentions_random: bool
     mentions_builtins: bool
+    room: int = 0
+    contents: tuple[str, ...] = ()
 
 
 def homes_to_load(homes: dict[str, str]) -> list[str]:

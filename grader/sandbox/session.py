@@ -147,6 +147,8 @@ class Session:
             fresh=trial.fresh,
             mentions_random=seeds,
             mentions_builtins=patches,
+            room=trial.room,
+            contents=trial.contents,
         )
         return tuple(order)
 

@@ -59,6 +59,8 @@ def _question(part: Part, run: Run, step: int, check: Check, source: str) -> Tri
         "expected_errors": expected.errors,
         "files": seen.files,
         "expected_files": expected.files,
+        "binary": {name: data.hex() for name, data in seen.binary.items() if name in expected.binary or b"\0" in data},
+        "expected_binary": {name: data.hex() for name, data in expected.binary.items()},
         "call": case.trial.steps[step].source,
         "args": case.trial.steps[step].argv,
         "stdin": case.trial.stdin,
@@ -108,7 +110,9 @@ def _verdict(part: Part, run: Run, step: int, check: Check, answer: Observation)
     if said is not False and not _message(said):
         raise CheckerError(Problem(check.file, None, f"`{check.function}` must return True, False or a message"))
     file = next(iter(case.trial.collect), None)
-    return replace(plain or Mismatch(step, main_channel(expected), file=file), only_types=False, message=_message(said))
+    return replace(
+        plain or Mismatch(step, main_channel(expected), file=file), only_types=False, cell=None, message=_message(said)
+    )
 
 
 def _message(said: Tree) -> Text:

@@ -1,9 +1,11 @@
 """Attempts to the scores and the readable cases of a Result."""
 
+import ast
 import functools
 import re
 from collections.abc import Sequence
 
+from grader.code.parsing import parse_or_raise
 from grader.model import text as texts
 from grader.model.attempt import Attempt, Channel
 from grader.model.observation import Observation
@@ -12,7 +14,9 @@ from grader.model.score import rounded
 from grader.model.suite import CaseKind, Comparison, Expected, Part
 from grader.model.trial import Step
 from grader.model.values import NONE, Value, show
-from grader.verdict.compare.steps import differing_argument, echo, main_channel, printed
+from grader.verdict.compare.prints import by_called_code
+from grader.verdict.compare.steps import as_compared, described, differing_argument, echo, main_channel, printed
+from grader.verdict.scoring import earned
 
 MAX_TEXT = 8000
 MAX_PRINTED = 500
@@ -42,12 +46,10 @@ def part_result(
             listed.append(attempt)
     good = sum(good for good, _ in groups.values())
     passed = good == len(attempts) and not breaks_rule
-    share = sum(good / total for good, total in groups.values()) / max(len(groups), 1)
-    earned = 0.0 if breaks_rule or part.scoring == "all" else share * part.points
     return PartResult(
         name=part.name,
         status="passed" if passed else "failed",
-        score=rounded(earned, part.points, passed=passed),
+        score=rounded(0.0 if breaks_rule else earned(part, attempts), part.points, passed=passed),
         max_score=part.points,
         passed=good,
         total=len(attempts),
@@ -65,38 +67,58 @@ def part_result(
 def case_result(part: Part, attempt: Attempt) -> CaseResult:
     """The step that failed; else the last one that has something to show."""
     case, mismatch = attempt.case, attempt.mismatch
-    step = mismatch.step if mismatch else len(case.expected) - 1
-    while not mismatch and step and case.expected[step] in (Expected(), Expected(value=NONE)):
-        step -= 1
-    expected = case.expected[step]
-    seen = attempt.observations[step] if step < len(attempt.observations) else None
+    comparison = case.comparison or part.comparison
+    step = mismatch.step if mismatch else _last_with_content(case.expected)
+    ran = step < len(attempt.observations)
+    observed = attempt.observations[step] if ran else Observation()
+    expected, seen = as_compared(case.expected[step], observed, comparison)
     channel = mismatch.channel if mismatch else main_channel(expected)
     file = (mismatch and mismatch.file) or next(iter(expected.files), None)
-    wanted, got = _sides(channel, expected, seen or Observation(), case.comparison or part.comparison, file)
+    wanted, got = _sides(channel, expected, seen, comparison, file)
     # With the exception that was asked for, the fault lies in something else.
-    raised = seen and not seen.stop and (channel == "exception" or not expected.raises) and seen.raised
+    raised = not seen.stop and (channel == "exception" or not expected.raises) and seen.raised
     if raised:
         got = f"{raised.type}: {raised.message}".removesuffix(": ")
-    if wanted and got and not raised and channel in ("output", "errors", "session", "file"):
+    elif wanted and got and channel in ("output", "errors", "session", "file"):
         wanted, got = _from_the_difference(wanted, got)
     return CaseResult(
         kind=case.kind,
         status=attempt.status,
-        call="\n".join(map(_as_typed, case.trial.steps[: step + 1])),
+        call=_call(case.trial.steps[: step + 1], mismatch.cell if mismatch else None),
         expected=_cut(wanted, MAX_TEXT),
-        actual=_cut(got, MAX_TEXT) if seen and not seen.stop else None,
+        actual=_cut(got, MAX_TEXT) if ran and not seen.stop else None,
         channel=channel,
         raised=bool(raised),
-        stop=seen.stop if seen else None,
+        stop=seen.stop,
         stdin=_cut(case.trial.stdin or None, MAX_TEXT),
-        printed=_cut(seen.output, MAX_PRINTED)
-        if seen and seen.output and (channel != "output" or seen.value is None)
-        else None,
+        printed=_cut(_printed_besides(case.expected[step], observed, channel) or None, MAX_PRINTED),
         file=file if channel == "file" else None,
         files={name: _start(content) for name, content in case.trial.files.items()} if mismatch else {},
         checked=bool(expected.check),
         hint=case.hint if attempt.status != "passed" else {},
     )
+
+
+def _last_with_content(steps: Sequence[Expected]) -> int:
+    return max((index for index, step in enumerate(steps) if step not in (Expected(), Expected(value=NONE))), default=0)
+
+
+def _printed_besides(expected: Expected, seen: Observation, channel: Channel) -> str:
+    if seen.value is not None and (expected.prints is not None or expected.lines is not None):
+        return by_called_code(seen) if seen.output != by_called_code(seen) else ""
+    return seen.output if channel != "output" or seen.value is None else ""
+
+
+def _call(steps: Sequence[Step], cell: str | None) -> str:
+    """With `cell`, the last step leads to that cell of its result."""
+    *before, last = map(_as_typed, steps)
+    if cell:
+        match parse_or_raise(last).body[-1]:
+            case ast.Expr(ast.Call(ast.Name("print"), [shown]) | shown) if "\n" not in last and ";" not in last:
+                last = ast.unparse(ast.Attribute(shown, "_", ast.Load())).removesuffix("._") + cell
+            case _:
+                last += f"  # {cell}"
+    return "\n".join([*before, last])
 
 
 def _sides(
@@ -147,6 +169,8 @@ def _as_typed(step: Step) -> str:
 
 
 def _start(content: bytes) -> str:
+    if texts.is_binary(content):
+        return described(content)
     return _cut(texts.decode(content)[0], MAX_PRINTED) or ""
 
 

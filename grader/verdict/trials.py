@@ -8,7 +8,7 @@ from grader.model.suite import Case, Part, Suite
 from grader.model.trial import Program
 from grader.sandbox import Sandbox, Session
 from grader.verdict.judge import Run, judge
-from grader.verdict.timing import COSTLY, Clock, Patience
+from grader.verdict.timing import COSTLY, Clock, PartClock
 
 
 def run_parts(
@@ -34,15 +34,15 @@ class _PartRunner:
     ) -> None:
         self.suite, self.part, self.program = suite, part, program
         self.session, self.sandbox = session, sandbox
-        self.patience = Patience(part.seconds, clock)
+        self.clock = PartClock(part.seconds, clock)
 
     def attempts(self, cases: list[Case]) -> list[Attempt]:
         if not cases or (self.part.kind != "program" and self.part.name not in self.session.loaded.found):
             return [Attempt(case) for case in cases]
-        self.patience.begin()
+        self.clock.begin()
         attempts = self._judged(self._run(cases))
-        if self.patience.always_hangs():
-            self.patience.set_traps(self._own_lines())
+        if self.clock.always_hangs():
+            self.clock.mark_endless(self._own_lines())
         if self.part.kind == "program" or self.suite.fresh or cases[0].trial.fresh:
             attempts = self._apart(attempts)
         return self._with_alternatives(attempts) if any(case.alternatives for case in cases) else attempts
@@ -59,15 +59,15 @@ class _PartRunner:
     def _run(self, cases: Sequence[Case]) -> list[Attempt]:
         """Not judged yet."""
         attempts: list[Attempt] = []
-        while len(attempts) < len(cases) and (seconds := self.patience.limit()) is not None:
+        while len(attempts) < len(cases) and (seconds := self.clock.limit()) is not None:
             rest = cases[len(attempts) :]
             for case, seen in zip(rest, self.session.run([case.trial for case in rest], seconds), strict=False):
-                if self.patience.acquits(seen[-1]):
+                if self.clock.clears_suspicion(seen[-1]):
                     self.session.restart()
                     break
-                counts = self.patience.note(seen, seconds)
+                counts = self.clock.note(seen, seconds)
                 attempts.append(Attempt(case, seen, None, seconds) if counts else Attempt(case))
-                if seen[-1].stop in COSTLY or (len(attempts) < len(cases) and not self.patience.has_time()):
+                if seen[-1].stop in COSTLY or (len(attempts) < len(cases) and not self.clock.has_time()):
                     self.session.restart()
                     break
         return attempts + [Attempt(case) for case in cases[len(attempts) :]]

@@ -357,7 +357,7 @@ def test_a_students_class_may_name_its_attributes_otherwise(suite_of, graded, na
     suite = suite_of("functions:\n  f:\n    arguments: compare\n    cases: '>>> f(P())'", source.format("x", 1))
     assert graded(suite, source.format(name, step)).status == status
     suite = suite_of(
-        "functions:\n  f:\n    arguments: compare\n    cases: '>>> f(P())'", source.format("x", "1; p.y = 1")
+        "functions:\n  f:\n    arguments: compare\n    cases: '>>> f(P())'", source.format("x", "1; p._seen = True")
     )
     assert graded(suite, source.format(name, 1)).status == "passed"
     assert graded(suite, source.format(name, 0)).status == "failed"

@@ -137,7 +137,7 @@ def test_a_row_of_numbers_is_written_like_any_other_container(numbers, kind):
 
 
 def test_rows_of_numbers_count_towards_the_size_limit():
-    assert encode([[1] * 10] * 50_000) == '["cut","size"]'
+    assert encode([[1] * 10] * 150_000) == '["cut","size"]'
 
 
 @given(VALUES)

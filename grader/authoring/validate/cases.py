@@ -10,7 +10,6 @@ from grader.authoring.observations import as_observed, brief, call_of, sides
 from grader.code.nodes import Definition
 from grader.code.parsing import UNREADABLE, parse_or_raise
 from grader.code.scopes import bound_names
-from grader.exercise.build import opaque_result
 from grader.exercise.draft import Exercise, PartDraft
 from grader.model.attempt import Attempt
 from grader.model.errors import Problem
@@ -72,25 +71,6 @@ def idle_parts(exercise: Exercise, suite: Suite) -> Iterator[Problem]:
 def _asks_something(part: Part, step: Expected) -> bool:
     compared = step.output or step.errors or step.session or step.raises or step.exit_code or step.files or step.check
     return bool(compared or step.value not in (None, NONE) or (step.changes and part.arguments == "compare"))
-
-
-def blind_steps(exercise: Exercise, suite: Suite) -> Iterator[Problem]:
-    """Cases of a class that end in an object of which only the class is compared."""
-    for part in suite.parts:
-        for case in part.cases if part.kind == "class" else ():
-            if (opaque := opaque_result(case)) and not _only_makes(part.name, case.trial.steps[-1].source or ""):
-                message = f"any {opaque} passes for {call_of(case, -1)}; add a step that looks at what is in it"
-                yield Problem(exercise.file, case.line, message)
-                if case.kind == "generated":
-                    break
-
-
-def _only_makes(own_class: str, source: str) -> bool:
-    """Making an instance is a test of its own."""
-    match _nodes([source]):
-        case [ast.Module(), ast.Expr(), ast.Call(func=ast.Name(name)), *_]:
-            return name == own_class
-    return False
 
 
 def contradictions(exercise: Exercise, suite: Suite) -> Iterator[Problem]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from grader.authoring.validate.cases import blind_steps, contradictions, guessed_output, idle_parts, name_findings
+from grader.authoring.validate.cases import contradictions, guessed_output, idle_parts, name_findings
 from grader.authoring.validate.checkers import checker_problems
 from grader.authoring.validate.reference import reference_problems
 from grader.authoring.validate.statement import statement_findings
@@ -47,7 +47,6 @@ def validate(path: Path, sandbox: Sandbox) -> Validation:
     problems += more
     if suite:
         notes += guessed_output(exercise, suite)
-        notes += blind_steps(exercise, suite)
         problems += checker_problems(exercise, suite, sandbox)
         notes += _few_inputs(exercise, suite)
         problems += contradictions(exercise, suite)

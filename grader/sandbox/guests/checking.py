@@ -3,7 +3,7 @@
 import ast
 import json
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from types import SimpleNamespace
 from typing import Any
 
@@ -26,11 +26,24 @@ _LEAVES: dict[str, Callable[..., Any]] = {
 
 
 class Other:
-    """Stands for an object that is no plain value."""
+    """Stands for an object that is no plain value. What came of its content is there as attributes and items."""
 
-    def __init__(self, type_name: str, text: str | None = None) -> None:
+    def __init__(self, type_name: str, text: str | None = None, *contents: Any) -> None:
+        self._items: list[Any] = []
+        for tag, *held in contents:
+            items = [plain(item) for item in held]
+            if tag in ("attributes", "shared"):
+                vars(self).update(zip(map(str, items[::2]), items[1::2], strict=True))
+            elif tag == "table":
+                vars(self).update(columns=items[0], index=[row[0] for row in items[1:]])
+                self._items = [row[1:] if items[0] else row[1] for row in items[1:]]
+            elif tag in ("iterator", "items", "bag"):
+                self._items = items
         self.type_name = type_name
         self._text = text or f"<{type_name} object>"
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._items)
 
     def __repr__(self) -> str:
         return self._text
@@ -54,7 +67,9 @@ def plain(tree: Any) -> Any:
             return Other(tag)
         # Objects that only look the same were separate members for the student.
         return Other(tag) if tag.endswith("set") and len(made) < len(items) else made
-    return _LEAVES.get(tag, Other)(*rest)
+    if tag == "object":
+        return Other(*rest)
+    return _LEAVES[tag](*rest) if tag in _LEAVES else Other(rest[0])
 
 
 def _arguments(call: str) -> tuple[tuple[Any, ...], dict[str, Any]]:
@@ -74,5 +89,7 @@ def check(checker: Callable[[Any], object], request: str) -> object:
     getattr(sys, "set_int_max_str_digits", int)(0)
     case = SimpleNamespace(**json.loads(request))
     case.actual, case.expected, case.data = plain(case.actual), plain(case.expected), eval(case.data, _NUMBERS)
+    for files, binary in ((case.files, case.binary), (case.expected_files, case.expected_binary)):
+        files.update({name: bytes.fromhex(digits) for name, digits in binary.items()})
     case.args, case.kwargs = _arguments(case.call) if case.call else (tuple(case.args), {})
     return checker(case)

@@ -1,6 +1,6 @@
 """The first way in which the steps of a case depart from what is expected."""
 
-import re
+import zlib
 from collections.abc import Sequence
 
 from msgspec.structs import replace
@@ -8,15 +8,14 @@ from msgspec.structs import replace
 from grader.model.attempt import Channel, Mismatch
 from grader.model.observation import Change, Observation
 from grader.model.suite import Case, Comparison, Expected, Part
-from grader.model.values import NONE, Value, parse, show
+from grader.model.values import NONE, Value, dump, parse, show
+from grader.verdict.compare.cells import first_cell
+from grader.verdict.compare.prints import without_print
 from grader.verdict.compare.texts import same_text
-from grader.verdict.compare.values import same, same_but_for_types, type_difference
+from grader.verdict.compare.values import same, same_but_for_types, type_difference, without_field_names
 
 _WHOLE = 4_000_000
-_FIELD_NAMES = re.compile(r"\b\w+(?=\(\w+=)|\b\w+=")
-# How the sandbox writes an argument of the exercise's or the student's own class: `<Punt: x=1, y=2>`.
-_OBJECT = re.compile(r'\["object","(\w+)","<\1: ((?:[^"\\]|\\.)*+)"\]')
-_ATTRIBUTE = re.compile(r"\b(\w+)=")
+_FILE_KINDS = {b"\x89PNG": "PNG", b"\xff\xd8\xff": "JPEG", b"GIF8": "GIF", b"%PDF": "PDF", b"PK\3\4": "ZIP"}
 
 
 def first_mismatch(part: Part, case: Case, observations: Sequence[Observation]) -> Mismatch | None:
@@ -64,6 +63,33 @@ def echo(value: Value | None) -> str:
     return "" if value is None or value == NONE else show(value, _WHOLE) + "\n"
 
 
+def described(content: bytes) -> str:
+    """A file that is no text, in a line that reads the same in Dutch and English."""
+    kind = next((f"{name}, " for start, name in _FILE_KINDS.items() if content.startswith(start)), "")
+    return f"<{kind}{len(content)} bytes, checksum {zlib.crc32(content):08x}>"
+
+
+def as_compared(expected: Expected, seen: Observation, comparison: Comparison) -> tuple[Expected, Observation]:
+    """The two sides of a step as a report should show them.
+
+    A printed result is then a result, a table is its first differing cell, and a binary file is its description.
+    """
+    expected, seen = _unprinted(expected, seen, comparison)
+    if expected.value and seen.value and expected.value != seen.value and not expected.check:
+        wanted, got = parse(expected.value), parse(seen.value)
+        if cell := first_cell(wanted, got, comparison):
+            expected, seen = replace(expected, value=dump(cell.expected)), replace(seen, value=dump(cell.actual))
+    binary = {name: data for name, data in seen.binary.items() if name in expected.binary or b"\0" in data}
+    if binary:
+        seen = replace(seen, files=seen.files | {name: described(data) for name, data in binary.items()})
+    return expected, seen
+
+
+def _unprinted(expected: Expected, seen: Observation, comparison: Comparison) -> tuple[Expected, Observation]:
+    is_ordinary = expected.check or (expected.prints is None and expected.lines is None)
+    return (expected, seen) if is_ordinary else without_print(expected, seen, comparison)
+
+
 def _wrong_ending(expected: Expected, seen: Observation, comparison: Comparison) -> Channel | None:
     if seen.stop == "exit" and expected.exit_code is not None:
         return None if seen.exit_code == expected.exit_code else "exit-code"
@@ -73,6 +99,9 @@ def _wrong_ending(expected: Expected, seen: Observation, comparison: Comparison)
         return main_channel(expected) if seen.raised or seen.value is None else None
     if not seen.raised or expected.raises.type not in (seen.raised.type, *seen.raised.bases):
         return "exception"
+    accidents = expected.raises.accidents
+    if accidents is not None and not seen.raised.deliberate and seen.raised.type not in accidents:
+        return "exception"
     message = expected.raises.message
     if message is None or comparison.messages == "ignore" or same_text(message, seen.raised.message, comparison):
         return None
@@ -80,30 +109,50 @@ def _wrong_ending(expected: Expected, seen: Observation, comparison: Comparison)
 
 
 def content_mismatch(step: int, expected: Expected, seen: Observation, comparison: Comparison) -> Mismatch | None:
-    if expected.value is not None and expected.value != seen.value:
-        wanted, got = parse(expected.value), parse(seen.value or NONE)
-        if not same(wanted, got, comparison):
-            if not (difference := type_difference(wanted, got, comparison)):
-                return Mismatch(step, "value")
-            return Mismatch(step, "value", *difference, same_but_for_types(wanted, got, comparison))
-    if expected.session is not None:
-        result = echo(seen.value)
-        # Where the result alone is right, what was printed besides is debugging.
-        readings = (printed(seen, comparison) + result, result)
-        # A named tuple arrives as a plain one.
-        plain = _FIELD_NAMES.sub("", expected.session) if '["tuple"' in (seen.value or "") else expected.session
-        if not any(same_text(stated, text, comparison) for stated in {expected.session, plain} for text in readings):
-            return Mismatch(step, "session")
+    expected, seen = _unprinted(expected, seen, comparison)
+    if expected.value is not None and (mismatch := _wrong_value(step, expected.value, seen.value or NONE, comparison)):
+        return mismatch
+    if expected.session is not None and not _same_session(expected.session, seen, comparison):
+        return Mismatch(step, "session")
     if expected.output is not None and not same_text(expected.output, printed(seen, comparison), comparison):
         return Mismatch(step, "output")
     if expected.errors is not None and not same_text(expected.errors, seen.errors, comparison):
         return Mismatch(step, "errors")
-    for name, text in expected.files.items():
-        if (written := seen.files.get(name)) is None or not same_text(text, written, comparison):
+    for name in expected.files:
+        if not _same_file(name, expected, seen, comparison):
             return Mismatch(step, "file", file=name)
     if expected.exit_code is not None and (seen.exit_code or 0) != expected.exit_code:
         return Mismatch(step, "exit-code")
     return None
+
+
+def _wrong_value(step: int, expected: Value, actual: Value, comparison: Comparison) -> Mismatch | None:
+    if expected == actual:
+        return None
+    wanted, got = parse(expected), parse(actual)
+    if same(wanted, got, comparison):
+        return None
+    if cell := first_cell(wanted, got, comparison):
+        wanted, got = cell.expected, cell.actual
+    place = cell.place if cell else None
+    if not (difference := type_difference(wanted, got, comparison)):
+        return Mismatch(step, "value", cell=place)
+    return Mismatch(step, "value", *difference, same_but_for_types(wanted, got, comparison), cell=place)
+
+
+def _same_session(expected: str, seen: Observation, comparison: Comparison) -> bool:
+    result = echo(seen.value)
+    # Where the result alone is right, what was printed besides is debugging.
+    readings = (printed(seen, comparison) + result, result)
+    stated = {expected, without_field_names(expected)} if '["tuple"' in (seen.value or "") else {expected}
+    return any(same_text(one, other, comparison) for one in stated for other in readings)
+
+
+def _same_file(name: str, expected: Expected, seen: Observation, comparison: Comparison) -> bool:
+    if name in expected.binary:
+        return expected.binary[name] == seen.binary.get(name)
+    written = seen.files.get(name)
+    return written is not None and same_text(expected.files[name], written, comparison)
 
 
 def _wrong_arguments(part: Part, expected: Expected, seen: Observation, comparison: Comparison) -> bool:
@@ -114,7 +163,10 @@ def _wrong_arguments(part: Part, expected: Expected, seen: Observation, comparis
 
 def _is_real(change: Change) -> bool:
     """A dict whose keys only changed places is still the same."""
-    return not same(parse(change.before), parse(change.after), Comparison(tolerance=0.0))
+    before, after = parse(change.before), parse(change.after)
+    exactly = Comparison(tolerance=0.0)
+    # Both ways, since an object passes for one with fewer attributes.
+    return not (same(before, after, exactly) and same(after, before, exactly))
 
 
 def differing_argument(expected: Expected, seen: Observation, comparison: Comparison) -> tuple[Value, Value] | None:
@@ -123,13 +175,6 @@ def differing_argument(expected: Expected, seen: Observation, comparison: Compar
     got = {change.argument: change.before for change in expected.changes}
     wanted |= {change.argument: change.after for change in expected.changes}
     got |= {change.argument: change.after for change in seen.changes}
-    wanted |= {change.argument: _comparable(wanted[change.argument], change.after) for change in seen.changes}
     in_order = replace(comparison, order="same") if expected.value not in (None, NONE) else comparison
     pairs = ((value, got[argument]) for argument, value in wanted.items())
     return next((pair for pair in pairs if not same(parse(pair[0]), parse(pair[1]), in_order)), None)
-
-
-def _comparable(wanted: Value, got: Value) -> Value:
-    """A student's class need not have the reference's attributes. Then its objects count by their class alone."""
-    one, other = ({n for _, text in _OBJECT.findall(each) for n in _ATTRIBUTE.findall(text)} for each in (wanted, got))
-    return wanted if one == other else Value(_OBJECT.sub(r'["object","\1",null]', wanted))

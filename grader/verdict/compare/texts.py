@@ -5,21 +5,36 @@ import unicodedata
 from functools import partial
 
 from grader.model.suite import Comparison
-from grader.verdict.compare.values import close, paired
+from grader.verdict.compare.numbers import close, is_set
+from grader.verdict.compare.values import paired
 
 _NUMBER = re.compile(r"(-?[0-9]{1,300}(?:\.[0-9]{1,300})?(?:[eE][-+]?[0-9]{1,3})?)")
+# A space between two numbers is needed, or `1 0.50` would be read as `10.50`.
+_NEEDLESS_SPACE = re.compile(r"(?<![0-9]) | (?![0-9])")
 
 
 def same_text(expected: str, actual: str, comparison: Comparison) -> bool:
     if expected == actual:
         return True
     wanted, got = _lines(expected, comparison), _lines(actual, comparison)
-    if comparison.tolerance is None and comparison.decimals is None:
-        return wanted == got
-    if len(wanted) != len(got):
+    if comparison.whitespace == "ignore":
+        return _same_without_whitespace(wanted, got, comparison)
+    return wanted == got or _same_numbers(wanted, got, comparison)
+
+
+def _same_without_whitespace(expected: list[str], actual: list[str], comparison: Comparison) -> bool:
+    if "".join(expected).replace(" ", "") == "".join(actual).replace(" ", ""):
+        return True
+    wanted, got = ([_NEEDLESS_SPACE.sub("", " ".join(lines))] for lines in (expected, actual))
+    return _same_numbers(expected, actual, comparison) or _same_numbers(wanted, got, comparison)
+
+
+def _same_numbers(expected: list[str], actual: list[str], comparison: Comparison) -> bool:
+    """Whether the lines differ only in numbers, and no more than the teacher allows."""
+    if not is_set(comparison) or len(expected) != len(actual):
         return False
     alike = partial(_same_line, comparison=comparison)
-    return paired(wanted, got, alike) if comparison.order == "any" else all(map(alike, wanted, got))
+    return paired(expected, actual, alike) if comparison.order == "any" else all(map(alike, expected, actual))
 
 
 def _lines(text: str, comparison: Comparison) -> list[str]:
@@ -37,10 +52,11 @@ def _lines(text: str, comparison: Comparison) -> list[str]:
         case "collapse":
             lines = [" ".join(words) for line in text.split("\n") if (words := line.split())]
         case "ignore":
-            lines = [joined for line in text.split("\n") if (joined := "".join(line.split()))]
+            lines = [_NEEDLESS_SPACE.sub("", " ".join(words)) for line in text.split("\n") if (words := line.split())]
     if comparison.order == "any":
-        lines.sort(key=_by_number)
-    return ["".join(lines)] if comparison.whitespace == "ignore" else lines
+        joins = comparison.whitespace == "ignore" and not is_set(comparison)
+        lines.sort(key=lambda line: _by_number(line.replace(" ", "") if joins else line))
+    return lines
 
 
 def _by_number(line: str) -> tuple[list[str], list[float], str]:

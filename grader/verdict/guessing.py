@@ -1,0 +1,135 @@
+"""Whether a part gives one answer whatever the input. That is right now and then, and earns nothing.
+
+What the code answers in a hidden case that it fails is not looked at: the score would tell the student about it.
+"""
+
+import ast
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from msgspec.structs import replace
+
+from grader.code.parsing import UNREADABLE, parse_or_raise
+from grader.model.attempt import Attempt
+from grader.model.observation import Observation
+from grader.model.suite import Case, Expected, Part
+from grader.model.trial import Program, Step, Trial
+from grader.model.values import NONE
+from grader.sandbox import Sandbox
+from grader.verdict.compare.prints import text_of
+
+VARIED_CASES = 3
+VARIANTS = 12
+_WORDS = re.compile(r"-?\d{1,15}|[^\W\d]+")
+
+
+def is_guess(part: Part, attempts: Sequence[Attempt], program: Program, sandbox: Sandbox) -> bool:
+    """For a part that passes some of its cases."""
+    if len(_right_answers(part.cases)) < 2:
+        return False
+    visible = [attempt for attempt in attempts if attempt.case.kind != "hidden"]
+    passed = [attempt for attempt in attempts if attempt.status == "passed"]
+    answers = _answers((attempt.case, attempt.observations) for attempt in [*(visible or attempts), *passed])
+    if len(answers) != 1:
+        return False
+    if not visible or any(attempt.mismatch for attempt in visible):
+        return len(_right_answers(attempt.case for attempt in visible or attempts)) > 1
+    # The visible cases all have this answer, so only other inputs can show whether the code has another.
+    varied = [case for attempt in visible[:VARIED_CASES] for case in _varied(attempt.case)]
+    if not varied:
+        return False
+    with sandbox.open(program) as session:
+        runs = list(zip(varied, session.run([case.trial for case in varied], part.seconds), strict=False))
+    answered = [(case, seen) for case, seen in runs if all(step.value is not None for step in seen)]
+    return _answers(answered) == answers and len(runs) == len(varied)
+
+
+def _asks(expected: Expected) -> bool:
+    return replace(expected, value=None, output=None, exit_code=None) != Expected() or bool(
+        expected.output or expected.exit_code or expected.value not in (None, NONE)
+    )
+
+
+def _compared_steps(case: Case) -> list[int]:
+    """Steps that only have to work, such as `k = Kaart(1)`, have no answer."""
+    return [index for index, expected in enumerate(case.expected) if _asks(expected)] or [len(case.expected) - 1]
+
+
+def _right_answers(cases: Iterable[Case]) -> set[str]:
+    return {repr(replace(case.expected[index], check=None)) for case in cases for index in _compared_steps(case)}
+
+
+def _answers(runs: Iterable[tuple[Case, Sequence[Observation]]]) -> set[str]:
+    return {
+        _answer(case.expected[index], seen[min(index, len(seen) - 1)])
+        for case, seen in runs
+        if seen
+        for index in _compared_steps(case)
+    }
+
+
+def _answer(expected: Expected, seen: Observation) -> str:
+    """Only what is compared, so that a debug print makes no second answer. The same for `f(x)` and `print(f(x))`."""
+    if seen.value is None:
+        return repr((seen.stop, seen.raised and seen.raised.type))
+    value, output = seen.value, seen.output if expected.output is not None or expected.session else ""
+    if expected.prints is not None or expected.lines is not None:
+        values = [piece.value for piece in seen.prints if piece.value]
+        value, output = (values[0], "") if len(values) == 1 else (value, text_of(seen.prints))
+    errors = seen.errors if expected.errors is not None else ""
+    changes = [change.after for change in seen.changes] if expected.changes else []
+    return repr((value, output, errors, seen.exit_code or 0, list(seen.files.values()), changes))
+
+
+def _varied(case: Case) -> Iterator[Case]:
+    """The case with other numbers, words and lengths in its input."""
+    for number in range(1, VARIANTS + 1):
+        trial = _varied_trial(case.trial, number)
+        if trial != case.trial:
+            yield replace(case, trial=trial)
+
+
+def _varied_trial(trial: Trial, number: int) -> Trial:
+    steps = tuple(
+        Step(step.source and _varied_source(step.source, number), tuple(_varied_text(a, number) for a in step.argv))
+        for step in trial.steps
+    )
+    files = {name: _varied_text(data.decode("latin-1"), number).encode("latin-1") for name, data in trial.files.items()}
+    return replace(trial, steps=steps, stdin=trial.stdin and _varied_text(trial.stdin, number), files=files)
+
+
+def _varied_number(value: int, number: int) -> int:
+    others = (value + 1, value - 1, value + 2, value + 3, 0, 1, 2, -value, 2 * value, value // 2, 10 * value, value + 7)
+    return others[number % len(others)]
+
+
+def _varied_text(text: str, number: int) -> str:
+    """Each word changes in another way, so that two equal ones become different, and the other way round."""
+    places = iter(range(len(text)))
+
+    def other(match: re.Match[str]) -> str:
+        word, turn = match[0], number + next(places) * (number % 3)
+        if word.lstrip("-").isdigit():
+            return str(_varied_number(int(word), turn))
+        return (word + "x", word[::-1], word + word[::-1], word[1:] or "b", "a", word[0] + "e" + word)[turn % 6]
+
+    return _WORDS.sub(other, text)
+
+
+def _varied_source(source: str, number: int) -> str:
+    try:
+        tree = parse_or_raise(source)
+    except UNREADABLE:
+        return source
+    for place, node in enumerate(ast.walk(tree)):
+        turn = number + place * (number % 3)
+        match node:
+            case ast.Constant(bool(value)):
+                node.value = value == bool(turn % 2)
+            case ast.Constant(int(value) | float(value)) if abs(value) < 1e15:
+                node.value = type(value)(_varied_number(int(value), turn) + value % 1)
+            case ast.Constant(str(value)):
+                node.value = _varied_text(value, turn) or "a"
+            case ast.List(items, ast.Load()) if number % 2:
+                node.elts = (items[::-1], items[1:], items + items[:1])[turn % 3] or [ast.Constant(number)]
+    return ast.unparse(tree)
