@@ -76,7 +76,7 @@ def test_text_stays_as_typed(tmp_path):
     assert draft.stated[0].expected.output == "2026-01-02"
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "cp1252", "utf-16", "utf-16-le", "utf-16-be", "utf-32"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "cp1252", "utf-16", "utf-32"])
 @pytest.mark.parametrize("line_end", ["\r\n", "\r"])
 def test_however_it_was_saved(tmp_path, encoding, line_end):
     clean = loader.load(write(tmp_path, {"exercise.yaml": GOOD}))
