@@ -12,6 +12,7 @@ from grader.model.attempt import Attempt, Mismatch
 from grader.model.observation import Observation
 from grader.model.suite import Part
 from grader.model.values import Tree
+from grader.verdict.compare.steps import as_compared
 
 SYMPTOMS = ("call", "stop", "exception", "none", "type", "raises", "text", "exit-code", "checker", "value", "arguments")
 """The ways to fail. Those that hide the later ones come first."""
@@ -24,10 +25,10 @@ class Run:
         self.mismatch = attempt.mismatch
         last = len(attempt.observations) - 1
         self.step = min(self.mismatch.step, last) if self.mismatch else last
-        self.seen = attempt.observations[self.step]
-        self.expected = self.case.expected[self.step]
         self.source = self.case.trial.steps[self.step].source
         self.comparison = self.case.comparison or part.comparison
+        self.observed = attempt.observations[self.step]
+        self.expected, self.seen = as_compared(self.case.expected[self.step], self.observed, self.comparison)
 
     @cached_property
     def actual(self) -> Tree:
@@ -55,7 +56,7 @@ class Run:
 
     @property
     def outcome(self) -> tuple[object, ...]:
-        return outcome(self.seen)
+        return outcome(self.observed)
 
     @property
     def size(self) -> int:

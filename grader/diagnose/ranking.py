@@ -21,6 +21,7 @@ from grader.diagnose.mistakes import (
 from grader.diagnose.results import arguments, collections, edge_cases, numbers, origin, output, patterns, returns
 from grader.diagnose.rule import every, first, found
 from grader.model.result import Finding
+from grader.model.values import show_tree
 
 MOST = 3
 
@@ -28,6 +29,21 @@ MOST = 3
 def checker_says(evidence: Evidence) -> Finding | None:
     mismatch = evidence.example.mismatch
     return found("wrong-value", "checker", message=mismatch.message) if mismatch and mismatch.message else None
+
+
+def differing_cell(evidence: Evidence) -> Finding | None:
+    run = evidence.example
+    if not run.mismatch or not run.mismatch.cell:
+        return None
+    wanted, actual = (show_tree(tree, 100) for tree in (run.wanted, run.actual))
+    return found("wrong-value", "cell", place=run.mismatch.cell, wanted=wanted, actual=actual)
+
+
+def differing_bytes(evidence: Evidence) -> Finding | None:
+    run = evidence.example
+    file = run.mismatch.file if run.mismatch else None
+    is_binary = file in run.expected.binary and run.seen.files.get(file) is not None
+    return found("wrong-value", "binary", file=file) if is_binary and not run.expected.check else None
 
 
 WHOLE_STORIES: tuple[Rule, ...] = (
@@ -38,6 +54,8 @@ WHOLE_STORIES: tuple[Rule, ...] = (
     dependencies.fails_in_other_part,
     general.in_helper_file,
     *special_methods.RULES,
+    differing_cell,
+    differing_bytes,
 )
 """After one of these, there is nothing to add."""
 

@@ -169,5 +169,5 @@ def _kinds(tree: Tree) -> set[str]:
     if type(tree) is not list or tree[0] == "int":
         return set()
     if tree[0] == "object":
-        return {"unwritten" if tree[2] is None else "object"}
+        return {"unwritten" if tree[2] is None or tree[3:] not in ([], [["written"]]) else "object"}
     return {tree[0]}.union(*map(_kinds, tree[1:]))

@@ -268,15 +268,6 @@ def test_notes_text_that_was_taken_as_printed(examine, more, noted):
     assert (problems, places(notes)) == ([], noted)
 
 
-def test_notes_a_method_whose_result_shows_nothing(tmp_path, sandbox):
-    cases = "".join(f"      >>> {call}\n" for call in ("K()", "K().copy().n", "K().copy()"))
-    text = f"format: 1\nreference: reference.py\nclasses:\n  K:\n    cases: |\n{cases}"
-    reference = "class K:\n    n = 1\n    def copy(self): return K()"
-    found = validate(write(tmp_path, {"exercise.yaml": text, "reference.py": reference}), sandbox)
-    assert not found.problems
-    assert [(note.line, note.message[:30]) for note in found.notes] == [(8, "any K passes for `K().copy()`;")]
-
-
 def test_without_landlock_inputs_are_drawn_as_the_user_who_can_read_hypothesis(examine, monkeypatch):
     monkeypatch.setenv("GRADER_SANDBOX", "no-landlock,no-tmpfs")
     part = "generate:\n  count: 1\n  args: {n: 'just(os.geteuid())'}"

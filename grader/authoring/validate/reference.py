@@ -127,7 +127,7 @@ class _Runs:
 
     def _observed(self, places: list[Place], variation: _Variation, sandbox: Sandbox) -> list[tuple[Place, Seen]]:
         program = program_for(self.suite, self.source, {})
-        program = replace(program, setup=f"{variation.before_load}\n{program.setup}", uses=False)
+        program = replace(program, setup=f"{variation.before_load}\n{program.setup}")
         first = (Step(variation.before_case),) if variation.before_case else ()
         trials = [self._case(place).trial for place in places]
         trials = [replace(trial, steps=first + trial.steps) for trial in trials]

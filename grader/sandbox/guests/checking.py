@@ -3,7 +3,7 @@
 import ast
 import json
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from types import SimpleNamespace
 from typing import Any
 
@@ -28,8 +28,9 @@ _LEAVES: dict[str, Callable[..., Any]] = {
 class Other:
     """Stands for an object that is no plain value. What came of its content is there as attributes and items."""
 
+    _items: Sequence[Any] = ()
+
     def __init__(self, type_name: str, text: str | None = None, *contents: Any) -> None:
-        self._items: list[Any] = []
         for tag, *held in contents:
             items = [plain(item) for item in held]
             if tag in ("attributes", "shared"):
