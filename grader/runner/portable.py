@@ -5,57 +5,85 @@ Standard input and output lead to the grader. Nothing here needs Unix.
 
 import faulthandler
 import os
+import signal
 import sys
-from _thread import allocate_lock, start_new_thread
+import time
+from _thread import allocate_lock, get_ident, start_new_thread
 from os import _exit
-from time import process_time, sleep
+from time import process_time, sleep, thread_time
+from typing import NoReturn
 
 from . import hook, job
 from .library import Library
 from .observer import Observer
-from .wire import MAX_FILE, OUT_OF_MEMORY, Channel, wall_seconds
+from .wire import MAX_FILE, OUT_OF_MEMORY, SLEEP_FACTOR, Channel
 
 _TICK = 0.01
-_ASLEEP = 0.001
+_PROGRESS = 0.0005
+# Code that computes nothing for so many ticks in a row is waiting for something else than its turn on a core.
+_IDLE_TICKS = 20
 
 
 class _Watchdog:
+    """Counts the time that a step computes or sleeps, and never the time on the wall."""
+
     def __init__(self, line: int) -> None:
         self._line = line
         self._lock = allocate_lock()
+        self._main = get_ident()
         self._seconds: float | None = None
         self._started = self._slept = 0.0
+        self._idle = 0
+        self._in_sleep = False
         self.memory: int | None = None
         """A limit in bytes that the system will not keep for us."""
         start_new_thread(self._watch, ())
 
     def start(self, seconds: float) -> None:
-        # A loop in C never lets another Python thread run. This timer is a thread in C.
-        faulthandler.dump_traceback_later(wall_seconds(seconds), file=self._line, exit=True)
         with self._lock:
-            self._seconds, self._started, self._slept = seconds, process_time(), 0.0
+            self._seconds, self._started, self._slept, self._idle = seconds, process_time(), 0.0, 0
 
     def stop(self) -> float:
         with self._lock:
             self._seconds = None
-        faulthandler.cancel_dump_traceback_later()
-        return process_time() - self._started
+        return process_time() - self._started + self._slept
+
+    def sleep(self, seconds: float, /) -> None:
+        """Stands in for `time.sleep`, whose length is then known however busy the machine is."""
+        if get_ident() != self._main or not self._seconds or not seconds > 0:
+            return sleep(seconds)
+        self._slept += seconds
+        if self._slept > SLEEP_FACTOR * self._seconds:
+            self._end()
+        self._in_sleep = True
+        try:
+            return sleep(seconds)
+        finally:
+            self._in_sleep = False
 
     def _watch(self) -> None:
-        before = process_time()
+        before = 0.0
         while True:
             sleep(_TICK)
             with self._lock:
-                now = process_time()
-                # Whoever waits for a core holds the interpreter's lock, and then this thread does not count on.
-                self._slept += _TICK * (now - before < _ASLEEP)
+                now = process_time() - thread_time()
+                self._idle = 0 if self._in_sleep or now - before > _PROGRESS else self._idle + 1
                 before = now
-                if self._seconds and (now - self._started > self._seconds or self._slept > 1.5 * self._seconds + _TICK):
-                    os.write(self._line, b"Timeout (watchdog)\n")
-                    faulthandler.dump_traceback(self._line)
-                    _exit(1)
+                if self._seconds:
+                    self._check(self._seconds)
             if self.memory and _peak_memory() > self.memory:
                 _exit(OUT_OF_MEMORY)
+
+    def _check(self, seconds: float) -> None:
+        if self._idle >= _IDLE_TICKS:
+            self._slept, self._idle = self._slept + self._idle * _TICK, 0
+        if process_time() - self._started > seconds or self._slept > SLEEP_FACTOR * seconds:
+            self._end()
+
+    def _end(self) -> NoReturn:
+        os.write(self._line, b"Timeout (watchdog)\n")
+        faulthandler.dump_traceback(self._line)
+        _exit(1)
 
 
 def _peak_memory() -> int:
@@ -78,7 +106,10 @@ def main(folder: str, disabled: str, modules: str) -> None:
     library.hidden += channel.receive() or ()
     job.neutralise()
     faulthandler.enable(line, all_threads=False)
+    if sys.platform != "win32":
+        faulthandler.register(signal.SIGPROF, line, all_threads=False, chain=True)
     watchdog = _Watchdog(line)
+    vars(time)["sleep"] = watchdog.sleep
     try:
         import resource
     except ImportError:

@@ -4,7 +4,7 @@ A stretch is a top-level statement, or a method, with the comments and empty lin
 gives up at the first fault, so a forgiving scan finds where a stretch ends, and `compile` says whether it is whole.
 """
 
-import _ast
+import ast
 import re
 import sys
 from typing import Any
@@ -118,7 +118,7 @@ def _interrupts(above: list[str], stretch: list[str], error: BaseException) -> b
     if getattr(error, "msg", "") != "unexpected indent" or any(re.match(rf"\s*{_DEFINITION}", s) for s in stretch):
         return False
     function = _only_statement(above)
-    is_open = isinstance(function, _ast.FunctionDef) and not isinstance(function.body[-1], _ast.Return)
+    is_open = isinstance(function, ast.FunctionDef) and not isinstance(function.body[-1], ast.Return)
     return is_open and any(re.match(r"\s+return\b", line) for line in stretch)
 
 
@@ -128,25 +128,25 @@ def _intact_lines(stretch: list[str], error: BaseException) -> int:
     if not 0 < at < len(stretch) or re.match(r"\s*(?:else|elif|except|finally)\b", stretch[at]):
         return 0
     above = _only_statement(stretch[:at])
-    if isinstance(above, _ast.FunctionDef):
+    if isinstance(above, ast.FunctionDef):
         last = above.body[-1]
-        return at if isinstance(last, _ast.Return) and _indentation(stretch[at]) < last.col_offset else 0
+        return at if isinstance(last, ast.Return) and _indentation(stretch[at]) < last.col_offset else 0
     # An assignment might go on in the next line, and half of its value is worse than none.
-    is_split = isinstance(above, _ast.Assign) and not re.match(r"\s*\w", stretch[at])
-    return at if isinstance(above, (_ast.Import, _ast.ImportFrom, _ast.Assign)) and not is_split else 0
+    is_split = isinstance(above, ast.Assign) and not re.match(r"\s*\w", stretch[at])
+    return at if isinstance(above, (ast.Import, ast.ImportFrom, ast.Assign)) and not is_split else 0
 
 
 def _only_statement(lines: list[str]) -> Any:
     if _error(lines):
         return None
-    tree: Any = compile("\n".join(lines) + "\n", FILENAME, "exec", _ast.PyCF_ONLY_AST, dont_inherit=True)
+    tree: Any = compile("\n".join(lines) + "\n", FILENAME, "exec", ast.PyCF_ONLY_AST, dont_inherit=True)
     return tree.body[0] if len(tree.body) == 1 else None
 
 
 def _error(lines: list[str], ending: str = "\n") -> BaseException | None:
     try:
         # By way of a tree, as the file will be: that allows less nesting than compiling the text does.
-        tree: Any = compile("\n".join(lines) + ending, FILENAME, "exec", _ast.PyCF_ONLY_AST, dont_inherit=True)
+        tree: Any = compile("\n".join(lines) + ending, FILENAME, "exec", ast.PyCF_ONLY_AST, dont_inherit=True)
         compile(tree, FILENAME, "exec", dont_inherit=True)
     except UNREADABLE as error:
         return error

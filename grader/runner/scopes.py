@@ -157,6 +157,8 @@ class Effects:
         elif isinstance(node, ast.AugAssign):
             if (name := root_of(node.target)) not in scope.local:
                 self.reads.add(name)
+            if isinstance(node.value, (ast.List, ast.ListComp, ast.Set, ast.Dict)):
+                self._change(node.target, scope)
         elif isinstance(node, (*IMPORTS, *_NAMED)):
             self.binds.update(name for name in bound_by(node) if name not in scope.local)
 

@@ -5,6 +5,7 @@ Descriptors 0, 1 and 2 are real files without a name, so `open(0)` and `os.write
 
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from io import BufferedReader, BufferedWriter, FileIO, TextIOWrapper
 from os import SEEK_CUR, SEEK_END, SEEK_SET, dup2, ftruncate, lseek, read, write
 from typing import Any, NoReturn
@@ -187,10 +188,8 @@ def _placed(prompts: list[tuple[int, str]], output: bytes, limit: int) -> list[t
 
 
 def _flush(stream: Any) -> None:
-    try:  # noqa: SIM105 (contextlib is slow to import)
+    with suppress(Exception):
         stream.flush()
-    except Exception:
-        pass
 
 
 def _take(file: int, size: int) -> bytes:

@@ -51,7 +51,8 @@ class TopLevel:
             for name in statement.gives:
                 self._givers.setdefault(name, []).append(statement)
         self._positions = {name: [each.position for each in givers] for name, givers in self._givers.items()}
-        self._bindings = Counter(name for statement in self.statements for name in statement.now.binds)
+        self.bindings = Counter(name for statement in self.statements for name in statement.now.binds)
+        """How many statements bind each name."""
 
     def reach(self, names: Iterable[str], without: Collection[str] = ()) -> set[str]:
         """These names, and those that the functions among them use, directly or not."""
@@ -114,7 +115,7 @@ class TopLevel:
 
     def _stands_alone(self, statement: Statement) -> bool:
         """The only definition of a name is the same in whichever block it stands, so that block need not run."""
-        return isinstance(statement.node, DEFINITIONS) and self._bindings[statement.node.name] == 1
+        return isinstance(statement.node, DEFINITIONS) and self.bindings[statement.node.name] == 1
 
     def to_load(self, used: Collection[str]) -> tuple[list[ast.stmt], set[Statement]]:
         """The statements to run in place of the file, and those of the file that are among them."""
@@ -304,7 +305,7 @@ class _Settings:
         if name in self._modules:
             modules = {self._modules[name]}
         else:
-            modules = self._starred if is_setter and name not in BUILTINS and not self._top.givers(name) else set()
+            modules = self._starred if is_setter and name not in BUILTINS and not self._top.bindings[name] else set()
         matters = modules & self._used or (is_setter and modules.intersection(_GLOBAL_SETTINGS))
         return bool(matters) and effects([node])[0].reads.isdisjoint(self._top.functions)
 

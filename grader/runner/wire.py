@@ -11,7 +11,7 @@ this one.
 A process that a signal ends writes its stack instead, in the words of `faulthandler`.
 """
 
-from _json import encode_basestring_ascii as quote
+from json.encoder import encode_basestring_ascii as quote
 from marshal import dumps as marshalled
 from marshal import loads
 from os import read, write
@@ -22,6 +22,8 @@ FILENAME = "<student>"
 
 PARSE_SECONDS = 10.0
 IMPORT_SECONDS = 10.0
+SLEEP_FACTOR = 1.5
+"""A step may sleep or wait for so many times its limit."""
 MAX_OUTPUT = 1 << 20
 OUTPUT_START = 2048
 MAX_MESSAGE = 2000
@@ -88,18 +90,13 @@ def unit_seconds(rank: int, seconds: float) -> float:
     return max(seconds, IMPORT_SECONDS if rank == IMPORT else 1.0)
 
 
-def wall_seconds(seconds: float) -> float:
-    """When the portable back end gives up on a step, where it cannot see the CPU time."""
-    return 3 * seconds + 0.5
-
-
 def module_filename(name: str) -> str:
     """What another file than the student's main one is called in code objects."""
     return f"<{name}.py>"
 
 
 def dumps(data: Any) -> str:
-    """JSON in which all text is valid Unicode. The `json` module is slow to import, and a student can break it."""
+    """JSON in which all text is valid Unicode. Not by `json.dumps`, which a student can replace."""
     kind = type(data)
     if kind is str:
         return quote(data if data.isascii() else data.encode("utf-8", "backslashreplace").decode())

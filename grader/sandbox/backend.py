@@ -7,6 +7,11 @@ TRICKLE = 4096
 """Fewer bytes than this at a time, which complete no reply, do not stop a process's clock."""
 
 
+def longest_wait(seconds: float) -> float:
+    """For a step with this limit that neither ends nor uses up its time. Then the machine is too busy to tell."""
+    return 60 + 30 * seconds
+
+
 class Lost(Exception):
     """A process or its server ended through no act of the student's code. The work can be tried again."""
 
@@ -33,7 +38,7 @@ class Process(Protocol):
     def spent(self) -> float:
         """Roughly the seconds that it has computed or slept."""
 
-    def verdict(self) -> str | int:
+    def ending(self) -> str | int:
         """After the end: the stop that it came to, or its exit code. Raises Lost."""
 
     def close(self) -> None: ...

@@ -1,7 +1,13 @@
 """How a sandbox's interpreter is found and started, and the folder that it gets."""
 
+import contextlib
 import os
+import subprocess
 import sys
+import tempfile
+
+from grader.model.errors import GraderError, Refusal
+from grader.runner.folder import empty
 
 _PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 START = os.path.join(_PACKAGE, "runner", "start.py")
@@ -44,10 +50,6 @@ def interpreter(python: str | None) -> str:
     """The program behind `--python`, which may be a name on the PATH or a version manager's script."""
     if python is None or python == sys.executable:
         return sys.executable
-    import subprocess
-
-    from grader.model.errors import Refusal
-
     try:
         answer = subprocess.run(
             [python, "-X", "utf8", "-E", "-c", _QUESTION], stdin=subprocess.DEVNULL, capture_output=True, timeout=30
@@ -64,27 +66,14 @@ def interpreter(python: str | None) -> str:
 
 
 def make_folder() -> str:
-    """A new private folder. The `tempfile` module takes longer to import than a submission takes to run."""
-    chosen = [os.environ.get(name) for name in ("TMPDIR", "TEMP", "TMP")]
-    for parent in filter(None, [*chosen, "/tmp", "/var/tmp", "/dev/shm", os.curdir]):
-        path = os.path.join(os.path.realpath(parent), f"grader-{os.urandom(8).hex()}")
-        try:
-            os.mkdir(path, 0o700)
-        except OSError:
-            continue
-        return path
-    from grader.model.errors import GraderError
-
-    raise GraderError("there is no temporary folder to write in; set TMPDIR")
+    try:
+        return os.path.realpath(tempfile.mkdtemp(prefix="grader-"))
+    except OSError:
+        raise GraderError("there is no temporary folder to write in; set TMPDIR") from None
 
 
 def remove_folder(path: str) -> None:
-    if os.path.isdir(path):
-        from grader.runner.folder import empty
-
-        try:
-            empty(path)
-            os.rmdir(path)
-        except OSError:
-            # A leftover in the temporary folder is no reason to withhold a grade.
-            return
+    # A leftover is no reason to withhold a grade. `shutil.rmtree` would fail on folders that a student nests deeply.
+    with contextlib.suppress(OSError):
+        empty(path)
+        os.rmdir(path)

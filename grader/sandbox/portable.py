@@ -2,6 +2,7 @@
 
 import contextlib
 import queue
+import signal
 import subprocess
 import sys
 import threading
@@ -9,15 +10,17 @@ import time
 from collections.abc import Iterable
 from typing import IO
 
+import psutil
+
 from grader.model.errors import GraderError
 from grader.runner import wire
 from grader.sandbox import launch
-from grader.sandbox.backend import TRICKLE, Lost
-from grader.sandbox.watch import is_overfull
+from grader.sandbox.backend import TRICKLE, Lost, longest_wait
+from grader.sandbox.monitor import is_overfull
 
 _TICK = 0.05
-# The process's own timers come first, and say where it was.
-_MARGIN = 1.0
+_GRACE = 0.1
+_CLOSE_SECONDS = 1.0
 _KILLED_FROM_OUTSIDE = (-9, -15)
 
 
@@ -25,7 +28,7 @@ class Portable:
     def __init__(self, launcher: launch.Launcher) -> None:
         self._launcher = launcher
         self._hidden: set[str] = set()
-        self.running: set[Fresh] = set()
+        self.running: set[Interpreter] = set()
 
     def guards(self) -> frozenset[str]:
         return frozenset(["hook"]) - set(self._launcher.disabled)
@@ -33,8 +36,8 @@ class Portable:
     def hide(self, paths: Iterable[str]) -> None:
         self._hidden.update(paths)
 
-    def start(self, modules: frozenset[str]) -> "Fresh":
-        process = Fresh(self._launcher, modules, self.running)
+    def start(self, modules: frozenset[str]) -> "Interpreter":
+        process = Interpreter(self._launcher, modules, self.running)
         process.send(wire.framed(sorted(self._hidden)))
         return process
 
@@ -43,10 +46,10 @@ class Portable:
             process.close()
 
 
-class Fresh:
+class Interpreter:
     """Pipes cannot be polled on Windows, so a thread waits on each."""
 
-    def __init__(self, launcher: launch.Launcher, modules: frozenset[str], running: set["Fresh"]) -> None:
+    def __init__(self, launcher: launch.Launcher, modules: frozenset[str], running: set["Interpreter"]) -> None:
         self.modules = modules
         self._folder = launch.make_folder()
         try:
@@ -70,7 +73,9 @@ class Fresh:
         self._replies: queue.Queue[bytes] = queue.Queue(maxsize=64)
         self._stop: str | None = None
         self._ended = False
-        self._allowed = self._waited = self._spent = 0.0
+        self._accounts: psutil.Process | None = None
+        self._cpu: float | None = None
+        self._seconds = self._waited = self._computed = self._spent = 0.0
         self._due = time.monotonic()
         threading.Thread(target=self._write, args=[self._process.stdin], daemon=True).start()
         self._reader = threading.Thread(target=self._read, args=[self._process.stdout], daemon=True)
@@ -93,19 +98,21 @@ class Fresh:
         return self._stop is not None
 
     def greeted(self, pid: int, folder: str) -> None:
-        pass
+        # On Windows, that is not the process that was started: a virtual environment's Python is only a launcher.
+        with contextlib.suppress(psutil.Error):
+            self._accounts = psutil.Process(pid)
 
     def send(self, data: bytes) -> None:
         self._orders.put(data)
 
     def expect(self, seconds: float) -> None:
-        self._allowed, self._waited = wire.wall_seconds(seconds) + _MARGIN, 0.0
+        self._seconds, self._waited, self._computed, self._cpu = seconds, 0.0, 0.0, None
 
     def spent(self) -> float:
         return self._spent
 
     def receive(self) -> bytes:
-        while not (self._stop or self._ended):
+        while not self._ended and self._stop in (None, "time-limit"):
             try:
                 data = self._replies.get(timeout=_TICK)
             except queue.Empty:
@@ -118,15 +125,39 @@ class Fresh:
         return b""
 
     def _tick(self) -> None:
+        """The process keeps its own time, except in one long calculation, where no other thread gets a turn."""
         self._due = time.monotonic() + _TICK
+        # In ticks, since the clock also runs while the machine is suspended.
         self._waited += _TICK
-        self._spent += _TICK
-        if self._waited > self._allowed:
-            self._stop = "time-limit"
+        if self._waited > longest_wait(self._seconds):
+            raise Lost("the machine is too busy to run the student's code")
+        before, self._cpu = self._cpu, self._cpu_seconds()
+        computed = 0.0 if before is None else max(self._cpu - before, 0.0)
+        # With a reply waiting, that time may have gone to a later step.
+        self._computed += computed * self._replies.empty()
+        self._spent += computed
+        if self._stop:
+            self._ended = self._ended or self._computed > _GRACE
+        elif self._computed > 1.2 * self._seconds + _TICK:
+            self._end_for_time()
         elif is_overfull(self._folder):
             self._stop = "output-limit"
 
-    def verdict(self) -> str | int:
+    def _cpu_seconds(self) -> float:
+        try:
+            return sum(self._accounts.cpu_times()[:2]) if self._accounts else 0.0
+        except psutil.Error:
+            return 0.0
+
+    def _end_for_time(self) -> None:
+        self._stop, self._computed = "time-limit", 0.0
+        if sys.platform == "win32":
+            self._ended = True
+        else:
+            # It then says where it was.
+            self._process.send_signal(signal.SIGPROF)
+
+    def ending(self) -> str | int:
         while not self._stop:
             try:
                 code = self._process.wait(_TICK)
@@ -148,5 +179,5 @@ class Fresh:
             while True:
                 self._replies.get_nowait()
         # On Windows, a virtual environment's Python is only a launcher. The real one ends later, and holds the folder.
-        self._reader.join(_MARGIN)
+        self._reader.join(_CLOSE_SECONDS)
         launch.remove_folder(self._folder)

@@ -70,14 +70,16 @@ class Conversation:
 
     def observation(self, seconds: float) -> Observation:
         """What the next step did, also where it cost the process its life."""
+        before = self.process.spent()
         try:
-            observation = self.reply(_OBSERVATION, seconds)
+            sound = _sound(self.reply(_OBSERVATION, seconds), self._lines)
         except Ended as end:
-            return end.observation
-        if (sound := _sound(observation, self._lines)) is None:
-            self.over = True
-            return Observation(stop="crash")
-        return sound
+            sound = end.observation
+        if sound is None:
+            self.over, sound = True, _CRASH
+        # The process does not count its sleep, and may lie about the rest.
+        measured = self.process.spent() - before
+        return replace(sound, seconds=measured) if measured > sound.seconds else sound
 
     def reply(self, decoder: "msgspec.json.Decoder[tuple[int, bool, T]]", seconds: float) -> T:
         self.process.expect(seconds)
@@ -112,14 +114,14 @@ class Conversation:
         return line
 
     def _death(self) -> Observation:
-        verdict = self.process.verdict()
+        ending = self.process.ending()
         if self._buffer.startswith(b"Timeout ("):
-            verdict = "time-limit"
-        if isinstance(verdict, int):
-            return Observation(stop="memory-limit") if verdict == wire.OUT_OF_MEMORY else _CRASH
+            ending = "time-limit"
+        if isinstance(ending, int):
+            return Observation(stop="memory-limit") if ending == wire.OUT_OF_MEMORY else _CRASH
         place = re.search(_PLACE, self._buffer[:_MAX_LAST_WORDS])
         line = int(place[1]) if place else 0
-        return Observation(stop=cast(Stop, verdict), line=line if 0 < line <= self._lines else None)
+        return Observation(stop=cast(Stop, ending), line=line if 0 < line <= self._lines else None)
 
 
 _CRASH = Observation(stop="crash")

@@ -1,20 +1,16 @@
 """Chooses a back end and opens sessions on it."""
 
-from __future__ import annotations
-
 import os
 import sys
-from typing import TYPE_CHECKING
+from collections.abc import Iterable
+from typing import Self
 
+from grader.model import cache
+from grader.model.observation import Isolation
+from grader.model.trial import Program
 from grader.sandbox import launch
-
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    from grader.model.observation import Isolation
-    from grader.model.trial import Program
-    from grader.sandbox.backend import Backend
-    from grader.sandbox.session import Session
+from grader.sandbox.backend import Backend
+from grader.sandbox.session import Session
 
 FULL = frozenset(("landlock", "seccomp", "limits"))
 
@@ -47,8 +43,7 @@ class Sandbox:
             from grader.sandbox.portable import Portable
 
             self._backend = Portable(launcher)
-        self._hides_cache = False
-        self.hide(*hide)
+        self.hide(cache.folder(), os.path.expanduser("~"), *hide)
 
     @property
     def guards(self) -> frozenset[str]:
@@ -64,19 +59,12 @@ class Sandbox:
         self._backend.hide([os.path.realpath(path) for path in paths])
 
     def open(self, program: Program) -> Session:
-        from grader.sandbox.session import Session
-
-        if not self._hides_cache:
-            from grader.model import cache
-
-            self.hide(cache.folder(), os.path.expanduser("~"))
-            self._hides_cache = True
         return Session(self._backend, program, precompile=self.python == sys.executable)
 
     def close(self) -> None:
         self._backend.close()
 
-    def __enter__(self) -> Sandbox:
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:

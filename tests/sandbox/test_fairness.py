@@ -3,6 +3,9 @@
 import pytest
 from sandbox.trying import configured, outcomes
 
+from grader.model.errors import GraderError
+from grader.sandbox import portable
+
 ORDINARY = {
     "clearing the screen": "import os\ndef f(): return os.system('cls') != 0",
     "a missing module among others": "import no_turtle_here, math\ndef f(): return math.floor(1.5) == 1",
@@ -57,7 +60,8 @@ def test_a_file_left_open_where_that_prevents_its_removal():
         assert outcomes(sandbox, source, "os.listdir(), log.write('a')") == ["([], 1)"]
 
 
-def test_a_trickle_does_not_stop_the_portable_clock():
+def test_a_trickle_does_not_stop_the_portable_clock(monkeypatch):
+    monkeypatch.setattr(portable, "longest_wait", lambda seconds: 0.5 if seconds < 1 else 60)
     source = """
         import gc, os, time
         def trickle():
@@ -67,5 +71,5 @@ def test_a_trickle_does_not_stop_the_portable_clock():
                 os.write(watchdog._line, b' ')
                 time.sleep(0.01)
     """
-    with configured("portable") as sandbox:
-        assert outcomes(sandbox, source, "trickle()", seconds=0.2) == ["time-limit"]
+    with configured("portable") as sandbox, pytest.raises(GraderError, match="busy"):
+        outcomes(sandbox, source, "trickle()", seconds=0.2)

@@ -238,6 +238,10 @@ def test_other_interpreters(version, canary):
     source = "import sys\ndef broken(:\n    pass\ndef loop():\n    while True: pass"
     calls = "'%d.%d' % sys.version_info[:2]", trial("len([1])", trace=True), f"open({str(canary)!r})", "loop()"
     with configured("", str(candidates[0])) as sandbox:
-        seen = observe(sandbox, source, *calls, seconds=0.1, uses=True)
+        seen = observe(sandbox, source, *calls, seconds=0.1, needs=("sys", "loop"))
+        source = "T = [i for i in [2]]\ndef f(n): return f'{sorted(T)}' and (n and f(n - 1))"
+        rules = Rules("f", require=("sorted", "for", "recursion"))
+        [watched] = observe(sandbox, source, "f(1)", names={"f": ()}, needs=(), rules=rules)
+    assert [use.rule for use in watched.uses] == ["for", "sorted", "recursion"]
     assert [outcome(each) for each in seen] == [repr(version), "1", "blocked", "time-limit"]
     assert seen[-1].line == 5

@@ -34,6 +34,10 @@ def test_time(any_sandbox, call, line):
     assert (stopped.stop, stopped.line, outcome(after)) == ("time-limit", line, "1")
 
 
+def test_waiting_for_what_never_comes(any_sandbox):
+    assert outcomes(any_sandbox, SOURCE, "threading.Event().wait(30)", seconds=0.05) == ["time-limit"]
+
+
 def test_a_run_ends_early_after_a_death(sandbox):
     with sandbox.open(program(SOURCE)) as session:
         seen = list(session.run([trial("1"), trial("loop()"), trial("2")], 0.02))

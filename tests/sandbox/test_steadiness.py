@@ -4,14 +4,16 @@ import os
 import signal
 import subprocess
 import sys
+import tempfile
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from sandbox.trying import configured, eventually, is_running, outcome, outcomes, program, run_all, trial
+from sandbox.trying import configured, eventually, is_running, observe, outcome, outcomes, program, run_all, trial
 
 from grader.model.errors import GraderError, Refusal
-from grader.sandbox import Sandbox, watch
+from grader.sandbox import Sandbox, monitor
 
 COUNTER = """
     import os, time
@@ -71,22 +73,45 @@ def test_threads_can_share_a_sandbox(sandbox):
         assert list(pool.map(grade, range(18))) == [[str(n), "crash", str(n)] for n in range(18)]
 
 
-def test_waiting_for_a_core_is_not_sleeping():
+@pytest.mark.parametrize("choices", ["", "portable"])
+def test_waiting_for_a_core_is_not_sleeping(choices):
     """Eight steps share one core, so each takes far longer on the clock than a sleeper gets."""
     source = "import time\ndef work():\n    end = time.thread_time() + 0.05\n    while time.thread_time() < end: pass"
     cores = os.sched_getaffinity(0)
     os.sched_setaffinity(0, {min(cores)})
     try:
-        with Sandbox() as sandbox, ThreadPoolExecutor(8) as pool:
+        with configured(choices) as sandbox, ThreadPoolExecutor(8) as pool:
             results = list(pool.map(lambda _: outcomes(sandbox, source, "work()", seconds=0.12), range(8)))
     finally:
         os.sched_setaffinity(0, cores)
     assert results == [["None"]] * 8
 
 
+def test_a_suspended_process_is_not_sleeping(any_sandbox):
+    source = (
+        COUNTER
+        + """
+    def work():
+        end = time.thread_time() + 0.1
+        while time.thread_time() < end: pass
+    """
+    )
+    with any_sandbox.open(program(source)) as session:
+        pid = ask(session, "os.getpid()")
+        os.kill(pid, signal.SIGSTOP)
+        threading.Timer(1.6, os.kill, (pid, signal.SIGCONT)).start()
+        [[seen]] = session.run([trial("work()")], 0.2)
+    assert (outcome(seen), seen.seconds < 0.5) == ("None", True)
+
+
+def test_the_seconds_of_a_step_include_its_sleep(any_sandbox):
+    [seen] = observe(any_sandbox, COUNTER, "count(0.6)")
+    assert 0.1 < seen.seconds < 1
+
+
 def test_a_grader_that_looks_late_does_not_blame_a_step_for_the_next_ones(sandbox, monkeypatch):
     source = "import time\ndef work():\n    end = time.thread_time() + 0.08\n    while time.thread_time() < end: pass"
-    looks, cpu_seconds = [], watch._cpu_seconds
+    looks, cpu_seconds = [], monitor._cpu_seconds
 
     def late(pid):
         looks.append(pid)
@@ -95,13 +120,13 @@ def test_a_grader_that_looks_late_does_not_blame_a_step_for_the_next_ones(sandbo
 
     with sandbox.open(program(source)) as session:
         assert not session.loaded.incidents
-        monkeypatch.setattr(watch, "_cpu_seconds", late)
+        monkeypatch.setattr(monitor, "_cpu_seconds", late)
         assert [outcome(seen[0]) for seen in session.run([trial("work()")] * 4, 0.15)] == ["None"] * 4
 
 
 @pytest.mark.parametrize("choices", ["", "no-tmpfs", "portable"])
 def test_nothing_is_left(choices, tmp_path, monkeypatch):
-    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     before = set(os.listdir("/proc/self/fd"))
     with configured(choices) as sandbox:
         mess = "os.makedirs('a/' * 40); os.mkdir('closed', 0); os.abort()"
@@ -144,16 +169,10 @@ def test_a_python_that_cannot_be_used(tmp_path):
             Sandbox(str(path))
 
 
-def test_starting_a_sandbox_imports_nothing_heavy():
-    script = "import sys; from grader.sandbox import Sandbox; Sandbox().close(); print(*sys.modules)"
-    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
-    assert not {"msgspec", "subprocess", "tempfile", "socket", "ctypes"} & set(loaded)
-
-
 def test_the_portable_back_end_needs_nothing_of_unix():
     script = """if True:
-        import os, select, signal, sys
-        sys.modules.update(dict.fromkeys(["resource", "fcntl", "ctypes", "_socket", "pwd", "grp"]))
+        import os, psutil, select, signal, sys
+        sys.modules.update(dict.fromkeys(["resource", "fcntl", "ctypes", "pwd", "grp"]))
         import subprocess
         del os.fork, os.posix_spawn, select.poll, signal.setitimer, signal.SIGPROF
         from grader.model.trial import *

@@ -161,3 +161,135 @@ def test_a_required_function_may_come_from_elsewhere(suite_of, graded, given, so
     suite = suite_of(text, hulp="def zero(): return sum(0 for _ in ())")
     assert graded(suite, source, modules).status == "passed"
     assert graded(suite, "def f(x): return 0", modules).status == "failed"
+
+
+def verdicts(suite_of, graded, rule, source):
+    """Under `forbid` and under `require`, for a source whose `f([2, 1])` gives 3."""
+    text = "functions:\n  f:\n    {}: ['{}']\n    cases: |\n      >>> f([2, 1])\n      3\n"
+    results = [graded(suite_of(text.format(key, rule)), source) for key in ("forbid", "require")]
+    assert [result.parts[0].passed for result in results] == [1, 1]
+    return [result.status for result in results]
+
+
+DECORATED = "def log(g):\n  def om(x): return g(x)\n  return om\n@log\ndef h(x): return 3\n@log\ndef f(x): return h(x)"
+USED, UNUSED, NEITHER, BOTH = ["failed", "passed"], ["passed", "failed"], ["failed", "failed"], ["passed", "passed"]
+
+
+@pytest.mark.parametrize(
+    ("rule", "source", "expected"),
+    [
+        ("reversed", "def f(x): return sum(reversed(x))", USED),
+        ("sum", "def f(x): return next(map(sum, [x]))", USED),
+        ("sum", "import sys\ndef f(x):\n  sys.setprofile(None)\n  sys.settrace(None)\n  return sum(x)", USED),
+        ("sum", "def f(x): return eval(f's{\"u\"}m({x})')", USED),
+        ("sum", "import builtins\ndef f(x): return getattr(builtins, 'su' + 'm')(x)", USED),
+        ("sum", "import builtins\ndef f(x): return vars(builtins)['su' + 'm'](x)", USED),
+        ("sum", "def f(x): return sum(x)\nsum = f([1])", USED),
+        ("sum", "def f(x): return 3 if x else sum(x)", NEITHER),
+        ("sum", "def f(x):\n  return 3\n  return sum(x)", UNUSED),
+        ("sum", "def f(x):\n  def oud(): return sum(x)\n  return 3", UNUSED),
+        ("sum", "T = [1, 2]\ndef f(x): return T[0] + T[1]\nprint(sum(T))", UNUSED),
+        ("sum", "def f(x):\n  def sum(a, b): return a + b\n  return sum(*x)", BOTH),
+        ("int", "def f(x):\n  match x:\n    case [int(a), b]: return a + b", NEITHER),
+        (".sort", "def f(x):\n  getattr(x, 'so' + 'rt')()\n  return 3", USED),
+        (".sort", "class L(list):\n  def sort(self): super().sort()\ndef f(x): return L(x).sort() or 3", USED),
+        (".sort", "class L(list): pass\nclass K:\n  def sort(self): pass\ndef f(x): return L(x).sort() or 3", USED),
+        (
+            ".pop",
+            "class A:\n  def pop(s): return 3\nclass B(A):\n  def pop(s): return super().pop()\ndef f(x): return B().pop()",
+            BOTH,
+        ),
+        (".count", "from collections import namedtuple\ndef f(x): return namedtuple('P', 'count')(3).count", BOTH),
+        (".count", "from itertools import count\ndef f(x): return next(count(3))", UNUSED),
+        (".join", "import os\ndef f(x): return len(os.path.join('a', 'b'))", UNUSED),
+        (".append", "import random\ndef f(x): return random.sample(x, 2) and 3", UNUSED),
+        ("import math", "from math import pi\nP = pi\ndef f(x): return int(P)", USED),
+        ("import math", "from math import *\ndef f(x): return sum(x)", UNUSED),
+        ("import math", "import math\ndef f(math): return sum(math)\nprint(math.pi)", UNUSED),
+        ("import math", "def f(x): return int(__import__('math').pi)", USED),
+        ("import os.path", "from os import path\ndef f(x): return len(path.join('a', 'b'))", USED),
+        ("loop", "def f(x): return sum(x)\nfor i in range(3): print(f([i]))", UNUSED),
+        ("loop", "T = [3]\ndef f(x): return T[0]\nfor t in T: print(t)", UNUSED),
+        ("loop", "def f(x): return sum(x)\ndef test():\n  for i in range(3): f([i])\ntest()", UNUSED),
+        ("loop", "def maak(): return [i for i in range(5)]\nT = maak()\ndef f(x): return T[3]", USED),
+        ("while", "n = 0\nwhile n < 3: n += 1\ndef f(x): return n", USED),
+        ("for", "def f(x):\n  if False:\n    for _ in x: pass\n  return 3", NEITHER),
+        ("recursion", "def f(x): return 3 if x else f([1])", NEITHER),
+        (
+            "recursion",
+            "import functools\n@functools.cache\ndef s(n): return n and n + s(n - 1)\ndef f(x): return s(2)",
+            USED,
+        ),
+        ("recursion", "def f(x): return (lambda g: g(g, 2))(lambda g, n: n and n + g(g, n - 1))", USED),
+        ("recursion", "def g(n):\n  if n: yield from g(n - 1)\n  yield n\ndef f(x): return sum(g(2))", USED),
+        ("recursion", "def f(x, k=int): return f(x[1:], lambda s: k(s + x[0])) if x else k(0)", USED),
+        (
+            "recursion",
+            "from concurrent.futures import ThreadPoolExecutor as T\ndef s(n): return n and n + s(n - 1)\ndef f(x): return T().submit(s, 2).result()",
+            USED,
+        ),
+        ("recursion", DECORATED, UNUSED),
+        ("recursion", "import copy\ndef f(x): return sum(copy.deepcopy([[x]])[0][0])", UNUSED),
+        ("recursion", "def f(x): return sum(x)\ndef s(n): return n and s(n - 1)\nprint(s(3))", UNUSED),
+    ],
+)
+def test_rules_are_observed(suite_of, graded, rule, source, expected):
+    assert verdicts(suite_of, graded, rule, source) == expected
+
+
+@pytest.mark.parametrize(
+    ("source", "status"),
+    [
+        ("def hulp(n): return 0\ndef f(x): return sum(map(hulp, [1]))", "passed"),
+        ("def helper(n): return 0\ndef f(x): return helper(1)", "passed"),
+        ("def hulp(n): return 0\nh = hulp\ndef f(x): return h(1)", "passed"),
+        ("import functools\n@functools.cache\ndef hulp(n): return 0\ndef f(x): return hulp(1)", "passed"),
+        ("class K:\n  def hulp(self): return 0\ndef f(x): return K().hulp()", "passed"),
+        ("def hulp(n): return 0\nT = [hulp(1)]\ndef f(x): return T[0]", "passed"),
+        ("def hulp(n): return 0\ndef f(x):\n  h = hulp\n  return 0", "failed"),
+        ("def hulp(n): return 0\ndef f(x): return 0\nprint(hulp(1))", "failed"),
+        ("def hulp(n): return 0\ndef f(x): return hulp(1) if x else 0", "failed"),
+    ],
+)
+def test_a_required_helper_has_to_be_called(suite_of, graded, source, status):
+    suite = suite_of("aliases: {hulp: [helper]}\n" + CASE.format(key="require", rule="hulp"))
+    assert graded(suite, source).status == status
+
+
+@pytest.mark.parametrize("call", ["f(g([1]))", "f(sorted([]))", "f([], sorted)"])
+def test_what_a_case_does_itself_is_not_the_parts(suite_of, graded, call):
+    suite = suite_of(CASE.format(key="forbid", rule="sorted").replace("f([])", call))
+    source = "def g(x): return sorted(x)[1:]\ndef f(x, given=list): return len(given(x))"
+    assert graded(suite, source).status == "passed"
+
+
+def test_code_that_fails_is_not_told_that_it_lacks_what_it_never_got_to(suite_of, graded):
+    suite = suite_of(CASE.format(key="require", rule="recursion"))
+    assert "required" not in [each.code for each in graded(suite, "def f(x): return x[0] + f(x[1:])").parts[0].findings]
+    assert "required" in [each.code for each in graded(suite, "def f(x): return x[0]").parts[0].findings]
+
+
+def test_watching_costs_no_points_for_time(suite_of, graded):
+    """The code has no end only where it is watched."""
+    source = """
+        import builtins
+        def f(x):
+            while hasattr(builtins, '__watcher__'): pass
+            return 0 if x else f([1])
+    """
+    suite = suite_of("limits: {seconds: 0.05}\nforbid: [sorted]\n" + CASE.format(key="require", rule="recursion"))
+    assert graded(suite, source).status == "passed"
+
+
+def test_a_hidden_case_can_meet_a_rule_but_gives_no_place(suite_of, graded):
+    hidden = "    hidden: |\n      >>> f([1])\n      0\n"
+    suite = suite_of(CASE.format(key="require", rule="recursion") + hidden)
+    assert graded(suite, "def f(x): return f(x[1:]) if x else 0").status == "passed"
+    suite = suite_of(CASE.format(key="forbid", rule="sorted") + hidden)
+    assert graded(suite, "def f(x):\n  if x: eval('sor' + 'ted')\n  return 0").parts[0].findings == ()
+
+
+def test_a_long_chain_of_branches_is_watched_too(suite_of, graded):
+    chain = "".join(f"  elif x == {number}: pass\n" for number in range(400))
+    source = f"x = 0\nif x:\n  pass\n{chain.replace('  elif', 'elif')}def f(x):\n  if x: pass\n{chain}  return sum(x)"
+    assert graded(suite_of(CASE.format(key="require", rule="sum")), source).status == "passed"

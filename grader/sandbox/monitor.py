@@ -7,15 +7,16 @@ changes no grade. Nothing is read until a step has lasted a tick, which few do.
 import os
 import time
 
-from grader.runner.wire import MAX_FILES, MAX_FOLDER, MAX_THREADS
-from grader.sandbox.backend import Lost
+from grader.runner.wire import MAX_FILES, MAX_FOLDER, MAX_THREADS, SLEEP_FACTOR
+from grader.sandbox.backend import Lost, longest_wait
 
 _LONGEST_TICK = 0.025
 _SHORTEST_TICK = 0.004
-_SLEEP_FACTOR = 1.5
+# The states of a thread that waits for a core or a disk, or that someone has suspended.
+_HELD_UP = frozenset("RDTt")
 
 
-class Watch:
+class Monitor:
     def __init__(self) -> None:
         self._pid = 0
         self._folder: str | None = None
@@ -37,10 +38,10 @@ class Watch:
         self._computed = self._slept = self._waited = 0.0
 
     def pause(self) -> float:
-        """The seconds until the next look is due."""
+        """The seconds until the next check is due."""
         return min(max(self._due - time.monotonic(), 0.0), self._tick)
 
-    def look(self, waiting: bool) -> str | None:
+    def check(self, waiting: bool) -> str | None:
         """The stop that the child has earned. Without `waiting`, it may be held up by the grader itself."""
         now = time.monotonic()
         if now < self._due:
@@ -49,7 +50,7 @@ class Watch:
         elapsed = self._tick + min(now - self._due, self._tick)
         self._due = now + self._tick
         self._waited += elapsed
-        if self._waited > 60 + 30 * self._seconds:
+        if self._waited > longest_wait(self._seconds):
             raise Lost("the machine is too busy to run the student's code")
         if not self._pid:
             return None
@@ -63,12 +64,12 @@ class Watch:
         if before is None:
             return None
         computed = max(cpu - before, 0.0)
-        slept = max(elapsed - computed, 0.0) if waiting and not {"R", "D"} & set(states) else 0.0
+        slept = max(elapsed - computed, 0.0) if waiting and not _HELD_UP.intersection(states) else 0.0
         self._computed += computed
         self._slept += slept
         self.spent += computed + slept
         # The child's own timer comes first, and is the more exact.
-        if self._computed > self._seconds * 1.2 + 0.05 or self._slept > self._seconds * _SLEEP_FACTOR:
+        if self._computed > self._seconds * 1.2 + 0.05 or self._slept > self._seconds * SLEEP_FACTOR:
             return "time-limit"
         return None
 

@@ -1,0 +1,132 @@
+"""The grader's side of one fork server (runner/server.py), from its start to its death."""
+
+import contextlib
+import marshal
+import os
+import signal
+import socket
+from array import array
+from threading import RLock
+from typing import Any, NamedTuple, NoReturn
+
+from grader.model.errors import GraderError
+from grader.sandbox import launch
+from grader.sandbox.backend import Lost
+
+_ANSWER_SECONDS = 120.0
+_CLOSE_SECONDS = 5.0
+
+
+class Confinement(NamedTuple):
+    guards: list[str]
+    """Those in force."""
+    roots: list[str]
+    """The paths that a child may read."""
+
+
+class Fork(NamedTuple):
+    ticket: int
+    """By which the server knows the child."""
+    line: socket.socket
+
+
+class Server:
+    def __init__(self, launcher: launch.Launcher) -> None:
+        self._lock = RLock()
+        self._owner = os.getpid()
+        self._confinement: Confinement | None = None
+        self._tickets = 0
+        self.alive = False
+        self._folder = launch.make_folder()
+        self._control, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
+        self._control.settimeout(_ANSWER_SECONDS)
+        null = [(os.POSIX_SPAWN_OPEN, number, os.devnull, os.O_RDWR, 0) for number in range(3)]
+        try:
+            self.pid = os.posix_spawn(
+                launcher.python,
+                launcher.command("server", self._folder),
+                launcher.environment,
+                file_actions=[(os.POSIX_SPAWN_DUP2, theirs.fileno(), 3), *null],
+            )
+        except OSError as error:
+            self._control.close()
+            launch.remove_folder(self._folder)
+            raise GraderError(f"cannot start {launcher.python}: {error.strerror}") from None
+        finally:
+            theirs.close()
+        self.alive = True
+
+    def confinement(self) -> Confinement:
+        """Waits until the server is ready."""
+        with self._lock:
+            self._confinement = self._confinement or Confinement(*self._answer())
+            return self._confinement
+
+    def tell(self, *message: Any, line: socket.socket | None = None) -> None:
+        rights = [(socket.SOL_SOCKET, socket.SCM_RIGHTS, array("i", [line.fileno()]))] if line else []
+        try:
+            self._control.sendmsg([marshal.dumps(message)], rights, socket.MSG_NOSIGNAL)
+        except OSError as error:
+            self._lost(str(error))
+
+    def ask(self, *message: Any) -> Any:
+        with self._lock:
+            self.confinement()
+            self.tell(*message)
+            return self._answer()[0]
+
+    def _answer(self) -> tuple[Any, ...]:
+        try:
+            verb, *answer = marshal.loads(self._control.recv(1 << 16))
+        except (OSError, EOFError, ValueError, TypeError):
+            self._lost("it gave no answer")
+        except BaseException:
+            # Interrupted: the answer would be taken for that to the next question.
+            self.close()
+            raise
+        if verb == "failed":
+            self._lost(answer[0])
+        return tuple(answer)
+
+    def _lost(self, reason: str) -> NoReturn:
+        self.close()
+        raise Lost(f"the fork server stopped: {reason}")
+
+    def fork(self) -> Fork:
+        ours, theirs = socket.socketpair()
+        try:
+            with self._lock:
+                self._tickets += 1
+                self.tell("fork", self._tickets, line=theirs)
+                return Fork(self._tickets, ours)
+        except BaseException:
+            ours.close()
+            raise
+        finally:
+            theirs.close()
+
+    def close(self) -> None:
+        """When its socket closes, the server ends its children and removes its folder."""
+        with self._lock:
+            if not self.alive:
+                return
+            self.alive = False
+            if os.getpid() == self._owner:
+                self._wait()
+                launch.remove_folder(self._folder)
+            self._control.close()
+
+    def _wait(self) -> None:
+        if self._confinement:
+            with contextlib.suppress(OSError):
+                self._control.settimeout(_CLOSE_SECONDS)
+                self._control.shutdown(socket.SHUT_WR)
+                while self._control.recv(1 << 16):
+                    pass
+        with contextlib.suppress(ChildProcessError, ProcessLookupError):
+            if os.waitpid(self.pid, os.WNOHANG)[0] == 0:
+                os.kill(self.pid, signal.SIGKILL)
+                os.waitpid(self.pid, 0)
+
+    def __del__(self) -> None:
+        self.close()

@@ -1,0 +1,247 @@
+"""The parts get what they need of the top level, and a student's own tests change nothing that a case sees."""
+
+import pytest
+from harness import write
+
+from grader.exercise import catalogue
+from grader.grading.grade import grade
+from grader.model.submission import Submission
+
+ANSWER = "functions:\n  f:\n    cases: |\n      >>> f(3)\n      9\n      >>> f(4)\n      16\n"
+MAIN = "if __name__ == '__main__':\n"
+LOOKUP = "def f(n): return T[n]\n"
+POWER = "def f(n): return n ** P\n"
+
+# Each makes the squares in its own way, and works when it is run as a program or imported.
+NEEDED = {
+    "loop": "T = []\nfor i in range(9): T.append(i * i)\n" + LOOKUP,
+    "while, after the function": LOOKUP + "T = {}\ni = 0\nwhile True:\n  T[i] = i * i\n  i += 1\n  if i > 8: break",
+    "loop with a test in it": LOOKUP + "T = []\nfor i in range(9):\n  T.append(i * i)\n  print(f(i), input())",
+    "filled by a function": "T = []\ndef vul():\n  for i in range(9): T.append(i * i)\nvul()\n" + LOOKUP,
+    "filled as an argument": "def vul(t):\n  t += [0]\n  t.extend([1, 4, 9, 16])\nT = []\nok = vul(T)\n" + LOOKUP,
+    "made by a function": "def start():\n  global P\n  P = 2\nstart()\n" + POWER,
+    "through a piece": "G = [[] for _ in range(9)]\nfor i, r in enumerate(G): r.append(i * i)\ndef f(n): return G[n][0]",
+    "through another name": "T = []\nt = T\nt += [0, 1, 4, 9, 16]\n" + LOOKUP,
+    "by a library": "import bisect\nT = [0, 1, 4, 16]\nbisect.insort(T, 9)\n" + LOOKUP,
+    "from the part itself": "T = None\ndef f(n): return T[n] if T else n * n\nT = [f(i) for i in range(9)]",
+    "an iterator that has moved on": "it = iter([7, 2])\nkop = next(it)\nP = next(it)\n" + POWER,
+    "unpacked": "a, (P, b) = 1, (2, 3)\n" + POWER,
+    "branches": "import sys\nif sys.version_info < (3,):\n  P = 1\nelse:\n  P = 2\n" + POWER,
+    "try": "try:\n  int('a')\n  P = 1\nexcept ValueError:\n  P = 2\n" + POWER,
+    "fallback for an import": "try:\n  from nergens import f\nexcept ImportError:\n  def f(n): return n * n",
+    "with": "import io\nwith io.StringIO('kop\\n2') as b:\n  b.readline()\n  P = int(b.read())\n" + POWER,
+    "match": "match [2]:\n  case [P]: pass\n" + POWER,
+    "walrus": "print(P := 2)\n" + POWER,
+    "default": "M = 2\ndef f(n, p=M): return n ** p\nM = 5",
+    "annotation": "Getal = int\ndef f(n: Getal) -> Getal: return n * n",
+    "wrapped": "import functools\ndef f(n): return n * n\nf = functools.lru_cache(None)(f)\nprint(f(2))",
+    "own wrapper": "def f(n): return n\ndef kw(g): return lambda n: g(n) ** 2\nf = kw(f)",
+    "made by a call": "def macht(p): return lambda n: n ** p\nf = macht(2)\nprint(f(2))",
+    "another name": "def kwadraat(n): return n * n\nf = kwadraat",
+    "table of functions": "def a(n): return n * n\nT = {}\nT['a'] = a\ndef f(n): return T['a'](n)",
+    "registered": "T = []\ndef reg(g): T.append(g)\n@reg\ndef a(n): return n * n\ndef f(n): return T[0](n)",
+    "attribute of a function": "def f(n): return n ** f.p\nf.p = 2",
+    "attribute of a class": "class K: pass\nK.p = 2\ndef f(n): return n ** K.p",
+    "an object": "class K:\n  def zet(self, p): self.p = p\nk = K()\nk.zet(2)\ndef f(n): return n ** k.p",
+    "by reflection": "P = 2\ndef f(n): return n ** globals()['P']",
+    "set by reflection": "globals()['P'] = 2\n" + POWER,
+    "a built-in's name": "max = 2\ndef f(n): return n ** max",
+    "an earlier value stays": "P = 2\nP = int(input())\n" + POWER,
+    "set between two functions": "P = 1\ndef g(): return P\nprint(g())\nP = 2\n" + POWER,
+    "precision": "from decimal import *\ngetcontext().prec = 2\ndef f(n): return int(Decimal(n * n) + Decimal('.99')) - 1",
+    "guard: computed": POWER + MAIN + "  a = 1\n  P = a + a\n  print(f(int(input())))",
+    "guard: after input": POWER + MAIN + "  n = int(input())\n  P = 2\n  print(f(n))",
+    "guard: loop": "T = [0]\n" + LOOKUP + MAIN + "  for i in range(1, 9): T.append(i * i)",
+    "guard: placeholder": "P = None\n" + POWER + MAIN + "  P = 2",
+    "guard: in a try": POWER + MAIN + "  try:\n    P = 2\n    print(f(int(input())))\n  except ValueError: pass",
+    "guard: star": "def f(n): return int(prod([n, n]))\n" + MAIN + "  from math import *",
+    "guard: helper": "def f(n): return g(n)\n" + MAIN + "  def g(n): return n * n",
+    "guard: else": "if '__main__' == __name__:\n  input()\nelse:\n  P = 2\n" + POWER,
+    "in an endless menu": "while True:\n  def f(n): return n * n\n  print(f(int(input())))",
+    "limit in main": "import sys\ndef d(n): return n and d(n - 1)\ndef f(n): return n * n + d(3000)\n"
+    "def main():\n  sys.setrecursionlimit(9000)\n  print(f(int(input())))\n" + MAIN + "  main()",
+    "limit by its own name": "from sys import setrecursionlimit as zet, setrecursionlimit\nsetrecursionlimit(9000)\n"
+    "def d(n): return n and d(n - 1)\ndef f(n): return n * n + d(3000)",
+}
+COUNTING = "k = 0\ndef f(n):\n  global k\n  k += 1\n  return n * n if k < 3 else 0\n"
+# Each is right until its own tests have run.
+TESTS = {
+    "print": COUNTING + "print(f(1))",
+    "assigned": COUNTING + "a = f(1)\nprint(a)",
+    "loop": COUNTING + "for i in range(5):\n  assert f(i) >= 0",
+    "handed on": COUNTING + "print(list(map(f, [1, 2])))",
+    "test function": COUNTING + "def test(g):\n  uit = []\n  uit.append(g(1))\ntest(f)",
+    "main": COUNTING + "def main():\n  global k\n  f(1)\n  k = 7\nmain()",
+    "reset after a test": COUNTING + "print(f(1))\nk = 5\nprint(f(1))",
+    "guard sets the state": COUNTING + MAIN + "  k = 5",
+    "another constant": "P = 2\n" + POWER + "print(f(2))\nP = 3\nprint(f(2))",
+    "another constant, guarded": "P = 2\n" + POWER + MAIN + "  P = 3\n  print(f(2))",
+    "a changed table": "T = [0, 1, 4, 9, 16]\n" + LOOKUP + "print(f(1))\nT.reverse()\nprint(f(1))",
+    "a changed table, guarded": "T = [0, 1, 4, 9, 16]\n" + LOOKUP + MAIN + "  T.reverse()",
+    "result in its place": "def f(n): return n * n\nf = f(2)\nprint(f)",
+    "variable in its place": "def f(n): return n * n\nwith open('x', 'w') as f: pass\nfor f in range(2): pass",
+    "result in a helper's place": "def g(n): return n * n\ndef f(n): return g(n)\ng = g(2)",
+    "result in a built-in's place": "def f(n): return sum([n] * n)\nsum = f(1) + f(2)\nprint(sum)",
+    "data in a built-in's place": "def f(n): return len(list(range(n * n)))\nlist = [1, 2]\nprint(list)",
+    "result in an import's place": "from math import prod\ndef f(n): return prod([n, n])\nprod = f(2)",
+    "a parameter's name": "def f(n): return n * n\nwhile True: n = f(2)",
+    "doctest": COUNTING.replace("  global", '  """\n  >>> f(1)\n  """\n  global') + "import doctest\n"
+    "doctest.run_docstring_examples(f, globals())",
+    "unittest": COUNTING + "import unittest\nclass T(unittest.TestCase):\n  def test(self): f(1)\nT().test()",
+}
+
+
+@pytest.fixture(scope="module")
+def squares(tmp_path_factory, sandbox):
+    return catalogue.load(
+        write(tmp_path_factory.mktemp("kwadraat"), {"exercise.yaml": "format: 1\n" + ANSWER}), sandbox
+    )
+
+
+@pytest.mark.parametrize("style", NEEDED)
+def test_what_a_part_needs_is_run(squares, graded, style):
+    assert graded(squares, NEEDED[style]).status == "passed"
+
+
+@pytest.mark.parametrize("style", TESTS)
+def test_own_tests_change_nothing(squares, graded, style):
+    assert graded(squares, TESTS[style]).status == "passed"
+
+
+def test_own_tests_still_get_their_remarks(squares, graded):
+    result = graded(squares, "def f(n): return n * n\nprint(f(onbekend))\nx = input()\n" + MAIN + "  input()")
+    assert {(each.code, each.line, each.remark) for each in result.findings} == {
+        ("top-level-error", 2, True),
+        ("top-level-input", 3, True),
+    }
+
+
+def test_a_case_can_look_at_a_variable(suite_of, graded):
+    suite = suite_of(ANSWER + "      >>> uitkomst\n      25\n")
+    assert graded(suite, "def f(n): return n * n\nvijf = 5\nuitkomst = f(vijf)").status == "passed"
+
+
+TICKETS = """
+classes:
+  Ticket:
+    cases: |
+      >>> a = Ticket()
+      >>> b = Ticket()
+      >>> a.nummer, b.nummer
+      (1, 2)
+      >>> Ticket().nummer
+      1
+    hidden: |
+      >>> Ticket().nummer
+      1
+"""
+TICKET = "class Ticket:\n  n = 0\n  def __init__(self):\n    Ticket.n += 1\n    self.nummer = Ticket.n\n"
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        TICKET,
+        TICKET + "a = Ticket()\nb = Ticket()\nprint(a.nummer)",
+        TICKET + "Ticket.n = 99\nprint(Ticket().nummer)",
+        TICKET + "class Vip(Ticket): pass\nv = Vip()",
+        TICKET + "  @classmethod\n  def maak(cls): return cls()\nTicket.maak()",
+        TICKET.replace("  n = 0\n", "") + "Ticket.n = 0\nt = Ticket()\nTicket.n = 50",
+        "import itertools\nc = itertools.count(1)\nclass Ticket:\n  def __init__(self): self.nummer = next(c)\nTicket()",
+        "alle = []\nclass Ticket:\n  def __init__(self):\n    alle.append(self)\n    self.nummer = len(alle)\n"
+        "alle.append(Ticket())",
+    ],
+)
+def test_each_case_of_a_class_starts_from_the_loaded_state(suite_of, graded, source):
+    assert graded(suite_of(TICKETS, TICKET), source).status == "passed"
+
+
+def test_no_case_of_a_class_passes_by_what_an_earlier_one_left(suite_of, graded):
+    suite = suite_of(
+        "classes:\n  Ticket:\n    cases: |\n      >>> Ticket().nummer\n      1\n      >>> Ticket().nummer\n      1"
+    )
+    assert graded(suite, TICKET.replace("n = 0", "n = -1")).parts[0].passed == 0
+
+
+@pytest.mark.parametrize(
+    ("setup", "call", "source"),
+    [
+        ("x = 3", "f(x)", "x = 2\ndef f(n): return n ** x"),
+        ("x = 3", "f(x)", "def x(): pass\ndef f(n): return n * n"),
+        ("import math", "f(math.floor(3.5))", "def f(n): return n * n\nfrom math import floor as math"),
+        ("x = 0", "_ = f(3)\n      >>> x", "def f(n):\n  global x\n  x = n * n"),
+        ("class P: pass", "f(P())", "class P: pass\ndef f(p): return 9 * isinstance(p, P)"),
+        ("def twee(g): return g(P)", "twee(f)", "P = 3\ndef f(n): return n * n"),
+        ("def f(n): pass", "f(3)", "def f(n): return n * n"),
+        ("P = 2", "f(3)", POWER + MAIN + "  P = 3"),
+    ],
+)
+def test_a_name_from_setup_means_what_setup_made_it(suite_of, graded, setup, call, source):
+    suite = suite_of(f"setup: '{setup}'\nfunctions:\n  f:\n    cases: |\n      >>> {call}\n      9\n")
+    assert graded(suite, source).status == "passed"
+
+
+SUM = "print(int(input()) + 1)\n"
+
+
+@pytest.mark.parametrize(
+    ("source", "status"),
+    [
+        (SUM + "input('Druk op enter')", "passed"),
+        (SUM + "einde = input('Druk op enter')", "passed"),
+        (SUM + "input(\n  'Druk op enter'\n)\nexit()", "passed"),
+        ("try:\n  " + SUM + "  input()\nexcept Exception:\n  print('fout')", "passed"),
+        ("while True:\n  " + SUM + "  input('Enter')\n  break", "passed"),
+        ("n = 1\nwhile True:\n  try: input()\n  except EOFError: break\n  n += 1\nprint(n)", "passed"),
+        (SUM + "x = input()\nprint(x, end='')", "failed"),
+        (SUM + "int(input())", "failed"),
+        (SUM + "input()\ninput()", "failed"),
+        ("input('Druk op enter om te starten')\n" + SUM, "failed"),
+    ],
+)
+def test_a_program_may_end_by_waiting_for_enter(suite_of, graded, source, status):
+    suite = suite_of("program:\n  compare: {prompts: compare}\n  cases: [{stdin: '1', stdout: '2'}]")
+    assert graded(suite, source).status == status
+
+
+BANK = "classes:\n  Rekening:\n    file: bank.py\n    forbid: [sorted]\n    cases: |\n      >>> Rekening().n\n      1\n"
+ACCOUNT = (
+    "class Rekening:\n  aantal = 0\n  def __init__(self):\n    Rekening.aantal += 1\n    self.n = Rekening.aantal\n"
+)
+
+
+@pytest.mark.parametrize(
+    ("main", "other", "statuses"),
+    [
+        ("def f(n): return n * n", ACCOUNT + "r = Rekening()\ninput()", ["passed", "passed"]),
+        (
+            "from bank import *\ndef f(n): return n ** P\nr = Rekening()",
+            ACCOUNT + "P = 2\nr = Rekening()",
+            ["passed"] * 2,
+        ),
+        ("def f(n): return n * n\n" + ACCOUNT, "x = 1", ["passed", "failed"]),
+        ("def f(n): return n * n", "from hoofd import f\n" + ACCOUNT.replace("= 0", "= f(0)"), ["passed", "passed"]),
+        ("def f(n): return n * n", ACCOUNT + "    sorted([])", ["passed", "failed"]),
+        ("def f(n): return n * n", "class Rekening(:", ["passed", "failed"]),
+        ("def f(n): return n * n", "import os\nclass Rekening(os.abort()): pass", ["passed", "failed"]),
+        ("def f(n): return n * n\n" + ACCOUNT, None, ["passed", "passed"]),
+    ],
+)
+def test_a_part_can_live_in_a_named_file(suite_of, sandbox, main, other, statuses):
+    submission = Submission("hoofd.py", main.encode(), {"bank": other.encode()} if other else {})
+    assert [part.status for part in grade(suite_of(ANSWER + BANK), submission, sandbox).parts] == statuses
+
+
+def test_the_program_can_live_in_a_named_file(suite_of, sandbox):
+    suite = suite_of(ANSWER + "program:\n  file: menu.py\n  require: [f]\n  cases: [{stdin: '5', stdout: '25'}]")
+    menu = b"from reken import f\nif __name__ == '__main__': print(f(int(input())))"
+    submission = Submission("reken.py", b"def f(n): return n * n", {"menu": menu})
+    assert grade(suite, submission, sandbox).status == "passed"
+
+
+@pytest.mark.parametrize("start", ["", "from IPython.display import display\\n"])
+def test_a_notebook_may_call_display(suite_of, graded, start):
+    notebook = '{"cells": [{"cell_type": "code", "source": "' + start + 'display(int(input()) + 1)"}]}'
+    suite = suite_of("program:\n  cases: [{stdin: '1', stdout: '2'}]")
+    assert graded(suite, notebook).status == "passed"
+    assert graded(suite, "display(2)").status == "failed"
