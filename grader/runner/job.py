@@ -29,6 +29,7 @@ _BUILTINS = vars(builtins)
 _THREAD_STACK = 2 << 20
 # A file with a slow top level is not loaded again for every case. The grader gives a case that fails a new process.
 _RELOAD_SECONDS = 2.0
+_ANALYSIS_DEPTH = 20 * RECURSION_LIMIT
 
 
 def neutralise() -> None:
@@ -93,9 +94,12 @@ class Runner:
         self._file = file = StudentFile(order.source, order.faults)
         self._namespace = Namespace(file, order, self._setup, self._modules, observer.builtins)
         outline: Fields = {"faults": file.faults, "definitions": file.definitions}
+        # Going through the tree takes several calls for each level, and a long chain of `elif` has many levels.
+        setrecursionlimit(_ANALYSIS_DEPTH)
         rewrite = self._watch_rules(outline) if order.rules else None
         if order.load:
             file.plan(self._namespace.roots(), self._setup, rewrite)
+        setrecursionlimit(RECURSION_LIMIT)
         observer.clock.stop()
         units = [(unit.first, unit.last, unit.rank, unit.guarded) for unit in file.units]
         file.units = [unit for number, unit in enumerate(file.units) if number not in order.skip]

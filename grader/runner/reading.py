@@ -131,7 +131,7 @@ class StudentFile:
         return DEFINITION if isinstance(node, DEFINITIONS) else OTHER
 
     def rewrite_program(self, rewrite: Rewrite) -> None:
-        self._code = compile(ast.Module(rewrite(self.body), []), FILENAME, "exec", dont_inherit=True)
+        self._code = compile(ast.Module(rewrite(ast.parse(self.source).body), []), FILENAME, "exec", dont_inherit=True)
 
     def program(self) -> CodeType:
         """The whole file. Raises what Python would, for a file with a fault."""

@@ -8,7 +8,6 @@ import ast
 import builtins
 import sys
 from collections.abc import Callable
-from copy import deepcopy
 from types import FrameType, FunctionType, ModuleType
 from typing import Any, NamedTuple
 
@@ -42,11 +41,9 @@ class Watcher:
         vars(builtins)[_NAME] = self
 
     def rewrite(self, body: list[ast.stmt], module: str = "") -> list[ast.stmt]:
-        try:
-            tree: ast.Module = _Rewriter(self, module).visit(ast.Module(deepcopy(body), []))
-            return ast.fix_missing_locations(tree).body
-        except RecursionError:
-            return body
+        """Changes the nodes in place."""
+        tree: ast.Module = _Rewriter(self, module).visit(ast.Module(body[:], []))
+        return ast.fix_missing_locations(tree).body
 
     def _note(self, rule: str, site: int, line: int | None = None) -> None:
         """A case may also call code that is not the part's, and may be free to do what the part is not."""

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from grader.runner.toplevel import TopLevel
 
 NUMBER, LIST = st.sampled_from("abc"), st.sampled_from("XYZ")
-START = "a = b = c = 1\nX, Y, Z = [1], [2], [3]\ndef grow(items): items.append(a)\ndef double():\n    global b\n    b *= 2\n"
+START = "a = b = c = 1\nX, Y, Z = [1], [2], [3]\ndef grow(x): x.append(a)\ndef double():\n    global b\n    b *= 2\n"
 SIMPLE = st.builds(
     lambda form, m, n, one, other: form.format(m=m, n=n, one=one, other=other),
     st.sampled_from(

@@ -13,6 +13,7 @@ import pytest
 from sandbox.trying import configured, observe, outcome, outcomes, program, trial
 
 import grader
+from grader.model.trial import Rules
 
 IMPORTS = "import ctypes, fcntl, mmap, os, resource, signal, socket, subprocess, sys, threading, time"
 

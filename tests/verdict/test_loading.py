@@ -20,7 +20,7 @@ NEEDED = {
     "filled by a function": "T = []\ndef vul():\n  for i in range(9): T.append(i * i)\nvul()\n" + LOOKUP,
     "filled as an argument": "def vul(t):\n  t += [0]\n  t.extend([1, 4, 9, 16])\nT = []\nok = vul(T)\n" + LOOKUP,
     "made by a function": "def start():\n  global P\n  P = 2\nstart()\n" + POWER,
-    "through a piece": "G = [[] for _ in range(9)]\nfor i, r in enumerate(G): r.append(i * i)\ndef f(n): return G[n][0]",
+    "a piece": "G = [[] for _ in range(9)]\nfor i, r in enumerate(G): r.append(i * i)\ndef f(n): return G[n][0]",
     "through another name": "T = []\nt = T\nt += [0, 1, 4, 9, 16]\n" + LOOKUP,
     "by a library": "import bisect\nT = [0, 1, 4, 16]\nbisect.insort(T, 9)\n" + LOOKUP,
     "from the part itself": "T = None\ndef f(n): return T[n] if T else n * n\nT = [f(i) for i in range(9)]",
@@ -48,7 +48,8 @@ NEEDED = {
     "a built-in's name": "max = 2\ndef f(n): return n ** max",
     "an earlier value stays": "P = 2\nP = int(input())\n" + POWER,
     "set between two functions": "P = 1\ndef g(): return P\nprint(g())\nP = 2\n" + POWER,
-    "precision": "from decimal import *\ngetcontext().prec = 2\ndef f(n): return int(Decimal(n * n) + Decimal('.99')) - 1",
+    "precision": "from decimal import *\ngetcontext().prec = 2\n"
+    "def f(n): return int(Decimal(n * n) + Decimal('.99')) - 1",
     "guard: computed": POWER + MAIN + "  a = 1\n  P = a + a\n  print(f(int(input())))",
     "guard: after input": POWER + MAIN + "  n = int(input())\n  P = 2\n  print(f(n))",
     "guard: loop": "T = [0]\n" + LOOKUP + MAIN + "  for i in range(1, 9): T.append(i * i)",
@@ -147,7 +148,7 @@ TICKET = "class Ticket:\n  n = 0\n  def __init__(self):\n    Ticket.n += 1\n    
         TICKET + "class Vip(Ticket): pass\nv = Vip()",
         TICKET + "  @classmethod\n  def maak(cls): return cls()\nTicket.maak()",
         TICKET.replace("  n = 0\n", "") + "Ticket.n = 0\nt = Ticket()\nTicket.n = 50",
-        "import itertools\nc = itertools.count(1)\nclass Ticket:\n  def __init__(self): self.nummer = next(c)\nTicket()",
+        "from itertools import *\nc = count(1)\nclass Ticket:\n  def __init__(self): self.nummer = next(c)\nTicket()",
         "alle = []\nclass Ticket:\n  def __init__(self):\n    alle.append(self)\n    self.nummer = len(alle)\n"
         "alle.append(Ticket())",
     ],

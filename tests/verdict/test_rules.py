@@ -196,7 +196,8 @@ USED, UNUSED, NEITHER, BOTH = ["failed", "passed"], ["passed", "failed"], ["fail
         (".sort", "class L(list): pass\nclass K:\n  def sort(self): pass\ndef f(x): return L(x).sort() or 3", USED),
         (
             ".pop",
-            "class A:\n  def pop(s): return 3\nclass B(A):\n  def pop(s): return super().pop()\ndef f(x): return B().pop()",
+            "class A:\n  def pop(s): return 3\nclass B(A):\n  def pop(s): return super().pop()\n"
+            "def f(x): return B().pop()",
             BOTH,
         ),
         (".count", "from collections import namedtuple\ndef f(x): return namedtuple('P', 'count')(3).count", BOTH),
@@ -225,7 +226,8 @@ USED, UNUSED, NEITHER, BOTH = ["failed", "passed"], ["passed", "failed"], ["fail
         ("recursion", "def f(x, k=int): return f(x[1:], lambda s: k(s + x[0])) if x else k(0)", USED),
         (
             "recursion",
-            "from concurrent.futures import ThreadPoolExecutor as T\ndef s(n): return n and n + s(n - 1)\ndef f(x): return T().submit(s, 2).result()",
+            "from concurrent.futures import ThreadPoolExecutor as T\n"
+            "def s(n): return n and n + s(n - 1)\ndef f(x): return T().submit(s, 2).result()",
             USED,
         ),
         ("recursion", DECORATED, UNUSED),
