@@ -8,10 +8,12 @@ from grader.report import console
 
 
 @click.command("schema")
-@click.argument("subject", type=click.Choice(["exercise", "result"]))
+@click.argument("subject", type=click.Choice(["exercise", "course", "result"]))
 def command(subject: str) -> None:
-    """Print the JSON Schema of exercise.yaml, or of a result in JSON."""
+    """Print the JSON Schema of exercise.yaml, of course.yaml, or of a result in JSON."""
+    from grader.course_files.schema import json_schema as course_schema
     from grader.exercise.schema import json_schema
     from grader.report.json import schema
 
-    console.write(json.dumps(json_schema() if subject == "exercise" else schema(), indent=2) + "\n")
+    schemas = {"exercise": json_schema, "course": course_schema, "result": schema}
+    console.write(json.dumps(schemas[subject](), indent=2) + "\n")

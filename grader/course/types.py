@@ -140,4 +140,5 @@ class Mark(Points, frozen=True, kw_only=True):
 
     @property
     def undated(self) -> bool:
-        return any(own.undated for own in self.exercises.values())
+        """Whether an unknown time of handing in bears on the mark."""
+        return not self.by_hand and any(own.undated and not own.by_hand for own in self.exercises.values())

@@ -57,7 +57,7 @@ def read_course(path: Path = DEFAULT_PATH, *, only: str | None = None) -> Course
     written = converter.convert(node, CourseKeys)
     if written is None:
         raise CourseError(converter.problems)
-    reader = _Reader(path, converter, written)
+    reader = _CourseReader(path, converter, written)
     assignments = {
         str(name): reader.assignment(name, keys, find_exercises=only in (None, name))
         for name, keys in written.assignments.items()
@@ -93,7 +93,7 @@ def _words(written: Words) -> Text:
     return {str(language): str(text) for language, text in written.items()}
 
 
-class _Reader:
+class _CourseReader:
     def __init__(self, path: Path, converter: Converter, written: CourseKeys) -> None:
         self._converter = converter
         self._available = catalogue.available(path.parent)

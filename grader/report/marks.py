@@ -14,7 +14,7 @@ def explain_mark(mark: Mark, assignment: Assignment, language: Language) -> Mess
     """The mark for a whole assignment. Teachers' comments are apart: see `comments`."""
     parts = mark.exercises
     if mark.by_hand:
-        return _line(mark, [phrase("course.by-hand", language), *_earned(mark, language)], language)
+        return _line(mark, [_by_hand(mark, language)], language)
     if len(parts) == 1:
         return explain_exercise(next(iter(parts.values())), assignment, language)
     if mark.state == "missing":
@@ -60,18 +60,23 @@ def _line(mark: Points, reasons: list[Message], language: Language) -> Message:
 def _reasons(mark: ExerciseMark, assignment: Assignment, language: Language) -> list[Message]:
     """Empty where the points are simply what the work earned."""
     if mark.by_hand:
-        return [phrase("course.by-hand", language), *_earned(mark, language)]
+        return [_by_hand(mark, language)]
     if mark.state == "missing":
         return [phrase("course.missing-work", language)]
     circumstances = _circumstances(mark, assignment, language)
     return [*_earned(mark, language), *circumstances] if circumstances else []
 
 
+def _by_hand(mark: Points, language: Language) -> Message:
+    return phrase("course.by-hand", language, earned=_earned_points(mark))
+
+
 def _earned(mark: Points, language: Language) -> list[Message]:
-    if mark.earned is None:
-        return []
-    points = rounded(mark.earned, mark.maximum, passed=mark.earned >= mark.maximum - 1e-9)
-    return [phrase("course.earned", language, points=points)]
+    return [] if mark.earned is None else [phrase("course.earned", language, points=_earned_points(mark))]
+
+
+def _earned_points(mark: Points) -> float | None:
+    return mark.earned and rounded(mark.earned, mark.maximum, passed=mark.earned >= mark.maximum - 1e-9)
 
 
 def _circumstances(mark: ExerciseMark, assignment: Assignment, language: Language) -> list[Message]:

@@ -75,7 +75,7 @@ def test_an_extension_moves_the_late_window_along():
             "20 = 20 earned, extension until 17 February 2027 at 22:00",
         ),
         (ONE, [(1, None)], [], "20 = 20 earned, time of handing in unknown, so no penalty"),
-        (ONE, [(0.5, "02-17 09:00")], [Decision("ducci", 17)], "17 = set by the teacher, 10 earned"),
+        (ONE, [(0.5, "02-17 09:00")], [Decision("ducci", 17)], "17 = set by the teacher, the tests gave 10"),
         (ONE, [], [Decision(None, 5), Decision(None, 7)], "7 = set by the teacher"),
         (
             ONE,

@@ -1,7 +1,11 @@
+import json
 from datetime import UTC, datetime
 from pathlib import Path
 
+import jsonschema
 import pytest
+import yaml
+from harness import run, write
 
 from grader.course_files.reader import CourseError, read_course
 from grader.model.errors import Refusal
@@ -84,3 +88,16 @@ def test_one_assignment_does_not_wait_for_the_exercises_of_another(tmp_path):
     assert list(read_course(path, only="a").course.assignments) == ["a"]
     with pytest.raises(Refusal, match="unknown-assignment"):
         read_course(path, only="c")
+
+
+def test_validate_and_schema_cover_the_course(tmp_path):
+    write(tmp_path, {"course.yaml": "format: 1\nassignments:\n  a:\n    exercises: [dellers]\n"})
+    done = run("validate", "course.yaml", cwd=tmp_path)
+    assert (done.returncode, done.stdout.splitlines()[-1]) == (1, "course.yaml: 1 problem")
+    assert done.stdout.startswith("course.yaml:4: ")
+    write(tmp_path, {"course.yaml": "format: 1\nassignments:\n  a:\n    exercises: [delers]\n"})
+    done = run("validate", ".", cwd=tmp_path)
+    assert (done.returncode, done.stdout.count(": ok (")) == (0, 2)
+    validator = jsonschema.Draft202012Validator(json.loads(run("schema", "course").stdout))
+    validator.validate(yaml.safe_load(SAMPLE.read_text(encoding="utf-8")))
+    assert not validator.is_valid({"format": 1, "assignments": {"a": {"exercises": [], "deu": ""}}})

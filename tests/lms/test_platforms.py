@@ -161,3 +161,14 @@ def test_files_that_students_numbered_are_no_attempts(either):
 def test_one_moodle_number_under_two_names_is_two_students(either):
     download = either(["a/An_11_assignsubmission_file/a.py", "b/Groep 3_11_assignsubmission_file/b.py"])
     assert summary(download) == {"11": ("An", ["a.py"]), "11-2": ("Groep 3", ["b.py"])}
+
+
+def test_canvas_adds_a_uuid_once_its_counters_are_used_up(read):
+    uuid = "3f2b8c1e-9a4d-4e6f-8b7a-1c2d3e4f5a6b"
+    download = read([f"maes_5_81_ducci-{uuid}.py", f"maes_5_82_helper-{uuid}.py", "nys_6_83_ducci.py"])
+    assert summary(download)["5"] == ("maes", ["ducci.py", "helper.py"])
+
+
+def test_a_student_cannot_hand_in_an_index_with_a_date_of_their_own(read):
+    files = {f"An_1_assignsubmission_file/{name}": "{}" for name in ("grader-export.json", "a.py")}
+    assert read(files).platform == "moodle"
