@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, Self
 
 import msgspec
 
-from grader.batch.tasks import TRIES, Done, NextTask, Setup, Task, Worker, failed, interpreter, is_failure
+from grader.batch.tasks import TRIES, Done, NextTask, Task, Worker, WorkerSetup, failed, interpreter, is_failure
 from grader.model.errors import GraderError, Refusal
 from grader.model.observation import Isolation
 from grader.sandbox import Sandbox
@@ -30,7 +30,7 @@ class _Proof(NamedTuple):
     python: str
 
 
-class Cluster:
+class DaskCluster:
     """A context manager. Entering it has every worker prove its grader and its isolation."""
 
     isolation: Isolation
@@ -77,7 +77,7 @@ class Cluster:
         self.interpreters = ", ".join(sorted({proof.python for proof in proofs.values()}))
         self._proven = list(proofs)
 
-    def run(self, setup: Setup, next_task: NextTask) -> Generator[Done]:
+    def run(self, setup: WorkerSetup, next_task: NextTask) -> Generator[Done]:
         """Only a few tasks for each thread are out at a time, so memory does not grow with the class."""
         client = self._client
         # A task rather than scattered data: the scheduler can make it again when the worker that held it dies.
@@ -126,7 +126,7 @@ class Cluster:
             pass
         raise GraderError(f"lost the scheduler at {self._address}")
 
-    def _result(self, setup: Setup, task: Task, future: Any) -> Done:
+    def _result(self, setup: WorkerSetup, task: Task, future: Any) -> Done:
         try:
             done: Done = msgspec.msgpack.decode(future.result(timeout=_EMPTY_SECONDS), type=Done)
             return done
@@ -179,7 +179,7 @@ def _do(token: str, expected: str, setup: bytes, task: bytes) -> bytes:
     if worker is None or owner != token:
         if worker:
             worker.close()
-        worker = Worker(msgspec.msgpack.decode(setup, type=Setup))
+        worker = Worker(msgspec.msgpack.decode(setup, type=WorkerSetup))
     try:
         return msgspec.msgpack.encode(worker.do(msgspec.msgpack.decode(task, type=Task)))
     finally:

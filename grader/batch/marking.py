@@ -14,7 +14,7 @@ from grader.course.types import Assignment, Attempt, Decision, Mark
 from grader.lms.types import Skipped, Student
 
 
-class AttemptState(Struct, eq=False):
+class AttemptInRun(Struct, eq=False):
     """One attempt at one exercise, on its way through a run."""
 
     student: Student
@@ -38,7 +38,7 @@ class Marker:
         """A member of a `group` shares its work and its decisions, and adds their own."""
         self.assignment, self.participant, self.plan = assignment, participant, plan
         self._zone = ZoneInfo(assignment.timezone)
-        self.work: dict[str, list[AttemptState]] = dict(group.work) if group else {}
+        self.work: dict[str, list[AttemptInRun]] = dict(group.work) if group else {}
         """By exercise, newest first."""
         self.decisions: list[Decision] = list(group.decisions) if group else []
         self.decisions += [Decision(due=self._zoned(row.extension)) for row in participant.rows if row.extension]
@@ -50,14 +50,14 @@ class Marker:
             if len(hand_ins) > 1:
                 self.decisions += [Decision(exercise, attempt=str(n)) for n, each in enumerate(hand_ins) if each.picked]
 
-    def _work(self, exercise: str, index: int, hand_in: HandIn) -> AttemptState:
+    def _work(self, exercise: str, index: int, hand_in: HandIn) -> AttemptInRun:
         assert self.plan
         time = hand_in.date
         if index == 0:
             stated = [line.submitted for line in self.participant.decisions if line.exercise in ("", exercise)]
             listed = [row.submitted for row in self.participant.rows]
             time = next(filter(None, (*stated, time, *listed)), None)
-        return AttemptState(self.plan.student, exercise, str(index), hand_in.path, hand_in.work, self._zoned(time))
+        return AttemptInRun(self.plan.student, exercise, str(index), hand_in.path, hand_in.work, self._zoned(time))
 
     def _zoned(self, time: datetime | None) -> datetime | None:
         """A platform writes times on the clock of whoever downloads, and that is taken to be the course's."""
@@ -70,7 +70,7 @@ class Marker:
             for index, work in enumerate(own)
         ]
 
-    def to_grade(self) -> Iterator[AttemptState]:
+    def to_grade(self) -> Iterator[AttemptInRun]:
         """What can count, and the newest attempt even if it came too late: staff may want to accept it."""
         running = {
             (each.exercise, each.id) for each in in_the_running(self.assignment, self._attempts(), self.decisions)
@@ -81,14 +81,14 @@ class Marker:
     def mark(self) -> Mark:
         return mark(self.assignment, self._attempts(), self.decisions)
 
-    def shown(self, found: Mark) -> dict[str, AttemptState]:
+    def shown(self, found: Mark) -> dict[str, AttemptInRun]:
         """For each exercise the attempt that counts, or else the newest."""
         return {
             exercise: next((work for work in own if work.id == found.exercises[exercise].attempt), own[0])
             for exercise, own in self.work.items()
         }
 
-    def too_late(self, found: Mark) -> list[AttemptState]:
+    def too_late(self, found: Mark) -> list[AttemptInRun]:
         """The newest attempts that came too late to replace the one that counts."""
         shown = self.shown(found)
         newest = [own[0] for exercise, own in self.work.items() if own[0] is not shown[exercise]]

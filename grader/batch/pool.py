@@ -17,7 +17,7 @@ from multiprocessing.connection import Connection, wait
 
 import msgspec
 
-from grader.batch.tasks import TRIES, Done, NextTask, Setup, Task, Worker, failed
+from grader.batch.tasks import TRIES, Done, NextTask, Task, Worker, WorkerSetup, failed
 
 _STOPS = {signal.SIGINT, signal.SIGTERM}
 # A fork has all imports and suites already.
@@ -27,7 +27,7 @@ _CONTEXT = multiprocessing.get_context("fork") if sys.platform == "linux" else m
 class _WorkerProcess:
     """Seen from the main process."""
 
-    def __init__(self, setup: Setup, others: Sequence["_WorkerProcess"]) -> None:
+    def __init__(self, setup: WorkerSetup, others: Sequence["_WorkerProcess"]) -> None:
         self.pipe, self._theirs = _CONTEXT.Pipe()
         inherited = [each.pipe for each in (*others, self)] if sys.platform == "linux" else []
         self.process = _CONTEXT.Process(target=_serve, args=(setup, self._theirs, inherited), daemon=True)
@@ -74,7 +74,7 @@ class _WorkerProcess:
 
 
 class _Pool:
-    def __init__(self, setup: Setup, count: int) -> None:
+    def __init__(self, setup: WorkerSetup, count: int) -> None:
         self._setup, self._count = setup, count
         self._workers: list[_WorkerProcess] = []
 
@@ -120,14 +120,14 @@ class _Pool:
             worker.end()
 
 
-def run(setup: Setup, next_task: NextTask, count: int) -> Generator[Done]:
+def run(setup: WorkerSetup, next_task: NextTask, count: int) -> Generator[Done]:
     """What is done, as it comes."""
     with contextlib.closing(_Pool(setup, count)) as pool:
         while pool.fill(next_task):
             yield from pool.answers()
 
 
-def _serve(setup: Setup, pipe: Connection, inherited: Sequence[Connection]) -> None:
+def _serve(setup: WorkerSetup, pipe: Connection, inherited: Sequence[Connection]) -> None:
     for other in inherited:
         other.close()
     signal.signal(signal.SIGINT, signal.SIG_IGN)

@@ -1,6 +1,6 @@
 """What a report says about the mark, above what it says about the code."""
 
-from grader.batch.marking import AttemptState, Marker
+from grader.batch.marking import AttemptInRun, Marker
 from grader.lms.types import Reason
 from grader.model.base import Language, in_language
 from grader.report.marks import explain_exercise, explain_mark, moment
@@ -13,7 +13,7 @@ def worded(reason: Reason, language: Language) -> Message:
 
 
 def for_reports(
-    marker: Marker, work: AttemptState, language: Language, *, too_late: bool
+    marker: Marker, work: AttemptInRun, language: Language, *, too_late: bool
 ) -> tuple[list[Message], list[Message]]:
     """The lines for the student's report, and those for staff's. `too_late`: another attempt counts instead."""
     assignment, mark = marker.assignment, marker.mark()

@@ -36,6 +36,7 @@ class Roster:
         self.matches = Matches()
         self._others: dict[int, Participant] = {}
         """By line: the members of a group, and who has no submission."""
+        self._absent: set[int] = set()
         self._index: dict[tuple[str, str], dict[Participant, None]] = defaultdict(dict)
         for each in self.students.values():
             assert each.student
@@ -44,6 +45,9 @@ class Roster:
             self.matches = match([row.person for row in gradebook.rows], gradebook.headings.platform, download)
             for row in gradebook.rows:
                 self._add(row)
+            # Where names are all there is to go by, a row without work may be that of work without a row.
+            if download.platform == gradebook.headings.platform or not self.matches.student_problems:
+                self._absent = self._others.keys() - self.matches.rows.keys() - self.matches.row_problems.keys()
 
     def _add(self, row: GradebookRow) -> None:
         person = row.person
@@ -84,8 +88,9 @@ class Roster:
         return names[close[0]] if close else None
 
     def with_own_mark(self) -> list[Participant]:
-        """The download's students, and then the others about whom something was decided."""
-        return [*self.students.values(), *(each for each in self._others.values() if each.decisions)]
+        """The download's students, then those who handed in nothing and the members with a decision of their own."""
+        others = [each for line, each in self._others.items() if each.decisions or line in self._absent]
+        return [*self.students.values(), *others]
 
     def owner(self, line: int) -> Participant | None:
         """Whose mark goes into this row of the gradebook."""

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import msgspec
 
 from grader.batch.journal import Journal, Scores
-from grader.batch.marking import AttemptState, Marker
+from grader.batch.marking import AttemptInRun, Marker
 from grader.batch.plan import Solution
 from grader.batch.remarks import worded
 from grader.course.types import Mark, Points
@@ -42,7 +42,7 @@ def _row(marker: Marker, language: Language, *, has_namesake: bool) -> Row:
     )
 
 
-def _cell(work: AttemptState, language: Language) -> Cell:
+def _cell(work: AttemptInRun, language: Language) -> Cell:
     assert work.record and work.record.grade
     grade, reason = work.record.grade, None
     tie: tuple[str, ...] = ()

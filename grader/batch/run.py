@@ -14,7 +14,7 @@ from grader.batch.marking import Marker
 from grader.batch.preparation import Prepared, prepare
 from grader.batch.request import Request
 from grader.batch.selection import Selection, select
-from grader.batch.tasks import Done, NextTask, Setup, Worker, interpreter
+from grader.batch.tasks import Done, NextTask, Worker, WorkerSetup, interpreter
 from grader.batch.work_queue import Progress, WorkQueue
 from grader.course_files.decisions import DecisionsError
 from grader.exercise.reference import references
@@ -41,7 +41,7 @@ class Finished(Data, frozen=True):
 
 
 class _Executor(Data, frozen=True):
-    run: Callable[[Setup, NextTask], Generator[Done]]
+    run: Callable[[WorkerSetup, NextTask], Generator[Done]]
     isolation: Isolation
     python: str
 
@@ -71,7 +71,7 @@ def run(
         if executor.isolation != "full" and not request.allow_limited:
             raise Refusal("batch.limited", cluster=bool(request.cluster))
         hide = tuple(os.fsencode(os.path.abspath(path)) for path in hidden)
-        setup = Setup(prepared.suites, request.language, request.hints, request.python, hide, executor.isolation)
+        setup = WorkerSetup(prepared.suites, request.language, request.hints, request.python, hide, executor.isolation)
 
         needed = outputs.names(gradebook=bool(prepared.gradebook), feedback=takes_feedback(download))
         folder = stack.enter_context(OutputFolder(prepared.folder, needed))
@@ -122,13 +122,13 @@ def _finish(
 
 def _executor(request: Request, sandbox: Sandbox, markers: list[Marker], stack: contextlib.ExitStack) -> _Executor:
     if request.cluster is not None:
-        from grader.batch.cluster import Cluster
+        from grader.batch.cluster import DaskCluster
 
-        cluster = stack.enter_context(Cluster(request.cluster, request.python))
+        cluster = stack.enter_context(DaskCluster(request.cluster, request.python))
         return _Executor(cluster.run, cluster.isolation, cluster.interpreters)
     count = min(request.jobs or cores.usable(), sum(len(marker.work) for marker in markers))
 
-    def here(setup: Setup, next_task: NextTask) -> Generator[Done]:
+    def here(setup: WorkerSetup, next_task: NextTask) -> Generator[Done]:
         if count > 1:
             from grader.batch import pool
 

@@ -24,7 +24,7 @@ from grader.sandbox import Sandbox
 TRIES = 2
 
 
-class Setup(Data, frozen=True):
+class WorkerSetup(Data, frozen=True):
     """What all tasks of a run share. A worker gets it once."""
 
     suites: dict[str, Suite]
@@ -87,7 +87,7 @@ NextTask = Callable[[], Task | None]
 class Worker:
     """Keeps one sandbox warm, for one thread at a time."""
 
-    def __init__(self, setup: Setup, sandbox: Sandbox | None = None) -> None:
+    def __init__(self, setup: WorkerSetup, sandbox: Sandbox | None = None) -> None:
         self._setup = setup
         self._sandbox = sandbox
         self._is_borrowed = sandbox is not None
@@ -146,21 +146,21 @@ def is_failure(done: Done) -> bool:
     return bool(done.fault) if isinstance(done, Reported) else isinstance(done, Graded) and done.share is None
 
 
-def failed(setup: Setup, task: Task, reason: str) -> Done:
+def failed(setup: WorkerSetup, task: Task, reason: str) -> Done:
     reason = reason[:1000].encode(errors="backslashreplace").decode()
     if isinstance(task, ReportTask):
         return Reported(task.key, fault=reason)
     return _graded(setup, task, not_graded(setup.suites[task.exercise], task.submission, setup.isolation, reason))
 
 
-def refused(setup: Setup, task: GradeTask, reason: Message) -> Graded:
+def refused(setup: WorkerSetup, task: GradeTask, reason: Message) -> Graded:
     """For work that cannot be graded as it was handed in. Only staff read this, so the message is only the reason."""
     result = not_graded(setup.suites[task.exercise], task.submission, setup.isolation, reason.bare())
     finding = Finding("not-graded", None, "unopened", {"path": task.submission.name, "reason": reason.bare()})
     return _graded(setup, task, result, findings=[{**msgspec.to_builtins(finding), "message": reason.plain()}])
 
 
-def _graded(setup: Setup, task: GradeTask, result: Result, **more: object) -> Graded:
+def _graded(setup: WorkerSetup, task: GradeTask, result: Result, **more: object) -> Graded:
     line = json.staff_line(result, setup.language, student=task.student, name=task.name, **more)
     return Graded(task.key, condense(result, setup.language), share(result), line.encode())
 

@@ -16,10 +16,10 @@ from grader.batch import remarks
 from grader.batch.candidates import stem
 from grader.batch.folder import STAFF, STUDENTS, OutputFolder, checksum
 from grader.batch.journal import Journal, Record
-from grader.batch.marking import AttemptState, Marker
+from grader.batch.marking import AttemptInRun, Marker
 from grader.batch.names import ReportNames, folded
 from grader.batch.plan import Solution
-from grader.batch.tasks import Done, Graded, GradeTask, NeedsHints, Reported, ReportTask, Setup, Task, refused
+from grader.batch.tasks import Done, Graded, GradeTask, NeedsHints, Reported, ReportTask, Task, WorkerSetup, refused
 from grader.grading.hint import RightPrograms
 from grader.lms.types import Reason, Skipped
 from grader.model.errors import Refusal
@@ -34,7 +34,7 @@ Progress = Callable[[int, int], None]
 class WorkQueue:
     def __init__(
         self,
-        setup: Setup,
+        setup: WorkerSetup,
         python: str,
         markers: list[Marker],
         folder: OutputFolder,
@@ -53,10 +53,10 @@ class WorkQueue:
         self._left = Counter(work.student.id for work in self._work)
         self._references = references
         self._unjudged = set(self._work)
-        self._without_hints: set[AttemptState] = set()
+        self._without_hints: set[AttemptInRun] = set()
         self._first_pass, self._second_pass = self._judge(), self._add_hints()
         self._ready: deque[Task] = deque()
-        self._out: dict[str, AttemptState] = {}
+        self._out: dict[str, AttemptInRun] = {}
         self._names = self._name_reports()
         self._done = 0
         self.reused = 0
@@ -86,7 +86,7 @@ class WorkQueue:
                 return None
         return self._ready.popleft()
 
-    def _judge(self) -> Iterator[AttemptState]:
+    def _judge(self) -> Iterator[AttemptInRun]:
         """Each step reads one submission, so the class is never in memory as a whole."""
         for work in self._work:
             wants_hints = self._setup.hints and self._setup.suites[work.exercise].hints
@@ -101,7 +101,7 @@ class WorkQueue:
                 self._hand_out(task, work)
             yield work
 
-    def _add_hints(self) -> Iterator[AttemptState]:
+    def _add_hints(self) -> Iterator[AttemptInRun]:
         right = {name: self._right_programs(name) for name in {work.exercise for work in self._without_hints}}
         for work in (work for work in self._work if work in self._without_hints):
             task = self._grade_task(work, right[work.exercise])
@@ -118,14 +118,14 @@ class WorkQueue:
                 classmates.add(json.read(self._journal.line(work.record.key)).source)
         return (*self._references[exercise], *classmates.chosen())
 
-    def _refuse(self, work: AttemptState, task: GradeTask, skipped: Skipped) -> None:
+    def _refuse(self, work: AttemptInRun, task: GradeTask, skipped: Skipped) -> None:
         self._store(work, refused(self._setup, task, remarks.worded(skipped.reason, self._setup.language)))
 
-    def _hand_out(self, task: Task, work: AttemptState) -> None:
+    def _hand_out(self, task: Task, work: AttemptInRun) -> None:
         self._out[task.key] = work
         self._ready.append(task)
 
-    def _grade_task(self, work: AttemptState, right: tuple[str, ...] | None) -> GradeTask:
+    def _grade_task(self, work: AttemptInRun, right: tuple[str, ...] | None) -> GradeTask:
         submission = Submission(work.path, b"")
         if isinstance(solution := work.solution, Solution):
             try:
@@ -147,10 +147,10 @@ class WorkQueue:
         else:
             self._store(work, done)
 
-    def _store(self, work: AttemptState, graded: Graded) -> None:
+    def _store(self, work: AttemptInRun, graded: Graded) -> None:
         self._settle(work, self._journal.add(Record(graded.key, graded.grade, graded.share), graded.line))
 
-    def _settle(self, work: AttemptState, record: Record) -> None:
+    def _settle(self, work: AttemptInRun, record: Record) -> None:
         work.record = record
         self._unjudged.discard(work)
         self._done += 1
@@ -164,7 +164,7 @@ class WorkQueue:
             for each in marker.too_late(mark):
                 self._ask_reports(marker, each, too_late=True)
 
-    def _ask_reports(self, marker: Marker, work: AttemptState, *, too_late: bool) -> None:
+    def _ask_reports(self, marker: Marker, work: AttemptInRun, *, too_late: bool) -> None:
         if work.record is None or work.record.share is None:
             return
         name = self._names[work.student.id, work.exercise, too_late]
@@ -180,7 +180,7 @@ class WorkQueue:
         if not (earlier and all(map(self._folder.holds, _reports(work), earlier.pages))):
             self._hand_out(ReportTask(key, line, student, *lines), work)
 
-    def _write(self, work: AttemptState, reported: Reported) -> None:
+    def _write(self, work: AttemptInRun, reported: Reported) -> None:
         if reported.fault:
             work.report = work.staff_report = work.report_key = None
             work.report_fault = reported.fault
@@ -199,7 +199,7 @@ class WorkQueue:
         return [name for work in self._work for name in _reports(work)]
 
 
-def _reports(work: AttemptState) -> list[str]:
+def _reports(work: AttemptInRun) -> list[str]:
     return [name for name in (work.staff_report, work.report) if name]
 
 

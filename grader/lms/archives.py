@@ -11,7 +11,7 @@ from collections.abc import Callable
 from functools import lru_cache, partial
 
 from grader.lms import limits
-from grader.lms.entry import VENV_MARKERS, Entry, clutter_kind
+from grader.lms.entry import VENV_MARKERS, SourceEntry, clutter_kind
 from grader.lms.spelling import decode_name, tidy
 from grader.lms.types import Reason
 from grader.model.errors import Refusal
@@ -23,14 +23,14 @@ _ENCRYPTED, _UTF8 = 0x1, 0x800
 _UNICODE_PATH = 0x7075
 
 
-def list_zip(archive: Callable[[], zipfile.ZipFile], clutter: Counter[str]) -> list[Entry]:
+def list_zip(archive: Callable[[], zipfile.ZipFile], clutter: Counter[str]) -> list[SourceEntry]:
     """`archive` is called again for each read, so that an inner zip need not stay in memory."""
     named = [(_name(info), info) for info in archive().infolist()]
     # Some programs start every path with a slash; among relative paths, an absolute one is meant to escape.
     rooted = all(name.startswith("/") for name, _ in named)
     listed = [(name, tuple(tidy(p) for p in name.split("/") if p not in ("", ".")), info) for name, info in named]
     venvs = _virtual_environments([parts for _, parts, _ in listed])
-    files: list[Entry] = []
+    files: list[SourceEntry] = []
     folders: set[tuple[str, ...]] = set()
     passed_over: set[tuple[tuple[str, ...], str]] = set()
     taken: Counter[str] = Counter()
@@ -49,10 +49,10 @@ def list_zip(archive: Callable[[], zipfile.ZipFile], clutter: Counter[str]) -> l
             taken[name] += 1
             path = name if taken[name] == 1 else f"{name} ({taken[name]})"
             load = partial(_read, archive, info)
-            files.append(Entry(path, parts[: limits.FOLDER_DEPTH + 1], info.file_size, load, problem))
+            files.append(SourceEntry(path, parts[: limits.FOLDER_DEPTH + 1], info.file_size, load, problem))
     clutter.update(kind for _, kind in passed_over)
     filled = {parts[:end] for parts in (*folders, *(file.parts for file in files)) for end in range(len(parts))}
-    hollow = [Entry("/".join(parts), parts, hollow=True) for parts in folders - filled if parts]
+    hollow = [SourceEntry("/".join(parts), parts, hollow=True) for parts in folders - filled if parts]
     return sorted(files + hollow, key=lambda entry: (entry.parts, entry.path))
 
 
@@ -63,16 +63,16 @@ class InnerZips:
         self._clutter = clutter
         self._open = lru_cache(maxsize=limits.ZIP_DEPTH)(_open)
 
-    def entries(self, entry: Entry) -> list[Entry]:
+    def entries(self, entry: SourceEntry) -> list[SourceEntry]:
         """With `parts` from the zip's own root. Raises Refusal for a zip that is damaged or too large."""
         inner = list_zip(partial(self._open, entry), self._clutter)
-        return [Entry(f"{entry.path}/{e.path}", e.parts, e.size, e.load, e.problem, e.hollow) for e in inner]
+        return [SourceEntry(f"{entry.path}/{e.path}", e.parts, e.size, e.load, e.problem, e.hollow) for e in inner]
 
     def close(self) -> None:
         self._open.cache_clear()
 
 
-def _open(entry: Entry) -> zipfile.ZipFile:
+def _open(entry: SourceEntry) -> zipfile.ZipFile:
     if entry.size > limits.ZIP_BYTES:
         raise Refusal("lms.too-large", limit=limits.ZIP_BYTES // limits.MB)
     content = entry.load()

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from msgspec import Struct, field
 
-from grader.lms.entry import Entry
+from grader.lms.entry import SourceEntry
 from grader.lms.types import Platform, Reason
 from grader.model.base import Data
 
@@ -33,7 +33,7 @@ class AttemptKey(Data, frozen=True):
 
 
 class Claim(Data, frozen=True):
-    entry: Entry
+    entry: SourceEntry
     owner: Owner
     name: str
     """As the student gave it; empty where the entry only shows that the student or the attempt exists."""
@@ -49,20 +49,20 @@ class Claim(Data, frozen=True):
 class Layout(Struct):
     platform: Platform
     claims: list[Claim] = field(default_factory=list)
-    rest: list[Entry] = field(default_factory=list)
+    rest: list[SourceEntry] = field(default_factory=list)
     index_files: list[str] = field(default_factory=list)
     """The kind of each of the platform's own files that was passed over."""
     assignment: str = ""
 
 
-def shared_depth(entries: Iterable[Entry]) -> int:
+def shared_depth(entries: Iterable[SourceEntry]) -> int:
     """How many folders deep all entries lie together."""
     folders = [entry.parts[:-1] for entry in entries]
     first, last = min(folders, default=()), max(folders, default=())
     return next((depth for depth, name in enumerate(first) if name != last[depth]), len(first))
 
 
-def below(entry: Entry, depth: int, flat_name: str = "") -> tuple[str, tuple[str, ...]]:
+def below(entry: SourceEntry, depth: int, flat_name: str = "") -> tuple[str, tuple[str, ...]]:
     """The name and folders of an entry whose path names its owner at `depth`; `flat_name` is the rest of that name."""
     inner = (*([flat_name] if flat_name else []), *entry.parts[depth + 1 :])
     outer = entry.parts[:depth][::-1]

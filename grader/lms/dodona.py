@@ -5,7 +5,7 @@ import re
 from grader.lms import limits
 from grader.lms.claims import AttemptKey, Claim, Layout, Owner, shared_depth
 from grader.lms.dates import read_date
-from grader.lms.entry import Entry
+from grader.lms.entry import SourceEntry
 from grader.lms.sheet import read_sheet
 from grader.lms.spelling import tidy
 from grader.lms.vocabulary import Vocabulary, is_group
@@ -15,7 +15,7 @@ _SLUG = re.compile(r"[a-z0-9][a-z0-9_-]*")
 _LEAST_ID = 50
 
 
-def by_info(entries: list[Entry]) -> Layout | None:
+def by_info(entries: list[SourceEntry]) -> Layout | None:
     # Deeper down, a student could hand in an info.csv of their own.
     depth = shared_depth(entries)
     info = next((entry for entry in entries if entry.parts[depth:] == ("info.csv",)), None)
@@ -31,7 +31,7 @@ def by_info(entries: list[Entry]) -> Layout | None:
     return layout if layout.claims else None
 
 
-def _records(info: Entry) -> dict[tuple[str, ...], dict[str, str]]:
+def _records(info: SourceEntry) -> dict[tuple[str, ...], dict[str, str]]:
     try:
         sheet = read_sheet(info.peek(limits.TABLE_BYTES), {"filename", "id", "full_name"}.issubset)
     except Refusal:
@@ -43,7 +43,7 @@ def _records(info: Entry) -> dict[tuple[str, ...], dict[str, str]]:
     return {tuple(map(tidy, r.get("filename", "").split("/"))): r for r in records if r.get("id")}
 
 
-def _claim(entry: Entry, parts: tuple[str, ...], record: dict[str, str]) -> Claim:
+def _claim(entry: SourceEntry, parts: tuple[str, ...], record: dict[str, str]) -> Claim:
     def value(column: str) -> str:
         return tidy(record.get(column, ""))
 
@@ -60,7 +60,7 @@ def _claim(entry: Entry, parts: tuple[str, ...], record: dict[str, str]) -> Clai
     return Claim(entry, owner, slugs[-1] + dot + extension, (slugs[-1], *titles, *slugs[-2::-1]), attempt)
 
 
-def by_paths(entries: list[Entry], vocabulary: Vocabulary, *, zipped: bool) -> Layout | None:
+def by_paths(entries: list[SourceEntry], vocabulary: Vocabulary, *, zipped: bool) -> Layout | None:
     """Only `.py` files, each under a full name and an exercise's slug."""
     files = [entry for entry in entries if not entry.hollow]
     if len(files) < len(entries) or not all(len(e.parts) > 1 and e.parts[-1].endswith(".py") for e in files):
@@ -69,7 +69,7 @@ def by_paths(entries: list[Entry], vocabulary: Vocabulary, *, zipped: bool) -> L
     # Students number their own files too, but from 1, and each of them anew.
     if numbers and (len(set(numbers)) < len(numbers) or max(numbers) < _LEAST_ID):
         return None
-    paths: list[tuple[Entry, tuple[str, ...], str]] = []
+    paths: list[tuple[SourceEntry, tuple[str, ...], str]] = []
     for entry in files:
         base = entry.parts[-1][:-3]
         numbered = base.isdecimal() and len(entry.parts) > 2
@@ -77,7 +77,7 @@ def by_paths(entries: list[Entry], vocabulary: Vocabulary, *, zipped: bool) -> L
     return _by_exercise(paths, vocabulary) or _by_student(paths, vocabulary, zipped)
 
 
-def _by_exercise(paths: list[tuple[Entry, tuple[str, ...], str]], vocabulary: Vocabulary) -> Layout | None:
+def _by_exercise(paths: list[tuple[SourceEntry, tuple[str, ...], str]], vocabulary: Vocabulary) -> Layout | None:
     folders = {names[-2] for _, names, _ in paths}
     if not all(_SLUG.fullmatch(folder) and not is_group(folder) for folder in folders):
         return None
@@ -93,7 +93,9 @@ def _by_exercise(paths: list[tuple[Entry, tuple[str, ...], str]], vocabulary: Vo
     return Layout("dodona", claims)
 
 
-def _by_student(paths: list[tuple[Entry, tuple[str, ...], str]], vocabulary: Vocabulary, zipped: bool) -> Layout | None:
+def _by_student(
+    paths: list[tuple[SourceEntry, tuple[str, ...], str]], vocabulary: Vocabulary, zipped: bool
+) -> Layout | None:
     depths = {
         max((i for i, name in enumerate(names) if not _SLUG.fullmatch(name)), default=-1) for _, names, _ in paths
     }
@@ -119,7 +121,7 @@ def _by_student(paths: list[tuple[Entry, tuple[str, ...], str]], vocabulary: Voc
     return Layout("dodona", claims)
 
 
-def _bare(entry: Entry, person: str, track: tuple[str, ...], folders: tuple[str, ...], number: str) -> Claim:
+def _bare(entry: SourceEntry, person: str, track: tuple[str, ...], folders: tuple[str, ...], number: str) -> Claim:
     attempt = AttemptKey(track, number, number=int(number or 0)) if entry.size or entry.problem or number else None
     return Claim(entry, Owner(person, _without_counter(person)), f"{track[-1]}.py", folders, attempt)
 

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from grader.lms import dodona, export, limits, platforms
 from grader.lms.archives import DAMAGE, InnerZips, list_zip
 from grader.lms.claims import Layout
-from grader.lms.entry import Entry, is_other_archive, is_work, is_zip, python_name, stem
+from grader.lms.entry import SourceEntry, is_other_archive, is_work, is_zip, python_name, stem
 from grader.lms.folders import list_folder, name_on_disk, single_file
 from grader.lms.plain import sort_plainly
 from grader.lms.spelling import tidy
@@ -50,7 +50,7 @@ def read_download(path: Path, *, exercises: Iterable[str] = (), exclude: Iterabl
         return Download(layout.platform, students, skipped, kinds, layout.assignment, resources.pop_all())
 
 
-def _list(path: Path, exclude: Iterable[Path], clutter: Counter[str], resources: ExitStack) -> list[Entry]:
+def _list(path: Path, exclude: Iterable[Path], clutter: Counter[str], resources: ExitStack) -> list[SourceEntry]:
     shown = name_on_disk(str(path))
     try:
         mode = path.stat().st_mode
@@ -77,7 +77,7 @@ def _list(path: Path, exclude: Iterable[Path], clutter: Counter[str], resources:
     return list_zip(lambda: archive, clutter)
 
 
-def _open_downloads(entries: list[Entry], zips: InnerZips, vocabulary: Vocabulary) -> list[Entry]:
+def _open_downloads(entries: list[SourceEntry], zips: InnerZips, vocabulary: Vocabulary) -> list[SourceEntry]:
     """Where all the work lies in a few zips that hold a class each, go on as if they were folders."""
     if len(entries) > limits.ATTEMPT_FILES or platforms.recognise(entries, vocabulary):
         return entries
@@ -102,7 +102,7 @@ def _open_downloads(entries: list[Entry], zips: InnerZips, vocabulary: Vocabular
     return opened
 
 
-def _sort(entries: list[Entry], vocabulary: Vocabulary, source: str, *, zipped: bool) -> Layout:
+def _sort(entries: list[SourceEntry], vocabulary: Vocabulary, source: str, *, zipped: bool) -> Layout:
     layout = (
         export.by_index(entries)
         or dodona.by_info(entries)

@@ -26,7 +26,7 @@ _CLUTTER = {
 VENV_MARKERS = ("pyvenv.cfg", "conda-meta")
 
 
-class Entry(Data, frozen=True, eq=False):
+class SourceEntry(Data, frozen=True, eq=False):
     path: str
     """As the source spells it."""
     parts: tuple[str, ...]
@@ -80,14 +80,14 @@ def stem(name: str) -> str:
     return name
 
 
-def is_disguised_python(entry: Entry, name: str) -> bool:
+def is_disguised_python(entry: SourceEntry, name: str) -> bool:
     """A `.txt` file, or one without an extension, that defines a function or class."""
     if "." in stem(name) and not _TEXT.search(name):
         return False
     return not name.lower().startswith("readme") and bool(defined_names(decode(entry.peek())[0], top_level=True))
 
 
-def is_work(entry: Entry) -> bool:
+def is_work(entry: SourceEntry) -> bool:
     """Whether it may be, or hold, a student's code."""
     name = entry.parts[-1]
     if entry.hollow:

@@ -13,7 +13,7 @@ import msgspec
 
 from grader.lms import limits, platforms
 from grader.lms.claims import AttemptKey, Claim, Layout, Owner, shared_depth
-from grader.lms.entry import Entry, python_name
+from grader.lms.entry import SourceEntry, python_name
 from grader.lms.spelling import safe_name, tidy
 from grader.model.base import Data
 from grader.model.errors import Refusal
@@ -81,7 +81,7 @@ def write_export(
     return {(each.student, each.exercise, each.id): each.files[0][1] for each in indexed if each.files}
 
 
-def by_index(entries: list[Entry]) -> Layout | None:
+def by_index(entries: list[SourceEntry]) -> Layout | None:
     depth = shared_depth(entries)
     found = next((entry for entry in entries if entry.parts[depth:] == (INDEX,)), None)
     # Inside a platform's folder it is a student's file, and could give their work any date.

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from grader.lms import limits
-from grader.lms.entry import VENV_MARKERS, Entry, clutter_kind
+from grader.lms.entry import VENV_MARKERS, SourceEntry, clutter_kind
 from grader.lms.spelling import decode_name, tidy
 from grader.lms.types import Reason
 from grader.model.errors import Refusal
@@ -18,10 +18,10 @@ def name_on_disk(name: str) -> str:
     return decode_name(os.fsencode(name))
 
 
-def list_folder(root: Path, exclude: Iterable[Path], clutter: Counter[str]) -> list[Entry]:
+def list_folder(root: Path, exclude: Iterable[Path], clutter: Counter[str]) -> list[SourceEntry]:
     """Raises OSError if the root itself cannot be listed."""
     excluded = {os.path.realpath(path) for path in exclude}
-    entries: list[Entry] = []
+    entries: list[SourceEntry] = []
 
     def visit(folder: str, names: tuple[str, ...]) -> None:
         with os.scandir(folder) as listing:
@@ -41,7 +41,7 @@ def list_folder(root: Path, exclude: Iterable[Path], clutter: Counter[str]) -> l
                 raise Refusal("lms.source-too-large", path=name_on_disk(str(root)), limit=limits.SOURCE_ENTRIES)
         # A folder that only leads to the output folder is not a student who handed in nothing.
         if names and len(entries) == count and not passed_over:
-            entries.append(Entry("/".join(names), tuple(map(tidy, names)), hollow=True))
+            entries.append(SourceEntry("/".join(names), tuple(map(tidy, names)), hollow=True))
 
     def add(child: os.DirEntry[str], names: tuple[str, ...]) -> bool:
         """Whether it is a folder that leads to something excluded."""
@@ -61,16 +61,18 @@ def list_folder(root: Path, exclude: Iterable[Path], clutter: Counter[str]) -> l
                 return any(path.startswith(child.path + os.sep) for path in excluded)
         except OSError as error:
             problem = Reason("lms.unreadable", {"reason": error.strerror})
-        entries.append(Entry("/".join(names), tuple(map(tidy, names)), size, partial(_read, child.path, size), problem))
+        entries.append(
+            SourceEntry("/".join(names), tuple(map(tidy, names)), size, partial(_read, child.path, size), problem)
+        )
         return False
 
     visit(os.path.realpath(root), ())
     return entries
 
 
-def single_file(path: Path) -> Entry:
+def single_file(path: Path) -> SourceEntry:
     name, size = name_on_disk(path.name), path.stat().st_size
-    return Entry(name, (tidy(name),), size, partial(_read, os.path.realpath(path), size))
+    return SourceEntry(name, (tidy(name),), size, partial(_read, os.path.realpath(path), size))
 
 
 def _holds_python(children: list[os.DirEntry[str]]) -> bool:

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from grader.code.definitions import defined_names
 from grader.lms.claims import Claim, Layout, Owner, below
-from grader.lms.entry import Entry, is_work, python_name, stem
+from grader.lms.entry import SourceEntry, is_work, python_name, stem
 from grader.lms.spelling import words
 from grader.lms.vocabulary import Vocabulary, is_group, is_support, may_be_a_class
 from grader.model.text import decode
@@ -22,7 +22,9 @@ _MOST_FILES_OF_ONE = 20
 _IMPORT = re.compile(r"^[ \t\"]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+([\w., ]*)", re.M)
 
 
-def sort_plainly(entries: list[Entry], vocabulary: Vocabulary, source: str, beside: Sequence[Entry] = ()) -> Layout:
+def sort_plainly(
+    entries: list[SourceEntry], vocabulary: Vocabulary, source: str, beside: Sequence[SourceEntry] = ()
+) -> Layout:
     """`beside` is the platform's download to which these entries were added; its folders are not students."""
     sorter = _Sorter(entries, vocabulary, source)
     if not beside:
@@ -57,13 +59,13 @@ def _join_by_name(layout: Layout, vocabulary: Vocabulary) -> None:
 
 
 class _Sorter:
-    def __init__(self, entries: list[Entry], vocabulary: Vocabulary, source: str) -> None:
+    def __init__(self, entries: list[SourceEntry], vocabulary: Vocabulary, source: str) -> None:
         self.layout = Layout("plain")
         self.vocabulary = vocabulary
         self.source = source
         self.work = {entry for entry in entries if is_work(entry)}
 
-    def unwrap(self, entries: list[Entry], depth: int) -> None:
+    def unwrap(self, entries: list[SourceEntry], depth: int) -> None:
         """Go down through wrapper folders to the class, which may be a class of one."""
         loose, folders = _children(entries, depth)
         if not self.work.isdisjoint(entries) and self._is_one_student(entries, depth):
@@ -77,7 +79,7 @@ class _Sorter:
         else:
             self.divide(entries, depth, ())
 
-    def divide(self, entries: list[Entry], depth: int, scope: tuple[str, ...]) -> None:
+    def divide(self, entries: list[SourceEntry], depth: int, scope: tuple[str, ...]) -> None:
         """Each file and folder here is a student, or a section: an exercise's or a group's folder of students."""
         loose, folders = _children(entries, depth)
         sections = self._sections(folders, depth)
@@ -99,7 +101,7 @@ class _Sorter:
             taken.add(name)
             self.layout.claims.append(Claim(entry, owner, file, entry.parts[-2::-1]))
 
-    def _sections(self, folders: dict[str, list[Entry]], depth: int) -> set[str]:
+    def _sections(self, folders: dict[str, list[SourceEntry]], depth: int) -> set[str]:
         names = {name: self._names(inside, depth + 1) for name, inside in folders.items()}
         sections = {
             name
@@ -120,11 +122,11 @@ class _Sorter:
         classes = {name for name, inside in folders.items() if self._is_crowd(name, names[name], inside, depth + 1)}
         return sections | classes if 2 * len(classes | sections) > sum(map(bool, names.values())) else sections
 
-    def _names(self, entries: list[Entry], depth: int) -> set[str]:
+    def _names(self, entries: list[SourceEntry], depth: int) -> set[str]:
         """Of the files and folders at this depth that hold work."""
         return {stem(entry.parts[depth]) for entry in entries if entry in self.work}
 
-    def _is_crowd(self, folder: str, names: set[str], entries: list[Entry], depth: int) -> bool:
+    def _is_crowd(self, folder: str, names: set[str], entries: list[SourceEntry], depth: int) -> bool:
         if self.vocabulary.is_person(folder) or any(map(self.vocabulary.exercise, names)):
             return False
         personal = [name for name in names if not self.vocabulary.is_impersonal(name)]
@@ -133,7 +135,7 @@ class _Sorter:
             return True
         return is_group(folder) and len(personal) > 1 and self.work.isdisjoint(_children(entries, depth)[0])
 
-    def _holds_rivals(self, entries: list[Entry], depth: int) -> bool:
+    def _holds_rivals(self, entries: list[SourceEntry], depth: int) -> bool:
         """Whether several files or folders here, under names that may be someone's, hold a version of one function."""
         defined: dict[str, set[str]] = defaultdict(set)
         for entry in entries:
@@ -142,11 +144,11 @@ class _Sorter:
                 defined[name] |= _defined(entry) | set(entry.parts[depth + 1 :][-1:])
         return _most_shared(defined.values()) > 1
 
-    def _is_class(self, entries: list[Entry], depth: int) -> bool:
+    def _is_class(self, entries: list[SourceEntry], depth: int) -> bool:
         folder = entries[0].parts[depth - 1]
         return self._is_crowd(folder, self._names(entries, depth), entries, depth)
 
-    def _is_one_student(self, entries: list[Entry], depth: int) -> bool:
+    def _is_one_student(self, entries: list[SourceEntry], depth: int) -> bool:
         """One solution for each exercise, under names that are nobody's, with helpers and tests."""
         work = [entry for entry in entries if entry in self.work]
         if len(work) > _MOST_FILES_OF_ONE or (len(work) == 1 and len(work[0].parts) == 1):
@@ -175,7 +177,7 @@ class _Sorter:
         ]
         return len(set(exercises)) == len(exercises)
 
-    def _go_together(self, files: list[Entry], folder: str) -> bool:
+    def _go_together(self, files: list[SourceEntry], folder: str) -> bool:
         """Whether the files in a class's only folder are one student's, rather than a class in a wrapper."""
         defined = {file: _defined(file) for file in files}
         names = {file: " ".join(w for w in words(stem(file.parts[-1])) if w not in words(folder)) for file in files}
@@ -190,7 +192,7 @@ class _Sorter:
             self.vocabulary.is_person(folder) and all(defined.values())
         )
 
-    def _one_student(self, entries: list[Entry], depth: int) -> None:
+    def _one_student(self, entries: list[SourceEntry], depth: int) -> None:
         around = entries[0].parts[:depth][::-1]
         name = next((name for name in around if not self.vocabulary.is_impersonal(name)), None)
         name = name or (around[-1] if around else self.source)
@@ -199,7 +201,7 @@ class _Sorter:
             self.layout.claims.append(Claim(entry, Owner(name, name), file, entry.parts[-2::-1]))
 
 
-def _children(entries: list[Entry], depth: int) -> tuple[list[Entry], dict[str, list[Entry]]]:
+def _children(entries: list[SourceEntry], depth: int) -> tuple[list[SourceEntry], dict[str, list[SourceEntry]]]:
     loose, folders = [], defaultdict(list)
     for entry in entries:
         if len(entry.parts) > depth + 1 or (entry.hollow and len(entry.parts) > depth):
@@ -209,11 +211,11 @@ def _children(entries: list[Entry], depth: int) -> tuple[list[Entry], dict[str, 
     return loose, dict(folders)
 
 
-def _text(entry: Entry) -> str:
+def _text(entry: SourceEntry) -> str:
     return decode(entry.peek())[0] if python_name(entry.parts[-1]) else ""
 
 
-def _defined(entry: Entry) -> set[str]:
+def _defined(entry: SourceEntry) -> set[str]:
     return set(defined_names(_text(entry), top_level=True)) - {"main"}
 
 
@@ -222,7 +224,7 @@ def _most_shared(sets: Iterable[set[str]]) -> int:
     return max(Counter(name for names in sets for name in names).values(), default=0)
 
 
-def _imported(entries: Iterable[Entry]) -> set[str]:
+def _imported(entries: Iterable[SourceEntry]) -> set[str]:
     """What these files import from each other. A student who is called `random.py` is nobody's helper."""
     names: set[str] = set()
     for entry in entries:

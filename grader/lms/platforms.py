@@ -10,7 +10,7 @@ from itertools import pairwise
 
 from grader.lms.claims import AttemptKey, Claim, Layout, Owner, below, shared_depth
 from grader.lms.dates import has_half_day, read_date
-from grader.lms.entry import Entry, is_work, stem
+from grader.lms.entry import SourceEntry, is_work, stem
 from grader.lms.spelling import tidy
 from grader.lms.types import Reason
 from grader.lms.vocabulary import Vocabulary
@@ -29,11 +29,11 @@ _BLACKBOARD = re.compile(
     re.I,
 )
 
-Hit = tuple[Entry, int, re.Match[str]]
+Hit = tuple[SourceEntry, int, re.Match[str]]
 """An entry, and the depth at which its path names the owner."""
 
 
-def recognise(entries: list[Entry], vocabulary: Vocabulary) -> Layout | None:
+def recognise(entries: list[SourceEntry], vocabulary: Vocabulary) -> Layout | None:
     readers: list[tuple[re.Pattern[str], Callable[[list[Hit]], Layout]]] = [
         (_MOODLE, _moodle),
         (_BLACKBOARD, _blackboard),
@@ -60,11 +60,11 @@ def recognise(entries: list[Entry], vocabulary: Vocabulary) -> Layout | None:
     return None
 
 
-def names_an_owner(entry: Entry) -> bool:
+def names_an_owner(entry: SourceEntry) -> bool:
     return any(_find(pattern, entry) for pattern in (_MOODLE, _BLACKBOARD, _BRIGHTSPACE))
 
 
-def _find(pattern: re.Pattern[str], entry: Entry) -> Hit | None:
+def _find(pattern: re.Pattern[str], entry: SourceEntry) -> Hit | None:
     for depth, part in enumerate(entry.parts):
         if found := pattern.fullmatch(part):
             return entry, depth, found

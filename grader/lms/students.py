@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from grader.lms import limits
 from grader.lms.archives import InnerZips
 from grader.lms.claims import AttemptKey, Claim, Owner
-from grader.lms.entry import Entry, is_disguised_python, is_other_archive, is_zip, python_name, stem
+from grader.lms.entry import SourceEntry, is_disguised_python, is_other_archive, is_zip, python_name, stem
 from grader.lms.spelling import words
 from grader.lms.types import File, Reason, Skipped, Student
 from grader.lms.vocabulary import Vocabulary
@@ -34,7 +34,7 @@ def gather(claims: list[Claim], zips: InnerZips, vocabulary: Vocabulary, source:
     return tuple(sorted(students, key=lambda student: (words(student.name), student.id)))
 
 
-def not_python(entry: Entry) -> Skipped:
+def not_python(entry: SourceEntry) -> Skipped:
     if entry.problem:
         return Skipped(entry.path, entry.problem, refused=True)
     return Skipped(entry.path, Reason("lms.empty-folder" if entry.hollow else "lms.not-python"))
@@ -156,7 +156,7 @@ class _Contents:
         else:
             self._other.append(claim)
 
-    def _open(self, entry: Entry, depth: int) -> list[Entry]:
+    def _open(self, entry: SourceEntry, depth: int) -> list[SourceEntry]:
         if depth >= limits.ZIP_DEPTH:
             raise Refusal("lms.zip-too-deep", limit=limits.ZIP_DEPTH)
         if entry.size <= limits.ZIP_BYTES:
@@ -196,5 +196,5 @@ class _Contents:
             self._refuse(self._python[0].entry, reason)
             self._python = []
 
-    def _refuse(self, entry: Entry, reason: Reason) -> None:
+    def _refuse(self, entry: SourceEntry, reason: Reason) -> None:
         self.skipped.append(Skipped(entry.path, reason, refused=True))

@@ -138,6 +138,7 @@ def test_a_draft_is_flagged_and_an_extension_in_moodle_holds(batch):
     overview = batch("draft.zip", "cijfers", gradebook="draft.csv").overview
     assert [row.id for row, _ in dict(overview.attention())["batch.drafts-heading"]] == ["47"]
     assert column("Grade")[:2] == ["20.00", "14.40"]
+    assert [row.name for row in overview.rows if overview.status(row) == "absent"] == ["Niet Ingediend"]
 
 
 def test_an_unknown_date_is_listed(batch):
@@ -304,7 +305,10 @@ def test_an_output_folder_of_the_first_release_is_updated_whole(batch):
     write("k", {"An Nys/dubbel.py": DUBBEL, "Bo Maes/dubbel.py": DUBBEL})
     finished = batch("k", None, "dubbel", gradebook="terug.csv", output=None)
     assert (finished.folder, finished.kept) == (Path("reports/k-dubbel"), [])
-    assert [(move.name, move.before, move.after) for move in finished.overview.moves] == [("An Nys", 0.67, 1), ("Bo Maes", None, 1)]
+    assert [(move.name, move.before, move.after) for move in finished.overview.moves] == [
+        ("An Nys", 0.67, 1),
+        ("Bo Maes", None, 1),
+    ]
     assert column("Taak (7)", finished.folder / "gradebook.csv") == ["20", "20.00", "3.00"]
     assert sorted(os.listdir(finished.folder / "students")) == ["An Nys.html", "Bo Maes.html"]
 

@@ -11,7 +11,7 @@ from grader.code.definitions import defined_names
 from grader.lms import limits
 from grader.lms.archives import InnerZips
 from grader.lms.claims import Claim, Owner
-from grader.lms.entry import Entry, stem
+from grader.lms.entry import SourceEntry, stem
 from grader.lms.folders import list_folder, name_on_disk
 from grader.lms.spelling import tidy
 from grader.lms.students import gather
@@ -63,7 +63,7 @@ def find(
 
 
 def _without_python(
-    student: Student | None, entries: list[Entry], language: Language
+    student: Student | None, entries: list[SourceEntry], language: Language
 ) -> tuple[Submission, list[Finding]] | Finding:
     if refused := next((item for item in student.skipped if item.refused), None) if student else None:
         # Its first sentence says what is wrong; any other is advice for a teacher.
