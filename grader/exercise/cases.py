@@ -9,7 +9,7 @@ from grader.exercise import schema, session
 from grader.exercise.convert import Located
 from grader.exercise.draft import CaseDraft, Stated
 from grader.exercise.folder import Folder
-from grader.exercise.literals import literal, written_object
+from grader.exercise.literals import literal
 from grader.model import text
 from grader.model.base import Text
 from grader.model.suite import Case, CaseKind, Check, Comparison, Expected, ExpectedError, Part
@@ -151,7 +151,7 @@ class CaseReader:
         if written.raises is not None and not _error(written.raises).type.isidentifier():
             raise session.SessionError(line, '`raises` starts with a type, as in "ValueError: message"')
         expected = Expected(
-            value=None if written.returns is None else literal(written.returns) or written_object(written.returns),
+            value=None if written.returns is None else literal(written.returns),
             output=written.stdout,
             errors=written.stderr,
             raises=None if written.raises is None else _error(written.raises),

@@ -20,8 +20,12 @@ _LOOKS_LIKE_A_RESULT = re.compile(r"[\w.]+\(.*\)|<.*>|\[.*\]|\(.*\)|\{.*\}", re.
 _ADDRESS = re.compile(r"<[^<>\n]{1,200} at 0x[0-9a-fA-F]+>")
 
 
-def without_reference(stated: Stated, step: Step, part_prints: bool) -> Expected:
+def without_reference(stated: Stated, step: Step, *, part_prints: bool, checked: bool) -> Expected:
+    """A checker gets the text of an object as it stands, among what is printed."""
     known, text = stated.expected, stated.text
+    if known.session and not checked and (value := written_object(stated.returns or "")):
+        printed_first = known.session.removesuffix("\n").rpartition("\n")[0]
+        known = replace(known, value=value, session=None, output=printed_first or None)
     if only_prints(step):
         claim = replace(known, output=known.output if text is None else text)
         return claim if part_prints or not _prints_whole_lines(step) else with_lines(claim)
@@ -30,7 +34,7 @@ def without_reference(stated: Stated, step: Step, part_prints: bool) -> Expected
         is_silent = prints and known.output is None and not (known.session or known.raises) and _is_expression(step)
         return replace(known, output="") if is_silent else known
     if not prints and _is_expression(step):
-        if value := literal(text) or written_object(text):
+        if value := literal(text) or (None if checked else written_object(text)):
             return replace(known, value=value)
         start, _, last = text.removesuffix("\n").rpartition("\n")
         if _LOOKS_LIKE_A_RESULT.fullmatch(last) or (start and literal(last)):
@@ -38,9 +42,11 @@ def without_reference(stated: Stated, step: Step, part_prints: bool) -> Expected
     return replace(known, output=text)
 
 
-def with_reference(stated: Stated, step: Step, seen: Observation, comparison: Comparison) -> Expected:
+def with_reference(stated: Stated, step: Step, seen: Observation, comparison: Comparison, *, checked: bool) -> Expected:
     """The reading that fits the reference. Where none does, the likeliest, so that the author is told of it."""
     known, text = stated.expected, stated.text
+    if text is None and checked:
+        return known
     rounding = None if is_set(comparison) else array_rounding(text or stated.returns or "", fewest_decimals=1)
     comparison = replace(comparison, tolerance=rounding) if rounding else comparison
     if text is not None and _cannot_be_typed(text, seen):
@@ -51,15 +57,14 @@ def with_reference(stated: Stated, step: Step, seen: Observation, comparison: Co
         if seen.value is not None and not content_mismatch(0, reading, seen, comparison):
             # The reference has the digits that the text leaves out, and tells which part of the text is the result.
             if reading.session is not None:
-                output = printed(seen, comparison) or (None if text else known.output)
+                output = printed(seen, comparison) or None
                 return replace(known, session=None, value=_by_repr(seen.value), output=output)
-            is_rough = reading.value and (rounding or '["written"]' in reading.value)
-            return replace(reading, value=_by_repr(seen.value)) if is_rough else reading
+            return replace(reading, value=seen.value) if reading.value and rounding else reading
     if text is None:
         return known
     if seen.value == NONE and seen.output:
         return replace(known, output=text)
-    claim = without_reference(replace(stated, prints=False), step, part_prints=False)
+    claim = without_reference(replace(stated, prints=False), step, part_prints=False, checked=checked)
     return replace(known, session=text) if claim.output is not None and seen.value is not None else claim
 
 

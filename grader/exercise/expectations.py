@@ -56,12 +56,13 @@ def settle(draft: PartDraft, reference: Sequence[Seen]) -> Part:
 
 def _claimed(part: PartDraft, draft: CaseDraft, seen: Seen) -> _Claimed:
     comparison = draft.case.comparison or part.part.comparison
-    steps = [
-        claims.with_reference(stated, step, seen[index], comparison)
-        if index < len(seen)
-        else claims.without_reference(stated, step, bool(part.prints))
-        for index, (stated, step) in enumerate(zip(draft.stated, draft.case.trial.steps, strict=True))
-    ]
+    steps = []
+    for index, (stated, step) in enumerate(zip(draft.stated, draft.case.trial.steps, strict=True)):
+        checked = bool(stated.expected.check or draft.check or part.check)
+        if index < len(seen):
+            steps.append(claims.with_reference(stated, step, seen[index], comparison, checked=checked))
+        else:
+            steps.append(claims.without_reference(stated, step, part_prints=bool(part.prints), checked=checked))
     return _Claimed(draft, seen, steps)
 
 
@@ -167,19 +168,18 @@ def _completed(claim: Expected, step: Step, seen: Observation, comparison: Compa
 def _printed_results(
     claim: Expected, step: Step, seen: Observation, comparison: Comparison, asked: _Asked
 ) -> Expected | None:
-    """For a step such as `print(f(x))`, unless what the called code prints counts too."""
-    own = text_of(seen.prints)
-    if not own or not claims.only_prints(step):
-        return None
-    prints_besides = printed(seen, comparison) != own
-    if asked.silence or (asked.output and prints_besides):
+    """For a step such as `print(f(x))`. None for any other, and where the stated text is not the reference's."""
+    if not text_of(seen.prints) or not claims.only_prints(step):
         return None
     prints = tuple(replace(piece, text=claims.without_addresses(piece.text)) for piece in seen.prints)
-    as_values = replace(claim, output=text_of(prints), prints=prints, changes=seen.changes)
-    stated = claims.without_addresses(claim.output or "")
-    alone = replace(seen, output=text_of(prints), prints=prints)
-    agrees = not content_mismatch(0, claims.with_lines(Expected(output=stated)), alone, comparison)
-    return as_values if claim.output is None or agrees else None
+    own, whole = text_of(prints), claims.without_addresses(printed(seen, comparison))
+    stated = claims.with_lines(Expected(output=claim.output and claims.without_addresses(claim.output)))
+    texts = [whole] if asked.silence or (asked.output and whole != own) else [own, whole]
+    for text in texts:
+        if not content_mismatch(0, stated, Observation(NONE, text, prints=prints if text == own else ()), comparison):
+            is_whole = asked.silence or text != own
+            return replace(claim, output=text, prints=prints, whole_output=is_whole, changes=seen.changes)
+    return None
 
 
 def _decidable(expected: Expected, step: Step, *, last: bool) -> Expected:

@@ -21,7 +21,7 @@ from grader.verdict.program import program_for
 from grader.verdict.results import part_result
 from grader.verdict.timing import Clock
 from grader.verdict.trials import run_parts
-from grader.version import fingerprint
+from grader.version import ENGINE, fingerprint
 
 
 def verdict(suite: Suite, submission: Submission, sandbox: Sandbox, *, deadline: float | None = None) -> Stage:
@@ -141,4 +141,4 @@ def _result(
 
 
 def _provenance(suite: Suite) -> Provenance:
-    return Provenance(suite.digest, fingerprint(), datetime.now(UTC).replace(microsecond=0))
+    return Provenance(suite.digest, fingerprint(*ENGINE), datetime.now(UTC).replace(microsecond=0))

@@ -64,6 +64,8 @@ class Expected(Data, frozen=True):
     """Judges result, output and files in place of the comparison."""
     prints: tuple[Printed, ...] | None = None
     """For a step such as `print(f(x))`: `output` in pieces, of which the arguments are compared as values."""
+    whole_output: bool = False
+    """With `prints`: what the called code prints is in `output` too, and counts."""
     lines: tuple[Value | None, ...] | None = None
     """For such a step without a reference: the value that each line of `output` reads as."""
     binary: dict[str, bytes] = {}

@@ -73,7 +73,7 @@ def _answer(expected: Expected, seen: Observation) -> str:
     if seen.value is None:
         return repr((seen.stop, seen.raised and seen.raised.type))
     value, output = seen.value, seen.output if expected.output is not None or expected.session else ""
-    if expected.prints is not None or expected.lines is not None:
+    if expected.lines is not None or (expected.prints is not None and not expected.whole_output):
         values = [piece.value for piece in seen.prints if piece.value]
         value, output = (values[0], "") if len(values) == 1 else (value, text_of(seen.prints))
     errors = seen.errors if expected.errors is not None else ""

@@ -104,7 +104,8 @@ def _last_with_content(steps: Sequence[Expected]) -> int:
 
 
 def _printed_besides(expected: Expected, seen: Observation, channel: Channel) -> str:
-    if seen.value is not None and (expected.prints is not None or expected.lines is not None):
+    is_apart = expected.lines is not None or (expected.prints is not None and not expected.whole_output)
+    if seen.value is not None and is_apart:
         return by_called_code(seen) if seen.output != by_called_code(seen) else ""
     return seen.output if channel != "output" or seen.value is None else ""
 

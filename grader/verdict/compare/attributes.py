@@ -57,10 +57,17 @@ def _same_holding(expected: list[Tree], actual: list[Tree], alike: Alike) -> boo
     """Kept in another form, such as `x` and `y` in one tuple, it is enough that the same values are there."""
     if list(map(_shape, expected)) == list(map(_shape, actual)):
         return all(map(alike, expected, actual))
+    if len(expected) == len(actual) == 1 and _is_named_class(expected[0]) and contents(actual[0]):
+        return False
     wanted, got = list(_leaves(expected)), list(_leaves(actual))
     if "set" in map(_shape, [*expected, *actual]):
         wanted, got = sorted(wanted, key=sort_key), sorted(got, key=sort_key)
     return len(wanted) == len(got) and all(map(alike, wanted, got))
+
+
+def _is_named_class(tree: Tree) -> bool:
+    """An object of a class that the exercise names. One of another class is no other form of it."""
+    return any(held[0] == "attributes" and tree[1] for held in contents(tree))
 
 
 def _leaves(trees: list[Tree]) -> Iterator[Tree]:

@@ -22,7 +22,7 @@ def by_called_code(seen: Observation) -> str:
 
 def without_print(expected: Expected, seen: Observation, comparison: Comparison) -> tuple[Expected, Observation]:
     """As an ordinary step: the first printed value that differs is its result. If none does, the text is compared."""
-    ordinary = replace(expected, prints=None, lines=None)
+    ordinary = replace(expected, prints=None, lines=None, whole_output=False)
     if seen.value is None:
         return ordinary, seen
     if expected.prints is None:
@@ -30,7 +30,7 @@ def without_print(expected: Expected, seen: Observation, comparison: Comparison)
     wanted = [piece for piece in expected.prints if piece.value]
     got = [piece for piece in seen.prints if piece.value]
     if len(wanted) != len(got) or (comparison.order == "any" and len(wanted) > 1):
-        return ordinary, replace(seen, output=text_of(seen.prints), prompts=())
+        return ordinary, _with_own_text(seen, text_of(seen.prints), expected)
     texts = []
     for one, other in zip(wanted, got, strict=True):
         right, given = parse(one.value or Value("")), parse(other.value or Value(""))
@@ -42,7 +42,14 @@ def without_print(expected: Expected, seen: Observation, comparison: Comparison)
             return Expected(one.value), replace(seen, value=other.value, output=by_called_code(seen))
     accepted = iter(texts)
     output = "".join(next(accepted) if piece.value else piece.text for piece in seen.prints)
-    return ordinary, replace(seen, output=output, prompts=())
+    return ordinary, _with_own_text(seen, output, expected)
+
+
+def _with_own_text(seen: Observation, text: str, expected: Expected) -> Observation:
+    if not expected.whole_output:
+        return replace(seen, output=text, prompts=())
+    is_last = seen.output.endswith(text_of(seen.prints))
+    return replace(seen, output=by_called_code(seen) + text) if is_last else seen
 
 
 def _is_text(tree: Tree) -> bool:
