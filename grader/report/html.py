@@ -25,8 +25,9 @@ STYLE_SHEETS = ("theme.css", "page.css", "report.css")
 
 class Style(NamedTuple):
     css: Markup
+    script: Markup
     policy: str
-    """The Content-Security-Policy that allows this style sheet and nothing else."""
+    """The Content-Security-Policy that allows these two and nothing else."""
 
 
 class StepRow(NamedTuple):
@@ -46,10 +47,19 @@ class StepTable(NamedTuple):
 
 
 @cache
-def style(*names: str) -> Style:
-    css = "".join((templating.STATIC / name).read_text(encoding="utf-8") for name in ("theme.css", *names))
-    digest = base64.b64encode(hashlib.sha256(css.encode()).digest()).decode()
-    return Style(Markup(css), f"default-src 'none'; style-src 'sha256-{digest}'; base-uri 'none'; form-action 'none'")
+def style(*names: str, script: str | None = None) -> Style:
+    """The theme and these files of `templating.STATIC`, to put inside a page."""
+    css, code = _static("theme.css", *names), _static(script) if script else Markup()
+    allowed = f"style-src {_hash(css)}" + (f"; script-src {_hash(code)}" if script else "")
+    return Style(css, code, f"default-src 'none'; {allowed}; base-uri 'none'; form-action 'none'")
+
+
+def _static(*names: str) -> Markup:
+    return Markup("".join((templating.STATIC / name).read_text(encoding="utf-8") for name in names))
+
+
+def _hash(text: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"
 
 
 class Report:

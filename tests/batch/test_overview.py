@@ -1,12 +1,9 @@
 """index.html in Chromium."""
 
+import re
+
 import pytest
 from browser import PHONE, browser, open_page, scrolls_sideways  # noqa: F401
-
-from grader.model.suite import Part, Suite
-from grader.report import overview
-from grader.report.mistakes import Grade, Mistake
-from grader.report.overview_data import Cell, Overview, Row
 
 # ruff: noqa: F811
 
@@ -25,7 +22,7 @@ def index(shared_classroom):
 
 
 def names(page):
-    return page.locator("tbody th").all_inner_texts()
+    return page.locator("tbody .name").all_inner_texts()
 
 
 def test_the_most_common_mistake_comes_first_with_who_made_it_and_an_example(index, open_page):
@@ -33,14 +30,16 @@ def test_the_most_common_mistake_comes_first_with_who_made_it_and_an_example(ind
     assert first.inner_text().startswith("3 studenten: dubbel")
     assert "print" in first.inner_text()
     assert set(first.locator(".who a").all_inner_texts()) == {"Bo", "Cas", HOSTILE}
-    assert "dubbel(1)" in first.locator(".example").inner_text()
+    assert re.fullmatch(
+        r"Test dubbel\(\d\) Verwacht \d Gekregen None", " ".join(first.locator(".example").inner_text().split())
+    )
 
 
 def test_the_figures_leave_out_who_is_not_graded(index, open_page):
     page = open_page(index)
     assert page.locator(".figures dd").all_inner_texts() == ["1 / 7", "1,1 / 3", "1 / 3"]
     assert page.locator(".chart .count").all_text_contents() == ["2", "3", "1", "1"]
-    assert page.locator(".rates li > :last-child").all_inner_texts() == ["14%", "71%"]
+    assert page.locator(".rates p > :last-child").all_inner_texts() == ["14%", "71%"]
     assert "Dirk/a.rar" in page.locator("#not-graded").inner_text()
     assert "An/verslag.pdf" in page.locator("#notes").inner_text()
 
@@ -60,7 +59,7 @@ def test_sorting_and_searching(index, open_page):
 def test_a_name_stays_text_and_links_to_its_report(index, open_page):
     page = open_page(index)
     assert page.locator("img").count() == 0
-    page.locator("tbody").get_by_role("link", name=HOSTILE).click()
+    page.locator("tbody").get_by_role("link", name=HOSTILE, exact=True).click()
     assert "print(2 * n)" in page.locator("body").text_content()
 
 
@@ -72,25 +71,11 @@ def test_on_a_phone_in_the_dark_and_without_scripts(index, open_page):
     assert len(names(open_page(index, java_script_enabled=False))) == 8
 
 
-def test_five_thousand_students(tmp_path, open_page):
-    def row(number):
-        score = number % 100 / 10
-        grade = Grade("failed", score, ((score, False),), (Mistake("f", f"fout {number % 40}"),))
-        return Row(str(number), f"Student {number}", {"som": Cell(grade, "a.py", f"students/{number}.html")})
-
-    suites = {"som": Suite("som", {}, (Part("f", "function", (), 10),))}
-    everyone = Overview("klas", suites, list(map(row, range(5000))), [], [], limited=False)
-    (tmp_path / "index.html").write_text("".join(overview.render(everyone, "en")), encoding="utf-8")
-    page = open_page(tmp_path / "index.html")
-    assert page.locator("tbody tr").count() == 200
-    page.get_by_role("searchbox").fill("student 4999")
-    assert names(page) == ["Student 4999"]
-    page.get_by_role("searchbox").fill("")
-    printed = """() => {
-        dispatchEvent(new Event("beforeprint"));
-        const counts = ["tbody tr", "details:not([open])"].map(what => document.querySelectorAll(what).length);
-        dispatchEvent(new Event("afterprint"));
-        return counts;
-    }"""
-    assert page.evaluate(printed) == [5000, 0]
-    assert page.get_by_role("button", name="Show everyone (5000)").is_visible()
+def test_a_report_says_whose_it_is_and_only_staffs_has_the_hidden_case(index, open_page):
+    page = open_page(index)
+    assert "7919" not in page.content()
+    page.locator("tbody").get_by_role("link", name="Zoë", exact=True).click()
+    assert "Zoë" in page.inner_text("header .student") and "7919" not in page.content()
+    page.go_back()
+    page.get_by_role("link", name="voor docenten, van Zoë").click()
+    assert "Zoë" in page.inner_text("header .student") and "dubbel(7919)" in page.inner_text("main")

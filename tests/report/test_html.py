@@ -8,9 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from invented import ATTACKS, hostile_results, part, result, saying
 
-from grader.model.result import CaseResult
+from grader.model.result import CaseResult, Finding
 from grader.report.highlight import highlight
+from grader.report.html import STYLE_SHEETS, Report
 from grader.report.render import render
+from grader.report.templating import STATIC
 
 # ruff: noqa: F811
 
@@ -40,6 +42,27 @@ def test_the_page_tells_the_whole_story(open_page, report):
     page.click(".lead .quote a")
     assert page.inner_text(":target").endswith("reeks[i + 1]))  # <b>")
     assert page.inner_text(":target + p") == page.inner_text(".lead .note p")
+
+
+def test_the_pieces_work_under_a_strict_policy_with_the_style_sheets_as_files(open_page, tmp_path):
+    graded = result(part(findings=(saying("x", 1),)), source="def f():\n    pass\n")
+    reports = [Report(graded, "nl", anchor) for anchor in ("a-", "b-")]
+    pieces = "".join(f'<div class="report">{each.feedback()}{each.listing()}</div>' for each in reports)
+    sheets = "".join(f'<link rel="stylesheet" href="{(STATIC / name).as_uri()}">' for name in STYLE_SHEETS)
+    policy = '<meta http-equiv="Content-Security-Policy" content="default-src \'none\'; style-src file:">'
+    page = open_page(write(tmp_path, {"site.html": f"{policy}{sheets}<h2>Site</h2>{pieces}"}) / "site.html")
+    capitals = page.eval_on_selector_all("h2", "all => all.map(each => getComputedStyle(each).textTransform)")
+    assert capitals[0] == "none" and set(capitals[1:]) == {"uppercase"}
+    page.locator(".quote a").last.click()
+    assert page.get_attribute(":target", "id") == "b-line-1"
+
+
+def test_only_the_piece_for_staff_has_hidden_cases_and_repairs():
+    hint = Finding("line-hint", 1, "constant", repaired="x = 'REPAIR'\n")
+    hidden = CaseResult("hidden", "failed", "f('SECRET')", "1", "2")
+    report = Report(result(part(findings=(hint,), cases=(hidden,)), source="x = 1\n"), "nl")
+    assert "SECRET" in report.for_staff() and "REPAIR" in report.for_staff()
+    assert not re.search("SECRET|REPAIR", report.header() + report.feedback() + report.listing())
 
 
 def test_dark_on_screen_and_light_on_paper(open_page, report):
