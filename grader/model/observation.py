@@ -118,6 +118,10 @@ class Observation(Data, frozen=True):
     """The time that it computed or slept, to a few hundredths. Waiting for a busy or suspended machine is not in it."""
     uses: tuple[Use, ...] = ()
     """With `Program.rules`: what this process has been seen to use so far."""
+    counted: int = 0
+    """With `Trial.candidate`: how many lines have run since the trial began."""
+    covered: tuple[int, ...] = ()
+    """With `Candidate.cover`: which ones."""
     trace: str | None = None
     """With `Trial.trace`: the JSON that `runner.trace` wrote."""
 

@@ -51,6 +51,16 @@ class Step(Data, frozen=True):
     argv: tuple[str, ...] = ()
 
 
+class Candidate(Data, frozen=True):
+    """Another text to run in the file's place, such as an edit that a hint tries. Many can share one process."""
+
+    source: str
+    lines: int
+    """How many lines the trial may run. Past that it stops with `time-limit`, and the process lives on."""
+    cover: bool = False
+    """Tell which lines ran."""
+
+
 class Trial(Data, frozen=True):
     """Steps that share their variables, standard input and files."""
 
@@ -68,6 +78,8 @@ class Trial(Data, frozen=True):
     """Record what the student's code does, line by line."""
     fresh: bool = False
     """Start from the file as it was loaded, whatever earlier trials have changed."""
+    candidate: Candidate | None = None
+    """It is loaded by a trial that is `fresh`, and stays until the next."""
     room: int = 4_000_000
     """The characters that a result may take as a Value. A larger one comes back as a cut."""
     contents: tuple[str, ...] = ()

@@ -3,15 +3,15 @@
 import builtins
 import gc
 import sys
+import time
 from _thread import stack_size
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
+from functools import lru_cache, partial
 from marshal import loads
 from os import _exit, environ
 from random import seed
 from sys import modules, setrecursionlimit
-from time import process_time
 from types import CodeType, ModuleType
 from typing import Any
 
@@ -20,6 +20,7 @@ from .modules import NOTEBOOK, Modules
 from .namespace import FILE, Namespace
 from .observer import RECURSION_LIMIT, Observer
 from .reading import Rewrite, Setup, StudentFile, Unit
+from .salvage import UNREADABLE
 from .spy import spy_on
 from .streams import NoInput
 from .wire import IMPORT_SECONDS, OUT_OF_MEMORY, PARSE_SECONDS, Fields, LoadOrder, TrialOrder, unit_seconds
@@ -29,6 +30,8 @@ _BUILTINS = vars(builtins)
 _THREAD_STACK = 2 << 20
 # A file with a slow top level is not loaded again for every case. The grader gives a case that fails a new process.
 _RELOAD_SECONDS = 2.0
+# What a candidate's top level may run, besides the lines of its trial.
+_LOADING_LINES = 20_000
 _ANALYSIS_DEPTH = 20 * RECURSION_LIMIT
 
 
@@ -126,20 +129,36 @@ class Runner:
     def _reload(self) -> None:
         if self._is_as_loaded or self._reload_seconds > _RELOAD_SECONDS:
             return
-        started = process_time()
+        started = time.process_time()
         seed(0)
         self._namespace.load(_whatever_happens)
         # Else a `__del__` from an earlier case would print in the middle of a later one.
         gc.collect()
         self._observer.streams.refusals = 0
-        self._reload_seconds += process_time() - started
+        self._reload_seconds += time.process_time() - started
+
+    def _load_candidate(self, source: str, lines: int, cover: bool) -> None:
+        """It takes the file's place. One that Python cannot read defines nothing."""
+        # An edit can put a pause in an endless loop, and no count of lines would end that in time.
+        vars(time)["sleep"] = lambda seconds: None
+        self._seeds = self._seeds or "random" in source
+        self._file = file = _candidate_file(source)
+        self._namespace = namespace = Namespace(file, self._order, self._setup, self._modules, self._observer.builtins)
+        if self._order.load and not file.units:
+            file.plan(namespace.roots(), self._setup)
+        if self._seeds:
+            seed(0)
+        meter = modules[f"{__package__}.meter"].Meter(lines + _LOADING_LINES, False)
+        meter.run(partial(namespace.load, _whatever_happens))
 
     def run(self, trial: TrialOrder, seconds: float) -> None:
-        observer, namespace = self._observer, self._namespace
-        namespace.ran_as_program = False
+        observer = self._observer
         if trial.fresh:
             self._prepare(TrialOrder([], None, {}, (), None, False, False, False, False, False))
-            observer.observe(self._reload, max(IMPORT_SECONDS, self._order.seconds))
+            load = partial(self._load_candidate, *trial.candidate) if trial.candidate else self._reload
+            observer.observe(load, max(IMPORT_SECONDS, self._order.seconds))
+        namespace = self._namespace
+        namespace.ran_as_program = False
         self._is_as_loaded = False
         self._prepare(trial)
         unpatched = dict(_BUILTINS) if trial.mentions_builtins else None
@@ -171,6 +190,7 @@ class Runner:
         observer.keep_output = trial.keep_output
         observer.collect = trial.collect
         observer.tracer = modules[f"{__package__}.trace"] if trial.trace else None
+        observer.meter = trial.candidate and modules[f"{__package__}.meter"].Meter(*trial.candidate[1:])
         if trial.mentions_random or self._seeds:
             seed(0)
 
@@ -187,6 +207,15 @@ class Runner:
             if scope.get(name, self) is given.get(name, self):
                 scope[name] = value
         return current
+
+
+@lru_cache(maxsize=256)
+def _candidate_file(source: str) -> StudentFile:
+    """A candidate that does well is run again, on more cases."""
+    try:
+        return StudentFile(source, salvages=False)
+    except UNREADABLE:
+        return StudentFile("")
 
 
 def _whatever_happens(action: Callable[[], object], unit: Unit | None) -> None:

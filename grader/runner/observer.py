@@ -41,6 +41,7 @@ class Observer:
         self.keep_output = False
         self.collect: tuple[str, ...] = ()
         self.tracer: Any = None
+        self.meter: Any = None
         self.notes: Fields = {}
         """What a spy saw during the step."""
         self.uses: list[Fields] = []
@@ -65,6 +66,9 @@ class Observer:
         self.clock.start(seconds)
         if self.tracer:
             fields["trace"] = self._traced(action, fields)
+        elif self.meter:
+            self.meter.run(lambda: self._perform(action, fields))
+            self.meter.report(fields)
         else:
             self._perform(action, fields)
         self._report(fields, ends_trial, last=fields.get("stop") == "memory-limit")

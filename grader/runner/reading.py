@@ -33,8 +33,8 @@ class Unit(NamedTuple):
 
 
 class StudentFile:
-    def __init__(self, source: str, faults: list[Fields] | None = None) -> None:
-        """With `faults`, the source is what is left without them."""
+    def __init__(self, source: str, faults: list[Fields] | None = None, *, salvages: bool = True) -> None:
+        """With `faults`, the source is what is left without them. Unless it `salvages`, a new fault is raised."""
         self.faults = faults or []
         self.source = source
         try:
@@ -43,6 +43,8 @@ class StudentFile:
             self._is_plain = _INERT_OPERATIONS.issuperset(self._code.co_code[::2]) and "import " not in source
             self.definitions = self._definitions()
         except UNREADABLE:
+            if not salvages:
+                raise
             self._salvage()
         self.superseded = {
             fault["name"] for fault in self.faults if fault["first"] > self.definitions.get(fault["name"], 1 << 30)

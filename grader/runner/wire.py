@@ -80,6 +80,7 @@ class TrialOrder(NamedTuple):
     mentions_builtins: bool
     room: int = 0
     contents: tuple[str, ...] = ()
+    candidate: tuple[str, int, bool] | None = None
 
 
 def homes_to_load(homes: dict[str, str]) -> list[str]:

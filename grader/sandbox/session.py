@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from grader.model.errors import ExerciseError, GraderError, Problem
 from grader.model.observation import Loaded, Observation
@@ -57,6 +57,8 @@ class Session:
             self.restart()
         if "trace" not in self._modules and any(trial.trace for trial in trials):
             self._modules |= {"trace"}
+        if "meter" not in self._modules and any(trial.candidate for trial in trials):
+            self._modules |= {"meter"}
         done = losses = 0
         past = self._history
         while done < len(trials):
@@ -147,6 +149,7 @@ class Session:
             fresh=trial.fresh,
             mentions_random=seeds,
             mentions_builtins=patches,
+            candidate=astuple(trial.candidate) if trial.candidate else None,
             room=trial.room,
             contents=trial.contents,
         )

@@ -13,6 +13,7 @@ from grader.repair.edits.edit import Kind
 
 # The kind, the body of `f(a, b)` with the mistake, the same without it, and the line of the body that is meant.
 MISTAKES = [
+    ("expression", "a += a\nreturn b[a]", "a += 1\nreturn b[a]", 1),
     ("adding", "r = []\nr += a\nreturn r", "r = []\nr += [a]\nreturn r", 2),
     ("adding", "a.extend(b)", "a.append(b)", 1),
     ("arguments", "return f(a[1:])", "return f(a[1:], b)", 1),
@@ -90,7 +91,7 @@ def test_a_mistake_is_mended_with_the_layout_kept(kind, wrong, right, line):
 
 
 # These come from right programs, or need another header than `f(a, b)`. Their examples are in test_borrowing.py.
-OTHERS = {"expression", "missing-case", "missing-step", "shared-default"}
+OTHERS = {"missing-case", "missing-step", "shared-default"}
 
 
 def test_every_kind_has_an_example():

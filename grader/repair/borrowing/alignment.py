@@ -2,7 +2,9 @@
 
 import ast
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import pairwise
+from functools import lru_cache
+from itertools import pairwise, product
+from operator import itemgetter
 from typing import Literal, NamedTuple
 
 from grader.code.nodes import Loop
@@ -16,10 +18,12 @@ LEAST_FIT = 0.12
 
 Renaming = Mapping[str, str]
 """From the donor's names to the student's."""
+Action = Literal["change", "remove", "add-before", "add-after", "add-else", "remove-else", "wrap"]
+Place = tuple[int, int]
 
 
 class Difference(NamedTuple):
-    action: Literal["change", "remove", "add-before", "add-after", "add-else", "remove-else", "wrap"]
+    action: Action
     own: Sequence[Statement]
     """The student's statements that it concerns, or the one beside which something is added."""
     right: Sequence[Statement] = ()
@@ -64,54 +68,55 @@ class Aligner:
     """The cheapest way to turn one routine into the other: an edit distance over blocks, and within their blocks."""
 
     def __init__(self, own: Routine, right: Routine, renaming: Renaming) -> None:
-        self._tokens = {statement: statement.tokens for statement in own.statements}
-        for statement in right.statements:
-            self._tokens[statement] = tuple(renaming.get(token, token) for token in statement.tokens)
-        self._bags: dict[Statement, Bag] = {}
-        self._pairs: dict[tuple[Statement, Statement], Alignment | None] = {}
+        self._renamed = {each: tuple(renaming.get(token, token) for token in each.tokens) for each in right.statements}
+        self._pairs: dict[tuple[Statement, Statement], Alignment] = {}
         self.work = 0
         """How many pairs of statements it has looked at."""
         self.alignment = self._blocks(own.body, right.body)
 
-    def _blocks(self, own: Sequence[Statement], right: Sequence[Statement], wraps: bool = True) -> Alignment:
-        # best[i, j] turns own[i:] into right[j:].
-        best = {(len(own), len(right)): Alignment(0)}
-        for i in range(len(own), -1, -1):
-            for j in range(len(right), -1, -1):
-                if (i, j) not in best:
-                    self.work += 1
-                    moves = self._moves(own, right, i, j, wraps)
-                    step, rest = min(moves, key=lambda move: move[0].cost + best[move[1]].cost)
-                    best[i, j] = step.then(best[rest])
-        return best[0, 0]
+    def _blocks(self, own: Sequence[Statement], right: Sequence[Statement]) -> Alignment:
+        removals = [Alignment(1 + GAP * each.size, (Difference("remove", [each]),)) for each in own]
+        # best[i, j] turns own[i:] into right[j:]: its cost, its first move, and where that leads. None is an addition.
+        best: dict[Place, tuple[float, Alignment | None, Place]] = {}
+        end = (len(own), len(right))
+        best[end] = 0, None, end
+        for i, j in product(range(len(own), -1, -1), range(len(right), -1, -1)):
+            moves: list[tuple[float, Alignment | None, Place]] = []
+            if i < len(own) and j < len(right):
+                moves += [(move.cost + best[to][0], move, to) for move, to in self._pairings(own, i, right[j], j)]
+            if j < len(right):
+                moves.append((1 + GAP * right[j].size + best[i, j + 1][0], None, (i, j + 1)))
+            if i < len(own):
+                moves.append((removals[i].cost + best[i + 1, j][0], removals[i], (i + 1, j)))
+            if moves:
+                best[i, j] = min(moves, key=itemgetter(0))
+        self.work += len(best)
+        differences: list[Difference] = []
+        i, j = 0, 0
+        while (i, j) != end:
+            _, move, to = best[i, j]
+            action: Action = "add-before" if i < len(own) else "add-after"
+            differences += move.differences if move else [Difference(action, own[i : i + 1] or own[-1:], [right[j]])]
+            i, j = to
+        return Alignment(best[0, 0][0], tuple(differences))
 
-    def _moves(
-        self, own: Sequence[Statement], right: Sequence[Statement], i: int, j: int, wraps: bool
-    ) -> Iterator[tuple[Alignment, tuple[int, int]]]:
-        if i < len(own) and j < len(right):
-            if paired := self._paired(own[i], right[j]):
-                yield paired, (i + 1, j + 1)
-            if wraps and right[j].body and not right[j].orelse:
-                for end in sorted({i + 1, min(i + len(right[j].body), len(own))}):
-                    inside = self._blocks(own[i:end], right[j].body, wraps=False)
-                    wrap = Difference("wrap", own[i:end], [right[j]])
-                    yield Alignment(2 + GAP * len(right[j].tokens), (wrap,)).then(inside), (end, j + 1)
-        if j < len(right):
-            added = Difference("add-before" if i < len(own) else "add-after", own[i : i + 1] or own[-1:], [right[j]])
-            yield Alignment(1 + GAP * right[j].size, (added,)), (i, j + 1)
-        if i < len(own):
-            yield Alignment(1 + GAP * own[i].size, (Difference("remove", [own[i]]),)), (i + 1, j)
-
-    def _paired(self, own: Statement, right: Statement) -> Alignment | None:
-        if (own, right) not in self._pairs:
-            self._pairs[own, right] = self._pair(own, right) if _comparable(own.node, right.node) else None
-        return self._pairs[own, right]
+    def _pairings(
+        self, own: Sequence[Statement], i: int, right: Statement, j: int
+    ) -> Iterator[tuple[Alignment, Place]]:
+        """The right statement as the partner of own[i], or as a missing `if` or loop around it."""
+        if _comparable(own[i].node, right.node):
+            if (own[i], right) not in self._pairs:
+                self._pairs[own[i], right] = self._pair(own[i], right)
+            yield self._pairs[own[i], right], (i + 1, j + 1)
+        if right.body and not right.orelse and _unlikeness(own[i].tokens, self._renamed[right.body[0]]) <= 0.5:
+            for end in sorted({i + 1, min(i + len(right.body), len(own))}):
+                wrap = Alignment(2 + GAP * len(right.tokens), (Difference("wrap", own[i:end], [right]),))
+                yield wrap.then(self._blocks(own[i:end], right.body)), (end, j + 1)
 
     def _pair(self, own: Statement, right: Statement) -> Alignment:
         found = Alignment(0)
-        if self._tokens[own] != self._tokens[right]:
-            unlike = 1 - likeness(self._bag(own), self._bag(right))
-            cost = 1 + unlike * (len(own.tokens) + len(right.tokens)) * GAP
+        if own.tokens != self._renamed[right]:
+            cost = 1 + _unlikeness(own.tokens, self._renamed[right]) * (len(own.tokens) + len(right.tokens)) * GAP
             found = Alignment(cost, (Difference("change", [own], [right]),))
         if own.body or right.body:
             found = found.then(self._blocks(own.body, right.body))
@@ -122,11 +127,16 @@ class Aligner:
             return found.then(Alignment(1 + GAP * sum(statement.size for statement in extra), (difference,)))
         return found
 
-    def _bag(self, statement: Statement) -> Bag:
-        if statement not in self._bags:
-            tokens = self._tokens[statement]
-            self._bags[statement] = bag([*tokens, *pairwise(tokens)])
-        return self._bags[statement]
+
+# Right programs share many statements, and so do the versions of one file.
+@lru_cache(maxsize=8192)
+def _unlikeness(own: tuple[str, ...], right: tuple[str, ...]) -> float:
+    return 1 - likeness(_pieces(own), _pieces(right))
+
+
+@lru_cache(maxsize=1024)
+def _pieces(tokens: tuple[str, ...]) -> Bag:
+    return bag([*tokens, *pairwise(tokens)])
 
 
 def _comparable(own: ast.stmt, right: ast.stmt) -> bool:

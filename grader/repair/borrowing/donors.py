@@ -61,8 +61,8 @@ def unmarked(variable: str) -> str:
     return variable.split("_", 2)[2]
 
 
-def nearest(routine: Routine, donors: Iterable[Donor], count: int) -> list[Donor]:
-    """Of those that take as many arguments, the ones that look most like it; one of each shape."""
+def nearest(routine: Routine, donors: Iterable[Donor]) -> list[Donor]:
+    """Of those that take as many arguments, one of each shape, and first the one that looks most like it."""
     fitting = [donor for donor in donors if len(donor.routine.parameters) == len(routine.parameters)]
     by_shape = {(donor.routine.shape, donor.routine.name): donor for donor in reversed(fitting)}
-    return sorted(by_shape.values(), key=lambda donor: -likeness(donor.routine.shape, routine.shape))[:count]
+    return sorted(by_shape.values(), key=lambda donor: -likeness(donor.routine.shape, routine.shape))

@@ -3,13 +3,13 @@
 import ast
 import copy
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 from grader.code.nodes import last_line
 from grader.code.patch import Patch
 from grader.code.source import Source
-from grader.repair.borrowing.alignment import Aligner, Alignment, Difference, Renaming, renamings
+from grader.repair.borrowing.alignment import GAP, Aligner, Difference, Renaming, renamings
 from grader.repair.borrowing.differences import Swap, kind_of, swaps
 from grader.repair.borrowing.donors import VARIABLE, Donor, unmarked
 from grader.repair.borrowing.routine import Routine, Statement, flattened, is_compound
@@ -33,27 +33,48 @@ class Transplant(NamedTuple):
     """From 0 to 1."""
 
 
-def transplants(
-    source: Source, own: Routine, donor: Donor, names: Renaming, known: Collection[str]
-) -> tuple[list[Transplant], int]:
-    """One for each good pairing of the variables, and the work that it took.
+class Borrower:
+    """Compares one routine of the student's with one right routine after another."""
 
-    `names` gives the student's spelling of the exercise's functions, and `known` all that the student's file defines.
-    """
-    options = [
-        (Aligner(own, donor.routine, pairs), pairs)
-        for pairs in ({**names, **pairs} for pairs in renamings(own, donor.routine))
-    ]
-    least = min(aligner.alignment.cost for aligner, _ in options)
-    found = [
-        _Writer(source, own, donor, pairs, known).transplant(aligner.alignment)
-        for aligner, pairs in options
-        if aligner.alignment.cost <= least + 1.5 and len(aligner.alignment.differences) <= MAX_DIFFERENCES
-    ]
-    return found, sum(aligner.work for aligner, _ in options)
+    def __init__(self, source: Source, own: Routine, spelling: Renaming, known: Collection[str]) -> None:
+        """`spelling` has the student's names for the exercise's functions, and `known` all that the file defines."""
+        self._source = source
+        self._own = own
+        self._spelling = spelling
+        self._known = known
+        self._written: dict[Hashable, list[Edit]] = {}
+        self.aligned = 0
+        """The number of pairs of statements looked at so far."""
+
+    @property
+    def written(self) -> int:
+        return len(self._written)
+
+    def transplants(self, donor: Donor) -> Iterator[Transplant]:
+        """One for each good pairing of the variables."""
+        options = [{**self._spelling, **pairs} for pairs in renamings(self._own, donor.routine)]
+        aligners = [Aligner(self._own, donor.routine, renaming) for renaming in options]
+        self.aligned += sum(aligner.work for aligner in aligners)
+        least = min(aligner.alignment.cost for aligner in aligners)
+        for renaming, (cost, differences) in zip(options, (aligner.alignment for aligner in aligners), strict=True):
+            if cost <= least + 1.5 and len(differences) <= MAX_DIFFERENCES:
+                writer = _Writer(self._source, self._own, donor, renaming, self._known)
+                found = [self._edits(writer, difference) for difference in differences if difference.own]
+                closeness = max(1 - cost / (GAP * (self._own.size + donor.routine.size) + 4), 0.05)
+                yield Transplant([e[0] for e in found if e], [edit for e in found for edit in e[1:]], closeness)
+
+    def _edits(self, writer: "_Writer", difference: Difference) -> list[Edit]:
+        """Many right programs differ from the student's in the same way."""
+        right = difference.right if difference.action in ("change", "wrap") else flattened(difference.right)
+        key = (difference.action, *difference.own, *((writer.renamed(each), each.size) for each in right))
+        if key not in self._written:
+            self._written[key] = list(writer.edits(difference))
+        return self._written[key]
 
 
 class _Writer:
+    """Writes a donor's code in the student's names and layout."""
+
     def __init__(self, source: Source, own: Routine, donor: Donor, renaming: Renaming, known: Collection[str]) -> None:
         self._source = source
         self._own = own
@@ -71,18 +92,10 @@ class _Writer:
             theirs: ours for theirs, ours in renaming.items() if theirs in donor.outer and theirs != ours
         }
 
-    def transplant(self, alignment: Alignment) -> Transplant:
-        edits: list[Edit] = []
-        details: list[Edit] = []
-        for difference in alignment.differences:
-            if difference.own:
-                found = list(self._edits(difference))
-                edits += found[:1]
-                details += found[1:]
-        closeness = 1 - alignment.cost / (0.6 * (self._own.size + self._donor.routine.size) + 4)
-        return Transplant(edits, details, max(closeness, 0.05))
+    def renamed(self, statement: Statement) -> tuple[str, ...]:
+        return tuple(self._renaming.get(token, token) for token in statement.tokens)
 
-    def _edits(self, difference: Difference) -> Iterator[Edit]:
+    def edits(self, difference: Difference) -> Iterator[Edit]:
         """The edit for the whole difference, then those for its parts. None where the text has no room for it."""
         node, right = difference.own[0].node, difference.right
         match difference.action:
@@ -133,7 +146,9 @@ class _Writer:
         patches = [self._swapped(swap, right) for swap in found]
         kinds = [kind_of(swap, self._source) for swap in found]
         if found:
-            kind = kinds[0] if len(set(kinds)) == 1 else kind_of(Swap(node, ast.Pass(), 0), self._source)
+            # Several differences are one mistake in the statement as a whole, unless all are in an index, say.
+            alike = len(kinds) == 1 or (len(set(kinds)) == 1 and kinds[0] != "name")
+            kind = kinds[0] if alike else kind_of(Swap(node, ast.Pass(), 0), self._source)
             whole = list(self._edit(found[0].own.lineno, kind, 0.5, sum(swap.size for swap in found), patches, [right]))
             yield from whole
             for swap, kind, patch in zip(found, kinds, patches, strict=True):
@@ -148,7 +163,7 @@ class _Writer:
             return source.replace(own, f"({text})" if binds and isinstance(swap.right, _LOOSE) else text)
         if is_compound(own):
             end = max(source.end(inner) for inner in ast.walk(_header(own)) if isinstance(inner, ast.expr))
-            return Patch(source.start(own), source.text.index(":", end) + 1, self._lines([right])[0])
+            return Patch(source.start(own), source.text.index(":", end) + 1, self._first_line(right))
         return source.replace(own, f"\n{source.indent(own) or ''}".join(self._lines([right])))
 
     def _removal(self, statement: Statement) -> list[Patch]:
@@ -168,7 +183,7 @@ class _Writer:
         source, first, last = self._source, difference.own[0].node, difference.own[-1].node
         if (margin := source.indent(first)) is None or last not in source.block(first):
             return []
-        header = self._lines(difference.right)[0]
+        header = self._first_line(difference.right[0])
         return [source.before(first, header), *source.reindent(first, last, margin + source.indent_step)]
 
     def _addition(self, difference: Difference) -> Iterator[Edit]:
@@ -202,12 +217,15 @@ class _Writer:
         lines, step = [], self._source.indent_step
         for statement in block:
             if is_compound(statement.node):
-                lines.append(self._text(_header(statement.node)).split("\n")[0])
+                lines.append(self._first_line(statement))
                 lines += [step + line for line in self._lines(statement.body)]
                 lines += ["else:", *(step + line for line in self._lines(statement.orelse))] if statement.orelse else []
             else:
                 lines += self._text(statement.node).split("\n")
         return lines or ["pass"]
+
+    def _first_line(self, statement: Statement) -> str:
+        return self._text(_header(statement.node))
 
     def _text(self, node: ast.AST) -> str:
         text = VARIABLE.sub(lambda found: self._renaming.get(found[0], found[0]), ast.unparse(node))

@@ -153,6 +153,10 @@ def operators(scope: Scope, node: ast.BinOp) -> Iterator[Edit]:
 
 
 def updates(scope: Scope, node: ast.AugAssign) -> Iterator[Edit]:
+    if isinstance(node.value, ast.Name) and isinstance(node.op, ast.Add | ast.Sub):
+        # A counter that goes up by an item, or by itself.
+        itself = node.value.id == scope.source.code(node.target)
+        yield scope.rewrite(node.value, "expression", (0.8 if itself else 0.2) * scope.as_number(node.target), "1")
     others = {"": 0.25, **_others(scope, node, node.value)}
     for other, likelihood in others.items():
         if not other.isalpha():

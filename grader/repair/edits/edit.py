@@ -48,7 +48,7 @@ Kind = Literal[
     "unknown-name",
     "unused-result",
 ]
-"""The mistake that the edit would mend. Each has its words in `report/findings/line-hint.toml`."""
+"""The mistake that the edit would mend. Each has its words in `report/findings/wrong-line.toml`."""
 
 
 class Edit(NamedTuple):

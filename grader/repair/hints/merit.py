@@ -74,7 +74,7 @@ class Assessor:
         ):
             self._gutting.append(_written(repair))
             return 0
-        merit = repair.likelihood * (0.5 + 0.5 * kept) * 0.5 ** max(_changed_lines(repair) - 3, 0)
+        merit = repair.likelihood * (0.5 + 0.5 * kept) * 0.35 ** max(_changed_lines(repair) - 3, 0)
         merit *= 0.6 ** len(lost_variables(repair))
         for change in repair.changes:
             merit *= _manner(change, repair, source, ran)

@@ -46,7 +46,7 @@ class Probes:
         """A version that fails only by running out of lines may just need more than the student's own code did."""
         failed = [probe for probe, outcome in zip(probes, outcomes, strict=True) if not outcome.passed]
         longest = max((outcome.counted for outcome in outcomes if outcome.passed), default=0)
-        if not failed or longest * 8 < self.lines or any(o.tried and not o.passed and not o.endless for o in outcomes):
+        if not failed or longest * 8 < self.lines or any(not o.passed and not o.endless for o in outcomes):
             return outcomes
         more = [Probe(probe.number, min(20 * probe.lines, MAX_LINES)) for probe in failed]
         retried = iter(self._screen.run([text], more)[0])
@@ -103,6 +103,9 @@ def progress(before: Sequence[Outcome], after: Sequence[Outcome]) -> float:
     room = sum(1 - old.nearness for old in before) or 1
     gain = sum(new.nearness - old.nearness for old, new in pairs if not old.passed) / room
     lost = sum(old.passed and not new.passed for old, new in pairs)
+    if not lost and all(new.passed or new.key == old.key for old, new in pairs):
+        # Some cases pass now and the others fail as they did: the sign of two mistakes that are independent.
+        gain = max(gain, 0.7)
     crashes = [new for old, new in pairs if old.seen.raised and not old.passed]
     cured = sum(gets_further(old, new) for old, new in pairs if old.seen.raised) / len(crashes) if crashes else 0
     return max(0.2 + 0.8 * gain, 0.6 * cured, 0.05) * 0.4**lost

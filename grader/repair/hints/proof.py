@@ -28,7 +28,7 @@ from grader.verdict import rules
 from grader.verdict.timing import Clock
 from grader.verdict.trials import run_parts
 
-WORK = 1_500_000
+WORK = 900_000
 """For one file, in the units of `budget`."""
 LEAST_WORK = 60_000
 MAX_PROOFS = 4

@@ -1,7 +1,7 @@
 """The edits worth trying on one version of a file: those of the catalogue, and those borrowed from right programs."""
 
-import re
-from collections.abc import Collection, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from grader.code.patch import overlap
@@ -9,13 +9,11 @@ from grader.code.scopes import bound_names
 from grader.code.source import Source
 from grader.model.trial import Program
 from grader.repair.borrowing.donors import MAX_STATEMENTS, Donor, nearest
-from grader.repair.borrowing.edits import Transplant, transplants
+from grader.repair.borrowing.edits import Borrower, Transplant
 from grader.repair.borrowing.routine import Routine, routines
 from grader.repair.edits.catalogue import proposals
 from grader.repair.edits.edit import Edit
-from grader.repair.hints.budget import PER_ALIGNED_PAIR, PER_DONOR, PER_EDIT, Budget
-
-_SPACING = re.compile(r"(?<=\S) +")
+from grader.repair.hints.budget import PER_ALIGNED_PAIR, PER_BORROWED_EDIT, PER_DONOR, PER_EDIT, Budget
 
 
 class Proposals(NamedTuple):
@@ -43,49 +41,35 @@ class Proposer:
         }
 
     def proposals(self, text: str, donors: int) -> Proposals:
-        """`donors` is the number of right routines to compare each of the student's with."""
+        """From the catalogue, and from so many of the nearest right routines for each of the student's."""
         listed = proposals(text, self._editable, self._setup)
         self._budget.spend(PER_EDIT * len(listed))
-        borrowed = self._transplants(Source.read(text), donors) if self._donors and donors else []
-        if not borrowed:
-            return Proposals(listed, [])
-        # An edit that right programs agree on is likelier. The catalogue knows best what kind of mistake it mends.
-        merged = {_outcome(edit): edit for edit in reversed(listed)}
-        votes: dict[str, float] = {}
-        outcomes = {edit: _outcome(edit) for each in borrowed for edit in (*each.edits, *each.details)}
-        for each in borrowed:
-            for edit in (*each.edits, *each.details):
-                merged.setdefault(outcomes[edit], edit)
-                votes[outcomes[edit]] = votes.get(outcomes[edit], 0) + each.closeness
-        for outcome, support in votes.items():
-            edit = merged[outcome]
-            odds = (
-                edit.likelihood
-                / (1.01 - edit.likelihood)
-                * (0.5 + min(support, 2) if edit.borrowed else 1.5 + min(support, 2))
-            )
-            merged[outcome] = edit._replace(likelihood=odds / (1 + odds))
+        return _rated(listed, self._transplants(text, slice(donors)))
 
-        def rated(edit: Edit) -> Edit:
-            same = merged[outcomes[edit]]
-            return edit._replace(kind=same.kind, likelihood=same.likelihood, borrowed=same.borrowed)
+    def from_further_donors(self, text: str, skipped: int) -> Proposals:
+        return _rated([], self._transplants(text, slice(skipped, None)))
 
-        whole = [each._replace(edits=[*map(rated, each.edits)]) for each in borrowed]
-        return Proposals([edit for edit in merged.values() if not overlap(edit.patches)], whole)
-
-    def _transplants(self, source: Source, count: int) -> list[Transplant]:
+    def _transplants(self, text: str, ranks: slice) -> list[Transplant]:
+        if not self._donors:
+            return []
+        source = Source.read(text)
         known = self._given | bound_names(source.tree)
-        found = []
+        found: list[Transplant] = []
         for name, node in routines(source.tree):
             if name.partition(".")[0] in self._editable:
                 routine = Routine(name, node)
                 if 0 < len(routine.statements) <= MAX_STATEMENTS:
-                    for donor in nearest(routine, self._counterparts(name), count):
-                        if self._budget.left > 0:
-                            some, work = transplants(source, routine, donor, self._spelling, known)
-                            self._budget.spend(PER_DONOR + PER_ALIGNED_PAIR * work)
-                            found += some
+                    found += self._for_routine(Borrower(source, routine, self._spelling, known), routine, ranks)
         return found
+
+    def _for_routine(self, borrower: Borrower, routine: Routine, ranks: slice) -> Iterator[Transplant]:
+        work = 0
+        for donor in nearest(routine, self._counterparts(routine.name))[ranks]:
+            # Long routines are compared with fewer.
+            if PER_ALIGNED_PAIR * borrower.aligned < self._budget.left / 8:
+                yield from borrower.transplants(donor)
+                work += PER_DONOR
+        self._budget.spend(work + PER_ALIGNED_PAIR * borrower.aligned + PER_BORROWED_EDIT * borrower.written)
 
     def _counterparts(self, name: str) -> list[Donor]:
         """What the exercise asks for is compared with the same in others' files; a helper or a top level with any."""
@@ -98,5 +82,32 @@ class Proposer:
         return self._spelling.get(owner, owner) + dot + method
 
 
+def _rated(listed: list[Edit], transplants: list[Transplant]) -> Proposals:
+    """An edit that right programs agree on is likelier. The catalogue knows best what kind of mistake it mends."""
+    if not transplants:
+        return Proposals(listed, [])
+    by_outcome = {_outcome(edit): edit for edit in reversed(listed)}
+    outcomes: dict[Edit, str] = {}
+    support: dict[str, float] = defaultdict(float)
+    for transplant in transplants:
+        for edit in (*transplant.edits, *transplant.details):
+            if edit not in outcomes:
+                outcomes[edit] = _outcome(edit)
+            by_outcome.setdefault(outcomes[edit], edit)
+            support[outcomes[edit]] += transplant.closeness
+    for outcome, votes in support.items():
+        edit = by_outcome[outcome]
+        odds = edit.likelihood / (1.01 - edit.likelihood) * (min(votes, 2) + (0.5 if edit.borrowed else 1.5))
+        by_outcome[outcome] = edit._replace(likelihood=odds / (1 + odds))
+
+    def rated(edit: Edit) -> Edit:
+        same = by_outcome[outcomes[edit]]
+        return edit._replace(kind=same.kind, likelihood=same.likelihood, borrowed=same.borrowed)
+
+    singles = [edit for edit in by_outcome.values() if not overlap(edit.patches)]
+    return Proposals(singles, [each._replace(edits=[*map(rated, each.edits)]) for each in transplants])
+
+
 def _outcome(edit: Edit) -> str:
-    return _SPACING.sub("", edit.source)
+    """The edited text without its single spaces, in which styles differ. Indentation still counts."""
+    return edit.source.replace("\n ", "\n\t").replace("  ", "\t").replace(" ", "")

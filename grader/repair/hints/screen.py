@@ -1,32 +1,25 @@
-"""Tries edited programs on a few cases, many to a process, and keeps account of the work."""
+"""Tries edited versions of a file on a few cases, many to a process, and keeps account of the work."""
 
-import json
 from collections.abc import Sequence
-from functools import cache
-from pathlib import Path
-from typing import Annotated, NamedTuple
+from typing import NamedTuple
 
 import msgspec
+from msgspec.structs import replace
 
-from grader import runner
 from grader.model.attempt import Mismatch
 from grader.model.observation import Observation
-from grader.model.suite import Case, Part, Suite
-from grader.model.trial import Program, Step, Trial
-from grader.model.values import parse
-from grader.repair.hints.budget import PER_BATCH, PER_CHARACTER, PER_FOLDER, PER_LINE, PER_PROCESS, PER_TRIAL, Budget
+from grader.model.suite import Part, Suite
+from grader.model.trial import Candidate, Program, Trial
+from grader.repair.hints.budget import PER_BATCH, PER_CHARACTER, PER_FOLDER, PER_LINE, PER_PROCESS, PER_STEP, Budget
 from grader.repair.hints.nearness import nearness
-from grader.runner.start import PACKAGE
 from grader.sandbox import Sandbox
 from grader.verdict.judge import judge
 
-PATIENCE = 2
-"""A version that runs out of lines this often skips its other probes."""
 SPARE_SECONDS = 0.25
-"""On top of several times what a batch can count to. Only for what no count stops, such as `9 ** 9 ** 9`."""
+"""For a step, on top of what its lines can take. It ends work that runs no lines, such as `9 ** 9 ** 9`."""
+MAX_ADDED_LINES = 200
 
-_ANSWERS = msgspec.json.Decoder(list[list[tuple[str, Annotated[int, msgspec.Meta(ge=0, le=1 << 24)], frozenset[int]]]])
-_OBSERVATIONS = msgspec.json.Decoder(tuple[Observation, ...])
+Observations = tuple[Observation, ...]
 
 
 class Probe(NamedTuple):
@@ -37,19 +30,15 @@ class Probe(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    key: str
-    """Equal for versions that did the same."""
+    key: int
+    """Equal for versions that did the same on this case."""
     mismatch: Mismatch | None
     seen: Observation
     """Of the step that failed, else of the last."""
-    nearness: float = 0
+    nearness: float
     """From 0 to 1, which is passed."""
     counted: int = 0
-    covered: frozenset[int] = frozenset()
-
-    @property
-    def tried(self) -> bool:
-        return bool(self.key)
+    covered: tuple[int, ...] = ()
 
     @property
     def passed(self) -> bool:
@@ -60,17 +49,11 @@ class Outcome(NamedTuple):
         return self.seen.stop == "time-limit"
 
 
-UNTRIED = Outcome("", Mismatch(0, "value"), Observation(stop="crash"))
-
-
-@cache
-def _setup() -> str:
-    """The screen as a member of the runner's package, whose modules are already loaded in the sandbox."""
-    return f"__package__ = {PACKAGE!r}\n" + Path(runner.__file__).with_name("screen.py").read_text("utf-8")
+_UNTRIED = (Observation(stop="crash"),)
 
 
 class Screen:
-    """Sends the cases' inputs into the sandbox and judges here what comes back."""
+    """A filter that decides nothing: versions share a process, so what passes here still needs a real run."""
 
     def __init__(self, suite: Suite, program: Program, part: Part, sandbox: Sandbox, budget: Budget) -> None:
         self._suite = suite
@@ -78,92 +61,67 @@ class Screen:
         self._part = part
         self._sandbox = sandbox
         self._budget = budget
-        self._judged: dict[tuple[int, str], Outcome] = {}
-        self._session = sandbox.open(Program("", program.modules, _setup(), limits=program.limits))
+        self._judged: dict[tuple[int, bytes], Outcome] = {}
+        # The process starts on an empty file. Its length is the highest line number that a reply may name.
+        self._session = sandbox.open(replace(program, source="\n" * (program.source.count("\n") + MAX_ADDED_LINES)))
         budget.spend(PER_PROCESS)
 
     def close(self) -> None:
         self._session.close()
 
     def run(self, sources: Sequence[str], probes: Sequence[Probe], *, cover: bool = False) -> list[list[Outcome]]:
-        """For each source, the outcome of each probe."""
+        """For each source, the outcome of each probe. With `cover`, those tell which lines ran."""
         if not sources or not probes:
             return [[] for _ in sources]
-        counts = sum(sorted(probe.lines for probe in probes)[0 if cover else -PATIENCE :])
-        trials = [self._part.cases[probe.number].trial for probe in probes]
-        overhead = sum(PER_TRIAL + PER_FOLDER * bool(self._program.files or t.files or t.collect) for t in trials)
-        most = sum(PER_CHARACTER * len(source) + overhead + PER_LINE * counts for source in sources)
-        seconds = SPARE_SECONDS + 3e-6 * most
-        answers = self._answers(sources, probes, cover, seconds)
-        if answers is None:
-            self._budget.spend(seconds * 1e6)
-            return [[UNTRIED] * len(probes) for _ in sources]
+        trials = []
+        for source in sources:
+            for index, probe in enumerate(probes):
+                trial = self._part.cases[probe.number].trial
+                watch = trial.watch if self._part.arguments else None
+                fresh = index == 0 or trial.fresh
+                trials.append(replace(trial, candidate=Candidate(source, probe.lines, cover), fresh=fresh, watch=watch))
         self._budget.spend(PER_BATCH + PER_CHARACTER * sum(map(len, sources)))
-        self._budget.spend(sum(overhead + PER_LINE * sum(counted for _, counted, _ in answer) for answer in answers))
-        self._judge([(p.number, text) for answer in answers for p, (text, _, _) in zip(probes, answer, strict=False)])
-        outcomes = []
-        for answer in answers:
-            tried = [
-                Outcome(*self._judged[probe.number, text][:4], counted, covered)
-                for probe, (text, counted, covered) in zip(probes, answer, strict=False)
-            ]
-            outcomes.append(tried + [UNTRIED] * (len(probes) - len(tried)))
-        return outcomes
+        runs = self._observed(trials, SPARE_SECONDS + 5e-6 * max(probe.lines for probe in probes))
+        outcomes = self._outcomes([probe.number for _ in sources for probe in probes], runs)
+        return [outcomes[start : start + len(probes)] for start in range(0, len(outcomes), len(probes))]
 
-    def _answers(
-        self, sources: Sequence[str], probes: Sequence[Probe], cover: bool, seconds: float
-    ) -> list[list[tuple[str, int, frozenset[int]]]] | None:
-        program = self._program
-        job = {
-            "sources": sources,
-            "trials": [self._trial(self._part.cases[probe.number], probe.lines) for probe in probes],
-            "setup": program.setup,
-            "names": program.names,
-            "seeds": "random" in program.source or "random" in program.setup,
-            "cover": cover,
-            "patience": len(probes) if cover else PATIENCE,
-        }
-        trial = Trial((Step(f"screen({json.dumps(job)!r})"),))
-        for (seen,) in self._session.run([trial], seconds):
-            if seen.value and isinstance(text := parse(seen.value), str):
-                try:
-                    answers = _ANSWERS.decode(text)
-                except (msgspec.DecodeError, UnicodeError):
+    def _observed(self, trials: list[Trial], seconds: float) -> list[Observations]:
+        runs: list[Observations] = []
+        while len(runs) < len(trials) and not self._budget.is_overdrawn:
+            for seen in self._session.run(trials[len(runs) :], seconds):
+                trial, last = trials[len(runs)], seen[-1]
+                runs.append(seen)
+                files = PER_FOLDER if self._program.files or trial.files or trial.collect else 0
+                lines = min(max(last.counted, 0), trial.candidate.lines if trial.candidate else 0)
+                self._budget.spend(PER_STEP * len(seen) + PER_LINE * lines + files + len(last.value or last.output) / 8)
+                self._budget.seconds -= sum(step.seconds for step in seen)
+                if last.stop and not last.counted:
+                    # The process died, and the meter's count with it.
+                    self._budget.spend(PER_PROCESS + 1e6 * seconds)
+                if self._budget.is_overdrawn:
                     break
-                if len(answers) == len(sources):
-                    return answers
-        self._session.restart()
-        return None
+        return runs + [_UNTRIED] * (len(trials) - len(runs))
 
-    def _trial(self, case: Case, lines: int) -> dict[str, object]:
-        trial = case.trial
-        return {
-            "steps": [step.argv if step.source is None else step.source for step in trial.steps],
-            "stdin": trial.stdin,
-            "files": {name: content.hex() for name, content in (self._program.files | trial.files).items()},
-            "collect": trial.collect,
-            "watch": trial.watch if self._part.arguments else None,
-            "keep_output": trial.keep_output,
-            "lines": lines,
-        }
-
-    def _judge(self, answers: list[tuple[int, str]]) -> None:
+    def _outcomes(self, numbers: list[int], runs: list[Observations]) -> list[Outcome]:
         """Most versions give one of a few answers, and each answer is judged once."""
-        new = [answer for answer in dict.fromkeys(answers) if answer not in self._judged]
-        runs = [(self._part.cases[number], _observations(text)) for number, text in new]
-        self._budget.spend(sum(PER_TRIAL + len(text) / 4 for _, text in new))
-        if any(step.check for case, _ in runs for step in case.expected):
-            self._budget.spend(PER_PROCESS + 3 * PER_TRIAL * len(runs))
-        mismatches = judge(self._suite, self._part, runs, self._program.source, self._sandbox)
-        for answer, (case, observations), mismatch in zip(new, runs, mismatches, strict=True):
-            step = min(mismatch.step, len(observations) - 1) if mismatch else -1
-            self._judged[answer] = Outcome(
-                answer[1], mismatch, observations[step], nearness(case, observations, mismatch)
-            )
+        keys = [(number, _answer(seen)) for number, seen in zip(numbers, runs, strict=True)]
+        new = {
+            key: (self._part.cases[key[0]], seen)
+            for key, seen in zip(keys, runs, strict=True)
+            if key not in self._judged
+        }
+        self._budget.spend(PER_STEP * len(new))
+        if any(step.check for case, _ in new.values() for step in case.expected):
+            self._budget.spend(PER_PROCESS + 3 * PER_STEP * len(new))
+        mismatches = judge(self._suite, self._part, list(new.values()), self._program.source, self._sandbox)
+        for (key, (case, seen)), mismatch in zip(new.items(), mismatches, strict=True):
+            step = seen[min(mismatch.step, len(seen) - 1) if mismatch else -1]
+            self._judged[key] = Outcome(len(self._judged), mismatch, step, nearness(case, seen, mismatch))
+        return [
+            Outcome(*self._judged[key][:4], seen[-1].counted, seen[-1].covered)
+            for key, seen in zip(keys, runs, strict=True)
+        ]
 
 
-def _observations(text: str) -> tuple[Observation, ...]:
-    try:
-        return _OBSERVATIONS.decode(text) or (UNTRIED.seen,)
-    except (msgspec.DecodeError, UnicodeError):
-        return (UNTRIED.seen,)
+def _answer(observations: Observations) -> bytes:
+    return msgspec.msgpack.encode([replace(seen, seconds=0, counted=0, covered=()) for seen in observations])

@@ -9,7 +9,7 @@ Once a repair is found, the search goes on for a while with only those candidate
 import heapq
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import combinations, count
 from math import comb, prod
@@ -20,20 +20,24 @@ from grader.repair.borrowing.edits import Transplant
 from grader.repair.edits.edit import Edit
 from grader.repair.hints.budget import Budget
 from grader.repair.hints.merit import Assessor
-from grader.repair.hints.probes import Probes, gets_further, progress
-from grader.repair.hints.proposals import Proposer
+from grader.repair.hints.probes import Probes, progress
+from grader.repair.hints.proposals import Proposals, Proposer
 from grader.repair.hints.screen import Outcome, Probe, Screen
 from grader.repair.hints.suspicion import Suspicion
 from grader.repair.hints.version import FURTHER_MISTAKE, Version
 
 MAX_CHANGES = 4
-DONORS = 14
-DONORS_FOR_A_LEAD = 5
+LEAD = 0.6
+"""The weight of the first edits of a lead, as a share of its promise."""
+NEAREST_DONORS = 6
+"""The others are looked at only when the likely edits have not helped."""
+MAX_CROSSED = 12
 FIRST_BATCH = 12
 BATCH = 48
 BATCH_WORK = 100_000
-WORK_TO_IMPROVE = 120_000
-"""What the search may still spend after its first repair."""
+GOOD_MERIT = 0.1
+WORK_TO_IMPROVE = 80_000
+"""What the search may still spend after a good repair; four times as much after a poor one."""
 
 
 @dataclass
@@ -44,6 +48,8 @@ class Lead:
     """On all probes."""
     failing: list[tuple[Probe, Outcome]]
     """The one or two cases that its edits are tried on first."""
+    improvements: list[tuple[tuple[Edit, ...], "Lead"]] = field(default_factory=list)
+    """Its edits after which more cases pass, each with the lead that it became."""
 
 
 class _Candidate(NamedTuple):
@@ -81,15 +87,21 @@ class Search:
         largest = max(2, min(BATCH, BATCH_WORK // (self._probes.lines + len(next(iter(self._tried))))))
         size = min(FIRST_BATCH, largest)
         while True:
-            floor = 0.0
-            while self._queue and self._budget.left > floor:
+            left_at_first = None
+            while self._queue and self._budget.left > self._floor(left_at_first):
                 self._try(self._take(size))
                 size = min(2 * size, largest)
-                if self._found and not floor:
-                    floor = max(self._budget.left - WORK_TO_IMPROVE, 1)
+                if self._found and left_at_first is None:
+                    left_at_first = self._budget.left
             if not self._found:
                 return
             yield self._found.pop(0)[1]
+
+    def _floor(self, left_at_first: float | None) -> float:
+        """Where the search stops, given the budget that was left when it found its first repair."""
+        if left_at_first is None:
+            return 0
+        return max(left_at_first - WORK_TO_IMPROVE * (1 if self._found[0][0] >= GOOD_MERIT else 4), 0)
 
     def refute(self, repair: Version, number: int) -> None:
         """This repair passed the screen, but not that case in a real run."""
@@ -117,12 +129,10 @@ class Search:
         return batch
 
     def _follow(self, version: Version, promise: float, outcomes: list[Outcome]) -> Lead:
-        failing = [
-            pair for pair in zip(self._probes.all, outcomes, strict=True) if pair[1].tried and not pair[1].passed
-        ]
+        failing = [pair for pair in zip(self._probes.all, outcomes, strict=True) if not pair[1].passed]
         lead = Lead(version, promise, outcomes, _most_telling(failing))
         if failing and len(version.changes) < MAX_CHANGES:
-            self._push(promise * 0.6, partial(self._expand, lead))
+            self._push(promise * LEAD, partial(self._expand, lead))
         return lead
 
     def _follow_refuted(self, version: Version, promise: float, number: int) -> Lead:
@@ -130,7 +140,7 @@ class Search:
         *outcomes, failure = self._screen.run([version.text], [*self._probes.all, probe])[0]
         lead = Lead(version, promise, outcomes, [(probe, failure)])
         if not failure.passed and len(version.changes) < MAX_CHANGES:
-            self._push(promise * 0.6, partial(self._expand, lead))
+            self._push(promise * LEAD, partial(self._expand, lead))
         return lead
 
     def _expand(self, lead: Lead) -> None:
@@ -138,18 +148,25 @@ class Search:
         version = lead.version
         if version.likelihood * FURTHER_MISTAKE * 0.9 <= self._bar:
             return
-        (failures,) = self._screen.run([version.text], [probe for probe, _ in lead.failing], cover=True)
-        suspicion = Suspicion(failures)
-        edits, transplants = self._proposer.proposals(version.text, DONORS_FOR_A_LEAD if version.changes else DONORS)
-        for edit in edits:
+        probes = list(dict.fromkeys([*self._probes.all, *(probe for probe, _ in lead.failing)]))
+        suspicion = Suspicion(self._screen.run([version.text], probes, cover=True)[0])
+        self._enqueue(lead, suspicion, self._proposer.proposals(version.text, NEAREST_DONORS))
+        if len(version.changes) < 2:
+            self._push(0.3 * lead.promise, partial(self._widen, lead, suspicion))
+
+    def _widen(self, lead: Lead, suspicion: Suspicion) -> None:
+        if not self._found or self._found[0][0] < GOOD_MERIT:
+            self._enqueue(lead, suspicion, self._proposer.from_further_donors(lead.version.text, NEAREST_DONORS))
+
+    def _enqueue(self, lead: Lead, suspicion: Suspicion, proposals: Proposals) -> None:
+        for edit in proposals.edits:
             if weight := suspicion.weight(edit):
                 self._push(lead.promise * weight, _Candidate(lead, (edit,)))
-        for transplant in transplants:
-            for size in range(2, min(len(transplant.edits), MAX_CHANGES - len(version.changes)) + 1):
-                # All differences together pass, so the fewer ways there are to choose among them, the likelier each is.
-                weight = (
-                    lead.promise * 1.3 * transplant.closeness * 0.85**size / comb(len(transplant.edits), size) ** 0.4
-                )
+        for transplant in proposals.transplants:
+            differences = len(transplant.edits)
+            for size in range(2, min(differences, MAX_CHANGES - len(lead.version.changes)) + 1):
+                # All differences together pass, so the fewer ways there are to choose some, the likelier each is.
+                weight = lead.promise * 1.3 * transplant.closeness * 0.85**size / comb(differences, size) ** 0.4
                 self._push(weight, partial(self._combine, lead, transplant, size, weight, suspicion))
 
     def _combine(self, lead: Lead, transplant: Transplant, size: int, weight: float, suspicion: Suspicion) -> None:
@@ -159,20 +176,40 @@ class Search:
                 self._push(weight * min(1, typical / 0.45) ** 0.5, _Candidate(lead, edits))
 
     def _try(self, batch: dict[str, _Candidate]) -> None:
-        further = []
+        passing = []
         for lead in {id(candidate.lead): candidate.lead for candidate in batch.values()}.values():
             for combined in (False, True):
                 # A combination is meant to pass at once, so one case is enough to drop it.
                 failing = lead.failing[:1] if combined else lead.failing
                 texts = [text for text, c in batch.items() if c.lead is lead and (len(c.edits) > 1) == combined]
                 for text, outcomes in zip(texts, self._screen.run(texts, [probe for probe, _ in failing]), strict=True):
-                    pairs = zip(failing, outcomes, strict=True)
-                    if any(new.passed if combined else gets_further(old, new) for (_, old), new in pairs):
-                        further.append(text)
-        further.sort(key=lambda text: -batch[text].likelihood)
-        for text, outcomes in zip(further, self._screen.run(further, self._probes.all), strict=True):
+                    if all(outcome.passed for outcome in outcomes):
+                        passing.append(text)
+                    elif not combined and (gain := progress([old for _, old in failing], outcomes)):
+                        # It is no repair, so its other cases can wait until it is its turn to be a lead.
+                        weight = self._promise(batch[text], gain, outcomes) * LEAD
+                        self._push(weight, partial(self._run_all, {text: batch[text]}))
+        self._run_all({text: batch[text] for text in sorted(passing, key=lambda text: -batch[text].likelihood)})
+
+    def _run_all(self, batch: dict[str, _Candidate]) -> None:
+        texts = [text for text, candidate in batch.items() if candidate.likelihood > self._bar]
+        for text, outcomes in zip(texts, self._screen.run(texts, self._probes.all), strict=True):
             if batch[text].likelihood > self._bar:
                 self._weigh(batch[text], self._probes.patiently(text, self._probes.all, outcomes))
+
+    def _promise(
+        self, candidate: _Candidate, gain: float, outcomes: list[Outcome], refuter: int | None = None
+    ) -> float:
+        """Of candidates that do the same, the first is the likeliest, and the others count ever less."""
+        behaviour = (refuter, *(outcome.key for outcome in outcomes))
+        self._behaviours[behaviour] += 1
+        likelihood = prod(edit.likelihood for edit in candidate.edits)
+        return float(
+            candidate.lead.promise
+            * gain
+            * likelihood
+            / self._behaviours[behaviour] ** (1 if len(outcomes) > 2 else 0.5)
+        )
 
     def _weigh(self, candidate: _Candidate, outcomes: list[Outcome]) -> None:
         """Takes a candidate that got further as a repair, as a lead, or not at all."""
@@ -188,12 +225,7 @@ class Search:
         if passes and refuter is None:
             self._accept(version)
             return
-        # Of leads that do the same, the likeliest counts most.
-        behaviour = (refuter, *(outcome.key for outcome in outcomes))
-        self._behaviours[behaviour] += 1
-        promise = (
-            parent.promise * gain * prod(edit.likelihood for edit in candidate.edits) / self._behaviours[behaviour]
-        )
+        promise = self._promise(candidate, gain, outcomes, refuter)
         lead = (
             self._follow(version, promise, outcomes)
             if refuter is None
@@ -201,6 +233,17 @@ class Search:
         )
         if len(version.changes) == 1:
             self.first_steps.append(lead)
+        self._cross(candidate, lead)
+
+    def _cross(self, candidate: _Candidate, lead: Lead) -> None:
+        """Two edits of one version that each make other cases pass may well mend two independent mistakes."""
+        parent = candidate.lead
+        passed, before = _passed(lead), _passed(parent)
+        if before < passed and len(parent.version.changes) + 2 * len(candidate.edits) <= MAX_CHANGES:
+            for edits, sibling in parent.improvements[:MAX_CROSSED]:
+                if not (passed <= _passed(sibling) or _passed(sibling) <= passed):
+                    self._push(2 * min(lead.promise, sibling.promise), _Candidate(parent, edits + candidate.edits))
+            parent.improvements.append((candidate.edits, lead))
 
     def _accept(self, version: Version) -> None:
         version = self._reduced(version)
@@ -233,6 +276,10 @@ class Search:
                 self._follow(rest, 2.0, outcomes)
             elif (number := self._probes.failing_check(rest.text)) is not None:
                 self._follow_refuted(rest, 2.0, number)
+
+
+def _passed(lead: Lead) -> set[int]:
+    return {index for index, outcome in enumerate(lead.outcomes) if outcome.passed}
 
 
 def _most_telling(failing: Sequence[tuple[Probe, Outcome]]) -> list[tuple[Probe, Outcome]]:

@@ -15,7 +15,11 @@ _ENDING = {"missing-update", "base-case", "indentation", "comparison", "jump", "
 
 
 class Suspicion:
-    def __init__(self, failures: Sequence[Outcome]) -> None:
+    def __init__(self, outcomes: Sequence[Outcome]) -> None:
+        """The outcomes are of one version, with the lines that ran."""
+        failures = [outcome for outcome in outcomes if not outcome.passed] or outcomes
+        passes = [outcome for outcome in outcomes if outcome.passed]
+        self._innocent = {line for outcome in passes for line in outcome.covered}
         self._ran = {line for outcome in failures for line in outcome.covered}
         self._crashed = {outcome.seen.line for outcome in failures if outcome.seen.raised}
         self._kinds: set[str] = set()
@@ -35,4 +39,7 @@ class Suspicion:
 
     def weight(self, edit: Edit) -> float:
         factor = (1.5 if edit.line in self._crashed else 1) * (1.5 if edit.kind in self._kinds else 1)
+        # A line that runs only when things go wrong is suspect, provided that enough lines ran when they went right.
+        if edit.line not in self._innocent and 2 * len(self._innocent) >= len(self._ran):
+            factor *= 2
         return edit.likelihood * factor * self.reaches(edit)
