@@ -48,6 +48,13 @@ class Matches(Struct):
     row_problems: dict[int, Reason] = field(default_factory=dict)
 
 
+class _Rival(Data, frozen=True):
+    """A student whom a row may be about."""
+
+    student: Student
+    by_name: bool
+
+
 def match(people: Sequence[Person], platform: Platform, download: Download) -> Matches:
     index: dict[Key, dict[int, Person]] = defaultdict(dict)
     for person in people:
@@ -56,7 +63,7 @@ def match(people: Sequence[Person], platform: Platform, download: Download) -> M
                 index[key][person.line] = person
     matches = Matches()
     nameless = not any(person.name for person in people)
-    wanted: dict[int, list[tuple[bool, Student]]] = defaultdict(list)
+    wanted: dict[int, list[_Rival]] = defaultdict(list)
     for student in download.students:
         found, by_name, problem = _candidates(student, index, platform, download.platform)
         if not found:
@@ -66,23 +73,28 @@ def match(people: Sequence[Person], platform: Platform, download: Download) -> M
             matches.row_problems.update((person.line, Reason("lms.row-in-doubt")) for person in found)
         else:
             for person in found:
-                wanted[person.line].append((by_name, student))
+                wanted[person.line].append(_Rival(student, by_name))
     for line, rivals in wanted.items():
-        by_id = [student for by_name, student in rivals if not by_name]
-        students = by_id or [student for _, student in rivals]
-        # A row that may also be a namesake's goes to nobody on the strength of a name.
-        if len(students) == 1 and (by_id or line not in matches.row_problems):
-            matches.rows[line] = students[0]
-            matches.row_problems.pop(line, None)
-            if line in index.get(("group", _group_key(students[0].name)), ()):
-                matches.members.add(line)
-        else:
-            matches.row_problems[line] = Reason("lms.row-in-doubt")
-        ids = [student.id for _, student in rivals[:10]]
-        for _, student in rivals:
-            if matches.rows.get(line) is not student:
-                matches.student_problems[student.id] = Reason("lms.row-shared", {"line": line, "ids": ids})
+        _award(matches, line, rivals)
+    for line, student in matches.rows.items():
+        if line in index.get(("group", _group_key(student.name)), ()):
+            matches.members.add(line)
     return matches
+
+
+def _award(matches: Matches, line: int, rivals: list[_Rival]) -> None:
+    by_id = [rival.student for rival in rivals if not rival.by_name]
+    students = by_id or [rival.student for rival in rivals]
+    # A row that may also be a namesake's goes to nobody on the strength of a name.
+    if len(students) == 1 and (by_id or line not in matches.row_problems):
+        matches.rows[line] = students[0]
+        matches.row_problems.pop(line, None)
+    else:
+        matches.row_problems[line] = Reason("lms.row-in-doubt")
+    ids = [rival.student.id for rival in rivals[:10]]
+    for rival in rivals:
+        if matches.rows.get(line) is not rival.student:
+            matches.student_problems[rival.student.id] = Reason("lms.row-shared", {"line": line, "ids": ids})
 
 
 def _keys(person: Person, platform: Platform) -> Iterator[Key]:

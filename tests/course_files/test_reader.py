@@ -101,3 +101,10 @@ def test_validate_and_schema_cover_the_course(tmp_path):
     validator = jsonschema.Draft202012Validator(json.loads(run("schema", "course").stdout))
     validator.validate(yaml.safe_load(SAMPLE.read_text(encoding="utf-8")))
     assert not validator.is_valid({"format": 1, "assignments": {"a": {"exercises": [], "deu": ""}}})
+
+
+@pytest.mark.parametrize("page", ["course-format.md", "instructors.md"])
+def test_the_course_in_the_docs_is_sound(tmp_path, page):
+    text = (SAMPLE.parent / "docs" / page).read_text(encoding="utf-8")
+    write(tmp_path, {"course.yaml": text.split("```yaml\n")[1].split("```")[0]})
+    assert read_course(tmp_path / "course.yaml").course.assignments["week1"].maximum == 20

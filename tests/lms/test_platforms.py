@@ -91,6 +91,11 @@ def test_dates(text):
     assert read_date(text) == datetime(2025, 10, 9, 21, 26)
 
 
+@pytest.mark.parametrize("text", ["2025-10-09 21:26:00 +0200", "2025-10-09 19:26 UTC", "9/10/2025 21:26 GMT+2"])
+def test_a_date_keeps_its_zone(text):
+    assert read_date(text) == datetime.fromisoformat("2025-10-09 19:26Z")
+
+
 def test_midnight_and_noon():
     assert [read_date(f"Mar 1, 2025 1205 {half}").hour for half in ("AM", "PM")] == [0, 12]
 
