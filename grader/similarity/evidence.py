@@ -18,7 +18,7 @@ _LEAST_WEIGHT = 4.0
 """Of a stretch, in traits that only these two have."""
 _RARE = 0.5
 _MOST_OTHERS = 2
-_MOST_QUIRKS = 6
+_MOST_QUIRKS = 3
 """Of each kind."""
 
 
@@ -160,6 +160,8 @@ def _quoted(kind: Kind, line: str) -> str:
     """The comment or the strings of a line, or all of it."""
     if kind == Kind.COMMENT and "#" in line:
         return line[line.index("#") :].strip()
+    if kind == Kind.COMMENT:
+        return line.strip().strip("\"'")
     quotes = [at for at, character in enumerate(line) if character in "\"'"]
     return line[quotes[0] : quotes[-1] + 1] if kind == Kind.TEXT and len(quotes) > 1 else line.strip()
 
@@ -177,4 +179,4 @@ def _renamed(left: _Side, right: _Side, links: dict[tuple[int, int], float]) -> 
             counts.update(zip(left.names[a], right.names[b], strict=True))
     totals = Counter(name for names in left.names.values() for name in names)
     steady = (names for names, count in counts.most_common() if count >= 3 and 2 * count > totals[names[0]])
-    return [(one, other) for one, other in steady if one != other][:_MOST_QUIRKS]
+    return [(one, other) for one, other in steady if one != other][: 2 * _MOST_QUIRKS]

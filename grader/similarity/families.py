@@ -15,6 +15,8 @@ _UNCOMMON = 0.6
 """A fragment that a larger share of the class has says nothing about a family."""
 _LEAST_FRAGMENTS = 150
 """About fifteen lines. Shorter programs are often the same by chance."""
+_OWN_SHARE, _LEAST_OWN = 0.2, 50
+"""Of the fragments that most of a family has: how many hardly anyone else may have."""
 
 
 def families(index: Index, teams: Sequence[frozenset[str]]) -> Integers:
@@ -22,7 +24,8 @@ def families(index: Index, teams: Sequence[frozenset[str]]) -> Integers:
     first: dict[str, int] = {}
     mates = [(first.setdefault(team, program), program) for program, own in enumerate(teams) for team in own]
     numbers = np.arange(index.size, dtype=np.int32)
-    for members in connected([*mates, *_near_copies(index)]):
+    copies = [(group[0], m) for group in connected(_near_copies(index)) if _is_apart(index, group) for m in group]
+    for members in connected([*mates, *copies]):
         numbers[members] = members[0]
     return numbers
 
@@ -35,6 +38,15 @@ def _near_copies(index: Index) -> Iterator[tuple[int, int]]:
             shared = np.bincount(index.sharers(traits[counted[traits]])[0], minlength=index.size)[:program]
             enough = np.maximum(_ALIKE * np.sqrt(sizes[:program] * sizes[program]), _LEAST_FRAGMENTS)
             yield from ((int(other), program) for other in np.flatnonzero(shared >= enough))
+
+
+def _is_apart(index: Index, group: list[int]) -> bool:
+    """The usual solution, or a tutorial's, also makes a group. But many outside that have most of its fragments too."""
+    own = np.concatenate([index.traits[member] for member in group])
+    traits, inside = np.unique(own[index.kinds[own] == Kind.SHAPE], return_counts=True)
+    typical = 2 * inside > len(group)
+    outside = index.holders[traits[typical]] - inside[typical]
+    return np.count_nonzero(outside <= index.size // 40) >= max(_OWN_SHARE * len(outside), _LEAST_OWN)
 
 
 def connected(links: Iterable[tuple[T, T]]) -> list[list[T]]:

@@ -2,8 +2,8 @@
 
 from grader.similarity.terms import AND, NOT, UNORDERED, Statement, Term
 
-Hashes = tuple[str, int, int, int, int]
-"""A term's label; its hash to a depth of one and of two; its whole hash; and that with each variable's role."""
+Hashes = tuple[int, int, int, int, int]
+"""Of a term: to a depth of zero, one and two; as a whole; and as a whole with each variable's role."""
 
 _MOST_PARTS = 6
 """Of a long list or call. A table of data is one choice, and must not weigh as a hundred."""
@@ -45,9 +45,9 @@ class Fragments:
 
     def _term(self, term: Term) -> Hashes:
         label = term.label
+        own = hash(label)
         if not term.parts:
-            leaf = hash(label)
-            return label, leaf, leaf, leaf, term.variable.role if term.variable else leaf
+            return own, own, own, own, term.variable.role if term.variable else own
         parts = term.parts if label == AND else term.parts[:_MOST_PARTS]
         inner = [self._term(part) for part in parts]
         unordered = label in UNORDERED
@@ -55,7 +55,7 @@ class Fragments:
         near, deep = hash((label, labels)), hash((label, nears))
         whole, typed = hash((label, wholes)), hash((label, typeds))
         if label == NOT:
-            return label, near, deep, whole, typed
+            return own, near, deep, whole, typed
         found = [near, deep, typed] if deeps == wholes else [near, deep, whole, typed]
         for place, part in enumerate(parts):
             if variable := part.variable:
@@ -66,4 +66,4 @@ class Fragments:
             elif part.parts and len(parts) > 1:
                 found.append(hash((label, inner[place][2], 6)))
         self._add(term.line, *found)
-        return label, near, deep, whole, typed
+        return own, near, deep, whole, typed

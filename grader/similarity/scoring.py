@@ -11,16 +11,16 @@ from grader.similarity.signals import SIGNALS
 # Two logistic regressions on planted copies, one for short programs and one for longer ones, as
 # `tests/bench/similar_fit.py` prints them. The weight of wrong answers is a judgement: those programs were not run.
 _WEIGHTS = {
-    "contained": (0.85, 2.79),
-    "identical": (1.08, 0.0),
-    "lead": (4.49, 2.97),
-    "passage": (0.0, 4.09),
-    "rare": (0.68, 0.67),
-    "rare-lead": (0.0, 0.34),
-    "text-lead": (2.99, 1.83),
+    "contained": (0.95, 3.17),
+    "identical": (1.06, 0.53),
+    "lead": (4.41, 3.17),
+    "passage": (0.0, 5.04),
+    "rare": (0.69, 0.19),
+    "rare-lead": (0.0, 0.51),
+    "text-lead": (2.96, 1.82),
     "answer-lead": (2.0, 2.0),
 }
-_BASE = (-6.98, -7.55)
+_BASE = (-7.03, -6.75)
 _SIZES = (120, 250)
 """The sizes, in fragments, up to which the first weights hold and from which the second. Between them, a mix does."""
 _LARGEST_FITTED = 150
@@ -32,7 +32,7 @@ _FURTHER_EXERCISES = 0.6
 _NOTABLE = 2.0
 
 STANDS_OUT = 0.5
-STRONG = 0.8
+STRONG = 0.85
 
 
 def evidence(signals: Floats, programs: int, size: float) -> Floats:
@@ -51,7 +51,7 @@ def score(by_exercise: Iterable[float]) -> float:
     """From 0 to 1. It rises slowly, so that strong pairs keep their order."""
     best, *further = sorted(by_exercise, reverse=True)
     total = best + _FURTHER_EXERCISES * sum(each - _ORDINARY for each in further if adds(each))
-    return round(0.5 + math.atan((total - _NOTABLE) / 3) / math.pi, 5)
+    return round(0.5 + math.atan((total - _NOTABLE) / 1.5) / math.pi, 5)
 
 
 def supporting(evidence: Floats) -> Floats:

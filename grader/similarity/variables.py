@@ -36,6 +36,8 @@ class Variables:
                 if not isinstance(node, ast.ClassDef):
                     inner.append(node)
                     continue
+                targets = (target for each in node.body if isinstance(each, ast.Assign) for target in each.targets)
+                self.members.update(target.id for target in targets if isinstance(target, ast.Name))
             elif type(node) is ast.arg:
                 written.append(node.arg)
                 self.members.add(node.arg)

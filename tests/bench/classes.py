@@ -4,6 +4,7 @@ import ast
 import itertools
 import warnings
 from collections import Counter
+from fnmatch import fnmatch
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,11 +18,11 @@ class Class(NamedTuple):
 
 
 def read_pool(argument):
-    """`FOLDER`: every `.py` file in it. `FOLDER:NAME`: from each folder in it, the first file of that name."""
+    """`FOLDER`: every `.py` file in it. `FOLDER:NAME`: from each folder in it, the first file that fits it."""
     folder, _, name = argument.partition(":")
     if name:
         found = (
-            sorted(p for p in own.rglob("*.py") if p.name.lower() == name) for own in sorted(Path(folder).iterdir())
+            sorted(p for p in own.rglob("*.py") if fnmatch(p.name.lower(), name)) for own in sorted(Path(folder).iterdir())
         )
         paths = [own[0] for own in found if own]
     else:
