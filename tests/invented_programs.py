@@ -2,9 +2,24 @@
 
 import random
 
-NAMES = (
-    "getal rij som aantal woord lijst totaal teller waarde index resultaat rest kleinste grootste tekst stap".split()
-)  # noqa: SIM905
+NAMES = [
+    "getal",
+    "rij",
+    "som",
+    "aantal",
+    "woord",
+    "lijst",
+    "totaal",
+    "teller",
+    "waarde",
+    "index",
+    "resultaat",
+    "rest",
+    "kleinste",
+    "grootste",
+    "tekst",
+    "stap",
+]
 WORDS = "geef een getal de som is fout klaar opnieuw probeer lijst leeg einde totaal naam".split()  # noqa: SIM905
 FORMS = (
     "{} + {}", "{} - {}", "{} * {}", "{} // {}", "{} % {}", "len({})", "max({}, {})", "min({}, {})", "abs({})",

@@ -46,14 +46,12 @@ def command(**given: Any) -> None:
     """
     if given["behaviour"] and not (given["exercises"] or given["assignment"]):
         raise click.UsageError("--behaviour needs -e or -a.")
-    if given["course"] and not given["assignment"]:
-        raise click.UsageError("--course needs -a.")
     with exits.explained(given["language"]):
-        from grader.batch.similar.request import Request
+        from grader.batch.similar.request import SimilarRequest
         from grader.batch.similar.run import run
         from grader.report import console
 
-        # Each program makes thousands of objects that live for a moment. Looking for cycles among them takes a third
-        # of the time, and finds few.
+        # Each program makes thousands of objects that live for a moment. Looking for cycles among them as often
+        # as Python does by default is wasted time.
         gc.set_threshold(100_000)
-        console.write("".join(f"{line.plain()}\n" for line in run(Request(**given))))
+        console.write("".join(f"{line.plain()}\n" for line in run(SimilarRequest(**given))))

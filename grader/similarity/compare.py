@@ -11,9 +11,9 @@ import numpy as np
 from grader.similarity import scoring, signals
 from grader.similarity.families import connected, families
 from grader.similarity.index import Index
-from grader.similarity.profile import KIND_BITS, Profile, profile
+from grader.similarity.profile import KIND_BITS, Profile, profile, profiles
 from grader.similarity.surface import Kind
-from grader.similarity.work import Author, Work
+from grader.similarity.work import Author, ComparedWork
 
 Verdict = Literal["too-few", "too-short", "nothing", "found"]
 
@@ -23,22 +23,22 @@ _LEAST_FRAGMENTS = 150
 """Of the median student, without the given code: about fifteen lines."""
 
 
-class Exercise:
+class Corpus:
     """The works for one exercise, compared."""
 
-    def __init__(self, name: str, works: Iterable[Work], given: Sequence[str]) -> None:
+    def __init__(self, name: str, works: Iterable[ComparedWork], given: Sequence[str], jobs: int = 1) -> None:
         self.name = name
         self.works = sorted(works, key=lambda work: work.author.role != "student")
         self.numbers = {work.author.id: number for number, work in enumerate(self.works)}
         self.given = given
         known = profile({str(number): text for number, text in enumerate(given)})[0].distinct().keys
-        profiles = [_own(profile(work.files, work.wrong_answers)[0].distinct(), known) for work in self.works]
+        traits = [_own(each, known) for each in profiles(self.works, jobs)]
         students = sum(work.author.role == "student" for work in self.works)
-        sizes = [int(np.count_nonzero(own.keys & KIND_BITS == Kind.SHAPE)) for own in profiles[:students]]
+        sizes = [int(np.count_nonzero(own.keys & KIND_BITS == Kind.SHAPE)) for own in traits[:students]]
         self.size = statistics.median([size for size in sizes if size] or [0])
-        self.index = Index(profiles)
-        lines = [own.lines for own in profiles]
-        del profiles
+        self.index = Index(traits)
+        lines = [own.lines for own in traits]
+        del traits
         self.index.count_once(families(self.index, [work.author.teams for work in self.works]))
         self.pairs, self.histogram = signals.measure(self.index, lines, students)
 
@@ -57,9 +57,9 @@ class Exercise:
 class Match(NamedTuple):
     """A pair's works for one exercise."""
 
-    exercise: Exercise
-    left: Work
-    right: Work
+    exercise: Corpus
+    left: ComparedWork
+    right: ComparedWork
     evidence: float
     overlap: float
 
@@ -76,7 +76,7 @@ class Pair(NamedTuple):
         return [self.matches[0], *(match for match in self.matches[1:] if scoring.adds(match.evidence))]
 
 
-class Cluster(NamedTuple):
+class AuthorCluster(NamedTuple):
     """Authors who are linked by pairs that stand out. Most have two."""
 
     members: list[Author]
@@ -85,33 +85,38 @@ class Cluster(NamedTuple):
     """The strongest pairs that are enough to connect them all."""
 
 
-class Comparison(NamedTuple):
-    exercises: list[Exercise]
+class Similarities(NamedTuple):
+    exercises: list[Corpus]
     authors: list[Author]
     pairs: list[Pair]
     """Everyone with their nearest neighbours, the highest score first."""
     verdict: Verdict
-    clusters: list[Cluster]
+    clusters: list[AuthorCluster]
     """The strongest first. None unless the verdict is `found`."""
 
 
-def compare(works: Iterable[Work], given: Mapping[str, Sequence[str]] | None = None) -> Comparison:
-    """`given` has, by exercise, the source that everyone got. Nothing in it is evidence."""
-    latest: dict[str, dict[str, Work]] = defaultdict(dict)
+def compare(
+    works: Iterable[ComparedWork], given: Mapping[str, Sequence[str]] | None = None, *, jobs: int = 1
+) -> Similarities:
+    """`given` has, by exercise, the source that everyone got. Nothing in it is evidence.
+
+    With more `jobs` it forks, which a process with other threads should not do.
+    """
+    latest: dict[str, dict[str, ComparedWork]] = defaultdict(dict)
     for work in works:
         latest[work.exercise][work.author.id] = work
-    exercises = [Exercise(name, own.values(), (given or {}).get(name, ())) for name, own in sorted(latest.items())]
+    exercises = [Corpus(name, own.values(), (given or {}).get(name, ()), jobs) for name, own in sorted(latest.items())]
     authors = list({work.author.id: work.author for exercise in exercises for work in exercise.works}.values())
     pairs = _pairs(exercises)
     clusters = _clusters([pair for pair in pairs if pair.score >= scoring.STANDS_OUT])
     if not any(len(exercise.works) >= LEAST_PROGRAMS for exercise in exercises):
-        return Comparison(exercises, authors, pairs, "too-few", [])
+        return Similarities(exercises, authors, pairs, "too-few", [])
     if sum(exercise.size for exercise in exercises) < _LEAST_FRAGMENTS:
-        return Comparison(exercises, authors, pairs, "too-short", [])
-    return Comparison(exercises, authors, pairs, "found" if clusters else "nothing", clusters)
+        return Similarities(exercises, authors, pairs, "too-short", [])
+    return Similarities(exercises, authors, pairs, "found" if clusters else "nothing", clusters)
 
 
-def is_short(exercise: Exercise) -> bool:
+def is_short(exercise: Corpus) -> bool:
     """By itself it tells too little."""
     return exercise.size < _LEAST_FRAGMENTS or len(exercise.works) < LEAST_PROGRAMS
 
@@ -121,7 +126,7 @@ def _own(traits: Profile, given: np.ndarray) -> Profile:
     return Profile(traits.keys[kept], traits.lines[kept])
 
 
-def _pairs(exercises: list[Exercise]) -> list[Pair]:
+def _pairs(exercises: list[Corpus]) -> list[Pair]:
     matches: dict[tuple[str, str], list[Match]] = defaultdict(list)
     alone = sum(exercise.size for exercise in exercises) < _LEAST_FRAGMENTS or len(exercises) == 1
     for exercise in exercises:
@@ -142,12 +147,12 @@ def _pairs(exercises: list[Exercise]) -> list[Pair]:
     return sorted(pairs, key=lambda pair: (-pair.score, pair.left.id, pair.right.id))
 
 
-def _order(work: Work) -> tuple[bool, str]:
+def _order(work: ComparedWork) -> tuple[bool, str]:
     return work.author.role != "student", work.author.id
 
 
-def _clusters(pairs: list[Pair]) -> list[Cluster]:
-    clusters = [Cluster(members, [], []) for members in connected((pair.left, pair.right) for pair in pairs)]
+def _clusters(pairs: list[Pair]) -> list[AuthorCluster]:
+    clusters = [AuthorCluster(members, [], []) for members in connected((pair.left, pair.right) for pair in pairs)]
     cluster_of = {member: cluster for cluster in clusters for member in cluster.members}
     joined = {member: {member} for member in cluster_of}
     for pair in pairs:

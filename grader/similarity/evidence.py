@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from grader.similarity.compare import Exercise, Match
+from grader.similarity.compare import Corpus, Match
 from grader.similarity.profile import KIND_BITS, profile
 from grader.similarity.surface import Kind
-from grader.similarity.work import Work
+from grader.similarity.work import ComparedWork
 
 _MOST_PLACES = 4
 """A trait that stands in more places of one program does not say which lines belong together."""
@@ -40,7 +40,7 @@ class Quirk(NamedTuple):
     answer: str = ""
 
 
-class Evidence(NamedTuple):
+class PairEvidence(NamedTuple):
     stretches: list[Stretch]
     quirks: list[Quirk]
     renamed: list[tuple[str, str]]
@@ -54,7 +54,7 @@ class Evidence(NamedTuple):
 
 
 class _Side:
-    def __init__(self, work: Work) -> None:
+    def __init__(self, work: ComparedWork) -> None:
         found, self.traits = profile(work.files, work.wrong_answers)
         self.keys: list[int] = found.keys.tolist()
         self.lines = ["", *(line for text in work.files.values() for line in text.split("\n"))]
@@ -67,7 +67,7 @@ class _Side:
                 self.names[line].append(word)
 
 
-def explain(match: Match) -> Evidence:
+def explain(match: Match) -> PairEvidence:
     exercise, index = match.exercise, match.exercise.index
     left, right = _Side(match.left), _Side(match.right)
     one, other = exercise.numbers[match.left.author.id], exercise.numbers[match.right.author.id]
@@ -77,7 +77,7 @@ def explain(match: Match) -> Evidence:
     beside = index.spread[shared] - len({index.families[one], index.families[other]})
     others = dict(zip(keys, beside.tolist(), strict=True))
     links = _links(left, right, rarity)
-    return Evidence(
+    return PairEvidence(
         list(_stretches(links)),
         _quirks(left, right, {key: n for key, n in others.items() if n <= _MOST_OTHERS and rarity[key] >= _RARE}),
         _renamed(left, right, links),
@@ -87,7 +87,7 @@ def explain(match: Match) -> Evidence:
     )
 
 
-def given_lines(exercise: Exercise, work: Work) -> set[int]:
+def given_lines(exercise: Corpus, work: ComparedWork) -> set[int]:
     given = {line.strip() for text in exercise.given for line in text.split("\n")}
     lines = (line.strip() for text in work.files.values() for line in text.split("\n"))
     # A short line such as `else:` is the student's own as often as not.

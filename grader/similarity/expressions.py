@@ -9,14 +9,14 @@ from grader.similarity.terms import (
     NOT,
     STRING,
     VARIABLE,
+    Binding,
     Term,
-    Variable,
     both,
     is_same,
     negated,
     unwrapped,
 )
-from grader.similarity.variables import Names
+from grader.similarity.variables import Bindings
 
 Comprehension = ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp
 
@@ -34,7 +34,7 @@ _BUILT_IN = frozenset(name for kind in (str, list, dict, set) for name in dir(ki
 
 
 class Expressions:
-    def __init__(self, names: Names, members: set[str], as_loop: Callable[[Comprehension], Term]) -> None:
+    def __init__(self, names: Bindings, members: set[str], as_loop: Callable[[Comprehension], Term]) -> None:
         """`as_loop` writes a comprehension out before the statement at hand, and gives the variable that it fills."""
         self.names = names
         self._own = members - _BUILT_IN
@@ -121,7 +121,7 @@ def operation(operator: ast.operator, left: Term, right: Term) -> Term:
 
 
 def fresh(line: int) -> Term:
-    return Term(VARIABLE, line, (), Variable())
+    return Term(VARIABLE, line, (), Binding())
 
 
 def _constant(value: object) -> str:

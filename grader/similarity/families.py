@@ -46,7 +46,7 @@ def _is_apart(index: Index, group: list[int]) -> bool:
     traits, inside = np.unique(own[index.kinds[own] == Kind.SHAPE], return_counts=True)
     typical = 2 * inside > len(group)
     outside = index.holders[traits[typical]] - inside[typical]
-    return np.count_nonzero(outside <= index.size // 40) >= max(_OWN_SHARE * len(outside), _LEAST_OWN)
+    return int(np.count_nonzero(outside <= index.size // 40)) >= max(_OWN_SHARE * len(outside), _LEAST_OWN)
 
 
 def connected(links: Iterable[tuple[T, T]]) -> list[list[T]]:

@@ -1,6 +1,6 @@
 """Small pieces of a program's normal form, as hashes. No piece says where it stands, so moving code changes few."""
 
-from grader.similarity.terms import AND, NOT, UNORDERED, Statement, Term
+from grader.similarity.terms import AND, NOT, UNORDERED, Clause, Term
 
 Hashes = tuple[int, int, int, int, int]
 """Of a term: to a depth of zero, one and two; as a whole; and as a whole with each variable's role."""
@@ -10,7 +10,7 @@ _MOST_PARTS = 6
 
 
 class Fragments:
-    def __init__(self, statements: list[Statement]) -> None:
+    def __init__(self, statements: list[Clause]) -> None:
         self.hashes: list[int] = []
         self.lines: list[int] = []
         self._block(statements, 0, 0)
@@ -19,7 +19,7 @@ class Fragments:
         self.hashes += hashes
         self.lines += [line] * len(hashes)
 
-    def _block(self, statements: list[Statement], around: int, loop: int) -> None:
+    def _block(self, statements: list[Clause], around: int, loop: int) -> None:
         before_near = before_whole = 0
         for statement in statements:
             term = statement.term
@@ -49,14 +49,13 @@ class Fragments:
         if not term.parts:
             return own, own, own, own, term.variable.role if term.variable else own
         parts = term.parts if label == AND else term.parts[:_MOST_PARTS]
-        inner = [self._term(part) for part in parts]
+        inner = list(map(self._term, parts))
         unordered = label in UNORDERED
-        labels, nears, deeps, wholes, typeds = zip(*(sorted(inner) if unordered else inner), strict=True)
-        near, deep = hash((label, labels)), hash((label, nears))
-        whole, typed = hash((label, wholes)), hash((label, typeds))
+        columns = zip((own,) * 5, *(sorted(inner) if unordered else inner))  # noqa: B905 (a keyword costs a tenth)
+        near, deep, deeper, whole, typed = map(hash, columns)
         if label == NOT:
             return own, near, deep, whole, typed
-        found = [near, deep, typed] if deeps == wholes else [near, deep, whole, typed]
+        found = [near, deep, typed] if deeper == whole else [near, deep, whole, typed]
         for place, part in enumerate(parts):
             if variable := part.variable:
                 # What happens to one variable, step after step, survives new names and most rewriting.
@@ -65,5 +64,6 @@ class Fragments:
                 variable.last_use = use
             elif part.parts and len(parts) > 1:
                 found.append(hash((label, inner[place][2], 6)))
-        self._add(term.line, *found)
+        self.hashes += found
+        self.lines += [term.line] * len(found)
         return own, near, deep, whole, typed

@@ -50,13 +50,13 @@ class Index:
         """1 for what only two have, and close to 0 for what everyone has."""
         self.rarity[self.holders > MOST_HOLDERS] = 0
 
-    def sharers(self, traits: Integers) -> tuple[NDArray[np.intp], Integers]:
+    def sharers(self, traits: Integers) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
         """Each program that has one of the traits, with the place of that trait among them: (programs, places)."""
         counts = self.holders[traits]
         counts = np.where((counts > 1) & (counts <= MOST_HOLDERS), counts, 0)
-        places = np.repeat(np.arange(len(traits), dtype=np.int32), counts)
+        places = np.repeat(np.arange(len(traits)), counts)
         shifts = self._starts[traits] - (np.cumsum(counts) - counts)
-        return self._programs[np.arange(len(places)) + shifts[places]].astype(np.intp), places
+        return self._programs[np.arange(len(places)) + np.repeat(shifts, counts)].astype(np.intp), places
 
     def masses(self, weights: Floats) -> Floats:
         """What each program's traits weigh together. Never 0, so that it can be divided by."""

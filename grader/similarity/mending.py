@@ -3,7 +3,7 @@
 import ast
 import re
 
-from grader.code.parsing import parse
+from grader.code.parsing import MAX_CHARACTERS, UNREADABLE, parse_or_raise
 
 _OPENS = re.compile(r"(async|class|def|elif|else|except|finally|for|if|try|while|with)\b")
 _MOST_LINES = 25
@@ -12,16 +12,25 @@ _MOST_LINES = 25
 
 def tree_of(text: str) -> ast.Module:
     """With the line numbers of the text."""
-    if tree := parse(text):
+    if tree := _parse(text):
         return tree
     lines = text.expandtabs(4).split("\n")
     starts = [at for at, line in enumerate(lines) if re.match(r"(def|class) |@", line) and lines[at - 1][:1] != "@"]
     body: list[ast.stmt] = []
     for start, end in zip([0, *starts], [*starts, len(lines)], strict=True):
         piece = lines[start:end]
-        if tree := parse("\n".join(piece)) or parse("\n".join(_mended(piece))):
+        if tree := _parse("\n".join(piece)) or _parse("\n".join(_mended(piece))):
             body += ast.increment_lineno(tree, start).body
     return ast.Module(body, [])
+
+
+def _parse(text: str) -> ast.Module | None:
+    """Of any depth: to measure that takes twice as long as parsing, and `profile` copes with a deep tree."""
+    try:
+        tree: ast.Module = parse_or_raise(text[:MAX_CHARACTERS])
+    except UNREADABLE:
+        return None
+    return tree
 
 
 def _mended(lines: list[str]) -> list[str]:
@@ -58,11 +67,11 @@ def _statement(lines: list[str]) -> tuple[list[str], bool]:
         # A clause that continues an `if` or a `try` becomes a block by itself, since its start may be lost.
         header = re.sub(r"^(else|except|finally|try)\b.*", "if 1:", re.sub("^elif", "if", first))
         bare = header.partition("#")[0].rstrip().removesuffix(":") + ":"
-        if parse(bare + " pass"):
+        if _parse(bare + " pass"):
             return [bare], True
-        return ([header], False) if parse(header) else (["if _:"], True)
+        return ([header], False) if _parse(header) else (["if _:"], True)
     for count in range(1, len(lines) + 1):
         text = "\n".join(lines[:count])
-        if (count == 1 or re.search(r"[)\]}\"']", lines[count - 1])) and parse(text):
+        if (count == 1 or re.search(r"[)\]}\"']", lines[count - 1])) and _parse(text):
             return lines[:count], False
     return ["pass"], False

@@ -8,7 +8,7 @@ gives way to that value. Code that can have no effect is set apart.
 import ast
 
 from grader.similarity.expressions import Comprehension, Expressions, fresh, operation
-from grader.similarity.terms import NOT, STRING, VARIABLE, Statement, Term, both, is_same, negated, unwrapped
+from grader.similarity.terms import NOT, STRING, VARIABLE, Clause, Term, both, is_same, negated, unwrapped
 from grader.similarity.variables import Variables
 
 _JUMPS = (ast.Return, ast.Raise, ast.Break, ast.Continue)
@@ -24,13 +24,13 @@ class Normal:
         self._variables = Variables(tree)
         self._expressions = Expressions(self._variables.of[tree], self._variables.members, self._as_loop)
         self._term = self._expressions.term
-        self._block: list[Statement] = []
+        self._block: list[Clause] = []
         self._in_class = False
         self.dead: list[ast.stmt] = []
         self.docstrings: list[ast.stmt] = []
         self.statements = self._body(tree.body)
 
-    def _body(self, nodes: list[ast.stmt], guards: int = 0) -> list[Statement]:
+    def _body(self, nodes: list[ast.stmt], guards: int = 0) -> list[Clause]:
         outer, self._block = self._block, []
         for at, node in enumerate(nodes):
             if isinstance(node, ast.If) and not _is_never(node.test):
@@ -47,8 +47,8 @@ class Normal:
         block, self._block = self._block, outer
         return block
 
-    def _add(self, label: str, line: int, *parts: Term, body: list[Statement] | None = None) -> None:
-        self._block.append(Statement(Term(label, line, parts), body or []))
+    def _add(self, label: str, line: int, *parts: Term, body: list[Clause] | None = None) -> None:
+        self._block.append(Clause(Term(label, line, parts), body or []))
 
     def _statement(self, node: ast.stmt) -> None:
         line = node.lineno
@@ -56,7 +56,7 @@ class Normal:
             case ast.Expr(value=ast.Constant()):
                 self.docstrings.append(node)
             case ast.Expr():
-                self._block.append(Statement(self._term(node.value)))
+                self._block.append(Clause(self._term(node.value)))
             case (
                 ast.Assign(targets=[target, *_], value=value) | ast.AnnAssign(target=target, value=ast.expr() as value)
             ):
@@ -135,7 +135,7 @@ class Normal:
                 return
         self._add("=", line, target, value)
 
-    def _branch(self, test: Term, body: list[Statement], otherwise: list[Statement]) -> None:
+    def _branch(self, test: Term, body: list[Clause], otherwise: list[Clause]) -> None:
         # At the end of a loop, `if ...: continue` only skips its other branch.
         body, otherwise = ([] if _is_only("Continue", side) else side for side in (body, otherwise))
         if test.label in ("True", "1"):
@@ -148,7 +148,7 @@ class Normal:
         if test.label == NOT:
             test, body, otherwise = test.parts[0], otherwise, body
         if body or otherwise:
-            self._block.append(Statement(Term("if", test.line, (test,)), body, otherwise))
+            self._block.append(Clause(Term("if", test.line, (test,)), body, otherwise))
 
     def _for(self, target: ast.expr, over: Term, body: list[ast.stmt], line: int) -> None:
         over, element, index = unwrapped(over), self._term(target), None
@@ -229,7 +229,7 @@ class Normal:
         self._expressions.names, self._in_class = names, in_class
 
 
-def _is_only(label: str, block: list[Statement]) -> bool:
+def _is_only(label: str, block: list[Clause]) -> bool:
     return len(block) == 1 and block[0].term.label == label
 
 

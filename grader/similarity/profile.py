@@ -1,7 +1,11 @@
 """A program as a set of traits."""
 
 import ast
-from collections.abc import Iterable, Iterator, Mapping
+import multiprocessing
+import signal
+import sys
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
@@ -12,9 +16,12 @@ from grader.similarity.fragments import Fragments
 from grader.similarity.mending import tree_of
 from grader.similarity.normal import Normal
 from grader.similarity.surface import Kind, Trait
+from grader.similarity.work import ComparedWork
 
 KIND_BITS = 7
 """A trait's key is a hash whose lowest bits are its kind. Python salts hashes, so a key is never stored."""
+_CHARACTERS_PER_JOB = 100_000
+_IGNORE_CTRL_C = (signal.SIGINT, signal.SIG_IGN)
 
 
 class Profile(NamedTuple):
@@ -50,6 +57,19 @@ def profile(files: Mapping[str, str], wrong_answers: Iterable[tuple[str, str]] =
     keys = np.array([*map(hash, words), *hashes], np.int64) & ~KIND_BITS
     keys[: len(kinds)] |= np.frombuffer(bytes(kinds), np.uint8)
     return Profile(keys, np.array([*places, *lines], np.int32)), traits
+
+
+def profiles(works: Sequence[ComparedWork], jobs: int) -> list[Profile]:
+    """Each trait once. Only a forked process has the same salt, and forking is safe only on Linux."""
+    jobs = min(jobs, sum(len(text) for work in works for text in work.files.values()) // _CHARACTERS_PER_JOB)
+    if jobs < 2 or sys.platform != "linux":
+        return list(map(_distinct, works))
+    with ProcessPoolExecutor(jobs, multiprocessing.get_context("fork"), signal.signal, _IGNORE_CTRL_C) as pool:
+        return list(pool.map(_distinct, works, chunksize=20))
+
+
+def _distinct(work: ComparedWork) -> Profile:
+    return profile(work.files, work.wrong_answers)[0].distinct()
 
 
 def _lines(statements: list[ast.stmt]) -> Iterator[int]:

@@ -32,6 +32,7 @@ _RIVALS = 3
 _SHARPNESS = 10
 _STEP, _STEPS = 40, 6
 """A passage is so many steps of so many traits."""
+_IN_PASSAGE = np.array([kind in (Kind.SHAPE, Kind.WORDING, Kind.TEXT) for kind in Kind])
 _UNSHARED = 0.6
 """What a trait that only one program has adds to its size. A disguise makes many of them."""
 _QUIRKS = {Kind.NAME: 2, Kind.COMMENT: 0.5, Kind.DEAD: 0.3}
@@ -139,7 +140,7 @@ class _Neighbourhood:
         counted = overlap[: min(program, self._students)]
         self.histogram += np.bincount(np.minimum((counted * BINS).astype(int), BINS - 1), minlength=BINS)
         form = np.minimum(form / np.sqrt(self._form * self._form[program]), 1)
-        quirks = self._quirks @ rare
+        quirks = (self._quirks[:, None] * rare).sum(axis=0)
         others = self._nearest(program, form, quirks)
 
         same = shared[Kind.SHAPE, others]
@@ -185,11 +186,11 @@ class _Neighbourhood:
         kinds: NDArray[np.intp],
         rarity: Floats,
         sharers: NDArray[np.intp],
-        places: Integers,
+        places: NDArray[np.intp],
         others: NDArray[np.intp],
     ) -> tuple[Floats, Floats]:
         """For each passage of the program: how much of it each of the others has, and how much there is to it."""
-        weights = rarity * np.isin(kinds, (Kind.SHAPE, Kind.WORDING, Kind.TEXT))
+        weights = rarity * _IN_PASSAGE[kinds]
         step = (np.cumsum(np.bincount(lines, weights > 0, 1)) // _STEP).astype(np.intp)[lines]
         count, width = int(step.max(initial=0)) + 1, len(others) + 1
         column = np.full(self._index.size, len(others))

@@ -3,8 +3,9 @@
 import builtins
 import keyword
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from enum import IntEnum
+from itertools import repeat
 
 
 class Kind(IntEnum):
@@ -31,66 +32,70 @@ Trait = tuple[Kind, str, int]
 
 # Python's own tokenizer stops at the first mistake, and Pygments takes longer than all the rest of the comparison.
 _TOKEN = re.compile(
-    r"""(?P<comment>\#[^\n]*)
-    |(?P<string>[rRbBfFuU]{0,2}(?:\"\"\"(?:\\.|[^\\])*?(?:\"\"\"|\\?\Z)|'''(?:\\.|[^\\])*?(?:'''|\\?\Z)
-        |"(?:\\.|[^"\\\n])*+"?|'(?:\\.|[^'\\\n])*+'?))
-    |(?P<number>\d[\w.]*)|(?P<name>\w+)|(?P<end>\n)|(?P<space>[^\S\n]+)|(?P<sign>[-+*/<>=!%]=?|.)""",
+    r"""[^\S\n]+|\#[^\n]*
+    |[rRbBfFuU]{0,2}+(?:\"\"\"(?:\\.|[^\\])*?(?:\"\"\"|\\?\Z)|\'\'\'(?:\\.|[^\\])*?(?:\'\'\'|\\?\Z)
+        |"(?:\\.|[^"\\\n]++)*+"?|'(?:\\.|[^'\\\n]++)*+'?)
+    |\d[\w.]*|\w+|[-+*/<>=!%]=?|.""",
     re.VERBOSE | re.DOTALL,
 )
 _WORD = re.compile(r"[^\W_]+|[^\w\s]{2,}")
-_NOT_WORDS = re.compile(r"""^[a-z]{0,2}["']+|["']+$|\\[nt]|\{[^{}:]*(?=[:}])|[{}]|%[sd]""")
-_STANDARD = frozenset(
-    [*keyword.kwlist, *dir(builtins), *(name for kind in (str, list, dict, set) for name in dir(kind)), "self"]
-)
+_NOT_WORDS = re.compile(r"""^[a-z]{0,2}["']+|["']{1,3}$|\\[nt]|\{[^{}:]*+(?=[:}])|[{}]|%[sd]""")
+_MEMBERS = (name for kind in (str, list, dict, set) for name in dir(kind))
+_STANDARD = frozenset([*keyword.kwlist, *dir(builtins), *_MEMBERS, "self", *".=[]+-*0123456789", "=="])
+_UNWORDED = frozenset("(),: ")
 _RUN = 5
 
 
-def traits(text: str, dead: Collection[int], docstrings: Collection[int]) -> Iterator[Trait]:
+def traits(text: str, dead: Collection[int], docstrings: Collection[int]) -> list[Trait]:
     """`dead` and `docstrings` are line numbers."""
+    found: list[Trait] = []
     line = 1
-    run: list[str] = []
-    typed: list[str] = []
-    for token in _TOKEN.finditer(text + "\n"):
-        kind, word = token.lastgroup, token[0]
-        if kind == "space":
-            typed.append(word)
+    typed = ""
+    wording: list[str] = []
+    places: list[int] = []
+    for word in _TOKEN.findall(text + "\n"):
+        start = line
+        if word in _UNWORDED:
+            typed += word
             continue
-        if kind == "end":
-            if spacing := "".join(typed).lstrip():
-                if line in dead:
-                    yield Kind.DEAD, spacing.replace(" ", ""), line
-                else:
-                    yield Kind.SPACING, spacing, line
-            typed.clear()
+        if word in _STANDARD:
+            pass
+        elif word == "\n":
+            if typed := typed.lstrip():
+                found.append((Kind.DEAD, typed.replace(" ", ""), line) if line in dead else (Kind.SPACING, typed, line))
+            typed = ""
             line += 1
             continue
-        if kind == "comment" or (kind == "string" and line in docstrings):
-            yield from _words(Kind.COMMENT, word.strip("#\"' "), line, 3)
-            line += word.count("\n")
-            continue
-        start = line
-        if kind == "string":
-            if line not in dead:
-                yield from _words(Kind.TEXT, word, line, 2)
-            line += word.count("\n")
-            word = '"'
-        elif kind == "name" and word not in _STANDARD:
-            yield Kind.DEAD if line in dead else Kind.NAME, word, line
+        elif word.isidentifier():
+            found.append((Kind.DEAD if line in dead else Kind.NAME, word, line))
             word = "_"
-        elif kind == "number" and len(word) > 1 and line not in dead:
-            yield Kind.TEXT, word, line
-        typed.append(word)
-        if start not in dead and word not in "(),:":
-            run.append(word)
-            if len(run) >= _RUN:
-                yield Kind.WORDING, " ".join(run[-_RUN:]), start
+        elif word.isspace():
+            typed += word
+            continue
+        elif word[0] == "#" or '"' in word or "'" in word:
+            line += word.count("\n")
+            if word[0] == "#" or start in docstrings:
+                found += _words(Kind.COMMENT, word.strip("#\"' "), start, 3)
+                continue
+            if start not in dead:
+                found += _words(Kind.TEXT, word, start, 2)
+            word = '"'
+        elif word[0].isdigit() and line not in dead:
+            found.append((Kind.TEXT, word, line))
+        typed += word
+        if start not in dead:
+            wording.append(word)
+            places.append(start)
+    found += zip(repeat(Kind.WORDING), _rows(wording, _RUN), places[_RUN - 1 :])
+    return found
 
 
 def _words(kind: Kind, text: str, first_line: int, length: int) -> Iterator[Trait]:
     """Each word, for a typo, and each row of `length` words, for a turn of phrase."""
     for line, row in enumerate(text.lower().split("\n"), first_line):
         words = _WORD.findall(_NOT_WORDS.sub(" ", row) if kind == Kind.TEXT else row)
-        for word in words:
-            yield kind, word, line
-        for at in range(len(words) - length + 1):
-            yield kind, " ".join(words[at : at + length]), line
+        yield from zip(repeat(kind), [*words, *_rows(words, length)], repeat(line))
+
+
+def _rows(words: list[str], length: int) -> Iterable[str]:
+    return map(" ".join, zip(*[words[at:] for at in range(length)], strict=False)) if len(words) >= length else ()

@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 
-class Variable(Struct, eq=False):
+class Binding(Struct, eq=False):
     reads: int = 0
     writes: int = 0
     value: "Term | None" = None
@@ -19,14 +19,14 @@ class Term(Struct, eq=False):
     label: str
     line: int
     parts: "tuple[Term, ...]" = ()
-    variable: Variable | None = None
+    variable: Binding | None = None
 
 
-class Statement(Struct, eq=False):
+class Clause(Struct, eq=False):
     term: Term
-    body: "list[Statement]" = []
+    body: "list[Clause]" = []
     """Of a loop or a definition; of a branch, where its test holds."""
-    otherwise: "list[Statement]" = []
+    otherwise: "list[Clause]" = []
 
 
 VARIABLE, NOT, AND, STRING, FORMAT = "variable", "not", "and", "string", "format"

@@ -2,23 +2,23 @@
 
 import ast
 
-from grader.similarity.terms import Variable
+from grader.similarity.terms import Binding
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
-Names = dict[str, Variable]
+Bindings = dict[str, Binding]
 
 
 class Variables:
     """A lambda, a comprehension and a class share the variables around them: that is exact enough for counting."""
 
     def __init__(self, tree: ast.Module) -> None:
-        self.of: dict[ast.AST, Names] = {}
+        self.of: dict[ast.AST, Bindings] = {}
         """What the module and each function can see."""
         self.members: set[str] = set()
         """The functions, parameters and attributes that the program names itself."""
         self._count(tree, {})
 
-    def _count(self, scope: ast.Module | Function, outer: Names) -> None:
+    def _count(self, scope: ast.Module | Function, outer: Bindings) -> None:
         read: list[str] = []
         written: list[str] = []
         shared: set[str] = set()
@@ -29,6 +29,9 @@ class Variables:
                 (written if type(node.ctx) is ast.Store else read).append(node.id)
                 continue
             if type(node) is ast.Constant or not isinstance(node, ast.AST):
+                continue
+            if type(node) is ast.Call:
+                nodes += (node.func, *node.args, *node.keywords)
                 continue
             if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)):
                 written.append(node.name)
@@ -53,7 +56,7 @@ class Variables:
                     nodes += child
                 elif child is not None and field != "ctx":
                     nodes.append(child)
-        names = outer | {name: Variable() for name in written if name not in shared or name not in outer}
+        names = outer | {name: Binding() for name in written if name not in shared or name not in outer}
         self.of[scope] = names
         for name in written:
             names[name].writes += 1

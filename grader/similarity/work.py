@@ -20,7 +20,7 @@ class Author(Data, frozen=True):
     """Of earlier work: the year or the class."""
 
 
-class Work(Data, frozen=True):
+class ComparedWork(Data, frozen=True):
     """One author's program for one exercise. Of several for the same exercise, the last counts."""
 
     author: Author

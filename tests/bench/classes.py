@@ -22,7 +22,8 @@ def read_pool(argument):
     folder, _, name = argument.partition(":")
     if name:
         found = (
-            sorted(p for p in own.rglob("*.py") if fnmatch(p.name.lower(), name)) for own in sorted(Path(folder).iterdir())
+            sorted(p for p in own.rglob("*.py") if fnmatch(p.name.lower(), name))
+            for own in sorted(Path(folder).iterdir())
         )
         paths = [own[0] for own in found if own]
     else:

@@ -13,9 +13,9 @@ import numpy as np
 from classes import is_short, make_class, read_pool
 from disguises import SEEN, suited
 
-from grader.similarity.compare import Exercise
+from grader.similarity.compare import Corpus
 from grader.similarity.signals import SIGNALS
-from grader.similarity.work import Author, Work
+from grader.similarity.work import Author, ComparedWork
 
 # Students and copies.
 CLASSES = [(60, 12), (80, 24), (25, 6), (40, 12), (50, 12), (60, 0), (25, 0), (15, 3), (12, 2), (8, 0), (6, 1), (5, 1)]
@@ -32,7 +32,7 @@ def examples(argument):
         rng.shuffle(disguises)
         planted = make_class(pool, rng, size, (disguises * 3)[:copies])
         ids = list(planted.programs)
-        pairs = Exercise("", [Work(Author(i, i), "", {"": planted.programs[i]}) for i in ids], ()).pairs
+        pairs = Corpus("", [ComparedWork(Author(i, i), "", {"": planted.programs[i]}) for i in ids], ()).pairs
         constants = np.ones((len(pairs.left), 1))
         labels = [frozenset((ids[a], ids[b])) in planted.copies for a, b in zip(pairs.left, pairs.right, strict=True)]
         yield np.hstack([pairs.signals[:, FITTED], constants]), np.array(labels, float)

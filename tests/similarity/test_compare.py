@@ -7,13 +7,13 @@ from invented_programs import honest_class, program
 from grader.similarity.compare import compare
 from grader.similarity.evidence import explain
 from grader.similarity.surface import Kind
-from grader.similarity.work import Author, Work
+from grader.similarity.work import Author, ComparedWork
 
 DISGUISES = SEEN | HELD_OUT
 
 
 def works(programs, exercise="", **author):
-    return [Work(Author(name, name, **author), exercise, {"a.py": text}) for name, text in programs.items()]
+    return [ComparedWork(Author(name, name, **author), exercise, {"a.py": text}) for name, text in programs.items()]
 
 
 def found(comparison):
@@ -121,12 +121,15 @@ def test_no_works_at_all():
 def test_rare_wrong_answers_count_and_common_ones_do_not():
     def with_answers(students):
         wrong = tuple((f"f({n})", "-17") for n in range(4))
-        return compare(Work(w.author, "", w.files, wrong * (w.author.id in students)) for w in works(honest_class(12)))
+        return compare(
+            ComparedWork(w.author, "", w.files, wrong * (w.author.id in students)) for w in works(honest_class(12))
+        )
 
     nobody, two, everyone = with_answers(()), with_answers(("s01", "s02")), with_answers(honest_class(12))
     assert score(two, "s01", "s02") > score(nobody, "s01", "s02") == score(everyone, "s01", "s02")
     assert two.verdict == "nothing"
-    assert [quirk.answer for quirk in explain(two.pairs[0].matches[0]).quirks if quirk.kind == Kind.ANSWER][0] == "-17"
+    quirks = explain(two.pairs[0].matches[0]).quirks
+    assert {quirk.answer for quirk in quirks if quirk.kind == Kind.ANSWER} == {"-17"}
 
 
 def test_the_evidence_points_at_the_copied_function_and_names_its_quirks():

@@ -94,7 +94,8 @@ def test_a_file_with_a_mistake_in_every_block_keeps_its_shape():
         "print('" + "{" * 50000 + "')",
         "print('" + "'" * 2 + '"' + "'" * 50000,
         "def f(a):\n" + "".join("  " * depth + "  if a:\n" for depth in range(150)),
-        "class A:\n  async def f(s, /, *a, b=[x for x in y], **k):\n    global z\n    async with a as (p, *q): await b\n"
+        "class A:\n  async def f(s, /, *a, b=[x for x in y], **k):\n    global z\n    async with a as (p, *q): await b"
+        "\n"
         "match (w := 3):\n  case [a, *b]: del a\ntry: yield {**a}\nexcept* E: raise\nfor a.b in enumerate(): c: int",
     ],
     ids=range(10),

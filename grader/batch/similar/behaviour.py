@@ -10,18 +10,18 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from grader.batch import cores
-from grader.batch.similar.request import Request
+from grader.batch.similar.request import SimilarRequest
 from grader.exercise import catalogue
 from grader.grading.verdict import verdict
 from grader.model.errors import Refusal
 from grader.model.submission import Submission
 from grader.sandbox import Sandbox
-from grader.similarity.work import Work, wrong_answers
+from grader.similarity.work import ComparedWork, wrong_answers
 
 
 def with_wrong_answers(
-    works: Sequence[Work], paths: Mapping[str, Path], request: Request, hide: Sequence[Path]
-) -> list[Work]:
+    works: Sequence[ComparedWork], paths: Mapping[str, Path], request: SimilarRequest, hide: Sequence[Path]
+) -> list[ComparedWork]:
     with ExitStack() as stack:
         sandboxes = [stack.enter_context(Sandbox(request.python)) for _ in range(min(cores.usable(), len(works)))]
         idle: queue.SimpleQueue[Sandbox] = queue.SimpleQueue()
@@ -32,7 +32,7 @@ def with_wrong_answers(
             raise Refusal("batch.limited", cluster=False)
         suites = {name: catalogue.load(path, sandboxes[0]) for name, path in paths.items()}
 
-        def run(work: Work) -> Work:
+        def run(work: ComparedWork) -> ComparedWork:
             (name, source), *helpers = work.files.items()
             modules = {Path(file).stem: text.encode() for file, text in helpers if Path(file).stem.isidentifier()}
             sandbox = idle.get()

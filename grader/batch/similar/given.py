@@ -13,14 +13,14 @@ from grader.exercise.folder import NAME
 from grader.model import text
 from grader.model.errors import Refusal
 from grader.report.starter import starter
-from grader.similarity.work import Author, Work
+from grader.similarity.work import Author, ComparedWork
 
 REFERENCE = Author("(reference)", "", "reference")
 
 
 class Given(NamedTuple):
     sources: list[str]
-    reference: Work | None
+    reference: ComparedWork | None
     """A student pack has none."""
 
 
@@ -33,7 +33,9 @@ def read(path: Path) -> Given:
         # Its examples return in the starter's doctests.
         prose.append(text.decode(exercise.read[NAME])[0])
         if exercise.reference:
-            reference = Work(REFERENCE, suite.name, {Path(exercise.reference_file or "").name: exercise.reference})
+            reference = ComparedWork(
+                REFERENCE, suite.name, {Path(exercise.reference_file or "").name: exercise.reference}
+            )
     else:
         suite = pack.read(path)
     modules = [text.decode(content)[0] for name, content in suite.files.items() if name.endswith(".py")]

@@ -16,7 +16,7 @@ _PARTICLES = frozenset({"van", "den", "der", "ten", "ter", "het", "the", "and", 
 _BLOT = "▒▒▒"
 
 
-class Names:
+class Aliases:
     def __init__(
         self, authors: Sequence[Author], numbers: Mapping[str, int], language: Language, anonymous: bool
     ) -> None:

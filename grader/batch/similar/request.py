@@ -8,7 +8,7 @@ from grader.lms.spelling import safe_name
 from grader.model.base import Data, Language
 
 
-class Request(Data, frozen=True):
+class SimilarRequest(Data, frozen=True):
     source: Path
     exercises: tuple[str, ...]
     assignment: str | None

@@ -1,24 +1,23 @@
 """One run of `grader similar`."""
 
 import os
-from pathlib import Path
 
+from grader.batch import cores
 from grader.batch.location import REPORTS
+from grader.batch.selection import select
 from grader.batch.similar import given, output
 from grader.batch.similar.page import headline, page
-from grader.batch.similar.request import Request, name_of
+from grader.batch.similar.request import SimilarRequest, name_of
 from grader.batch.similar.table import pairs_csv
 from grader.batch.similar.works import UNNAMED, Collector
-from grader.exercise import catalogue
-from grader.exercise.catalogue import Summary
 from grader.model import cache
-from grader.model.errors import ExerciseError, Refusal
+from grader.model.errors import Refusal
 from grader.report.message import Message
 from grader.report.wording import phrase
 from grader.similarity.compare import compare
 
 
-def run(request: Request) -> list[Message]:
+def run(request: SimilarRequest) -> list[Message]:
     """Gives what to tell the instructor. That holds no names, since a terminal may be on a projector."""
     folder, language = request.folder, request.language
     if any(os.path.realpath(folder) == os.path.realpath(path) for path in (request.source, *request.earlier)):
@@ -26,14 +25,20 @@ def run(request: Request) -> list[Message]:
     if any(os.path.realpath(request.source) == os.path.realpath(path) for path in request.earlier):
         raise Refusal("similar.earlier-is-source", path=str(request.source))
     output.check(folder)
-    paths = _chosen(request)
-    available = catalogue.available()
+    selection = select(request.exercises, request.assignment, request.course)
+    paths = {name: selection.paths[name] for name in selection.chosen}
     starters = [given.read_starter(path) for path in request.starters]
     handed_out = {name: given.read(path) for name, path in paths.items()}
 
-    own = [REPORTS, cache.folder(), folder, *request.starters, *paths.values(), *available.values()]
-    known = {name: _summary(name, path) for name, path in available.items()}
-    collector = Collector(request, {name: catalogue.summary(path) for name, path in paths.items()}, known)
+    own = [
+        REPORTS,
+        cache.folder(),
+        folder,
+        *request.starters,
+        *filter(None, [request.groups]),
+        *selection.paths.values(),
+    ]
+    collector = Collector(request, selection)
     collector.collect(own)
     works = collector.works
     if not any(work.author.role == "student" for work in works):
@@ -45,7 +50,7 @@ def run(request: Request) -> list[Message]:
     handed_in = {work.exercise for work in works if work.author.role == "student"}
     works += [each.reference for each in handed_out.values() if each.reference]
     sources = {name: [*starters, *each.sources] for name, each in handed_out.items()} or {UNNAMED: starters}
-    comparison = compare((work for work in works if work.exercise in handed_in), sources)
+    comparison = compare((work for work in works if work.exercise in handed_in), sources, jobs=cores.usable())
 
     title = request.assignment or name_of(request.source)
     report = page(
@@ -58,19 +63,3 @@ def run(request: Request) -> list[Message]:
         headline(comparison, language),
         phrase("similar.written", language, page=str(folder / output.PAGE), table=str(folder / output.TABLE)),
     ]
-
-
-def _chosen(request: Request) -> dict[str, Path]:
-    paths = [catalogue.find(exercise) for exercise in request.exercises]
-    if request.assignment:
-        from grader.course_files.reader import DEFAULT_PATH, read_course
-
-        paths += read_course(request.course or DEFAULT_PATH, only=request.assignment).exercises.values()
-    return {catalogue.summary(path).name: path for path in paths}
-
-
-def _summary(name: str, path: Path) -> Summary:
-    try:
-        return catalogue.summary(path)
-    except (ExerciseError, Refusal):
-        return Summary(name, {}, {}, ())

@@ -4,18 +4,18 @@ import csv
 import io
 
 from grader.report.message import visible
-from grader.similarity.compare import Comparison
+from grader.similarity.compare import Similarities
 
 HEADER = "left,right,score,stands_out,cluster,overlap,exercises,left_name,right_name,left_alias,right_alias"
 
 
-def aliases(comparison: Comparison) -> dict[str, int]:
+def aliases(comparison: Similarities) -> dict[str, int]:
     """A number for each author on the page, by id. It follows the page, so that it says nothing about the name."""
     members = (member for cluster in comparison.clusters for member in cluster.members if member.role != "reference")
     return {member.id: number for number, member in enumerate(members, 1)}
 
 
-def pairs_csv(comparison: Comparison) -> str:
+def pairs_csv(comparison: Similarities) -> str:
     clusters = {(p.left.id, p.right.id): n for n, cluster in enumerate(comparison.clusters, 1) for p in cluster.pairs}
     numbers = aliases(comparison)
     text = io.StringIO()

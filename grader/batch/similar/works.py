@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from grader.batch.plan import Planner, Solution
+from grader.batch.selection import Selection
 from grader.batch.similar.groups import read_groups, spellings
-from grader.batch.similar.request import Request, name_of
+from grader.batch.similar.request import SimilarRequest, name_of
 from grader.code.decoding import decode
-from grader.exercise.catalogue import Summary
 from grader.lms.download import read_download
 from grader.lms.types import Download, File, Reason, Skipped, Student
 from grader.model.errors import Refusal
-from grader.similarity.work import Author, Work
+from grader.similarity.work import Author, ComparedWork
 
 UNNAMED = ""
 """The exercise when none is chosen: all of a student's files together."""
@@ -28,18 +28,15 @@ class Omission(NamedTuple):
 
 
 class Collector:
-    def __init__(self, request: Request, chosen: Mapping[str, Summary], known: Mapping[str, Summary]) -> None:
+    def __init__(self, request: SimilarRequest, selection: Selection) -> None:
         self._request = request
-        self._chosen = chosen
-        self._known = {**known, **chosen}
-        self.works: list[Work] = []
+        self._selection = selection
+        self.works: list[ComparedWork] = []
         self.omissions: list[Omission] = []
 
     def collect(self, exclude: Sequence[Path]) -> None:
         request = self._request
-        # As `batch` does, so that the same folder gives the same students.
-        titles = [title for summary in (self._chosen or self._known).values() for title in summary.title.values()]
-        names = [*self._known, *titles]
+        names = self._selection.words()
         with read_download(request.source, exercises=names, exclude=[*exclude, *request.earlier]) as download:
             students = download.students
             groups: Mapping[str, set[str]] = {}
@@ -76,7 +73,7 @@ class Collector:
         for student, by_exercise in self._sorted(download):
             author, before = authors[student.id], len(self.omissions)
             self.omissions += [Omission(author, item.path, item.reason) for item in student.skipped if item.refused]
-            works = [Work(author, name, self._read(author, files)) for name, files in by_exercise.items()]
+            works = [ComparedWork(author, name, self._read(author, files)) for name, files in by_exercise.items()]
             works = [work for work in works if work.files]
             if not works and len(self.omissions) == before and author.role == "student":
                 self.omissions.append(Omission(author, "", student.absent or Reason("similar.no-work")))
@@ -84,10 +81,10 @@ class Collector:
 
     def _sorted(self, download: Download) -> Iterator[tuple[Student, Mapping[str, Sequence[File]]]]:
         """Each student's files by exercise, the solution first."""
-        if not self._chosen:
+        if not self._selection.chosen:
             yield from ((student, {UNNAMED: student.files}) for student in download.students)
             return
-        for plan in Planner(self._chosen, lambda: self._known).plan(download)[1]:
+        for plan in Planner(self._selection.chosen, self._selection.known).plan(download)[1]:
             files: dict[str, Sequence[File]] = {
                 name: (work.file, *work.helpers) for name, work in plan.work.items() if isinstance(work, Solution)
             }
