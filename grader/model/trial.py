@@ -40,6 +40,8 @@ class Program(Data, frozen=True):
     """The module that has each of `names` that this file does not. The empty name stands for the program."""
     notebook: bool = False
     """Give it `display`."""
+    libraries: tuple[str, ...] = ()
+    """Where the file imports from these, that is done beforehand, so that it takes none of a step's time."""
     rules: Rules | None = None
     """Watch the code for these. That slows it down, so what it returns is then not graded."""
 

@@ -30,7 +30,7 @@ from .wire import MAX_FILE, Fields
 _DEEPEST = 12
 
 
-class Folder:
+class WorkingFolder:
     def attach(self) -> None:
         # The path to it may lead through a folder that is closed to this process.
         self._home: int | str = getcwd() if sys.platform == "win32" else open_descriptor(curdir, O_RDONLY)

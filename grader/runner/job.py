@@ -19,7 +19,7 @@ from . import steps
 from .modules import NOTEBOOK, Modules
 from .namespace import FILE, Namespace
 from .observer import RECURSION_LIMIT, Observer
-from .reading import Rewrite, Setup, StudentFile, Unit
+from .reading import Rewrite, SetupCode, StudentFile, Unit
 from .salvage import UNREADABLE
 from .spy import spy_on
 from .streams import NoInput
@@ -93,7 +93,7 @@ class Runner:
 
         observer.folder.fill(order.files)
         observer.clock.start(PARSE_SECONDS)
-        self._setup = Setup(order.setup)
+        self._setup = SetupCode(order.setup)
         self._file = file = StudentFile(order.source, order.faults)
         self._namespace = Namespace(file, order, self._setup, self._modules, observer.builtins)
         outline: Fields = {"faults": file.faults, "definitions": file.definitions}
@@ -102,16 +102,17 @@ class Runner:
         rewrite = self._watch_rules(outline) if order.rules else None
         if order.load:
             file.plan(self._namespace.roots(), self._setup, rewrite)
+        file.units += file.early_imports(order.libraries)
         setrecursionlimit(RECURSION_LIMIT)
         observer.clock.stop()
-        units = [(unit.first, unit.last, unit.rank, unit.guarded) for unit in file.units]
+        units = [(unit.first, unit.last, unit.rank, unit.quiet) for unit in file.units]
         file.units = [unit for number, unit in enumerate(file.units) if number not in order.skip]
         observer.channel.send({"outline": outline, "units": units, "skipped": file.skipped})
 
     def _watch_rules(self, outline: Fields) -> Rewrite:
         code = modules[f"{__package__}.uses"].PartCode(self._file, self._order, self._setup, self._modules.own)
         outline["uses"] = code.uses()
-        watcher = modules[f"{__package__}.watcher"].Watcher(code, self._observer.uses, self._observer.builtins)
+        watcher = modules[f"{__package__}.watcher"].RuleWatcher(code, self._observer.uses, self._observer.builtins)
         self._modules.rewrite = watcher.rewrite
         self._file.rewrite_program(watcher.rewrite)
         rewrite: Rewrite = watcher.rewrite
@@ -119,6 +120,7 @@ class Runner:
 
     def load(self) -> None:
         seed(0)
+        self._observer.stop_endless_loops(self._file.source)
         self._namespace.load(self._observe_loading)
         self._observer.channel.send(self._namespace.found)
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from . import names
 from .modules import Modules, taken_from
-from .reading import Setup, StudentFile, Unit
+from .reading import SetupCode, StudentFile, Unit
 from .wire import LoadOrder, homes_to_load
 
 MODULE = "student"
@@ -22,7 +22,7 @@ Perform = Callable[[Callable[[], object], Unit | None], object]
 
 class Namespace:
     def __init__(
-        self, file: StudentFile, order: LoadOrder, setup: Setup, others: Modules, pristine: dict[str, Any]
+        self, file: StudentFile, order: LoadOrder, setup: SetupCode, others: Modules, pristine: dict[str, Any]
     ) -> None:
         """`pristine` has the built-ins as they are before a student's code has run."""
         self.file = file

@@ -6,10 +6,12 @@ from collections.abc import Callable
 from mmap import ACCESS_COPY, mmap
 from os import _exit
 from sys import _getframe, getrecursionlimit, setrecursionlimit
+from types import FrameType
 from typing import Any, NoReturn, Protocol
 
 from . import errors
-from .folder import Folder
+from .endless import LoopProver
+from .folder import WorkingFolder
 from .results import Results
 from .streams import NoInput, Streams
 from .wire import FILENAME, Channel, Fields, dumps
@@ -19,22 +21,28 @@ RECURSION_LIMIT = 1020
 _RESERVE = 4 << 20
 
 
-class Clock(Protocol):
+class StepTimer(Protocol):
     """Ends the process when a step takes too long."""
+
+    threads: int
+    """How many it uses for that."""
 
     def start(self, seconds: float) -> None: ...
 
     def stop(self) -> float:
-        """The CPU seconds since `start`."""
+        """The seconds that the code has used since `start`."""
+
+    def tick(self, handler: Callable[[int, FrameType | None], None]) -> None:
+        """From now on, call this signal handler after every few milliseconds of computing."""
 
 
 class Observer:
-    def __init__(self, channel: Channel, clock: Clock) -> None:
+    def __init__(self, channel: Channel, clock: StepTimer) -> None:
         """Made once, in the fork server. Each process then calls `attach`."""
         self.channel = channel
         self.clock = clock
         self.streams = Streams(self._abort)
-        self.folder = Folder()
+        self.folder = WorkingFolder()
         self.results = Results()
         # How the next step is to be observed.
         self.is_program = False
@@ -42,6 +50,7 @@ class Observer:
         self.collect: tuple[str, ...] = ()
         self.tracer: Any = None
         self.meter: Any = None
+        self._prover: LoopProver | None = None
         self.notes: Fields = {}
         """What a spy saw during the step."""
         self.uses: list[Fields] = []
@@ -57,6 +66,11 @@ class Observer:
         self.streams.attach(files)
         self.folder.attach()
         vars(os)["_exit"] = self._exit_now
+
+    def stop_endless_loops(self, source: str) -> None:
+        if LoopProver.can_serve(source):
+            self._prover = LoopProver(source, lambda: self._abort("time-limit"), self.clock.threads)
+            self.clock.tick(self._prover.tick)
 
     def observe(self, action: Callable[[], object], seconds: float, ends_trial: bool = True) -> bool:
         """Send the observation of `action`. Returns whether the trial can go on."""
@@ -115,6 +129,8 @@ class Observer:
             fields.update(stop="exit", line=line)
 
     def _report(self, fields: Fields, ends_trial: bool, last: bool) -> None:
+        if self._prover:
+            self._prover.end_step()
         self.streams.end(fields, self.keep_output)
         if "stop" in fields:
             fields.pop("value", None)

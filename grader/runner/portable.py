@@ -8,9 +8,11 @@ import os
 import signal
 import sys
 import time
-from _thread import allocate_lock, get_ident, start_new_thread
+from _thread import allocate_lock, get_ident, interrupt_main, start_new_thread
+from collections.abc import Callable
 from os import _exit
 from time import process_time, sleep, thread_time
+from types import FrameType
 from typing import NoReturn
 
 from . import hook, job
@@ -19,6 +21,7 @@ from .observer import Observer
 from .wire import MAX_FILE, OUT_OF_MEMORY, SLEEP_FACTOR, Channel
 
 _TICK = 0.01
+_TICK_SIGNAL: signal.Signals = getattr(signal, "SIGVTALRM", None) or vars(signal)["SIGBREAK"]
 _PROGRESS = 0.0005
 # Code that computes nothing for so many ticks in a row is waiting for something else than its turn on a core.
 _IDLE_TICKS = 20
@@ -27,6 +30,8 @@ _IDLE_TICKS = 20
 class _Watchdog:
     """Counts the time that a step computes or sleeps, and never the time on the wall."""
 
+    threads = 1
+
     def __init__(self, line: int) -> None:
         self._line = line
         self._lock = allocate_lock()
@@ -34,7 +39,7 @@ class _Watchdog:
         self._seconds: float | None = None
         self._started = self._slept = 0.0
         self._idle = 0
-        self._in_sleep = False
+        self._in_sleep = self._ticks = False
         self.memory: int | None = None
         """A limit in bytes that the system will not keep for us."""
         start_new_thread(self._watch, ())
@@ -47,6 +52,10 @@ class _Watchdog:
         with self._lock:
             self._seconds = None
         return process_time() - self._started + self._slept
+
+    def tick(self, handler: Callable[[int, FrameType | None], None]) -> None:
+        signal.signal(_TICK_SIGNAL, handler)
+        self._ticks = True
 
     def sleep(self, seconds: float, /) -> None:
         """Stands in for `time.sleep`, whose length is then known however busy the machine is."""
@@ -75,6 +84,8 @@ class _Watchdog:
                 _exit(OUT_OF_MEMORY)
 
     def _check(self, seconds: float) -> None:
+        if self._ticks and not (self._idle or self._in_sleep):
+            interrupt_main(_TICK_SIGNAL)
         if self._idle >= _IDLE_TICKS:
             self._slept, self._idle = self._slept + self._idle * _TICK, 0
         if process_time() - self._started > seconds or self._slept > SLEEP_FACTOR * seconds:

@@ -28,8 +28,8 @@ class Unit(NamedTuple):
     first: int
     last: int
     rank: int
-    guarded: bool = False
-    """Taken from under the main guard."""
+    quiet: bool = False
+    """A failure is no fault of the file's top level, as where a statement under the main guard reads input."""
 
 
 class StudentFile:
@@ -91,7 +91,7 @@ class StudentFile:
             found.update([each for each in (name, *aliases) if each in self.definitions] or (name, *aliases))
         return found
 
-    def plan(self, roots: Collection[str] | None, setup: "Setup", rewrite: Rewrite | None = None) -> None:
+    def plan(self, roots: Collection[str] | None, setup: "SetupCode", rewrite: Rewrite | None = None) -> None:
         """Make the units that give these names their values. Without `roots`, those of the whole top level."""
         if self._is_plain and not (rewrite or setup.source):
             self.units = [Unit(self._code, 1, self.source.count("\n") + 1, INERT)]
@@ -132,6 +132,16 @@ class StudentFile:
             return DEFINITION if names.isdisjoint(("input", *self.definitions)) else OTHER
         return DEFINITION if isinstance(node, DEFINITIONS) else OTHER
 
+    def early_imports(self, libraries: Collection[str]) -> Iterator[Unit]:
+        """Units that load what the file imports from these libraries, wherever it does so, and bind no name."""
+        roots = {name.partition(".")[0] for name in libraries if name.partition(".")[0] in self.source}
+        for node in ast.walk(ast.Module(self.body if roots else [], [])):
+            for alias in node.names if isinstance(node, IMPORTS) else ():
+                module = getattr(node, "module", alias.name) or ""
+                if module.partition(".")[0] in roots:
+                    call = f"__import__({module!r}, fromlist=[{alias.name!r}])"
+                    yield Unit(compile(call, "<import>", "exec"), 1, 1, IMPORT, quiet=True)
+
     def rewrite_program(self, rewrite: Rewrite) -> None:
         self._code = compile(ast.Module(rewrite(ast.parse(self.source).body), []), FILENAME, "exec", dont_inherit=True)
 
@@ -164,7 +174,7 @@ class StudentFile:
         return False
 
 
-class Setup:
+class SetupCode:
     """The teacher's code that runs before the file."""
 
     def __init__(self, source: str) -> None:

@@ -25,7 +25,7 @@ _CHANGING_METHODS = frozenset(
 _CHANGING_BUILTINS = ("next", "setattr", "delattr")
 
 
-class Scope(NamedTuple):
+class NameScope(NamedTuple):
     name: str = ""
     """`f`, `f.inner` or `Class.method`. Empty at the top level."""
     local: dict[str, ast.AST] = {}
@@ -36,9 +36,9 @@ class Scope(NamedTuple):
     """The function that has to be called before this code runs."""
 
 
-def walk(roots: Iterable[ast.AST], annotations: bool = True) -> Iterator[tuple[ast.AST, Scope]]:
+def walk(roots: Iterable[ast.AST], annotations: bool = True) -> Iterator[tuple[ast.AST, NameScope]]:
     """Each node that can run, with its scope. Without recursion, since a student chooses the depth."""
-    waiting = [(root, Scope()) for root in roots][::-1]
+    waiting = [(root, NameScope()) for root in roots][::-1]
     while waiting:
         yield (entry := waiting.pop())
         node, scope = entry
@@ -85,7 +85,7 @@ def _split(node: ast.AST, annotations: bool) -> tuple[list[ast.AST], list[ast.AS
     return [child for child in children if not isinstance(child, ast.stmt)], body
 
 
-def _enter(node: ast.AST, outer: Scope) -> Scope:
+def _enter(node: ast.AST, outer: NameScope) -> NameScope:
     own: dict[str, ast.AST] = {}
     declared: set[str] = set()
     waiting = _children(node, False)
@@ -106,8 +106,8 @@ def _enter(node: ast.AST, outer: Scope) -> Scope:
         declared.update(each.id for each in copied if isinstance(each, ast.Name))
     local = {name: binder for name, binder in (outer.inherited | own).items() if name not in declared}
     if isinstance(node, ast.ClassDef):
-        return Scope(name, local, outer.inherited, outer.function)
-    return Scope(name, local, local, outer.function if isinstance(node, COMPREHENSIONS) else node)
+        return NameScope(name, local, outer.inherited, outer.function)
+    return NameScope(name, local, local, outer.function if isinstance(node, COMPREHENSIONS) else node)
 
 
 def bound_by(node: ast.AST) -> list[str]:
@@ -142,7 +142,7 @@ class Effects:
         self.changes_locals = False
         """And so, perhaps, its arguments."""
 
-    def note(self, node: ast.AST, scope: Scope) -> None:
+    def note(self, node: ast.AST, scope: NameScope) -> None:
         if isinstance(node, ast.Name):
             if node.id not in scope.local:
                 (self.binds if isinstance(node.ctx, ast.Store) else self.reads).add(node.id)
@@ -162,13 +162,13 @@ class Effects:
         elif isinstance(node, (*IMPORTS, *_NAMED)):
             self.binds.update(name for name in bound_by(node) if name not in scope.local)
 
-    def _change(self, node: ast.AST, scope: Scope) -> None:
+    def _change(self, node: ast.AST, scope: NameScope) -> None:
         if (name := root_of(node)) in scope.local:
             self.changes_locals = True
         elif name:
             self.changes.add(name)
 
-    def _call(self, node: ast.Call, scope: Scope) -> None:
+    def _call(self, node: ast.Call, scope: NameScope) -> None:
         callee, name = node.func, root_of(node.func)
         if isinstance(callee, ast.Attribute) and callee.attr in _CHANGING_METHODS:
             self._change(callee, scope)

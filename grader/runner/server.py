@@ -16,8 +16,10 @@ import os
 import select
 import signal
 import socket
+from collections.abc import Callable
 from os import _exit
 from signal import ITIMER_PROF, SIGKILL, SIGPROF, SIGXFSZ, setitimer
+from types import FrameType
 
 from . import job
 from .confinement import Confinement
@@ -27,10 +29,13 @@ from .wire import Channel
 
 LINE = 3
 """The descriptor that leads to the grader, in the server and in each child."""
+_TICK = 0.004
 
 
 class _Timer:
     """Its signal is fatal: a handler that raises would miss a loop in C, and a bare `except`."""
+
+    threads = 0
 
     def start(self, seconds: float) -> None:
         self._seconds = seconds
@@ -38,6 +43,10 @@ class _Timer:
 
     def stop(self) -> float:
         return self._seconds - setitimer(ITIMER_PROF, 0)[0]
+
+    def tick(self, handler: Callable[[int, FrameType | None], None]) -> None:
+        signal.signal(signal.SIGVTALRM, handler)
+        setitimer(signal.ITIMER_VIRTUAL, _TICK, _TICK)
 
 
 def main(base: str, disabled: str) -> None:

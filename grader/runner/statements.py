@@ -12,10 +12,10 @@ _BLOCKS = ("body", "orelse", "finalbody")
 _CLAUSES = ("handlers", "cases")
 
 
-class Statement:
+class TopStatement:
     """A simple statement, a definition, or the header of an `if`, `try`, `with`, `match` or loop."""
 
-    def __init__(self, node: ast.stmt, parents: tuple["Statement", ...], guarded: bool, annotations: bool) -> None:
+    def __init__(self, node: ast.stmt, parents: tuple["TopStatement", ...], guarded: bool, annotations: bool) -> None:
         self.node = node
         self.parents = parents
         """The headers that it stands under, outermost first."""
@@ -24,7 +24,7 @@ class Statement:
         self.is_header = bool(_blocks(node))
         self.code = _header(node) if self.is_header else [node]
         self.now, self.later = effects(self.code, annotations)
-        self.inside: list[Statement] = []
+        self.inside: list[TopStatement] = []
         self.position = 0
         self.gives: set[str] = set()
         """The names whose loaded value it helps to make."""
@@ -36,7 +36,7 @@ class Statement:
         return range(first_line(self.node), max([last, *ends]) + 1)
 
 
-def flattened(body: list[ast.stmt], annotations: bool = True) -> list[Statement]:
+def flattened(body: list[ast.stmt], annotations: bool = True) -> list[TopStatement]:
     found = list(_flattened(body, (), False, annotations))
     for position, statement in enumerate(found):
         statement.position = position
@@ -46,14 +46,14 @@ def flattened(body: list[ast.stmt], annotations: bool = True) -> list[Statement]
 
 
 def _flattened(
-    body: list[Any], parents: tuple[Statement, ...], guarded: bool, annotations: bool
-) -> Iterator[Statement]:
+    body: list[Any], parents: tuple[TopStatement, ...], guarded: bool, annotations: bool
+) -> Iterator[TopStatement]:
     for node in body:
         if is_main_guard(node):
             yield from _flattened(node.body, parents, True, annotations)
             yield from _flattened(node.orelse, parents, guarded, annotations)
             continue
-        yield (statement := Statement(node, parents, guarded, annotations))
+        yield (statement := TopStatement(node, parents, guarded, annotations))
         for block in _blocks(node):
             yield from _flattened(block, (*parents, statement), guarded, annotations)
 

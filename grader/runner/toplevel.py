@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable
 
 from .scopes import BUILTINS, DEFINITIONS, FUNCTIONS, IMPORTS, Effects, bound_by, effects, root_of, walk
-from .statements import LOOPS, Statement, flattened, pruned
+from .statements import LOOPS, TopStatement, flattened, pruned
 
 # What is set in these holds for all code, also for code that never mentions them.
 _GLOBAL_SETTINGS = ("sys", "locale", "warnings")
@@ -45,7 +45,7 @@ class TopLevel:
                 if isinstance(node, DEFINITIONS) or any(isinstance(each, ast.Lambda) for each in _values(node)):
                     self.functions.setdefault(name, []).append(statement.later)
         values = None if used is None else _Values(self, used, given)
-        self._givers: dict[str, list[Statement]] = {}
+        self._givers: dict[str, list[TopStatement]] = {}
         for statement in self.statements:
             statement.gives = values.given_by(statement) if values else statement.now.binds
             for name in statement.gives:
@@ -65,7 +65,7 @@ class TopLevel:
                     reached |= new
         return reached
 
-    def givers(self, name: str, reader: Statement | None = None) -> list[Statement]:
+    def givers(self, name: str, reader: TopStatement | None = None) -> list[TopStatement]:
         """Where the value that `reader` finds under the name may come from. Without one: the value after loading."""
         candidates = self._givers.get(name, [])
         end = len(candidates)
@@ -80,13 +80,13 @@ class TopLevel:
                 break
         return found
 
-    def needed(self, names: Iterable[str], statements: Iterable[Statement] = ()) -> set[Statement]:
+    def needed(self, names: Iterable[str], statements: Iterable[TopStatement] = ()) -> set[TopStatement]:
         """These statements, and all that it takes to run them and to give the names their values."""
-        kept: set[Statement] = set()
-        asked: set[tuple[str, Statement | None]] = set()
+        kept: set[TopStatement] = set()
+        asked: set[tuple[str, TopStatement | None]] = set()
         waiting = list(statements)
 
-        def ask(names: Iterable[str], reader: Statement | None) -> None:
+        def ask(names: Iterable[str], reader: TopStatement | None) -> None:
             for name in names:
                 if (name, reader) not in asked:
                     asked.add((name, reader))
@@ -102,7 +102,7 @@ class TopLevel:
                 ask(statement.later.reads, None)
         return kept
 
-    def _context(self, statement: Statement) -> list[Statement]:
+    def _context(self, statement: TopStatement) -> list[TopStatement]:
         """The headers above it, and the statements that decide how far its block gets."""
         if self._stands_alone(statement):
             return []
@@ -113,11 +113,11 @@ class TopLevel:
             found += [each for each in checks if each.now.reads.isdisjoint(("print", "input", *self.functions))]
         return [*statement.parents, *found]
 
-    def _stands_alone(self, statement: Statement) -> bool:
+    def _stands_alone(self, statement: TopStatement) -> bool:
         """The only definition of a name is the same in whichever block it stands, so that block need not run."""
         return isinstance(statement.node, DEFINITIONS) and self.bindings[statement.node.name] == 1
 
-    def to_load(self, used: Collection[str]) -> tuple[list[ast.stmt], set[Statement]]:
+    def to_load(self, used: Collection[str]) -> tuple[list[ast.stmt], set[TopStatement]]:
         """The statements to run in place of the file, and those of the file that are among them."""
         declarations = (*DEFINITIONS, *IMPORTS)
         always = [s for s in self.statements if isinstance(s.node, declarations) and not (s.parents or s.guarded)]
@@ -135,7 +135,7 @@ class TopLevel:
         return body + inside, kept
 
 
-def _hides_earlier(giver: Statement, name: str, reader: Statement | None) -> bool:
+def _hides_earlier(giver: TopStatement, name: str, reader: TopStatement | None) -> bool:
     """Whether it surely replaces the name's value, or else asks for the earlier one itself."""
     if giver is reader:
         return False
@@ -168,7 +168,7 @@ class _Values:
         self._views: dict[str, set[str]] = {}
         """For a variable such as `row` in `for row in grid`, the variables that it is a piece of."""
 
-    def given_by(self, statement: Statement) -> set[str]:
+    def given_by(self, statement: TopStatement) -> set[str]:
         node, now = statement.node, statement.now
         if isinstance(node, (*DEFINITIONS, *IMPORTS)):
             return self._declared(statement)
@@ -188,7 +188,7 @@ class _Values:
         self._views.update(dict.fromkeys(now.binds, pieces))
         return gives
 
-    def _declared(self, statement: Statement) -> set[str]:
+    def _declared(self, statement: TopStatement) -> set[str]:
         node, names = statement.node, statement.now.binds
         if statement.guarded:
             names = names - (self._outside - BUILTINS - self._blank)
@@ -214,7 +214,7 @@ class _Values:
         elif not blank:
             self._outside -= places
 
-    def _written(self, statement: Statement) -> tuple[set[str], set[str]]:
+    def _written(self, statement: TopStatement) -> tuple[set[str], set[str]]:
         """What it binds and what it changes in place: itself, or through functions that are no parts."""
         top, now = self._top, statement.now
         helpers = top.reach(now.calls, without=self._parts) - self._parts
@@ -233,7 +233,7 @@ class _Values:
         changes = changes.union(*(self._views.get(name, ()) for name in changes))
         return binds, changes - self._imported - BUILTINS.difference(self._made)
 
-    def _may_bind(self, name: str, statement: Statement, is_test: bool) -> bool:
+    def _may_bind(self, name: str, statement: TopStatement, is_test: bool) -> bool:
         if name in self._callables and not self._may_be_a_function(statement):
             return False
         if statement.guarded and name in self._outside:
@@ -242,7 +242,7 @@ class _Values:
             return True
         return name not in self._tested and not (is_test and (name in self._state or name in self._imported))
 
-    def _may_change(self, name: str, statement: Statement, is_test: bool) -> bool:
+    def _may_change(self, name: str, statement: TopStatement, is_test: bool) -> bool:
         places = [place for place in _attributes_set(statement.node) if place.startswith(f"{name}.")]
         if places and name in self._callables:
             is_new = places[0] not in self._made or places[0] in self._blank
@@ -254,7 +254,7 @@ class _Values:
             return fills and name not in self._state
         return not (is_test and name in self._state)
 
-    def _may_be_a_function(self, statement: Statement) -> bool:
+    def _may_be_a_function(self, statement: TopStatement) -> bool:
         """True for `f = cached(f)`, and not for `f = f(3)` or `max = 5`."""
         functions = self._top.functions
         for value in _values(statement.node):
@@ -269,7 +269,7 @@ class _Values:
 class _Settings:
     """The statements that set up a module, such as `sys.setrecursionlimit(9999)` and `getcontext().prec = 50`."""
 
-    def __init__(self, top: TopLevel, kept: set[Statement]) -> None:
+    def __init__(self, top: TopLevel, kept: set[TopStatement]) -> None:
         self._top = top
         self._modules = {
             name: (getattr(each.node, "module", None) or alias.name).partition(".")[0]

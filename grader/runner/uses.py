@@ -10,10 +10,10 @@ from collections import deque
 from collections.abc import Collection, Iterator, Sequence
 from importlib import import_module
 
-from .reading import Setup, StudentFile
+from .reading import SetupCode, StudentFile
 from .salvage import UNREADABLE
-from .scopes import BUILTINS, COMPREHENSIONS, DEFINITIONS, FUNCTIONS, IMPORTS, Scope, bound_by, root_of, walk
-from .statements import Statement, flattened
+from .scopes import BUILTINS, COMPREHENSIONS, DEFINITIONS, FUNCTIONS, IMPORTS, NameScope, bound_by, root_of, walk
+from .statements import TopStatement, flattened
 from .toplevel import TopLevel
 from .wire import FILENAME, Fields, LoadOrder, module_filename
 
@@ -29,14 +29,14 @@ class _File:
         self.module = module
         """Empty for the main file."""
         self.top = top
-        self.kept: set[Statement] = set()
+        self.kept: set[TopStatement] = set()
         self.asked: set[str] = set()
 
 
 class PartCode:
     """The statements, in all of the student's files, that a part is made from."""
 
-    def __init__(self, file: StudentFile, order: LoadOrder, setup: Setup, own: Collection[str]) -> None:
+    def __init__(self, file: StudentFile, order: LoadOrder, setup: SetupCode, own: Collection[str]) -> None:
         assert order.rules
         part, self.forbid, self.require = order.rules
         self.aliases = {rule: (rule, *order.names.get(rule, ())) for rule in self.require if rule.isidentifier()}
@@ -88,18 +88,18 @@ class PartCode:
                 # As in `from math import gcd`, where the part is the import itself.
                 for giver in file.top.givers(name):
                     for member in self._members([giver.node], name):
-                        self._note_all(self._of_member(member), file, giver.node, Scope(name), certain=True)
+                        self._note_all(self._of_member(member), file, giver.node, NameScope(name), certain=True)
             self._add(file, file.top.needed(names))
 
-    def _add(self, file: _File, statements: set[Statement]) -> None:
+    def _add(self, file: _File, statements: set[TopStatement]) -> None:
         new, file.kept = statements - file.kept, statements | file.kept
         for statement in sorted(new, key=lambda each: each.position):
             if statement.is_header:
-                self._note_all(loop_rules(statement.node), file, statement.node, Scope(), certain=False)
+                self._note_all(loop_rules(statement.node), file, statement.node, NameScope(), certain=False)
             for node, scope in walk(statement.code, annotations=False):
                 self._look_at(node, scope, statement, file)
 
-    def _look_at(self, node: ast.AST, scope: Scope, statement: Statement, file: _File) -> None:
+    def _look_at(self, node: ast.AST, scope: NameScope, statement: TopStatement, file: _File) -> None:
         def note(rules: Collection[str], certain: bool) -> None:
             self._note_all(rules, file, node, scope, certain)
 
@@ -132,7 +132,7 @@ class PartCode:
         elif isinstance(node, ast.Call):
             self._look_at_call(node, scope, file)
 
-    def _look_at_call(self, node: ast.Call, scope: Scope, file: _File) -> None:
+    def _look_at_call(self, node: ast.Call, scope: NameScope, file: _File) -> None:
         callee = getattr(node.func, "id", None) or getattr(node.func, "attr", "")
         texts = [each.value for each in node.args if isinstance(each, ast.Constant) and isinstance(each.value, str)]
         if texts and callee in ("__import__", "import_module"):
@@ -146,7 +146,7 @@ class PartCode:
         if may_recurse or _calls_itself(node, scope, file.top):
             self._note_all(["recursion"], file, node, scope, certain=False)
 
-    def _note_all(self, rules: Collection[str], file: _File, node: ast.AST, scope: Scope, certain: bool) -> None:
+    def _note_all(self, rules: Collection[str], file: _File, node: ast.AST, scope: NameScope, certain: bool) -> None:
         for rule in rules:
             if rule in self.forbid or rule in self.require:
                 use = place(rule, file.module, getattr(node, "lineno", 1), scope.name)
@@ -204,7 +204,7 @@ def is_namesake(module: str, name: str) -> bool:
     return name in BUILT_IN_METHODS and module.partition(".")[0] in sys.stdlib_module_names
 
 
-def _calls_itself(call: ast.Call, scope: Scope, top: TopLevel) -> bool:
+def _calls_itself(call: ast.Call, scope: NameScope, top: TopLevel) -> bool:
     function, callee = scope.function, call.func
     if not isinstance(function, FUNCTIONS):
         return False

@@ -26,7 +26,7 @@ class _Site(NamedTuple):
     function: str
 
 
-class Watcher:
+class RuleWatcher:
     """Its public methods, but for `rewrite`, are called by the rewritten code."""
 
     def __init__(self, code: PartCode, seen: list[Fields], pristine: dict[str, Any]) -> None:
@@ -140,7 +140,7 @@ def _functions_in(frame: FrameType) -> list[int]:
 
 
 class _Rewriter(ast.NodeTransformer):
-    def __init__(self, watcher: Watcher, module: str) -> None:
+    def __init__(self, watcher: RuleWatcher, module: str) -> None:
         code = watcher.code
         self._sites = watcher.sites
         self._module = module

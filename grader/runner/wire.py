@@ -57,6 +57,7 @@ class LoadOrder(NamedTuple):
     memory_mb: int
     load: bool
     notebook: bool
+    libraries: tuple[str, ...]
     rules: tuple[str | None, tuple[str, ...], tuple[str, ...]] | None
     faults: list[Fields]
     """Of a file that could not even be parsed, and is therefore not sent again."""

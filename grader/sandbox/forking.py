@@ -54,7 +54,7 @@ class Forking:
         with self._lock:
             for _ in range(3):
                 try:
-                    return frozenset(self._running().confinement().guards)
+                    return frozenset(self._running().readiness().guards)
                 except Lost as error:
                     reason = str(error)
         raise GraderError(reason)
@@ -68,7 +68,7 @@ class Forking:
     def start(self, modules: frozenset[str]) -> Child:
         with self._lock:
             server = self._running()
-            guards, roots = server.confinement()
+            guards, roots = server.readiness()
             # All else is unreadable as it is, and the server need not learn the names of submissions.
             inside = tuple(root + os.sep for root in roots)
             news: list[tuple[str, ...]] = [("hide", path) for path in self._untold if path.startswith(inside)]

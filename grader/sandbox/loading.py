@@ -62,8 +62,7 @@ class Loader:
             self._distrust(reading)
             return None
         found = {name: alias for name, alias in found.items() if name in program.names and len(alias) < 200}
-        # Under the main guard, a statement has every right to read input.
-        noted = tuple(incidents[index] for index in sorted(incidents) if not reading.units[index].guarded)
+        noted = tuple(incidents[index] for index in sorted(incidents) if not reading.units[index].quiet)
         return Loaded(reading.outline, noted, found, output, reading.skipped)
 
     def _homes(self) -> dict[str, str]:
@@ -84,6 +83,7 @@ class Loader:
             memory_mb=program.limits.memory_mb,
             load=program.load,
             notebook=program.notebook,
+            libraries=program.libraries,
             rules=msgspec.structs.astuple(program.rules) if program.rules else None,
             faults=[msgspec.structs.asdict(self._unreadable)] if self._unreadable else [],
             skip=self._skip,

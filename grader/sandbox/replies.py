@@ -25,18 +25,18 @@ class Greeting(Data, frozen=True):
     failure: str = ""
 
 
-class Unit(Data, frozen=True, array_like=True):
-    """As `runner.reading.Unit`."""
+class UnitOutline(Data, frozen=True, array_like=True):
+    """A `runner.reading.Unit` without its code."""
 
     first: int
     last: int
     rank: int
-    guarded: bool
+    quiet: bool
 
 
 class Reading(Data, frozen=True):
     outline: Outline
-    units: list[Unit]
+    units: list[UnitOutline]
     skipped: tuple[tuple[int, int], ...] = ()
     failure: str = ""
 

@@ -17,7 +17,7 @@ _ANSWER_SECONDS = 120.0
 _CLOSE_SECONDS = 5.0
 
 
-class Confinement(NamedTuple):
+class Readiness(NamedTuple):
     guards: list[str]
     """Those in force."""
     roots: list[str]
@@ -34,7 +34,7 @@ class Server:
     def __init__(self, launcher: launch.Launcher) -> None:
         self._lock = RLock()
         self._owner = os.getpid()
-        self._confinement: Confinement | None = None
+        self._readiness: Readiness | None = None
         self._tickets = 0
         self.alive = False
         self._folder = launch.make_folder()
@@ -56,11 +56,11 @@ class Server:
             theirs.close()
         self.alive = True
 
-    def confinement(self) -> Confinement:
+    def readiness(self) -> Readiness:
         """Waits until the server is ready."""
         with self._lock:
-            self._confinement = self._confinement or Confinement(*self._answer())
-            return self._confinement
+            self._readiness = self._readiness or Readiness(*self._answer())
+            return self._readiness
 
     def tell(self, *message: Any, line: socket.socket | None = None) -> None:
         rights = [(socket.SOL_SOCKET, socket.SCM_RIGHTS, array("i", [line.fileno()]))] if line else []
@@ -71,7 +71,7 @@ class Server:
 
     def ask(self, *message: Any) -> Any:
         with self._lock:
-            self.confinement()
+            self.readiness()
             self.tell(*message)
             return self._answer()[0]
 
@@ -117,7 +117,7 @@ class Server:
             self._control.close()
 
     def _wait(self) -> None:
-        if self._confinement:
+        if self._readiness:
             with contextlib.suppress(OSError):
                 self._control.settimeout(_CLOSE_SECONDS)
                 self._control.shutdown(socket.SHUT_WR)

@@ -35,6 +35,7 @@ def program_for(
         name="" if is_taken or not modules else name,
         homes={part: home for part, home in homes.items() if home in modules},
         notebook=notebook,
+        libraries=suite.libraries,
     )
 
 

@@ -89,7 +89,8 @@ class PartClock:
         return self._hung and self._is_hopeless()
 
     def mark_endless(self, own_lines: range) -> None:
-        self._clock.endless_lines |= {line for line in self._hung_at if line and line in own_lines}
+        if any(line in own_lines for line in self._hung_at if line):
+            self._clock.endless_lines.update(own_lines)
 
     def has_time(self, seconds: float = 0) -> bool:
         return self._clock.allows(seconds, self._used)
@@ -102,7 +103,9 @@ class PartClock:
         seconds = self._full
         if self._is_suspect or self._stops >= 2 or (self._stops and self._clock.stops >= 2 and not self._returned):
             usual = sorted(self._returned)[len(self._returned) // 2] if self._returned else 0.0
-            seconds = min(seconds, max(seconds / (10 if self._stops < 4 else 100), 5 * usual, SHORTEST_LIMIT))
+            # A suspect that is stopped in its own code gets the full limit after all.
+            share = 10 if self._stops < 4 and not (self._is_suspect and self._stops) else 100
+            seconds = min(seconds, max(seconds / share, 5 * usual, SHORTEST_LIMIT))
         if self._is_hopeless() or not self.has_time(min(seconds, 1)):
             return None
         left = max(self._clock.until_deadline(), SHORTEST_LIMIT)

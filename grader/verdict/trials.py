@@ -1,6 +1,5 @@
 """Runs a submission's cases: in which order, and in which process."""
 
-import sys
 from collections.abc import Sequence
 
 from grader.model.attempt import Attempt
@@ -54,7 +53,9 @@ class _PartRunner:
         first = starts.get(loaded.found.get(self.part.name, "")) if self.part.kind == "function" else None
         if first is None:
             return range(0)
-        return range(first, min((line for line in starts.values() if line > first), default=sys.maxsize))
+        return range(
+            first, min((line for line in starts.values() if line > first), default=self.program.source.count("\n") + 2)
+        )
 
     def _run(self, cases: Sequence[Case]) -> list[Attempt]:
         """Not judged yet."""

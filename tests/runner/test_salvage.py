@@ -6,7 +6,7 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from grader.runner.reading import Setup, StudentFile
+from grader.runner.reading import SetupCode, StudentFile
 from grader.runner.salvage import MAX_FAULTS, salvage
 
 BEFORE = 'def before():\n    """Doc."""\n    return 1\n\n'
@@ -125,7 +125,7 @@ def test_any_text_leaves_code_that_compiles(noise, position, load):
     text = whole[:position] + noise + whole[position:]
     with warnings.catch_warnings(action="ignore"):
         reading = StudentFile(text)
-        reading.plan(["before", "last"] if load else None, Setup(""))
+        reading.plan(["before", "last"] if load else None, SetupCode(""))
         ast.parse(reading.source + "\n")
     lines = text.split("\n")
     assert all(kept in (line, "") for kept, line in zip(reading.source.split("\n"), lines, strict=True))

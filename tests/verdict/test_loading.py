@@ -246,3 +246,9 @@ def test_a_notebook_may_call_display(suite_of, graded, start):
     suite = suite_of("program:\n  cases: [{stdin: '1', stdout: '2'}]")
     assert graded(suite, notebook).status == "passed"
     assert graded(suite, "display(2)").status == "failed"
+
+
+def test_a_library_that_a_function_imports_is_loaded_beforehand(suite_of, graded):
+    pytest.importorskip("numpy")
+    source = "import sys\ndef f(n):\n  al = 'numpy.fft' in sys.modules\n  from numpy import fft\n  return n * n * al"
+    assert graded(suite_of("libraries: [numpy]\n" + ANSWER), source).status == "passed"
