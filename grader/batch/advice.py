@@ -5,15 +5,15 @@ from grader.batch.remarks import worded
 from grader.lms.types import Download
 from grader.model.base import Language
 from grader.report.message import Message
-from grader.report.overview_data import Note, Overview
+from grader.report.overview_data import FileNote, Overview
 from grader.report.wording import phrase
 
 
-def loose_notes(download: Download, language: Language) -> list[Note]:
+def loose_notes(download: Download, language: Language) -> list[FileNote]:
     """On the files that are nobody's."""
-    notes = [Note(item.path, worded(item.reason, language), item.refused) for item in download.skipped]
+    notes = [FileNote(item.path, worded(item.reason, language), item.refused) for item in download.skipped]
     if download.clutter:
-        notes.append(Note("", phrase("lms.clutter", language, kinds=download.clutter)))
+        notes.append(FileNote("", phrase("lms.clutter", language, kinds=download.clutter)))
     return notes
 
 

@@ -15,7 +15,7 @@ from grader.model.base import Language
 from grader.report import json
 from grader.report.marks import comments, explain_exercise, explain_mark, moment
 from grader.report.message import Message
-from grader.report.overview_data import Cell, Move, Note, Row
+from grader.report.overview_data import Cell, FileNote, Move, Row
 from grader.report.wording import phrase
 
 
@@ -54,26 +54,26 @@ def _cell(work: AttemptInRun, language: Language) -> Cell:
     return Cell(grade, work.path, work.report, reason, work.staff_report, tie, work.time)
 
 
-def _notes(marker: Marker, mark: Mark, language: Language) -> Iterator[Note]:
+def _notes(marker: Marker, mark: Mark, language: Language) -> Iterator[FileNote]:
     if marker.plan is None:
         if group := marker.participant.student:
-            yield Note("", phrase("batch.member", language, group=group.name))
+            yield FileNote("", phrase("batch.member", language, group=group.name))
         return
     shown, too_late = marker.shown(mark).values(), marker.too_late(mark)
     solutions = [work.solution for work in shown if isinstance(work.solution, Solution)]
     counting = {file.path for solution in solutions for file in (solution.file, *solution.helpers)}
     for note in marker.plan.notes:
         if note.reason.key != "lms.earlier-attempt" or note.path not in counting:
-            yield Note(note.path, worded(note.reason, language), note.refused)
+            yield FileNote(note.path, worded(note.reason, language), note.refused)
     for work in too_late:
         when = work.time and moment(work.time, marker.assignment.timezone, language)
         score = work.record.grade.score if work.record and work.record.grade else None
-        yield Note(
+        yield FileNote(
             work.path, phrase("batch.came-too-late", language, moment=when, score=score), False, work.staff_report
         )
     for work in shown:
         if work.report_fault:
-            yield Note(work.path, phrase("batch.report-failed", language, reason=work.report_fault), refused=True)
+            yield FileNote(work.path, phrase("batch.report-failed", language, reason=work.report_fault), refused=True)
 
 
 def result_lines(markers: list[Marker], journal: Journal, language: Language) -> Iterator[bytes]:

@@ -1,7 +1,9 @@
 """`grader.bin`: a zip that Python can run, with all of the grader and its libraries that grading needs."""
 
+import ast
 import importlib.metadata
 import io
+import itertools
 import json
 import re
 import stat
@@ -20,14 +22,17 @@ LIBRARIES = {
     "markupsafe": "markupsafe",
     "msgspec": "msgspec",
     "platformdirs": "platformdirs",
-    "soupsieve": "soupsieve",
     "typing_extensions": "typing_extensions",
 }
-"""What grading imports on a platform, with the distribution that each comes from."""
+"""What grading imports on a platform, with the distribution that each comes from.
+
+CodeRunner's question must stay under the 2 MiB that PHP takes, so a pack leaves out what it can do without.
+"""
 
 # Of our own package. The bundled exercises, with their references, are in none of these.
 _ROOMS = ("code", "diagnose", "grading", "lms", "model", "repair", "report", "runner", "sandbox", "verdict")
 _ONSITE = "packs/onsite"
+_FOR_PAGES = re.compile(r"grader/report/(static/|(phrases/|templates/)?(batch|editor|overview|serve|similar|site))")
 _FILES = ("__init__.py", "version.py", "exercise/__init__.py", "exercise/pack.py", "packs/__init__.py")
 _MAIN = """import sys
 
@@ -59,9 +64,10 @@ def archive(platform: str, language: Language, seconds: int, builds: dict[str, b
     files = {"__main__.py": _MAIN.encode(), "settings.json": json.dumps(settings).encode()}
     files |= {f"grader/{name}": (package / name).read_bytes() for name in _FILES}
     for room in (*_ROOMS, _ONSITE):
-        files |= dict(_walk(package / room, f"grader/{room}"))
+        found = _walk(package / room, f"grader/{room}")
+        files |= {name: content for name, content in found if not _FOR_PAGES.match(name)}
     for library in LIBRARIES:
-        files |= _source_of(library)
+        files |= {name: _without_docstrings(source) for name, source in _source_of(library).items()}
     files |= {f"msgspec/{name}": content for name, content in builds.items()}
     files["LICENSES.txt"] = licences().encode()
     return zipped(files)
@@ -80,7 +86,7 @@ def last_resort(name: str, platform: str, language: Language) -> str:
 
 
 def licences() -> str:
-    sections = []
+    sections = ["The copies of the libraries in this archive have empty docstrings, and are otherwise unchanged."]
     for name in ("nakijker", *LIBRARIES.values()):
         try:
             installed = importlib.metadata.distribution(name)
@@ -121,6 +127,19 @@ def _source_of(library: str) -> dict[str, bytes]:
     if not hasattr(module, "__path__"):
         return {f"{library}.py": Path(str(module.__file__)).read_bytes()}
     return {name: content for name, content in _walk(_folder(library), library) if name.endswith(".py")}
+
+
+def _without_docstrings(source: bytes) -> bytes:
+    """They are a third of these libraries. The rest stays as it is: `ast.unparse` writes for its own Python only."""
+    starts = [0, *itertools.accumulate(map(len, source.splitlines(keepends=True)))]
+    spans = [
+        (starts[node.lineno - 1] + node.col_offset, starts[(node.end_lineno or 1) - 1] + (node.end_col_offset or 0))
+        for node in ast.walk(ast.parse(source))
+        if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant) and isinstance(node.value.value, str)
+    ]
+    for start, end in sorted(spans, reverse=True):
+        source = source[:start] + b'""' + source[end:]
+    return source
 
 
 def _walk(folder: Path, prefix: str) -> Iterator[tuple[str, bytes]]:

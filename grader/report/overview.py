@@ -35,7 +35,7 @@ class MistakeGroup(Struct):
     example: tuple[MistakeExample, Row, Cell] | None = None
 
 
-class Bar(NamedTuple):
+class ScoreBar(NamedTuple):
     low: float
     high: float
     students: int
@@ -48,7 +48,7 @@ class ClassFigures(NamedTuple):
     passed: int
     mean: float | None
     median: float | None
-    bars: list[Bar]
+    bars: list[ScoreBar]
     """Tenths of the maximum, and then one for full marks."""
 
 
@@ -152,7 +152,9 @@ def _class_figures(overview: Overview) -> ClassFigures:
     counts = Counter(
         _BARS if mark.is_full else min(int((mark.points or 0) / top * _BARS + 1e-9), _BARS - 1) for mark in marks
     )
-    bars = [Bar(top * tenth / _BARS, top * min(tenth + 1, _BARS) / _BARS, counts[tenth]) for tenth in range(_BARS + 1)]
+    bars = [
+        ScoreBar(top * tenth / _BARS, top * min(tenth + 1, _BARS) / _BARS, counts[tenth]) for tenth in range(_BARS + 1)
+    ]
     passed = sum(overview.status(row) == "passed" for row in overview.rows)
     if not points:
         return ClassFigures(0, passed, None, None, bars)

@@ -29,7 +29,7 @@ class Cell(Data, frozen=True):
     time: datetime | None = None
 
 
-class Note(Data, frozen=True):
+class FileNote(Data, frozen=True):
     """What the instructor should know about a file, or about a student where `path` is empty."""
 
     path: str
@@ -49,7 +49,7 @@ class Row(Data, frozen=True):
     """The mark in one line."""
     comments: tuple[str, ...] = ()
     """The teacher's, from the decisions."""
-    notes: tuple[Note, ...] = ()
+    notes: tuple[FileNote, ...] = ()
     groups: tuple[str, ...] = ()
     draft: bool = False
     """Moodle says that the student never confirmed the submission."""
@@ -110,7 +110,7 @@ class Overview(Data, frozen=True):
     """Without `-a` it has no name."""
     suites: dict[str, Suite]
     rows: list[Row]
-    notes: list[Note]
+    notes: list[FileNote]
     """About files that are nobody's."""
     moves: list[Move]
     limited: bool

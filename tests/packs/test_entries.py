@@ -89,8 +89,9 @@ def test_a_damaged_suite_is_not_a_zero(platform):
 
 def test_on_dodona_only_staff_read_about_the_server(platform):
     site = platform("dodona")
-    share, text = site.hand_in({"source": RIGHT + "# Zoë\n"})
+    share, text = site.hand_in({"source": (RIGHT + "# Zoë\n").encode("cp1252")})
     assert share == 1 and "guards: " in site.for_staff and "guards" not in text
+    assert len(site.for_staff.splitlines()) == 1
 
 
 def test_a_killed_grader_is_not_a_zero(platform):

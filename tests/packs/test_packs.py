@@ -30,8 +30,9 @@ def test_a_pack_has_its_steps_and_licences_but_no_reference(packed, target):
     [licences] = [text for name, text in files.items() if name.endswith("LICENSES.txt")]
     assert licences.count(b"\n== ") + 1 >= len(LIBRARIES) and licences.count(b"Redistribution and use") == 3
     assert not [name for name in files if "reference" in name or "exercise.yaml" in name or "__pycache__" in name]
-    ours = [text for name, text in files.items() if not name.endswith("typing_extensions.py")]
-    assert not any(b"REFERENCE-CANARY" in text or b"x + x" in text for text in ours)
+    assert not any(
+        b"REFERENCE-CANARY" in text or b"x + x" in text for name, text in files.items() if "typing_ext" not in name
+    )
 
 
 def test_the_same_exercise_gives_the_same_bytes_under_a_default_name(packed, exercise, offline, tmp_path):

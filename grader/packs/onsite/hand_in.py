@@ -27,7 +27,7 @@ from grader.report.wording import phrase
 _MAX_NAMED = 5
 
 
-class _Candidate(NamedTuple):
+class _HandedIn(NamedTuple):
     file: File
     content: bytes
     defined: set[str]
@@ -79,7 +79,7 @@ def _unopened(path: str, reason: str) -> Finding:
     return Finding("not-graded", None, "unopened", {"path": path, "reason": reason})
 
 
-def _candidate(file: File) -> _Candidate | None:
+def _candidate(file: File) -> _HandedIn | None:
     try:
         content = file.read()
     except Refusal:
@@ -87,26 +87,26 @@ def _candidate(file: File) -> _Candidate | None:
     text = decode(content).text
     defined = defined_names(text, top_level=True)
     imports = " ".join(re.findall(r"^[ \t]*+(?:from|import)[ \t]([^\n#]*)", text, re.M))
-    return _Candidate(file, content, set(defined), set(re.findall(r"\w+", imports)))
+    return _HandedIn(file, content, set(defined), set(re.findall(r"\w+", imports)))
 
 
-def _chosen(suite: Suite, candidates: list[_Candidate], vocabulary: Vocabulary) -> tuple[Submission, list[Finding]]:
+def _chosen(suite: Suite, candidates: list[_HandedIn], vocabulary: Vocabulary) -> tuple[Submission, list[Finding]]:
     """By what the files hold and are called. Never by their scores, or a student could hand in ten guesses."""
     asked = [{part.name, *suite.names.get(part.name, ())} for part in suite.parts if part.kind != "program"]
 
     def count(names: set[str]) -> int:
         return sum(bool(spellings & names) for spellings in asked)
 
-    def beside(one: _Candidate) -> list[_Candidate]:
+    def beside(one: _HandedIn) -> list[_HandedIn]:
         return [other for other in candidates if other is not one and other.file.folders == one.file.folders]
 
-    def offers(one: _Candidate) -> int:
+    def offers(one: _HandedIn) -> int:
         return count(one.defined.union(*(other.defined for other in beside(one) if other.module in one.imported)))
 
-    def is_imported(one: _Candidate) -> bool:
+    def is_imported(one: _HandedIn) -> bool:
         return any(one.module in other.imported for other in beside(one) if not _is_test(other))
 
-    def rank(one: _Candidate) -> tuple[object, ...]:
+    def rank(one: _HandedIn) -> tuple[object, ...]:
         named = vocabulary.is_exactly_an_exercise(one.module) and (offers(one) > 0 or not asked)
         fit = (named, offers(one), count(one.defined), not _is_test(one), not is_imported(one))
         name = (bool(vocabulary.mentioned(one.module)), one.file.name.endswith(".py"))
@@ -127,5 +127,5 @@ def _chosen(suite: Suite, candidates: list[_Candidate], vocabulary: Vocabulary) 
     return Submission(best.file.path, best.content, {other.module: other.content for other in helpers}), remarks
 
 
-def _is_test(candidate: _Candidate) -> bool:
+def _is_test(candidate: _HandedIn) -> bool:
     return bool(re.fullmatch(r"(?i)tests?(_.*)?|.*_tests?|conftest|__init__", candidate.module))

@@ -5,6 +5,7 @@ import json
 import os
 import sys
 import traceback
+import warnings
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -27,6 +28,8 @@ from grader.sandbox import Sandbox
 
 def main() -> None:
     guards.close_to_inspection()
+    # A pack has Beautiful Soup only to read text, for which it does not need that.
+    warnings.filterwarnings("ignore", "The soupsieve package")
     fields, deadline = json.load(sys.stdin)
     job = PlatformJob(*fields)
     language: Language = "en" if job.language == "en" else "nl"
