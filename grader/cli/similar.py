@@ -17,7 +17,7 @@ from grader.cli import exits, options
     "exercises",
     multiple=True,
     metavar="EXERCISE",
-    help="Compare the work for this exercise; may be repeated. Default: all of each student's files together.",
+    help="Compare the work for this exercise; may be repeated. Default: all files, by their names.",
 )
 @click.option("-a", "--assignment", metavar="ASSIGNMENT", help="Compare the work for this assignment of the course.")
 @click.option("--course", type=Path, metavar="FILE", help="Where the assignment is described. Default: course.yaml.")

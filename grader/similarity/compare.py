@@ -143,6 +143,9 @@ def _pairs(exercises: list[Corpus]) -> list[Pair]:
     pairs = []
     for own in matches.values():
         own.sort(key=lambda match: -match.evidence)
+        # Files that may be for any of several exercises were compared for each of them, and count once.
+        texts = [(*match.left.files.values(), "", *match.right.files.values()) for match in own]
+        own = [match for at, match in enumerate(own) if texts[at] not in texts[:at]]
         pairs.append(Pair(own[0].left.author, own[0].right.author, scoring.score(m.evidence for m in own), own))
     return sorted(pairs, key=lambda pair: (-pair.score, pair.left.id, pair.right.id))
 

@@ -213,3 +213,11 @@ def test_a_wrong_call_names_its_cause_and_writes_nothing(tmp_path, options, said
     assert (done.returncode, said in done.stderr) == (2, True), done.stderr
     assert (tmp_path / "mijn/index.html").read_text() == "van mij"
     assert sorted(os.listdir(tmp_path)) == ["foto.png", "klas", "leeg", "mijn"]
+
+
+def test_without_an_exercise_one_copied_file_of_several_stands_out_under_any_name(tmp_path):
+    files = {f"{name}/{task}.py": text for task in "abcd" for name, text in honest_class(12, task).items()}
+    del files["s01/c.py"]
+    files["s01/mijn werk.py"] = files["s02/c.py"]
+    rows = similar(write(tmp_path / "klas", files))[1]
+    assert (standing_out(rows), rows[0]["exercises"].split()[0]) == ([("s01", "s02")], "c")

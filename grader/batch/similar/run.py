@@ -9,7 +9,7 @@ from grader.batch.similar import given, output
 from grader.batch.similar.page import headline, page
 from grader.batch.similar.request import SimilarRequest, name_of
 from grader.batch.similar.table import pairs_csv
-from grader.batch.similar.works import UNNAMED, Collector
+from grader.batch.similar.works import Collector
 from grader.model import cache
 from grader.model.errors import Refusal
 from grader.report.message import Message
@@ -49,7 +49,9 @@ def run(request: SimilarRequest) -> list[Message]:
         works = with_wrong_answers(works, paths, request, [request.source, *request.earlier, *own])
     handed_in = {work.exercise for work in works if work.author.role == "student"}
     works += [each.reference for each in handed_out.values() if each.reference]
-    sources = {name: [*starters, *each.sources] for name, each in handed_out.items()} or {UNNAMED: starters}
+    sources = {name: [*starters, *each.sources] for name, each in handed_out.items()} or dict.fromkeys(
+        handed_in, starters
+    )
     comparison = compare((work for work in works if work.exercise in handed_in), sources, jobs=cores.usable())
 
     title = request.assignment or name_of(request.source)

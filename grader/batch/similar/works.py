@@ -8,15 +8,13 @@ from typing import NamedTuple
 from grader.batch.plan import Planner, Solution
 from grader.batch.selection import Selection
 from grader.batch.similar.groups import read_groups, spellings
+from grader.batch.similar.naming import UsualNames
 from grader.batch.similar.request import SimilarRequest, name_of
 from grader.code.decoding import decode
 from grader.lms.download import read_download
 from grader.lms.types import Download, File, Reason, Skipped, Student
 from grader.model.errors import Refusal
 from grader.similarity.work import Author, ComparedWork
-
-UNNAMED = ""
-"""The exercise when none is chosen: all of a student's files together."""
 
 
 class Omission(NamedTuple):
@@ -39,6 +37,7 @@ class Collector:
         names = self._selection.words()
         with read_download(request.source, exercises=names, exclude=[*exclude, *request.earlier]) as download:
             students = download.students
+            self._usual = UsualNames(students)
             groups: Mapping[str, set[str]] = {}
             if request.groups:
                 groups, unknown = read_groups(request.groups, students)
@@ -82,7 +81,7 @@ class Collector:
     def _sorted(self, download: Download) -> Iterator[tuple[Student, Mapping[str, Sequence[File]]]]:
         """Each student's files by exercise, the solution first."""
         if not self._selection.chosen:
-            yield from ((student, {UNNAMED: student.files}) for student in download.students)
+            yield from ((student, self._usual.sort(student.files)) for student in download.students)
             return
         for plan in Planner(self._selection.chosen, self._selection.known).plan(download)[1]:
             files: dict[str, Sequence[File]] = {
