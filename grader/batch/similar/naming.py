@@ -1,7 +1,7 @@
 """Where no exercise is chosen, the names that most of the class gave their files and folders stand for exercises."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from grader.lms.types import File, Student
 from grader.similarity.compare import LEAST_PROGRAMS
@@ -13,14 +13,18 @@ UNNAMED = ""
 class UsualNames:
     def __init__(self, students: Sequence[Student]) -> None:
         least = max(sum(bool(student.files) for student in students) / 2, LEAST_PROGRAMS)
-        words = Counter(word for student in students for word in {w for file in student.files for w in _words(file)})
-        self._words = {word for word, count in words.items() if count >= least}
-        names = Counter(name for student in students for name in set(map(self._name, student.files)))
-        usual = sorted(name for name, count in names.items() if name and count >= least)
-        self._usual = usual if len(usual) > 1 else []
+
+        def usual(name_of: Callable[[File], str]) -> list[str]:
+            """A single name tells no files apart."""
+            counts = Counter(name for student in students for name in set(map(name_of, student.files)))
+            names = sorted(name for name, count in counts.items() if name and count >= least)
+            return names if len(names) > 1 else []
+
+        self._parts = [(name_of, usual(name_of)) for name_of in (_folder, _stem)]
+        self._usual = usual(self._name)
 
     def _name(self, file: File) -> str:
-        return "/".join(word for word in _words(file) if word in self._words)
+        return "/".join(name for name_of, usual in self._parts if (name := name_of(file)) in usual)
 
     def sort(self, files: Sequence[File]) -> dict[str, list[File]]:
         """Files with other names count for each exercise that has none, so that a new name hides nothing."""
@@ -32,5 +36,9 @@ class UsualNames:
         return found
 
 
-def _words(file: File) -> list[str]:
-    return [word.casefold() for word in (*file.folders[:1], file.name.rpartition(".")[0])]
+def _folder(file: File) -> str:
+    return "".join(file.folders[:1]).casefold()
+
+
+def _stem(file: File) -> str:
+    return file.name.rpartition(".")[0].casefold()

@@ -49,9 +49,7 @@ def run(request: SimilarRequest) -> list[Message]:
         works = with_wrong_answers(works, paths, request, [request.source, *request.earlier, *own])
     handed_in = {work.exercise for work in works if work.author.role == "student"}
     works += [each.reference for each in handed_out.values() if each.reference]
-    sources = {name: [*starters, *each.sources] for name, each in handed_out.items()} or dict.fromkeys(
-        handed_in, starters
-    )
+    sources = {name: starters + (handed_out[name].sources if handed_out else []) for name in handed_in}
     comparison = compare((work for work in works if work.exercise in handed_in), sources, jobs=cores.usable())
 
     title = request.assignment or name_of(request.source)
