@@ -21,6 +21,13 @@ def evaluate(node: ast.expr, variable: Callable[[str], Tree]) -> Tree:
         case ast.Call(func=ast.Name(id="len"), args=[inner]):
             length = trees.length(evaluate(inner, variable))
             return trees.UNKNOWN if length is None else length
+        case ast.Call(func=ast.Name(id="min" | "max" as name), args=[inner], keywords=[]):
+            items = trees.items(evaluate(inner, variable))
+            if items and all(type(item) is int for item in items):
+                return min(items) if name == "min" else max(items)
+        case ast.Call(func=ast.Name(id="list" | "tuple" as name), args=[inner]):
+            items = trees.sequence(evaluate(inner, variable))
+            return trees.UNKNOWN if items is None else [name, *items]
         case ast.Subscript(value=inner, slice=place):
             items, index = trees.sequence(evaluate(inner, variable)), evaluate(place, variable)
             if items and type(index) is int and -len(items) <= index < len(items):

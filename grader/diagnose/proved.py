@@ -17,7 +17,7 @@ from grader.diagnose.divergence import Divergence, divergence, line_map
 from grader.diagnose.evidence import MAX_NODES, Evidence, Work
 from grader.diagnose.explanation import Cause, Explanation, naming_its_case, step_table
 from grader.diagnose.investigation import is_repeat, traced, with_experiments
-from grader.diagnose.results.origin import ONLY_SYMPTOMS
+from grader.diagnose.results.origin import ONLY_SYMPTOMS, result_variable
 from grader.diagnose.rule import found
 from grader.diagnose.tracing import record
 from grader.model.result import Finding, Place, places
@@ -38,7 +38,8 @@ _EXPLAINS = {
     "none-from-method": ("in-place",),
     "prints-instead-of-returns": _GIVES_NOTHING,
     "returns-instead-of-prints": ("print-or-return",),
-    "list-is-no-tuple": ("empty-input", "empty-test", "missing-case"),
+    "list-is-no-tuple": ("empty-input", "empty-test", "missing-case", "missing-return"),
+    "first-match": ("direction", "missing-step"),
     "changed-while-looping": ("copy", "direction"),
     "changes-argument": ("copy",),
     "reads-overwritten": ("copy", "missing-step"),
@@ -190,19 +191,33 @@ def _findings(place: Place, evidence: Evidence, index: int, gap: bool) -> list[F
     else:
         done = evidence.executed
         sentence = steps.describe_gap(done, index) if gap else steps.describe(evidence.code, done, index)
-        lead = found("wrong-line", place.kind, place.line, steps=[sentence], equal=sentence.get("equal", False))
+        clues = {name: sentence.get(name, False) for name in ("equal", "records")}
+        backwards = any(finding.code == "reversed" for finding in told)
+        lead = found("wrong-line", place.kind, place.line, steps=[sentence], backwards=backwards, **clues)
+        if sentence["does"] == "change" and (confirmed := _type_set_here(told, evidence, index)):
+            lead = replace(confirmed, line=place.line, fields={**confirmed.fields, "steps": [sentence], "right": False})
     # An exception or a stop is what the student sees happen, so it still needs its own words.
     effects = [finding for finding in told if finding is not confirmed and _is_effect(finding, evidence)]
     return [replace(ranking.named(lead, evidence), proved=True), *effects[:1]]
 
 
+def _type_set_here(told: list[Finding], evidence: Evidence, index: int) -> Finding | None:
+    """The finding that the result has the wrong type, if this step gives the returned variable its value."""
+    is_result = result_variable(evidence) in evidence.executed[index].changes
+    return next((finding for finding in told if finding.code == "wrong-type" and is_result), None)
+
+
 def _is_borne_out(finding: Finding, place: Place) -> bool:
     if finding.code == "wrong-branch":
         return bool(finding.fields.get("steps")) and finding.line in place.lines
-    if finding.code in (*ONLY_SYMPTOMS, "opposite", "reversed", "defined-twice") and finding.cause != "set":
+    if finding.code in (*ONLY_SYMPTOMS, "opposite", "reversed", "defined-twice") and finding.cause not in (
+        "set",
+        "sorted",
+    ):
         return False
-    if finding.code == "never-updated" or (finding.code, finding.cause) == ("returns-none", "path"):
-        return finding.line in place.lines
+    if finding.code == "returns-none" and finding.cause in ("after-loop", "loop-skipped", "no-else"):
+        # These ask for another `return`, which is no help where the loop or the test is what is wrong.
+        return place.kind in _GIVES_NOTHING
     if finding.code == "wrong-output" and not finding.line:
         return finding.cause not in ("extra", "missing", "order", "nothing") or place.kind in _EXPLAINS[finding.code]
     lines = {finding.line, *(finding.fields.get(name) for name in ("loop", "used", "update", "guard"))}

@@ -94,6 +94,7 @@ ROOT_CAUSES = (
     "shadowed-builtin",
     "none-from-method",
     "missing-return",
+    "first-match",
     "changed-while-looping",
     "reads-overwritten",
     "return-in-loop",

@@ -164,14 +164,13 @@ def _values(code: Source, step: Executed, node: ast.AST, local: set[str]) -> Ite
         yield from _values(code, step, child, local)
 
 
-def _compares_equals(step: Executed, test: ast.expr) -> bool:
-    """A `<`, `<=`, `>` or `>=` in the test has the same value on both sides."""
+def _ordered_pairs(step: Executed, test: ast.expr) -> Iterator[tuple[Tree, Tree]]:
+    """The values on both sides of each `<`, `<=`, `>` or `>=` in the test."""
     for node in each(ast.Compare, [test]):
         sides = [step.value(side) for side in (node.left, *node.comparators)]
         for operator, left, right in zip(node.ops, sides, sides[1:], strict=False):
-            if isinstance(operator, ast.Lt | ast.LtE | ast.Gt | ast.GtE) and left == right != trees.UNKNOWN:
-                return True
-    return False
+            if isinstance(operator, ast.Lt | ast.LtE | ast.Gt | ast.GtE):
+                yield left, right
 
 
 def describe(code: Source, steps: Sequence[Executed], index: int) -> Sentence:
@@ -224,7 +223,13 @@ def _call(steps: Sequence[Executed], index: int) -> Sentence:
 
 def _test(code: Source, step: Executed, test: ast.expr) -> Sentence:
     assert isinstance(step.statement, ast.If | ast.While)
-    fields = {"line": step.line, "values": values_in(code, step, test), "equal": _compares_equals(step, test)}
+    pairs = list(_ordered_pairs(step, test))
+    fields = {
+        "line": step.line,
+        "values": values_in(code, step, test),
+        "equal": any(left == right != trees.UNKNOWN for left, right in pairs),
+        "records": any(trees.items(left) and trees.items(right) for left, right in pairs),
+    }
     if step.outcome is None:
         return {**fields, "does": "other"}
     does = "if" if isinstance(step.statement, ast.If) else "while"

@@ -74,5 +74,11 @@ def without(these: list[Tree], those: list[Tree]) -> list[Tree]:
     return rest
 
 
+def holds_in_order(these: list[str], those: list[str]) -> bool:
+    """Whether striking some of these keys leaves those."""
+    remaining = iter(these)
+    return all(key in remaining for key in those)
+
+
 def show(tree: Tree) -> str:
     return values.show_tree(tree, 60)

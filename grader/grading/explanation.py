@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, TypeVar
 from msgspec.structs import replace
 
 from grader.grading.stage import Execution, Stage
-from grader.model.result import HINTS, Finding, PartResult, Result, remarks_last
+from grader.model.result import HINTS, CaseResult, Finding, PartResult, Result, remarks_last
 from grader.model.suite import Part
 from grader.sandbox import Sandbox
 from grader.verdict.program import with_own_tests
@@ -103,14 +103,21 @@ def _of_hint(execution: Execution, sandbox: Sandbox, index: int, result: Result)
 def _earlier(before: PartResult, after: PartResult, hint: Finding) -> Iterator[Finding]:
     """The findings from before the hint. They stay in the result, for whoever counts or looks for their codes."""
     told = {(finding.code, finding.cause) for finding in after.findings}
+    lead = after.cases[after.example or 0]
     for finding in before.findings:
         if finding.remark or finding.hidden or finding.code == "depends-on":
             yield finding
         elif finding is not hint and (finding.code, finding.cause) not in told:
-            example = before.example if finding.example is None else finding.example
-            # A first step leaves the other way to fail as it is.
-            stays = hint.code == "first-step" and finding.example is not None and example != after.example
-            yield replace(finding, superseded=not stays, example=example)
+            index = before.example if finding.example is None else finding.example
+            case = after.cases[index or 0]
+            # A first step leaves another way to fail as it is.
+            stays = hint.code == "first-step" and _way_to_fail(case) != _way_to_fail(lead)
+            fields = {"other_call": case.call, **finding.fields} if stays and not case.stdin else finding.fields
+            yield replace(finding, superseded=not stays, example=index, fields=fields)
+
+
+def _way_to_fail(case: CaseResult) -> tuple[object, ...]:
+    return case.stop, case.channel, case.raised and case.actual, case.actual == "None"
 
 
 def _with(part: Part, result: PartResult, why: "Explanation") -> PartResult:

@@ -87,7 +87,7 @@ def promise(hint: Finding, part_name: str | None, language: Language, cells: Seq
     """What a hint has proved."""
     lines = sorted({line for place in places(hint) for line in place.lines})
     fields = {**hint.fields, **_with_cells({"lines": lines}, language, cells), "changes": len(places(hint))}
-    fields["at_the_end"] = [place.kind for place in places(hint)] == ["missing-return"]
+    fields["kinds"] = [place.kind for place in places(hint)]
     return _about(replace(hint, cause="default", fields=fields), part_name, language, language)
 
 

@@ -6,6 +6,7 @@ from grader.code.nodes import called, each
 from grader.code.scopes import names_read, stores
 from grader.diagnose.evidence import Evidence, Rule
 from grader.diagnose.exceptions.messages import says
+from grader.diagnose.mistakes.conditions import tests_for_empty
 from grader.diagnose.rule import found, short
 from grader.model.result import Finding
 
@@ -26,14 +27,12 @@ def _subscript(evidence: Evidence) -> ast.Subscript | None:
 
 def _later_guard(evidence: Evidence, variable: str) -> int | None:
     """The line of a test for being empty that comes too late."""
-    forms = [f"not {variable}", f"len({variable}) == 0", *(f"{variable} == {empty}" for empty in ("[]", "()", "''"))]
     for choice in each(ast.If, evidence.code.scope_at(evidence.line)):
-        tests = choice.test.values if isinstance(choice.test, ast.BoolOp) else [choice.test]
-        if (
-            choice.lineno > (evidence.line or 0)
-            and not evidence.times(choice)
-            and set(map(ast.unparse, tests)) & set(forms)
-        ):
+        if choice.lineno == evidence.line:
+            is_late = isinstance(choice.test, ast.BoolOp) and not tests_for_empty(choice.test.values[0], variable)
+        else:
+            is_late = choice.lineno > (evidence.line or 0) and not evidence.times(choice)
+        if is_late and tests_for_empty(choice.test, variable):
             return choice.lineno
     return None
 
@@ -67,6 +66,9 @@ def index_out_of_range(evidence: Evidence) -> Finding | None:
         fresh = f"{variable} = []" in map(ast.unparse, each(ast.Assign, scope))
         loop = None if fresh else _counting_loop(evidence, node)
         fields = {"guard": guard, "loop": loop, "built": bool(stores(scope, variable))}
+        frames = evidence.raised.frames if evidence.raised else ()
+        if len(frames) > 1 and frames[-2].function == frames[-1].function and not guard:
+            fields["used"] = frames[-2].line
         return found("exception", "index-empty", evidence.line, written=written, variable=variable, **fields)
     asked = f"{variable}[{index}]"
     return found(
@@ -77,6 +79,7 @@ def index_out_of_range(evidence: Evidence) -> Finding | None:
         written=None if written == asked else written,
         variable=variable,
         length=length,
+        loop=_counting_loop(evidence, node),
         negative=type(index) is int and index < 0,
         text=match[1] == "string",
     )

@@ -174,6 +174,8 @@ def unknown_attribute(evidence: Evidence) -> Finding | None:
     kind, attribute = match[2], match[3]
     nodes = [node for node in evidence.code.at(ast.Attribute, evidence.line) if node.attr == attribute]
     written = evidence.quote(nodes[0].value) if len(nodes) == 1 else None
+    if kind in ("builtin_function_or_method", "method") and written:
+        return found("exception", "not-called", evidence.line, written=written)
     instead = None
     if isinstance(owner := evidence.code.definitions.get(kind), ast.ClassDef):
         members = [

@@ -56,6 +56,11 @@ def uncalled_test(evidence: Evidence) -> Finding | None:
     return None
 
 
+def tests_for_empty(test: ast.expr, variable: str) -> bool:
+    forms = {f"not {variable}", f"len({variable}) == 0", *(f"{variable} == {empty}" for empty in ("[]", "()", "''"))}
+    return not forms.isdisjoint(map(ast.unparse, test.values if isinstance(test, ast.BoolOp) else [test]))
+
+
 def list_is_no_tuple(evidence: Evidence) -> Finding | None:
     """`items == ()` as the only test for being empty, while the example passes `[]`; or the other way round."""
     function = evidence.function
@@ -67,7 +72,7 @@ def list_is_no_tuple(evidence: Evidence) -> Finding | None:
         against = {ast.unparse(node.comparators[0]): node for node in tests if isinstance(node.ops[0], ast.Eq)}
         given, other = ("[]", "()") if trees.kind(argument) == "list" else ("()", "[]")
         node = against.get(other)
-        if node and given not in against and evidence.times(node) and isinstance(evidence.code.parents[node], ast.If):
+        if node and given not in against and evidence.times(node) and _is_condition(evidence, node, name):
             return found(
                 "list-is-no-tuple",
                 "default",
@@ -90,6 +95,14 @@ def differs_from_either(evidence: Evidence) -> Finding | None:
             ] if one == other and first != second:
                 return found("half-condition", "either", node.lineno, written=evidence.quote(node), variable=one)
     return None
+
+
+def _is_condition(evidence: Evidence, node: ast.Compare, name: str) -> bool:
+    """It is the condition of an `if`, or the only test for being empty in an `or`."""
+    holder = evidence.code.parents[node]
+    if isinstance(holder, ast.BoolOp) and isinstance(holder.op, ast.Or) and holder.values[0] is node:
+        return not any(tests_for_empty(other, name) for other in holder.values[1:])
+    return isinstance(holder, ast.If)
 
 
 RULES: tuple[Rule, ...] = (

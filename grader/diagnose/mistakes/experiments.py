@@ -7,8 +7,8 @@ from collections.abc import Callable
 
 from grader.diagnose.calls.limits import without_prints
 from grader.diagnose.evidence import Evidence
-from grader.diagnose.mistakes.mutation import loop_over_copy, read_from_copy
+from grader.diagnose.mistakes.mutation import loop_over_copy, read_from_copy, take_last_match
 
 EXPERIMENTS: dict[str, Callable[[Evidence], str | None]] = {
-    experiment.__name__: experiment for experiment in (loop_over_copy, read_from_copy, without_prints)
+    experiment.__name__: experiment for experiment in (loop_over_copy, read_from_copy, take_last_match, without_prints)
 }

@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Iterator
+from itertools import pairwise
 
 from grader.code.nodes import RESIZING, Loop, called, each, mutations, spans
 from grader.code.patch import patched
@@ -98,23 +99,55 @@ def shortened_while_counting(evidence: Evidence) -> Finding | None:
     node = evidence.culprit(ast.Subscript) if says(evidence.raised, "IndexError") else None
     if not node or not isinstance(node.value, ast.Name) or not isinstance(node.slice, ast.Name):
         return None
-    name = node.value.id
-    for loop in evidence.reached(ast.For):
-        counts = called(loop.iter) == "range" and ast.unparse(loop.target) == node.slice.id
-        if not counts or not spans(loop, evidence.line) or not _stays_within(loop, name):
-            continue
-        rebound = next((store for store in stores(loop.body, name) if evidence.times(store)), None)
-        if change := _shifts(evidence, loop, name, ("pop", "remove")) or rebound:
-            return found("changed-while-looping", "range", change.lineno, variable=name, loop=loop.lineno)
+    name, index = node.value.id, evidence.value(node.slice)
+    for loop in evidence.code.loops_at(evidence.line):
+        if isinstance(loop, ast.For) and called(loop.iter) == "range" and ast.unparse(loop.target) == node.slice.id:
+            start = _last_start(evidence, loop)
+            # Left alone, the list would have had this index.
+            if start and type(index) is int and 0 <= index < (trees.length(start.value(node.value)) or 0):
+                rebound = next((store for store in stores(loop.body, name) if evidence.times(store)), None)
+                if change := _shifts(evidence, loop, name, ("pop", "remove")) or rebound:
+                    return found("changed-while-looping", "range", change.lineno, variable=name, loop=loop.lineno)
     return None
 
 
-def _stays_within(loop: ast.For, name: str) -> bool:
-    """Left alone, the list would have had every index that the range gives."""
-    match loop.iter:
-        case ast.Call(args=[stop] | [_, stop]):
-            return ast.unparse(stop) in (f"len({name})", f"len({name}) - 1")
-    return False
+def _last_start(evidence: Evidence, loop: ast.For) -> Executed | None:
+    """The step at which the example last entered the loop."""
+    own = [step for step in evidence.executed if step.row.function == evidence.executed[-1].row.function]
+    entries = [step for before, step in pairwise(own) if step.statement is loop and not spans(loop, before.line)]
+    return entries[-1] if entries else None
+
+
+def _ambiguous_search(evidence: Evidence) -> tuple[Executed, ast.Call] | None:
+    """The first `.remove(x)` or `.index(x)` on a list that has `x` more than once."""
+    for step in evidence.executed if evidence.symptom == "value" else ():
+        for call in evidence.code.at(ast.Call, step.line):
+            match call:
+                case ast.Call(func=ast.Attribute(value=holder, attr="remove" | "index"), args=[item]):
+                    items = trees.sequence(step.value(holder)) or []
+                    if trees.keys(items).count(trees.key(step.value(item))) > 1:
+                        return step, call
+    return None
+
+
+def take_last_match(evidence: Evidence) -> str | None:
+    """An experiment: the method takes the last of the equal items."""
+    if not (search := _ambiguous_search(evidence)):
+        return None
+    code, call = evidence.code, search[1]
+    assert isinstance(call.func, ast.Attribute)
+    holder, item = code.atom(call.func.value), code.code(call.args[0])
+    last = f"({holder}.__len__() - 1 - {holder}[::-1].index({item}))"
+    return patched(code.text, [code.replace(call, last if called(call) == "index" else f"{holder}.pop({last})")])
+
+
+def takes_first_match(evidence: Evidence) -> Finding | None:
+    if evidence.experiments.get("take_last_match") != "passes" or not (search := _ambiguous_search(evidence)):
+        return None
+    step, call = search
+    assert isinstance(call.func, ast.Attribute)
+    item, items = (trees.show(step.value(node)) for node in (call.args[0], call.func.value))
+    return found("first-match", call.func.attr, call.lineno, written=evidence.quote(call), item=item, items=items)
 
 
 def shared_rows(evidence: Evidence) -> Finding | None:

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from grader.code.nodes import called
 from grader.diagnose import trees
 from grader.diagnose.evidence import Evidence, Rule
+from grader.diagnose.failures import Run
 from grader.diagnose.rule import found
 from grader.model.result import Finding
 from grader.model.values import Tree
@@ -74,10 +75,23 @@ def wrong_order(evidence: Evidence) -> Finding | None:
         if called(node) in ("list", "tuple", "join") and node.args and called(node.args[0]) == "set":
             return found("wrong-order", "set", node.lineno)
     results = [actual for actual, _ in _sequences(evidence)]
+    sorts = [node for node in evidence.reached(ast.Call) if called(node) in ("sort", "sorted")]
+    if len(sorts) == 1 and _keeps_given_order(evidence):
+        return found("wrong-order", "sorted", sorts[0].lineno)
     firsts = _first_fields(results) if sum(len(result) > 2 for result in results) > 4 else None
     if firsts and any(all(each == sorted(each, reverse=down) for each in firsts) for down in (False, True)):
         return found("wrong-order", "first-field")
     return found("wrong-order", text=_is_text(evidence), **_first_difference(*_sequences(evidence)[0]))
+
+
+def _keeps_given_order(evidence: Evidence) -> bool:
+    """In every case, the right answer has its items in the order of an argument."""
+
+    def keeps(run: Run) -> bool:
+        wanted = trees.keys(trees.sequence(run.wanted) or [])
+        return any(trees.holds_in_order(trees.keys(trees.sequence(given) or []), wanted) for given in run.arguments)
+
+    return len(evidence.runs) > 2 and all(map(keeps, evidence.runs))
 
 
 def _first_difference(actual: Items, wanted: Items) -> dict[str, object]:

@@ -32,7 +32,11 @@ _CONVERSIONS = ("list", "tuple", "join")
 
 def traced_back(finding: Finding, evidence: Evidence) -> Finding | None:
     """A finding that only says how the result differs, with the steps that led to that."""
-    if finding.code not in ONLY_SYMPTOMS or finding.cause in ("set", "checker") or not (indexes := origin(evidence)):
+    if (
+        finding.code not in ONLY_SYMPTOMS
+        or finding.cause in ("set", "sorted", "checker")
+        or not (indexes := origin(evidence))
+    ):
         return None
     if finding.code == "wrong-length" or finding.cause in ("last", "first"):
         indexes = _building_loop(evidence) or indexes
@@ -109,18 +113,13 @@ def _spoiling(evidence: Evidence, name: str, history: list[int], states: list[li
     def first_where(spoilt: Callable[[list[str]], bool]) -> int | None:
         return next((index for index, state in zip(history, states, strict=True) if spoilt(state)), None)
 
-    if len(states[0]) > len(final) and _holds_in_order(states[0], wanted):
-        return first_where(lambda state: not _holds_in_order(state, wanted)) or history[-1]
+    if len(states[0]) > len(final) and trees.holds_in_order(states[0], wanted):
+        return first_where(lambda state: not trees.holds_in_order(state, wanted)) or history[-1]
     lost = place < len(wanted) and wanted[place] not in final
     if lost and (skipped := next(_tests_that_skip(evidence, name, items[place]), None)):
         return skipped
     wrong = final[: place + 1]
     return first_where(lambda state: state[: place + 1] == wrong) or history[-1]
-
-
-def _holds_in_order(items: list[str], wanted: list[str]) -> bool:
-    remaining = iter(items)
-    return all(item in remaining for item in wanted)
 
 
 def _tests_that_skip(evidence: Evidence, name: str, item: Tree) -> Iterator[int]:

@@ -2,11 +2,12 @@
 
 import ast
 
-from grader.code.nodes import Function, called, each
+from grader.code.nodes import Function, called, each, parameters
 from grader.code.scopes import names_read
 from grader.diagnose import trees
 from grader.diagnose.evidence import Evidence, Rule
 from grader.diagnose.failures import Run
+from grader.diagnose.mistakes.conditions import tests_for_empty
 from grader.diagnose.mistakes.none_values import about_method, gives_none, source_of_none
 from grader.diagnose.rule import found
 from grader.model import values
@@ -114,10 +115,14 @@ def path_without_return(evidence: Evidence) -> Finding | None:
     idle = {node.lineno for node in function.body if _idle(node)}
     busy = [line for line, depth in recorded.path if depth == 1 and line not in idle]
     last = busy[-1] if busy and recorded.returned.line in idle and len(recorded.path) < 400 else recorded.returned.line
+    names = parameters(function)
     for loop in evidence.code.loops_at(last)[::-1]:
         counted = recorded.loops.get(loop.lineno)
         if counted and each(ast.Return, loop.body):
-            return found("returns-none", "after-loop" if counted.rounds else "loop-skipped", loop.lineno)
+            if counted.rounds:
+                return found("returns-none", "after-loop", loop.lineno)
+            tests = (node for node in each(ast.If, loop.body) if any(tests_for_empty(node.test, p) for p in names))
+            return found("returns-none", "loop-skipped", loop.lineno, guard=next((n.lineno for n in tests), None))
     for choice in evidence.code.at(ast.If, last):
         if not choice.orelse and choice.body[0].lineno > last:
             return found("returns-none", "no-else", last)
