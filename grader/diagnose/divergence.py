@@ -87,7 +87,8 @@ def _differ(mine: Executed, other: Executed) -> bool:
     # Running off the end of a function also returns. That it goes on in the other version shows in the next step.
     returns = isinstance(mine.statement, ast.Return) and mine.row.returned != other.row.returned
     changed = {*mine.changes, *other.changes} & ours.keys() & theirs.keys()
-    return returns or mine.outcome != other.outcome or any(ours[name] != theirs[name] for name in changed)
+    prints = None not in (mine.printed, other.printed) and mine.printed != other.printed
+    return returns or prints or mine.outcome != other.outcome or any(ours[name] != theirs[name] for name in changed)
 
 
 def _has_effect(step: Executed, other: Executed) -> bool:

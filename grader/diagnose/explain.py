@@ -58,7 +58,7 @@ def _of_visible_cases(work: Work, part: Part, sandbox: Sandbox) -> Explanation:
     (lead, findings), *others = ranking.merge([(evidence, ranking.examine(evidence)) for evidence in gathered])
     causes = [Cause(tuple(findings), lead.example.attempt)]
     causes += [Cause(tuple(naming_its_case(f, other) for f in more), other.example.attempt) for other, more in others]
-    traced_back = first([origin], lead) if findings[0].fields.get("steps") else None
+    traced_back = first([partial(origin, findings[0])], lead) if findings[0].fields.get("steps") else None
     return Explanation(tuple(causes), step_table(lead, findings[0], traced_back[-1] if traced_back else None))
 
 

@@ -12,7 +12,7 @@ def evaluate(node: ast.expr, variable: Callable[[str], Tree]) -> Tree:
     match node:
         case ast.Name() | ast.Attribute():
             return variable(ast.unparse(node))
-        case ast.Constant(value=int() | str()):
+        case ast.Constant(value=int() | float() | str()):
             return trees.literal(node)
         case ast.UnaryOp(op=ast.USub(), operand=operand) if type(number := evaluate(operand, variable)) is int:
             return -number
@@ -29,10 +29,15 @@ def evaluate(node: ast.expr, variable: Callable[[str], Tree]) -> Tree:
             items = trees.sequence(evaluate(inner, variable))
             return trees.UNKNOWN if items is None else [name, *items]
         case ast.Subscript(value=inner, slice=place):
-            items, index = trees.sequence(evaluate(inner, variable)), evaluate(place, variable)
-            if items and type(index) is int and -len(items) <= index < len(items):
-                return items[index]
+            return _item(evaluate(inner, variable), evaluate(place, variable))
     return trees.UNKNOWN
+
+
+def _item(holder: Tree, index: Tree) -> Tree:
+    if trees.kind(holder) == "dict":
+        return dict(zip(trees.keys(holder[1::2]), holder[2::2], strict=True)).get(trees.key(index), trees.UNKNOWN)
+    items = trees.sequence(holder)
+    return items[index] if items and type(index) is int and -len(items) <= index < len(items) else trees.UNKNOWN
 
 
 def _arithmetic(left: Tree, operator: ast.operator, right: Tree) -> Tree:

@@ -15,6 +15,7 @@ from grader.code.source import Source
 from grader.diagnose import failures, ranking, steps
 from grader.diagnose.divergence import Divergence, divergence, line_map
 from grader.diagnose.evidence import MAX_NODES, Evidence, Work
+from grader.diagnose.exceptions.general import any_exception
 from grader.diagnose.explanation import Cause, Explanation, naming_its_case, step_table
 from grader.diagnose.investigation import is_repeat, traced, with_experiments
 from grader.diagnose.results.origin import ONLY_SYMPTOMS, result_variable
@@ -191,14 +192,14 @@ def _findings(place: Place, evidence: Evidence, index: int, gap: bool) -> list[F
     else:
         done = evidence.executed
         sentence = steps.describe_gap(done, index) if gap else steps.describe(evidence.code, done, index)
-        clues = {name: sentence.get(name, False) for name in ("equal", "records")}
+        clues = {name: sentence.get(name, False) for name in ("equal", "records", "forgets")}
         backwards = any(finding.code == "reversed" for finding in told)
         lead = found("wrong-line", place.kind, place.line, steps=[sentence], backwards=backwards, **clues)
         if sentence["does"] == "change" and (confirmed := _type_set_here(told, evidence, index)):
             lead = replace(confirmed, line=place.line, fields={**confirmed.fields, "steps": [sentence], "right": False})
     # An exception or a stop is what the student sees happen, so it still needs its own words.
     effects = [finding for finding in told if finding is not confirmed and _is_effect(finding, evidence)]
-    return [replace(ranking.named(lead, evidence), proved=True), *effects[:1]]
+    return [replace(ranking.named(lead, evidence), proved=True), *(_as_effect(each, evidence) for each in effects[:1])]
 
 
 def _type_set_here(told: list[Finding], evidence: Evidence, index: int) -> Finding | None:
@@ -226,3 +227,11 @@ def _is_borne_out(finding: Finding, place: Place) -> bool:
 
 def _is_effect(finding: Finding, evidence: Evidence) -> bool:
     return finding.code in ("exception", "wrong-output", "wrong-type", evidence.seen.stop) or finding.cause == "checker"
+
+
+def _as_effect(finding: Finding, evidence: Evidence) -> Finding:
+    """Without advice of its own, which would compete with that of the repair."""
+    if finding.code == "exception" and finding.cause not in _WITHOUT_ADVICE:
+        finding = ranking.named(any_exception(evidence) or finding, evidence)
+    fields = {name: value for name, value in finding.fields.items() if name not in ("steps", "right")}
+    return replace(finding, fields={**fields, "effect": True})

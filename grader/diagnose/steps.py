@@ -4,6 +4,7 @@
 """
 
 import ast
+import dataclasses
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
@@ -11,7 +12,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from grader.code.nodes import Function, Loop, blocks, each, last_line, spans
+from grader.code.nodes import Function, Loop, blocks, called, each, last_line, spans
 from grader.code.scopes import bound_names
 from grader.code.source import Source
 from grader.diagnose import trees
@@ -19,7 +20,7 @@ from grader.diagnose.expressions import evaluate
 from grader.diagnose.rule import short
 from grader.model.recording import StepRecording
 from grader.model.result import TraceRow
-from grader.model.values import Tree
+from grader.model.values import Tree, number
 
 Sentence = dict[str, Any]
 
@@ -37,6 +38,8 @@ class Executed:
     """The function's variables before it, as text. `row` has those after it."""
     outcome: bool | None = None
     """For an `if` or a loop: whether its body ran next."""
+    printed: str | None = None
+    """For a `print`: its line of output, where each `print` of the step gave exactly one."""
 
     @property
     def line(self) -> int:
@@ -68,14 +71,23 @@ def executed(code: Source, steps: Sequence[StepRecording]) -> list[Executed]:
         rows = list(takewhile(lambda row: not row.skipped, step.rows))
         latest: dict[int, int] = {}
         """By call depth, the index of the last statement of the call that is running there."""
+        start = len(done)
         for row in rows:
             if statement := statements.get(row.line):
                 _add(done, latest, statement, row)
         if len(rows) < len(step.rows):
             break
+        prints = [index for index in range(start, len(done)) if _is_print(done[index].statement)]
+        if len(prints) == len(lines := step.observation.output.splitlines()):
+            for index, line in zip(prints, lines, strict=True):
+                done[index] = dataclasses.replace(done[index], printed=line)
         if 1 in latest and step.complete and not step.observation.raised and not step.observation.stop:
             done[latest[1]] = _settled(done[latest[1]], None)
     return done
+
+
+def _is_print(statement: ast.stmt) -> bool:
+    return isinstance(statement, ast.Expr) and called(statement.value) == "print"
 
 
 def _add(done: list[Executed], latest: dict[int, int], statement: ast.stmt, row: TraceRow) -> None:
@@ -173,6 +185,10 @@ def _ordered_pairs(step: Executed, test: ast.expr) -> Iterator[tuple[Tree, Tree]
                 yield left, right
 
 
+def _are_equal(left: Tree, right: Tree) -> bool:
+    return left == right != trees.UNKNOWN or number(left) == number(right) is not None
+
+
 def describe(code: Source, steps: Sequence[Executed], index: int) -> Sentence:
     """What this step did."""
     step = steps[index]
@@ -180,6 +196,8 @@ def describe(code: Source, steps: Sequence[Executed], index: int) -> Sentence:
     where: Sentence = {"line": step.line, "values": values_in(code, step, statement)}
     if step.is_call:
         return _call(steps, index)
+    if step.printed is not None:
+        return {**where, "does": "print", "text": short(repr(step.printed), 60)}
     match statement:
         case ast.If(test=test) | ast.While(test=test):
             return _test(code, step, test)
@@ -227,7 +245,7 @@ def _test(code: Source, step: Executed, test: ast.expr) -> Sentence:
     fields = {
         "line": step.line,
         "values": values_in(code, step, test),
-        "equal": any(left == right != trees.UNKNOWN for left, right in pairs),
+        "equal": any(_are_equal(left, right) for left, right in pairs),
         "records": any(trees.items(left) and trees.items(right) for left, right in pairs),
     }
     if step.outcome is None:
@@ -267,7 +285,17 @@ def _change(step: Executed, where: Sentence) -> Sentence:
     values = [text for text in where["values"] if not text.startswith(f"{name} = ")]
     old, new = step.before.get(name), step.row.variables.get(name, "…")
     old = None if old is None or old == new else short(old, 60)
-    return {**where, "does": "change", "variable": name, "old": old, "value": short(new, 60), "values": values}
+    statement = step.statement
+    forgets = bool(old) and isinstance(statement, ast.Assign) and name in assigned and named.count(name) == 1
+    return {
+        **where,
+        "does": "change",
+        "forgets": forgets,
+        "variable": name,
+        "old": old,
+        "value": short(new, 60),
+        "values": values,
+    }
 
 
 def describe_gap(steps: Sequence[Executed], index: int) -> Sentence:

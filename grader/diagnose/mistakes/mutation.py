@@ -169,5 +169,6 @@ RULES: tuple[Rule, ...] = (
     changed_while_looping,
     shortened_while_counting,
     reads_overwritten,
+    takes_first_match,
     shared_rows,
 )

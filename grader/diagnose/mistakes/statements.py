@@ -78,6 +78,19 @@ def missing_f(evidence: Evidence) -> Finding | None:
     return None
 
 
+def shows_function(evidence: Evidence) -> Finding | None:
+    """Python's own `<bound method ...>` or `<function ...>` is in the text."""
+    run = evidence.example
+    text = run.seen.output + (run.actual if type(run.actual) is str else "")
+    match = re.search(r"<(?:bound method|built-in method|function) (?:\w+\.)*(\w+) (?:of|at) ", text[:10_000])
+    uses: list[ast.Name | ast.Attribute] = [*evidence.reached(ast.Attribute), *evidence.reached(ast.Name)]
+    for node in uses if match else ():
+        is_called = getattr(evidence.code.parents[node], "func", None) is node
+        if match and not is_called and ast.unparse(node).rpartition(".")[2] == match[1]:
+            return found("no-effect", "shown", node.lineno, written=evidence.quote(node))
+    return None
+
+
 def after_return(evidence: Evidence) -> Finding | None:
     """The rest of a tuple, or a change to the object, comes right after the `return` that ended the example."""
     end = evidence.recorded.returned if evidence.recorded else None
@@ -97,5 +110,6 @@ RULES: tuple[Rule, ...] = (
     caret_for_power,
     no_effect,
     missing_f,
+    shows_function,
     after_return,
 )

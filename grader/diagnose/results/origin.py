@@ -1,6 +1,7 @@
 """Follows a wrong result back to the step that made it so. That shows where to look; it does not prove a mistake."""
 
 import ast
+import re
 from collections.abc import Callable, Iterator
 
 from msgspec.structs import replace
@@ -27,40 +28,53 @@ ONLY_SYMPTOMS = (
     "returns-input",
 )
 """The codes that say how a result differs, and nothing of why."""
-_CONVERSIONS = ("list", "tuple", "join")
+_CONVERSIONS = ("list", "tuple", "join", "sorted")
 
 
 def traced_back(finding: Finding, evidence: Evidence) -> Finding | None:
     """A finding that only says how the result differs, with the steps that led to that."""
-    if (
-        finding.code not in ONLY_SYMPTOMS
-        or finding.cause in ("set", "sorted", "checker")
-        or not (indexes := origin(evidence))
-    ):
-        return None
-    if finding.code == "wrong-length" or finding.cause in ("last", "first"):
-        indexes = _building_loop(evidence) or indexes
-    sentences = [steps.describe(evidence.code, evidence.executed, index) for index in indexes]
-    if finding.code != "wrong-branch":
-        sentences = [each for each in sentences if each["does"] != "other"]
-    else:
-        sentences = sentences[:1]
+    sentences = [steps.describe(evidence.code, evidence.executed, index) for index in origin(finding, evidence)]
+    sentences = [sentence for sentence in sentences if sentence["does"] != "other"]
     # That a variable is returned says nothing, unless a test chose that `return`.
     if not sentences or (len(sentences) == 1 and sentences[0]["does"] == "return" and not sentences[0]["values"]):
         return None
     return replace(finding, line=sentences[0]["line"], fields={**finding.fields, "steps": sentences})
 
 
-def origin(evidence: Evidence) -> list[int]:
+def origin(finding: Finding, evidence: Evidence) -> list[int]:
     """Indexes in `evidence.executed`: the step that matters, after the test that let it run."""
+    if not evidence.executed or finding.cause in ("set", "sorted", "checker"):
+        return []
+    if (finding.code, finding.cause) == ("missing-exception", "default"):
+        return _skipping_raise(evidence)
+    if evidence.symptom == "text" and (finding.code in ONLY_SYMPTOMS or finding.cause == "extra"):
+        return _printing(evidence, is_extra=finding.cause == "extra")
+    if evidence.symptom != "value" or finding.code not in ONLY_SYMPTOMS:
+        return []
+    if (finding.code == "wrong-length" or finding.cause in ("last", "first")) and (loop := _building_loop(evidence)):
+        return loop
+    index = _returning(evidence)
+    return [] if index is None else _after_its_test(evidence, index)
+
+
+def _after_its_test(evidence: Evidence, index: int) -> list[int]:
     done = evidence.executed
-    if not done or evidence.symptom not in ("value", "text"):
-        return []
-    index = _printing(evidence) if evidence.symptom == "text" else _returning(evidence)
-    if index is None:
-        return []
     test = None if done[index].outcome is not None else steps.guard(evidence.code, done, index)
     return [index] if test is None else [test, index]
+
+
+def _skipping_raise(evidence: Evidence) -> list[int]:
+    """The one test in the last call that kept a `raise` from running."""
+    done = evidence.executed
+    last_call = [len(done) - 1, *steps.same_call_before(done, len(done) - 1)]
+    tests = [
+        index
+        for index in last_call
+        if isinstance(choice := done[index].statement, ast.If)
+        and not done[index].outcome
+        and each(ast.Raise, choice.body)
+    ]
+    return tests if len(tests) == 1 else []
 
 
 def _building_loop(evidence: Evidence) -> list[int]:
@@ -97,8 +111,13 @@ def _returning(evidence: Evidence) -> int | None:
         return last
     wanted = trees.sequence(evidence.example.wanted)
     states = [trees.sequence(trees.from_text(done[index].row.variables[name])) for index in history]
-    if wanted is None or None in states or evidence.example.comparison.order != "same":
+    if wanted is None or None in states:
         index = history[-1]
+    elif (
+        evidence.example.comparison.order != "same" or called(getattr(done[last].statement, "value", None)) == "sorted"
+    ):
+        surplus = (i for i, state in zip(history, states, strict=True) if trees.without(state or [], wanted))
+        index = next(surplus, history[-1]) if not states[0] else history[-1]
     else:
         index = _spoiling(evidence, name, history, [trees.keys(state or []) for state in states], wanted)
     return last if done[index].is_call or isinstance(done[index].statement, ast.For) else index
@@ -139,23 +158,29 @@ def updates(block: list[ast.stmt], name: str) -> list[ast.expr]:
     return [*assigned, *mutations(block, name)]
 
 
-def _prints(step: Executed) -> bool:
-    return isinstance(step.statement, ast.Expr) and called(step.statement.value) == "print"
-
-
-def _printing(evidence: Evidence) -> int | None:
-    """The `print` of the first wrong line, where each gave one line. For a variable, where that got its value."""
+def _printing(evidence: Evidence, *, is_extra: bool) -> list[int]:
+    """For the first wrong line of output: the test that chose its words, or else where its number came from."""
     done = evidence.executed
+    prints = [index for index, step in enumerate(done) if step.printed is not None]
     actual, wanted = evidence.seen.output.splitlines(), (evidence.example.expected.output or "").splitlines()
-    prints = [index for index, step in enumerate(done) if _prints(step)]
-    if len(prints) != len(actual) or len(evidence.example.case.expected) > 1:
-        return None
-    pairs = zip(prints, actual, wanted, strict=False)
-    index = next((index for index, one, other in pairs if one.strip() != other.strip()), None)
-    if index is None:
-        return None
+    if not actual or [done[index].printed for index in prints[-len(actual) :]] != actual:
+        return []
+    lines = zip(prints[-len(actual) :], actual, [*wanted, ""], strict=False)
+    for index, ours, theirs in lines:
+        if ours.strip() != theirs.strip():
+            test = steps.guard(evidence.code, done, index)
+            if is_extra:
+                return _after_its_test(evidence, index)
+            if test is not None and re.sub(r"[-\d.]+", "", ours) != re.sub(r"[-\d.]+", "", theirs):
+                return [test]
+            return [_source_of_value(done, index)]
+    return []
+
+
+def _source_of_value(done: list[Executed], index: int) -> int:
+    """The step that computed the one variable that this step uses. Else this step itself."""
     names = {node.id for node in each(ast.Name, done[index].statement)} & set(done[index].before)
     earlier = (i for i in steps.same_call_before(done, index) if names & set(done[i].changes))
-    made = next(earlier, index) if len(names) == 1 and steps.guard(evidence.code, done, index) is None else index
+    made = next(earlier, index) if len(names) == 1 else index
     is_given = done[made].is_call or "input" in map(called, ast.walk(done[made].statement))
     return index if is_given or isinstance(done[made].statement, ast.For) else made
