@@ -1,6 +1,7 @@
 """A case that ran, seen at the step that matters, and the grouping of failures by their symptom."""
 
 import ast
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
@@ -67,7 +68,9 @@ class Run:
 
 def outcome(seen: Observation) -> tuple[object, ...]:
     """Equal for two runs of a step that did the same."""
-    return seen.value, seen.stop, seen.raised and seen.raised.type, seen.output, seen.files, seen.changes
+    # An object's address is another in each process.
+    value, output = (re.sub(r" at 0x[0-9a-f]+", "", text or "") for text in (seen.value, seen.output))
+    return value, seen.stop, seen.raised and seen.raised.type, output, seen.files, seen.changes
 
 
 def ran(attempts: Iterable[Attempt], part: Part, *, hidden: bool = False) -> list[Run]:

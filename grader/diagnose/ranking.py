@@ -18,32 +18,21 @@ from grader.diagnose.mistakes import (
     state,
     statements,
 )
-from grader.diagnose.results import arguments, collections, edge_cases, numbers, origin, output, patterns, returns
+from grader.diagnose.results import (
+    arguments,
+    collections,
+    comparison,
+    edge_cases,
+    numbers,
+    origin,
+    output,
+    patterns,
+    returns,
+)
 from grader.diagnose.rule import every, first, found
 from grader.model.result import Finding
-from grader.model.values import show_tree
 
 MOST = 3
-
-
-def checker_says(evidence: Evidence) -> Finding | None:
-    mismatch = evidence.example.mismatch
-    return found("wrong-value", "checker", message=mismatch.message) if mismatch and mismatch.message else None
-
-
-def differing_cell(evidence: Evidence) -> Finding | None:
-    run = evidence.example
-    if not run.mismatch or not run.mismatch.cell:
-        return None
-    wanted, actual = (show_tree(tree, 100) for tree in (run.wanted, run.actual))
-    return found("wrong-value", "cell", place=run.mismatch.cell, wanted=wanted, actual=actual)
-
-
-def differing_bytes(evidence: Evidence) -> Finding | None:
-    run = evidence.example
-    file = run.mismatch.file if run.mismatch else None
-    is_binary = file in run.expected.binary and run.seen.files.get(file) is not None
-    return found("wrong-value", "binary", file=file) if is_binary and not run.expected.check else None
 
 
 WHOLE_STORIES: tuple[Rule, ...] = (
@@ -54,8 +43,8 @@ WHOLE_STORIES: tuple[Rule, ...] = (
     dependencies.fails_in_other_part,
     general.in_helper_file,
     *special_methods.RULES,
-    differing_cell,
-    differing_bytes,
+    comparison.differing_cell,
+    comparison.differing_bytes,
 )
 """After one of these, there is nothing to add."""
 
@@ -80,7 +69,7 @@ BY_SYMPTOM: dict[str, tuple[Rule, ...]] = {
     "raises": expected.RULES,
     "text": (branches.prints_other_answer, *output.RULES),
     "exit-code": (output.wrong_exit_code,),
-    "checker": (checker_says, returns.wrong_type, output.missing_file),
+    "checker": (comparison.checker_says, returns.wrong_type, output.missing_file),
     "value": (*patterns.RULES, *numbers.RULES, *collections.RULES),
     "arguments": (arguments.changes_argument,),
 }

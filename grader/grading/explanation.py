@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
+_UNTOUCHED_BY_A_HINT = ("depends-on", "one-answer", "given-module")
+
 
 def explanation(stage: Stage, sandbox: Sandbox) -> Stage:
     """Adds findings, and each part's example with its step table. Takes the verdict."""
@@ -105,7 +107,7 @@ def _earlier(before: PartResult, after: PartResult, hint: Finding) -> Iterator[F
     told = {(finding.code, finding.cause) for finding in after.findings}
     lead = after.cases[after.example or 0]
     for finding in before.findings:
-        if finding.remark or finding.hidden or finding.code == "depends-on":
+        if finding.remark or finding.hidden or finding.code in _UNTOUCHED_BY_A_HINT:
             yield finding
         elif finding is not hint and (finding.code, finding.cause) not in told:
             index = before.example if finding.example is None else finding.example
@@ -132,5 +134,7 @@ def _with(part: Part, result: PartResult, why: "Explanation") -> PartResult:
             index = cases.index(case)
             lead = index if lead is None else lead
         findings += [replace(finding, example=None if index == lead else index) for finding in cause.findings]
+    # That constant answers earn nothing is about the score, so the cause goes before it.
+    findings.sort(key=lambda finding: finding.code == "one-answer")
     example = result.example if lead is None else lead
     return replace(result, findings=remarks_last(findings), cases=tuple(cases), example=example, trace=why.trace)

@@ -161,11 +161,14 @@ def _most_useful(findings: Iterable[Finding]) -> list[Finding]:
     """The root cause and what follows it, and always a proved hint. That goes before what only names a symptom."""
     current = [finding for finding in findings if not finding.remark and not finding.superseded]
     hints = [finding for finding in current if finding.code in HINTS][:2]
-    others = [finding for finding in current if finding.code not in HINTS]
+    others = [finding for finding in current if finding.code not in (*HINTS, "one-answer")]
+    unwritten = any(finding.cause == "unwritten" for finding in others)
+    about_score = [finding for finding in current if finding.code == "one-answer" and not unwritten]
     if any(finding.proved for finding in others):
-        return others[: _MAX_NOTES + 1] + hints
+        return others[: _MAX_NOTES + 2] + hints + about_score
+    others = others[: _MAX_NOTES - 1]
     only_symptom = bool(others) and others[0].code == "wrong-value" and others[0].cause != "checker"
-    return hints + others[: _MAX_NOTES - 1] if only_symptom else others[: _MAX_NOTES - 1] + hints
+    return (hints + others if only_symptom else others + hints) + about_score
 
 
 class _Words:

@@ -69,3 +69,12 @@ def test_any_difference_shows_within_bounds(expected, actual):
     assert any(piece.marked for line in left + right for piece in line.pieces) == (expected != actual)
     assert all(line.text.isprintable() and len(line.text) <= 40 for line in left + right)
     assert max(len(left), len(right)) <= difference.MAX_LINES + 2
+
+
+@pytest.mark.parametrize(
+    ("item", "shown"),
+    [(None, "[100, 101, 102, …, 197, 198, 199]"), (51, "[100, 101, …, 149, 150, 151, 152, …]")],
+)
+def test_a_long_list_that_is_compared_with_nothing_keeps_the_place_that_matters(item, shown):
+    (line,) = difference.abridged(str(list(range(100, 200))), 36, item)
+    assert line.text == shown
