@@ -132,8 +132,8 @@ def _candidates(work: Work, part: Part) -> Iterator[Evidence]:
 
 
 def _varied(alike: list[failures.Run]) -> list[failures.Run]:
-    """The best example, the smallest, and the next best. The smallest often has a cause of its own."""
-    return list(dict.fromkeys([alike[0], min(alike, key=lambda run: run.size), *alike[:MAX_EXAMPLES]]))
+    """The best examples, with the smallest among them, which often has a cause of its own."""
+    return list(dict.fromkeys([*alike[:3], min(alike, key=lambda run: run.size), *alike[3:MAX_EXAMPLES]]))
 
 
 def _unseen(evidence: Evidence, wanted: tuple[Place, ...]) -> Divergence | None:

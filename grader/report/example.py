@@ -146,16 +146,19 @@ def _paste(case: CaseResult, kind: PartKind, twice: bool) -> str | None:
     if case.channel == "arguments":
         shown = _showing_arguments(tree)
     elif case.channel == "value" and not last.startswith("print("):
-        shown = [f"print(repr({last}))" if _needs_repr(case) else f"print({last})"]
+        shown = [f"print({_showing(case)}({last}))" if _showing(case) else f"print({last})"]
     else:
         shown = [last] if case.channel in ("value", "output") and kind != "program" else []
     return "\n".join([*before, *shown] * (1 + twice)) if shown else None
 
 
-def _needs_repr(case: CaseResult) -> bool:
-    """`print` drops the quotes of a string, and asks an object for `__str__` rather than `__repr__`."""
-    sides = [case.expected] if case.raised else [case.expected, case.actual]
-    return any(side and not re.match(r"[-\d\[({]|(True|False|None|set\(\))$", side) for side in sides)
+def _showing(case: CaseResult) -> str | None:
+    """The function that the result has to go through before `print` shows what was compared."""
+    sides = [side for side in ([case.expected] if case.raised else [case.expected, case.actual]) if side]
+    if all(re.match(r"<\w+: \[", side) for side in sides):
+        return "list"  # An iterator.
+    # `print` drops the quotes of a string, and asks an object for `__str__` rather than `__repr__`.
+    return None if all(re.match(r"[-\d\[({]|(True|False|None|set\(\))$", side) for side in sides) else "repr"
 
 
 def _showing_arguments(tree: ast.Module) -> list[str]:

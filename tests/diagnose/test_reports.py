@@ -172,7 +172,13 @@ def test_an_error_in_a_helper_file_is_placed_there(suite_of, graded, main, advic
     assert paragraph.startswith("Op regel 2 van `btw.py`") and advice in paragraph
 
 
-POINT = "class Punt:\n    def __init__(self, x):\n        self.x = x\n    def __repr__(self):\n        return f'P{self.x}'\n"
+POINT = """\
+class Punt:
+    def __init__(self, x):
+        self.x = x
+    def __repr__(self):
+        return f"P{self.x}"
+"""
 
 
 @pytest.mark.parametrize(
@@ -180,6 +186,7 @@ POINT = "class Punt:\n    def __init__(self, x):\n        self.x = x\n    def __
     [
         ("classes: {Punt: {cases: '>>> Punt(1)'}}", POINT, POINT.replace("__repr__", "__str__")),
         ("functions: {f: {cases: '>>> f(3)'}}", "def f(n): return n", "def f(n): return str(n)"),
+        ("functions: {f: {cases: '>>> f(3)'}}", "def f(n): yield n", "def f(n): yield -n"),
         ("functions: {f: {cases: '>>> f(3)'}}", "def f(n): print(n)", "def f(n): print(n + 1)"),
         (
             "functions: {f: {arguments: unchanged, cases: '>>> f([3, 1])'}}",
@@ -192,13 +199,13 @@ POINT = "class Punt:\n    def __init__(self, x):\n        self.x = x\n    def __
             "def f(x, r=[]):\n    r.append(x)\n    return r",
         ),
     ],
-    ids=["object", "string", "output", "argument", "state"],
+    ids=["object", "string", "iterator", "output", "argument", "state"],
 )
 def test_the_line_to_try_shows_the_fault(suite_of, graded, exercise, right, wrong):
     paste = causes(graded(suite_of(exercise, right), wrong))[0].example.paste
     run = [sys.executable, "-I", "-S", "-c"]
     outputs = [subprocess.check_output([*run, f"{source}\n{paste}"], timeout=60) for source in (right, wrong)]
-    assert outputs[0] != outputs[1]
+    assert outputs[0] != outputs[1] and b" at 0x" not in outputs[0]
 
 
 def test_a_wrong_answer_on_a_small_input_goes_before_a_time_out_on_a_large_one(suite_of, graded):
@@ -259,7 +266,7 @@ def test_objects_that_share_a_list(suite_of, graded):
 @pytest.mark.parametrize(
     ("body", "words"),
     [
-        ("[abs(a - b) for a, b in zip(r, r[1:])][::-1]", "steeds één element te kort"),
+        ("[a - b for a, b in zip(r, r[1:])]", "steeds één element te kort"),
         ("r", "in een eerdere ronde al overschreven"),
     ],
 )
@@ -295,3 +302,24 @@ def test_a_decimal_comma(suite_of, graded):
 def test_a_file_that_passes_with_a_syntax_error_is_not_told_that_all_is_right(place, graded):
     result = graded(place, PLACE + "\ndef oud(:\n    pass\n")
     assert result.status == "passed" and "Alles klopt" not in render(result, "text")
+
+
+def test_a_text_method_that_prints_its_text(suite_of, graded):
+    right = POINT.replace("__repr__", "__str__")
+    suite = suite_of("classes: {Punt: {cases: '>>> print(Punt(1))'}}", right)
+    paragraph = first_paragraph(graded(suite, right.replace('return f"P{self.x}"', 'print("P1")\n        return ""')))
+    assert paragraph.startswith("`__str__` print de tekst op regel 5 zelf")
+
+
+def test_a_method_that_is_shown_instead_of_called(suite_of, graded):
+    right = (
+        POINT.replace("__repr__", "__str__").replace("self.x}", "self.y()}") + "    def y(self):\n        return 2\n"
+    )
+    suite = suite_of("classes: {Punt: {cases: '>>> print(Punt(1))'}}", right)
+    assert "staat `self.y` zonder haakjes" in first_paragraph(graded(suite, right.replace("self.y()", "self.y")))
+
+
+def test_a_slip_in_place_of_the_expected_exception_is_explained_as_a_slip(suite_of, graded):
+    text = 'functions: {f: {cases: ">>> f(1)\\nTraceback (most recent call last):\\nException"}}'
+    suite = suite_of(text, "def f(n): raise Exception")
+    assert "die naam bestaat" in first_paragraph(graded(suite, "def f(n):\n    return onbekend\n"))

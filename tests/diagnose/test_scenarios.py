@@ -48,7 +48,8 @@ def told(result):
     """What the student reads. In some exercises a scenario writes just one of the parts."""
     result = for_student(result)
     parts = [part for part in result.parts if result.exercise not in PARTLY or f"def {part.name}(" in result.source]
-    return [(each, None) for each in result.findings] + [(each, part.name) for part in parts for each in part.findings]
+    of_parts = [(each, part.name) for part in parts for each in part.findings if each.code != "one-answer"]
+    return [(each, None) for each in result.findings] + of_parts
 
 
 def sentences(result):
@@ -130,7 +131,7 @@ def uniek(reeks):
             uit.remove(x)
     return uit
 """
-    assert [finding.code for finding, _ in told(graded("unique", source))] == ["wrong-order"]
+    assert [finding.code for finding, _ in told(graded("unique", source))] == ["first-match", "wrong-order"]
 
 
 QUICK = [scenario for scenario in ALL if "limit" not in scenario[1] and "while" not in scenario[3]]

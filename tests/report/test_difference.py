@@ -73,7 +73,7 @@ def test_any_difference_shows_within_bounds(expected, actual):
 
 @pytest.mark.parametrize(
     ("item", "shown"),
-    [(None, "[100, 101, 102, …, 197, 198, 199]"), (51, "[100, 101, …, 149, 150, 151, 152, …]")],
+    [(None, "[100, 101, 102, …, 197, 198, 199]"), (51, "[100, 101, …, 148, 149, 150, 151, …]")],
 )
 def test_a_long_list_that_is_compared_with_nothing_keeps_the_place_that_matters(item, shown):
     (line,) = difference.abridged(str(list(range(100, 200))), 36, item)

@@ -86,7 +86,7 @@ def _inherited(evidence: Evidence) -> Iterator[Need]:
         case ast.Call(func=ast.Name(id="bool"), args=[inner]) | ast.UnaryOp(op=ast.Not(), operand=inner):
             yield _class_of(evidence, inner) or "", "__bool__", "bool(...)"
     shown = run.seen.output + (values.show(run.seen.value) if run.seen.value else "")
-    if match := re.search(r"<(?:\w+\.)?(\w+) object\b", shown):
+    if match := re.search(r"<(?:\w+\.)?(\w+)(?: object\b|: \w+=)", shown):
         # A list shows its items with `repr`, also when it is printed.
         as_text = called(run.call) in ("print", "str") and not re.match(r"['\"]?[\[({]", shown)
         yield (match[1], "__str__", f"{called(run.call)}(...)") if as_text else (match[1], "__repr__", "repr(...)")
@@ -157,4 +157,15 @@ def text_method_gives_other(evidence: Evidence) -> Finding | None:
     return _other_than_text(methods[0], match[2]) if len(methods) == 1 else None
 
 
-RULES: tuple[Rule, ...] = (text_method_gives_other, lacks_special_method)
+def text_method_prints(evidence: Evidence) -> Finding | None:
+    """`__str__` prints its text, and returns an empty one."""
+    for step in evidence.executed if evidence.has_result else ():
+        if step.row.function in ("__str__", "__repr__") and step.row.returned == "''":
+            method = evidence.code.function_at(step.line)
+            for call in each(ast.Call, method) if method else ():
+                if called(call) == "print" and evidence.times(call):
+                    return found("prints-instead-of-returns", "text-method", call.lineno, name=step.row.function)
+    return None
+
+
+RULES: tuple[Rule, ...] = (text_method_gives_other, text_method_prints, lacks_special_method)

@@ -4,8 +4,8 @@ import ast
 
 from grader.code.nodes import each
 from grader.diagnose.evidence import Evidence, Rule
-from grader.diagnose.exceptions.general import any_exception
-from grader.diagnose.rule import found, short
+from grader.diagnose.exceptions import general
+from grader.diagnose.rule import first, found, short
 from grader.model.result import Finding
 
 
@@ -24,6 +24,15 @@ def not_raised(evidence: Evidence) -> Finding | None:
     return found("missing-exception", "printed" if printed else "default", wanted=wanted.type)
 
 
+def raised_by_accident(evidence: Evidence) -> Finding | None:
+    """The type fits, as a `TypeError` does where `Exception` is asked, but a slip caused it and not a `raise`."""
+    wanted, raised = evidence.example.expected.raises, evidence.raised
+    if not wanted or not raised or raised.deliberate or wanted.type not in (raised.type, *raised.bases):
+        return None
+    is_slip = wanted.accidents is not None and raised.type not in wanted.accidents
+    return first(general.RULES, evidence) if is_slip else None
+
+
 def other_exception(evidence: Evidence) -> Finding | None:
     wanted, raised = evidence.example.expected.raises, evidence.raised
     if not wanted or not raised:
@@ -38,6 +47,7 @@ def other_exception(evidence: Evidence) -> Finding | None:
 
 RULES: tuple[Rule, ...] = (
     not_raised,
+    raised_by_accident,
     other_exception,
-    any_exception,
+    general.any_exception,
 )
