@@ -13,7 +13,7 @@
 
 An expected object is compared by its first content or, if it has none, by its text:
 
-    ["attributes", name, value, ...]         of an object of the student's or the exercise's class
+    ["attributes", name, value, ...]         of an object of the student's or the exercise's class; `@x` is a property
     ["shared", name, value, ...]             the same, of which only those count that the student's object has too
     ["iterator", item, ...]                  likewise "items" for a deque, and "bag" for a dict's view, without order
     ["table", ["list", column, ...], ["list", label, cell, ...], ...]        a DataFrame, or a Series without columns
@@ -196,7 +196,7 @@ def _object_pieces(tree: Tree) -> Iterator[str]:
     elif tag in ("attributes", "shared") and items:
         for index, (attribute, held) in enumerate(zip(items[::2], items[1::2], strict=True)):
             yield ", " if index else f"<{name or 'object'}: "
-            yield f"{repr(attribute)[1:-1]}=" if type(attribute) is str else ""
+            yield f"{repr(attribute)[1:-1].removeprefix('@')}=" if type(attribute) is str else ""
             yield from _pieces(held)
         yield ">"
     else:

@@ -80,11 +80,12 @@ class Attributes(_Passive):
             return super().other(value)
         return self.instance(self._name_of(type(value)), None, [self.held_by(value)])
 
-    def held_by(self, value: Any) -> str:
-        """Its attributes, in the order in which they were made."""
+    def held_by(self, value: Any, more: dict[str, Any] | None = None) -> str:
+        """Its attributes, in the order in which they were made, and then `more`."""
+        held = _attributes(value) | (more or {})
         before, self._open = self._open, self._open if id(value) in self._open else [*self._open, id(value)]
         try:
-            return self.tagged("attributes", self.each(item for pair in _attributes(value).items() for item in pair))
+            return self.tagged("attributes", self.each(item for pair in held.items() for item in pair))
         finally:
             self._open = before
 

@@ -3,6 +3,7 @@
 import re
 import sys
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from io import IOBase
 from itertools import repeat
 from typing import Any
@@ -118,7 +119,7 @@ class _Result(Encoder):
         self._attributes = self._attributes or Attributes(
             min(self.room, MAX_ATTRIBUTES_ROOM), self._results.inner_name_of
         )
-        held = self._attributes.held_by(value)
+        held = self._attributes.held_by(value, _properties(value))
         if value is self._result and self._results.is_needed_later(value):
             # As after `return self`: the steps that follow are the ones that look at it.
             return held.replace('["attributes"', '["shared"', 1)
@@ -130,6 +131,17 @@ class _Result(Encoder):
         return self.tagged(
             "iterator", self.each(items[:MAX_DRAINED]) + ['["mark","more"]'] * (len(items) > MAX_DRAINED)
         )
+
+
+def _properties(value: Any) -> dict[str, Any]:
+    """The public ones that work, each with `@` before its name."""
+    found = {}
+    for base in type(value).__mro__:
+        for name, member in vars(base).items():
+            if isinstance(member, property) and name[:1] != "_":
+                with suppress(Exception):
+                    found[f"@{name}"] = getattr(value, name)
+    return found
 
 
 def _is_iterator(kind: type) -> bool:

@@ -13,6 +13,7 @@ TOO_LARGE = '["cut","size"]'
 
 _SMALL = 1 << 63
 _LONGEST_ROW = 32
+_LONGEST_RANGE = 1000
 _ROWS = [[f'["{tag}"{",%d" * size}]' for size in range(_LONGEST_ROW + 1)] for tag in ("list", "tuple")]
 _ADDRESS = r" at 0x[0-9a-fA-F]+"
 # The base type's own methods, so that a subclass counts as its plain value whatever it overrides.
@@ -129,6 +130,8 @@ class Encoder:
         """What a library's container holds, since its `repr` may leave cells out or round them."""
         if issubclass(kind, deque):
             return [self.tagged("items", self.each(deque.__iter__(value)))]
+        if kind is range and not value[_LONGEST_RANGE:]:
+            return [self.tagged("items", self.each(value))]
         if issubclass(kind, VIEWS):
             return [self.tagged("bag", self.each(value))]
         pandas = {base.__name__ for base in kind.__mro__ if base.__module__.partition(".")[0] == "pandas"}

@@ -5,7 +5,8 @@ What the code answers in a hidden case that it fails is not looked at: the score
 
 import ast
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -21,27 +22,44 @@ from grader.verdict.compare.prints import text_of
 VARIED_CASES = 3
 VARIANTS = 12
 _WORDS = re.compile(r"-?\d{1,15}|[^\W\d]+")
+_ECHO = "§"
+_LONGEST_ECHO = 500
+
+View = Callable[[Case, str], Any]
+"""What counts of a Value or of printed text."""
 
 
 def is_guess(part: Part, attempts: Sequence[Attempt], program: Program, sandbox: Sandbox) -> bool:
     """For a part that passes some of its cases."""
-    if len(_right_answers(part.cases)) < 2:
+    if _has_one_answer(attempts, _as_it_is, part, program, sandbox):
+        return True
+    # Where every right answer repeats the input, as `3 is oneven` does, the rest of the text is the answer.
+    repeats = all(_ECHO in answer for answer in _right_answers(part.cases, _without_input))
+    return repeats and _has_one_answer(attempts, _without_input, part, program, sandbox)
+
+
+def _has_one_answer(attempts: Sequence[Attempt], view: View, part: Part, program: Program, sandbox: Sandbox) -> bool:
+    if len(_right_answers(part.cases, view)) < 2:
         return False
     visible = [attempt for attempt in attempts if attempt.case.kind != "hidden"]
     passed = [attempt for attempt in attempts if attempt.status == "passed"]
-    answers = _answers((attempt.case, attempt.observations) for attempt in [*(visible or attempts), *passed])
+    answers = _answers([(each.case, each.observations) for each in [*(visible or attempts), *passed]], view)
     if len(answers) != 1:
         return False
     if not visible or any(attempt.mismatch for attempt in visible):
-        return len(_right_answers(attempt.case for attempt in visible or attempts)) > 1
+        return len(_right_answers([attempt.case for attempt in visible or attempts], view)) > 1
     # The visible cases all have this answer, so only other inputs can show whether the code has another.
     varied = [case for attempt in visible[:VARIED_CASES] for case in _varied(attempt.case)]
-    if not varied:
-        return False
+    ran = answered = 0
     with sandbox.open(program) as session:
-        runs = list(zip(varied, session.run([case.trial for case in varied], part.seconds), strict=False))
-    answered = [(case, seen) for case, seen in runs if all(step.value is not None for step in seen)]
-    return _answers(answered) == answers and len(runs) == len(varied)
+        for case, seen in zip(varied, session.run([case.trial for case in varied], part.seconds), strict=False):
+            ran += 1
+            # An error says nothing, since the input may be one that the exercise rules out.
+            if all(step.value is not None for step in seen):
+                if _answers([(case, seen)], view) != answers:
+                    return False
+                answered += 1
+    return answered > 0 and ran == len(varied)
 
 
 def _asks(expected: Expected) -> bool:
@@ -55,17 +73,41 @@ def _compared_steps(case: Case) -> list[int]:
     return [index for index, expected in enumerate(case.expected) if _asks(expected)] or [len(case.expected) - 1]
 
 
-def _right_answers(cases: Iterable[Case]) -> set[str]:
-    return {repr(replace(case.expected[index], check=None)) for case in cases for index in _compared_steps(case)}
-
-
-def _answers(runs: Iterable[tuple[Case, Sequence[Observation]]]) -> set[str]:
+def _right_answers(cases: Iterable[Case], view: View) -> set[str]:
+    steps = ((case, replace(case.expected[index], check=None)) for case in cases for index in _compared_steps(case))
     return {
-        _answer(case.expected[index], seen[min(index, len(seen) - 1)])
-        for case, seen in runs
-        if seen
-        for index in _compared_steps(case)
+        repr(replace(step, value=step.value and view(case, step.value), output=step.output and view(case, step.output)))
+        for case, step in steps
     }
+
+
+def _answers(runs: Iterable[tuple[Case, Sequence[Observation]]], view: View) -> set[str]:
+    steps = (
+        (case, index, seen[min(index, len(seen) - 1)]) for case, seen in runs if seen for index in _compared_steps(case)
+    )
+    return {
+        _answer(
+            case.expected[index],
+            replace(step, value=step.value and view(case, step.value), output=view(case, step.output)),
+        )
+        for case, index, step in steps
+    }
+
+
+def _as_it_is(case: Case, text: str) -> str:
+    return text
+
+
+def _without_input(case: Case, text: str) -> str:
+    """Text with a mark in place of each word or number of the input. A Value that is no string stays as it is."""
+    trial = case.trial
+    if text[:1] == "[" or len(trial.steps) > 1 or len(text) > _LONGEST_ECHO:
+        return text
+    [step] = trial.steps
+    given = " ".join([trial.stdin or "", *step.argv, (step.source or "").partition("(")[2]])
+    for word in _WORDS.findall(given[:_LONGEST_ECHO]):
+        text = re.sub(rf"(?<![\w-]){word}(?!\w)", _ECHO, text, count=1)
+    return text
 
 
 def _answer(expected: Expected, seen: Observation) -> str:

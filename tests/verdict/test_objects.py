@@ -177,3 +177,27 @@ def test_a_checker_sees_what_an_object_holds(suite_of, misjudged):
     source = "class K:\n    def __init__(s, n): s.n = n\ndef f(): yield from (K(1), K(2))"
     suite = suite_of("functions: {f: {check: 'checks.py:ok', cases: '>>> f()'}}", source, checks=checks)
     assert misjudged(suite, [source.replace("K(1), K(2)", "K(2), K(1)")], [source.replace("K(1)", "K(3)")]) == []
+
+
+MINUTES = "class T:\n    def __init__(s, m): s._m = m\n    def plus(s, m): return T(s._m + m)\n"
+PROPERTIES = "    uur = property(lambda s: s._m // 60)\n    minuut = property(lambda s: s._m % 60)\n"
+CLOCK = "class T:\n    def __init__(s, m): s.uur, s.minuut = divmod(m, 60)\n    def plus(s, m): return T(130)"
+
+
+def test_a_property_is_as_good_as_an_attribute(session_suite, misjudged):
+    right = [MINUTES + PROPERTIES, CLOCK]
+    wrong = [MINUTES.replace("+ m", "- m") + PROPERTIES, CLOCK.replace("130", "131")]
+    for reference in right:
+        assert misjudged(session_suite(">>> T(70).plus(60)", reference, name="T"), right, wrong) == []
+
+
+def test_private_attributes_in_another_form_give_no_grade(session_suite, graded):
+    suite = session_suite(">>> T(70).plus(60)", MINUTES, name="T")
+    result = graded(suite, CLOCK)
+    assert (result.status, "public attribute" in result.findings[0].fields["reason"]) == ("not-graded", True)
+    assert graded(suite, MINUTES.replace("_m", "totaal").replace("+ m", "- m")).status == "failed"
+
+
+def test_a_range_counts_by_its_numbers(session_suite, misjudged):
+    suite = session_suite(">>> f()\nrange(0, 5, 2)", "def f(): return range(0, 5, 2)")
+    assert misjudged(suite, ["def f(): return range(0, 6, 2)"], ["def f(): return range(0, 7, 2)"]) == []

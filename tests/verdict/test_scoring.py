@@ -180,3 +180,17 @@ def test_the_report_says_that_a_given_module_replaced_the_students(session_suite
     [finding] = graded(suite, "from hulp import f", {"hulp": b"def f(): return 0"}).findings
     assert (finding.code, finding.fields, finding.remark) == ("given-module", {"file": "hulp.py"}, True)
     assert graded(suite, "from hulp import f", {"hulp": given.encode(), "ander": b"x = 1"}).findings == ()
+
+
+@pytest.mark.parametrize(
+    ("reference", "source", "earns"),
+    [
+        ("print(n, 'is', 'oneven' if n % 2 else 'even')", "print(n, 'is oneven')", False),
+        ("print(n, 'is', 'oneven' if n % 2 else 'even')", "print(n, 'is', 'oneven' if n % 2 else 'Even')", True),
+        ("print('Afstand:', abs(n))", "print('Afstand:', n)", True),
+    ],
+)
+@pytest.mark.parametrize(("shown", "hidden"), [((3, 5, -4), ()), ((3,), (5, -4))])
+def test_repeating_the_input_makes_no_second_answer(suite_of, graded, shown, hidden, reference, source, earns):
+    suite = suite_of(program(shown, hidden), f"n = int(input())\n{reference}")
+    assert bool(graded(suite, f"n = int(input())\n{source}").score) == earns

@@ -34,7 +34,7 @@ class Other:
         for tag, *held in contents:
             items = [plain(item) for item in held]
             if tag in ("attributes", "shared"):
-                vars(self).update(zip(map(str, items[::2]), items[1::2], strict=True))
+                vars(self).update(zip((str(name).lstrip("@") for name in items[::2]), items[1::2], strict=True))
             elif tag == "table":
                 vars(self).update(columns=items[0], index=[row[0] for row in items[1:]])
                 self._items = [row[1:] if items[0] else row[1] for row in items[1:]]

@@ -3,42 +3,69 @@
 import re
 from collections.abc import Callable, Iterator
 
+from grader.model.errors import GraderError
 from grader.model.values import CONTAINERS, Tree, contents, sort_key, type_name
 
 Alike = Callable[[Tree, Tree], bool]
 
-_PRIVATE_PREFIX = re.compile(r"_[^\W_]\w{0,200}?__|_+")
+_PRIVATE_PREFIX = re.compile(r"_[^\W_]\w{0,200}?__|_+|@")
 _SHAPES = {"int": "float", "tuple": "list", "frozenset": "set"}
 
 
+class Undecidable(GraderError):
+    """The two objects have nothing in common to go by. That is a fault of the exercise, and no student's zero."""
+
+
 def same_shared(expected: Tree, actual: Tree, alike: Alike) -> bool:
-    """Only the public attributes that both have, in the same form."""
-    got = _attributes(actual)
-    pairs = ((held, got[name]) for name, held in _attributes(expected).items() if name in got and name[:1] != "_")
+    """Only the public attributes and properties that both have, in the same form."""
+    wanted, got = _public(expected), _public(actual)
+    pairs = ((wanted[name], got[name]) for name in wanted.keys() & got.keys())
     return all(alike(one, other) for one, other in pairs if _shape(one) == _shape(other))
 
 
 def same_attributes(expected: Tree, actual: Tree, alike: Alike) -> bool:
     """Each attribute of the reference's is looked for by its name, then by its value. The student may have more."""
     wanted, got = _attributes(expected), _attributes(actual)
-    by_bare_name = {_bare(name): name for name in got}
-    unnamed = {}
-    for name, held in wanted.items():
-        partner = name if name in got else by_bare_name.get(_bare(name), name)
-        if partner not in got:
-            unnamed[name] = held
-        elif not _same_holding([held], [got.pop(partner)], alike):
-            return False
-    others = list(got.values())
-    if not unnamed or _same_holding(list(unnamed.values()), others, alike):
+    own_names = {_bare(name): name for name in sorted(got, key=lambda name: name[:1] != "_")}
+    partners = {name: name if name in got else own_names.get(_bare(name)) for name in wanted}
+    if not all(_same_holding([wanted[name]], [got[own]], alike) for name, own in partners.items() if own):
+        return False
+    unnamed = {name: held for name, held in wanted.items() if not partners[name] and name[:1] != "@"}
+    properties = [name for name in wanted if name[:1] == "@"]
+    if not unnamed or (properties and all(map(partners.get, properties)) and all(map(_is_private, unnamed))):
+        # Properties are how a class shows its private attributes.
         return True
-    missing, left = _match_by_value(unnamed, others, alike)
-    if not missing or _same_holding(list(missing.values()), left, alike):
-        return len(missing) < len(wanted) or bool(left)
+    taken = {_bare(own) for own in partners.values() if own}
+    others = [held for name, held in got.items() if _bare(name) not in taken and name[:1] != "@"]
+    return _same_unnamed(unnamed, others, alike, has_partners=bool(taken))
+
+
+def _same_unnamed(wanted: dict[str, Tree], others: list[Tree], alike: Alike, *, has_partners: bool) -> bool:
+    if _same_holding(list(wanted.values()), others, alike):
+        return has_partners or bool(others)
+    missing, left = _match_by_value(wanted, others, alike)
+    found = len(wanted) - len(missing)
+    lacking = list(missing.values())
+    if not missing or (left and _same_holding(lacking, left, alike)):
+        return True
+    if not all(_is_private(name) or held is None for name, held in missing.items()):
+        return False
+    if not has_partners and not found:
+        if _is_built_otherwise(lacking, others):
+            raise Undecidable(
+                "the reference keeps a result in private attributes, and this class keeps it in another form; "
+                "let the case look at a public attribute or a method"
+            )
+        return False
     # What remains may be the reference's own bookkeeping, unless the student keeps something else in its place.
-    is_replaced = len(others) > len(unnamed) - len(missing) and any(True for _ in _leaves(list(missing.values())))
-    is_private = all(name[:1] == "_" or held is None for name, held in missing.items())
-    return is_private and not is_replaced and len(missing) < len(wanted)
+    return len(others) == found or not list(_leaves(lacking))
+
+
+def _is_built_otherwise(expected: list[Tree], actual: list[Tree]) -> bool:
+    """As with hours and minutes for a number of minutes. Never where both keep, say, a list."""
+    wanted, got = list(_leaves(expected)), list(_leaves(actual))
+    containers = {_shape(tree) for tree in expected if type(tree) is list} & set(map(_shape, actual)) - {"float"}
+    return bool(wanted and got) and len(wanted) != len(got) and len(expected) != len(actual) and not containers
 
 
 def _match_by_value(wanted: dict[str, Tree], others: list[Tree], alike: Alike) -> tuple[dict[str, Tree], list[Tree]]:
@@ -84,8 +111,16 @@ def _attributes(content: Tree) -> dict[str, Tree]:
     return {str(name): held for name, held in zip(content[1::2], content[2::2], strict=True)}
 
 
+def _public(content: Tree) -> dict[str, Tree]:
+    return {_bare(name): held for name, held in _attributes(content).items() if not _is_private(name)}
+
+
+def _is_private(name: str) -> bool:
+    return name[:1] == "_"
+
+
 def _bare(name: str) -> str:
-    """`x` for `_x`, `__x` and `_Punt__x`."""
+    """`x` for `@x`, `_x`, `__x` and `_Punt__x`."""
     prefix = _PRIVATE_PREFIX.match(name)
     return name[prefix.end() :] if prefix else name
 
