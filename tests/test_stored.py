@@ -45,3 +45,14 @@ def test_a_result_opens_whole_and_renders(folder, monkeypatch):
     text = (folder / "result.json").read_bytes()
     assert within(json.loads(text), json.loads(msgspec.json.encode(read(text))))
     assert all("dubbel" in render(read(text), form) for form in FORMATS)
+
+
+@pytest.mark.parametrize("exercise", ["waarden", "waarden.zip"])
+def test_results_of_every_kind_are_still_judged(tmp_path, exercise):
+    folder = ROOT / "tests/stored/format-1"
+    right = (folder / "waarden/reference.py").read_text(encoding="utf-8")
+    assert check(tmp_path, right.replace("math.sin(math.pi)", "0.0"), folder / exercise)["status"] == "passed"
+    slips = {"knoop.rest": "None", "1.21": "1.2", "e-34": "e-35", "1.0,": "2.0,", "range(": "range(1, "}
+    for old, new in (slips | {"Paar(1, 2)": "2, 1", "goed": "fout", "self.y, self.x)": "0, 0)"}).items():
+        right = right.replace(old, new)
+    assert {part["status"] for part in check(tmp_path, right, folder / exercise, "--no-hints")["parts"]} == {"failed"}
