@@ -140,7 +140,7 @@ def _quirks(left: _Side, right: _Side, others: dict[int, int]) -> list[Quirk]:
         there = next(iter(right.places[key]))
         if kind == Kind.ANSWER:
             text, _, answer = words.partition("\0")
-        elif kind == Kind.NAME and len(words) > 2:
+        elif kind == Kind.NAME and len(words) > 2 and not _is_from_library(words, left.lines[line]):
             text, answer = words, ""
         elif kind in (Kind.COMMENT, Kind.TEXT, Kind.DEAD) and _are_alike(kind, left.lines[line], right.lines[there]):
             text, answer = _quoted(kind, left.lines[line]), ""
@@ -154,6 +154,11 @@ def _quirks(left: _Side, right: _Side, others: dict[int, int]) -> list[Quirk]:
     ranked = sorted(found.values(), key=lambda q: (q.others, -support[q.kind, q.text], -len(q.text), q.left, q.text))
     order = (Kind.ANSWER, Kind.COMMENT, Kind.NAME, Kind.DEAD, Kind.TEXT)
     return [quirk for kind in order for quirk in [each for each in ranked if each.kind == kind][:_MOST_QUIRKS]]
+
+
+def _is_from_library(name: str, first_line: str) -> bool:
+    """Nobody made up `deque` or `popleft`."""
+    return "import" in first_line.split() or f".{name}" in first_line.replace("self.", "")
 
 
 def _quoted(kind: Kind, line: str) -> str:

@@ -134,6 +134,7 @@ def test_rare_wrong_answers_count_and_common_ones_do_not():
 
 def test_the_evidence_points_at_the_copied_function_and_names_its_quirks():
     taken = program("taken", 1).replace("deel0", "verschl") + "# dit werkt allleen voor even getallen\n"
+    taken += "import collections\n"
     programs = honest_class()
     programs |= {"s01": taken + programs["s01"], "s02": programs["s02"] + taken}
     evidence = explain(compare(works(programs)).pairs[0].matches[0])
@@ -143,4 +144,5 @@ def test_the_evidence_points_at_the_copied_function_and_names_its_quirks():
     assert {line + shift for line in range(1, taken.count("\n") + 1)} <= set(longest.right)
     quirks = {(quirk.kind, quirk.text, quirk.others) for quirk in evidence.quirks}
     assert {(Kind.NAME, "verschl", 0), (Kind.COMMENT, "# dit werkt allleen voor even getallen", 0)} <= quirks
+    assert not any(quirk.text == "collections" for quirk in evidence.quirks)
     assert evidence.fragments > evidence.usual_fragments
