@@ -66,15 +66,7 @@ class Confinement:
         """In a new child. Returns three files without a name, for its standard streams."""
         os.chdir(slot.path)
         files = [_nameless_file() for _ in range(3)]
-        if self._user:
-            if users.become_a_stranger(slot.path):
-                _lower(resource.RLIMIT_NPROC, MAX_THREADS)
-        elif self._root:
-            if users.count_as_a_stranger():
-                _lower(resource.RLIMIT_NPROC, MAX_THREADS)
-        elif self.slots.tmpfs and self._abi >= 2:
-            # Kernels this recent count by user namespace, which holds only the server and its children.
-            _lower(resource.RLIMIT_NPROC, 8 * MAX_THREADS)
+        self._take_own_user(slot)
         _lower(resource.RLIMIT_NOFILE, _MAX_DESCRIPTORS)
         if kernel.AVAILABLE:
             try:
@@ -94,6 +86,18 @@ class Confinement:
         if self._hook:
             hook.install(self.library, slot.path)
         return files
+
+    def _take_own_user(self, slot: Slot) -> None:
+        """The kernel counts threads by user, so the child becomes a user of its own where it can."""
+        if self._user:
+            if users.become_a_stranger(slot.path):
+                _lower(resource.RLIMIT_NPROC, MAX_THREADS)
+        elif self._root:
+            if users.count_as_a_stranger():
+                _lower(resource.RLIMIT_NPROC, MAX_THREADS)
+        elif self.slots.tmpfs and self._abi >= 2:
+            # Kernels this recent count by user namespace, which holds only the server and its children.
+            _lower(resource.RLIMIT_NPROC, 8 * MAX_THREADS)
 
     def limit_memory(self, size: int) -> None:
         _lower(RLIMIT_DATA, self._data + _OVERHEAD + size)

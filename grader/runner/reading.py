@@ -161,17 +161,11 @@ class StudentFile:
         loops = [node for node in around if isinstance(node, LOOPS)]
         if loops and any(getattr(node, "handlers", None) for node in around):
             return False
-        read = {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)}
-        for node in around:
-            if isinstance(node, ast.Expr) or (
-                isinstance(node, ast.Assign) and root_of(node.targets[0]) not in read | {""}
-            ):
-                call = node.value
-            else:
-                continue
-            if isinstance(call, ast.Call) and root_of(call) == "input":
-                return True
-        return False
+        names = [node for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)]
+        read = {name.id for name in names if loops or name.lineno > (line or 0)}
+        dropped = [node.value for node in around if isinstance(node, ast.Expr)]
+        dropped += [node.value for node in around if isinstance(node, ast.Assign) and _is_unread(node.targets[0], read)]
+        return any(isinstance(value, ast.Call) and root_of(value) == "input" for value in dropped)
 
 
 class SetupCode:
@@ -197,6 +191,10 @@ class SetupCode:
     @cached_property
     def code(self) -> CodeType:
         return compile(self.source, "<setup>", "exec", dont_inherit=True)
+
+
+def _is_unread(target: ast.expr, read: set[str]) -> bool:
+    return isinstance(target, ast.Name) and target.id not in read
 
 
 def _last(node: ast.stmt) -> int:

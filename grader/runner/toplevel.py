@@ -80,8 +80,13 @@ class TopLevel:
                 break
         return found
 
-    def needed(self, names: Iterable[str], statements: Iterable[TopStatement] = ()) -> set[TopStatement]:
-        """These statements, and all that it takes to run them and to give the names their values."""
+    def needed(
+        self, names: Iterable[str], statements: Iterable[TopStatement] = (), uncalled: Collection[TopStatement] = ()
+    ) -> set[TopStatement]:
+        """These statements, and all that it takes to run them and to give the names their values.
+
+        The `uncalled` definitions have to be made, but need not work.
+        """
         kept: set[TopStatement] = set()
         asked: set[tuple[str, TopStatement | None]] = set()
         waiting = list(statements)
@@ -99,7 +104,7 @@ class TopLevel:
                 kept.add(statement)
                 waiting += self._context(statement)
                 ask(self.reach(statement.now.reads), statement)
-                ask(statement.later.reads, None)
+                ask(() if statement in uncalled else statement.later.reads, None)
         return kept
 
     def _context(self, statement: TopStatement) -> list[TopStatement]:
@@ -117,22 +122,31 @@ class TopLevel:
         """The only definition of a name is the same in whichever block it stands, so that block need not run."""
         return isinstance(statement.node, DEFINITIONS) and self.bindings[statement.node.name] == 1
 
+    def _may_be_registered(self, statement: TopStatement) -> bool:
+        """A decorator or a base class of the file's own can hand it to code that never names it."""
+        node = statement.node
+        takers = [*getattr(node, "decorator_list", ()), *getattr(node, "bases", ())]
+        return any(root_of(each) in self.functions for each in takers)
+
     def to_load(self, used: Collection[str]) -> tuple[list[ast.stmt], set[TopStatement]]:
         """The statements to run in place of the file, and those of the file that are among them."""
-        declarations = (*DEFINITIONS, *IMPORTS)
-        always = [s for s in self.statements if isinstance(s.node, declarations) and not (s.parents or s.guarded)]
-        kept = self.needed(used, always)
-        if any(_REFLECTION & (each.now.reads | each.later.reads) for each in self.needed(used)):
+        always = [each for each in self.statements if _is_declaration(each) and not (each.parents or each.guarded)]
+        kept = self.needed(used, filter(self._may_be_registered, always))
+        if any(_REFLECTION & (each.now.reads | each.later.reads) for each in kept):
             kept = self.needed(self._givers, kept)
         settings = _Settings(self, kept)
-        kept = self.needed((), [*kept, *settings.statements])
         inside = settings.in_functions()
-        kept = self.needed(effects(inside)[0].reads, kept)
+        kept = self.needed(effects(inside)[0].reads, [*kept, *settings.statements])
+        kept = self.needed((), [*kept, *always], uncalled=set(always) - kept)
         body = pruned(self.body, {each.node for each in kept})
         lifted = [each.node for each in self.statements if each in kept and not kept.issuperset(each.parents)]
         for node in lifted:
             body.insert(sum(each.lineno < node.lineno for each in body), node)
         return body + inside, kept
+
+
+def _is_declaration(statement: TopStatement) -> bool:
+    return isinstance(statement.node, (*DEFINITIONS, *IMPORTS))
 
 
 def _hides_earlier(giver: TopStatement, name: str, reader: TopStatement | None) -> bool:
@@ -164,13 +178,16 @@ class _Values:
         self._blank: set[str] = set()
         """Those whose value is still `None` or an empty container."""
         self._tested: set[str] = set()
+        """Those that a test has used. Their value is final: what changes it is the next test."""
+        definitions = [each for each in top.statements if not each.now.binds.isdisjoint(self._reached)]
+        self._last_read = {name: each.position for each in definitions for name in each.later.reads}
         self._imported: set[str] = set()
         self._views: dict[str, set[str]] = {}
         """For a variable such as `row` in `for row in grid`, the variables that it is a piece of."""
 
     def given_by(self, statement: TopStatement) -> set[str]:
         node, now = statement.node, statement.now
-        if isinstance(node, (*DEFINITIONS, *IMPORTS)):
+        if _is_declaration(statement):
             return self._declared(statement)
         called = now.calls | {given for callee, given in now.hands if callee not in ("isinstance", "setattr")}
         tested = self._top.reach(called) & self._parts
@@ -178,7 +195,9 @@ class _Values:
         gives = {name for name in binds if self._may_bind(name, statement, bool(tested))}
         gives |= {name for name in changes - binds if self._may_change(name, statement, bool(tested))}
         if tested and gives.isdisjoint(self._reached):
-            self._tested |= self._top.reach(tested)
+            # What is set between two functions may be meant for the second.
+            later = {name for name, position in self._last_read.items() if position > statement.position}
+            self._tested |= self._top.reach(tested) - later
         places = gives & binds | {place for place in _attributes_set(node) if place.partition(".")[0] in gives}
         self._record(places, statement.guarded, blank=any(map(_is_blank, _values(node))))
         if not statement.guarded:
@@ -197,8 +216,7 @@ class _Values:
             self._imported |= names
         else:
             self._callables |= names
-            # What is set between two functions may be meant for the second.
-            self._tested -= statement.later.reads | names
+            self._tested -= names
         if isinstance(node, ast.ClassDef):
             for member in node.body:
                 places = {f"{node.name}.{name}" for name in effects([member])[0].binds}

@@ -12,7 +12,7 @@ from itertools import islice
 from types import FrameType
 from typing import Any
 
-from . import glance
+from . import variables
 
 DETAILED_LINES = 400
 MAX_LINES = 20_000
@@ -54,7 +54,7 @@ class _Call:
     def __init__(self, tracer: "_Tracer", frame: FrameType) -> None:
         self.tracer = tracer
         self.frame = frame
-        self.function = frame.f_code.co_name[: glance.SHORT]
+        self.function = frame.f_code.co_name[: variables.SHORT]
         # A comprehension or lambda is part of the line that it stands on.
         self.inline = self.function.startswith("<") and self.function != "<module>"
         self.line = 0
@@ -143,7 +143,7 @@ class _Tracer:
         if self.count <= DETAILED_LINES or self.count > self.end - WATCHED_LINES:
             turns = call.turns.setdefault(line, deque(maxlen=KEPT_TURNS))
             if self.count <= DETAILED_LINES or len(turns) < KEPT_TURNS or turns[0]["at"] <= self.end - WATCHED_LINES:
-                found = glance.variables(call.frame)
+                found = variables.in_frame(call.frame)
                 states = {name: _state(value) for name, value in found.items()}
                 grown = bool(turns) and any(
                     state[2] > max(MAX_SIZE, turns[-1]["states"].get(name, state)[2]) for name, state in states.items()
@@ -181,9 +181,9 @@ class _Tracer:
         if not call.inline and call.line:
             returned = not call.unwinding and call.function != "<module>"
             outermost = len(self.stack) == 1
-            self._row(call, call.line, glance.text(value) if returned else None, always=outermost)
+            self._row(call, call.line, variables.text(value) if returned else None, always=outermost)
             if returned and not call.frame.f_code.co_flags & _GENERATOR and (outermost or self.count <= DETAILED_LINES):
-                self.returns.append({"value": glance.describe(value), **self._moment(call, call.line)})
+                self.returns.append({"value": variables.describe(value), **self._moment(call, call.line)})
         if self.stack and self.stack[-1] is call:
             self.stack.pop()
 
@@ -195,20 +195,20 @@ class _Tracer:
         if outer and (self.outer_rows.count <= DETAILED_LINES or always):
             tables.append(self.outer_rows)
         if tables:
-            shown = {name: glance.text(value) for name, value in glance.variables(call.frame).items()}
+            shown = {name: variables.text(value) for name, value in variables.in_frame(call.frame).items()}
             row = {"line": line, "function": call.function, "variables": shown, "returned": returned}
             for table in tables:
                 table.keep({**row, "depth": len(self.stack)})
 
     def _moment(self, call: _Call, line: int) -> dict[str, Any]:
         depth = len(self.stack)
-        found = glance.variables(call.frame)
+        found = variables.in_frame(call.frame)
         for outer in islice(reversed(self.stack), 1, 8):
             if not call.inline:
                 break
             call = outer
-            found = {**glance.variables(call.frame), **found}
-        described = {name: glance.describe(value) for name, value in islice(found.items(), glance.MAX_VARIABLES)}
+            found = {**variables.in_frame(call.frame), **found}
+        described = {name: variables.describe(value) for name, value in islice(found.items(), variables.MAX_VARIABLES)}
         return {"line": line, "function": call.function, "depth": depth, "variables": described}
 
     def report(self) -> object:
@@ -227,11 +227,11 @@ class _Tracer:
 
 def _state(value: object) -> tuple[str, int | None, int, int | float | None]:
     """A short text, a fingerprint where the whole value could be read, the size, and the number that it is."""
-    whole = glance.text(value, 400)
+    whole = variables.text(value, 400)
     small = type(value) in (int, float) and -1e18 < value < 1e18  # type: ignore[operator]
     number: Any = value if small else None
-    short = whole if len(whole) <= glance.SHORT else whole[: glance.SHORT] + "…"
-    return short, None if "…" in whole else hash(whole), glance.size(value), number
+    short = whole if len(whole) <= variables.SHORT else whole[: variables.SHORT] + "…"
+    return short, None if "…" in whole else hash(whole), variables.size(value), number
 
 
 def _span(frame: FrameType) -> list[int] | None:

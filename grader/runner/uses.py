@@ -100,37 +100,29 @@ class PartCode:
                 self._look_at(node, scope, statement, file)
 
     def _look_at(self, node: ast.AST, scope: NameScope, statement: TopStatement, file: _File) -> None:
-        def note(rules: Collection[str], certain: bool) -> None:
-            self._note_all(rules, file, node, scope, certain)
-
-        def members(name: ast.AST) -> list[Member]:
-            if not isinstance(name, ast.Name):
-                return []
-            if name.id in scope.local:
-                return self._members([scope.local[name.id]], name.id)
-            givers = file.top.givers(name.id, None if scope.function else statement)
-            return self._members([each.node for each in givers] or self._from_setup, name.id)
-
-        # For `require`, only an import is certain. All else has to be seen to happen.
-        if loops := loop_rules(node):
-            note(loops, certain=False)
-        elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load):
-            for member in members(node):
-                note(self._of_member(member), certain=True)
-            is_own = node.id in scope.local or node.id in self._set_by_functions or file.top.givers(node.id)
-            if node.id in BUILTINS and not is_own:
-                note([node.id], certain=False)
-        elif isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Load):
-            modules = [module for module, name in members(node.value) if name is None]
-            for module in modules:
-                note(self._of_member((module, node.attr)), certain=True)
-            is_imported = members(ast.Name(root_of(node))) and node.attr in BUILT_IN_METHODS
-            if not (modules or is_imported) and (
-                f".{node.attr}" in self.require or node.attr not in self._own_attributes
-            ):
-                note([f".{node.attr}"], certain=False)
-        elif isinstance(node, ast.Call):
+        """For `require`, only an import is certain. All else has to be seen to happen."""
+        imports: list[Member] = []
+        mentions = list(loop_rules(node))
+        if isinstance(node, ast.Call):
             self._look_at_call(node, scope, file)
+        elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load):
+            imports = self._imported_as(node.id, scope, statement, file)
+            is_own = node.id in scope.local or node.id in self._set_by_functions or file.top.givers(node.id)
+            mentions += [node.id] * (node.id in BUILTINS and not is_own)
+        elif isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Load):
+            owners = self._imported_as(root_of(node), scope, statement, file)
+            imports = [(module, node.attr) for module, name in owners if not name and isinstance(node.value, ast.Name)]
+            may_be_own = node.attr in self._own_attributes and f".{node.attr}" not in self.require
+            mentions += [f".{node.attr}"] * (not (imports or may_be_own or (owners and node.attr in BUILT_IN_METHODS)))
+        for member in imports:
+            self._note_all(self._of_member(member), file, node, scope, certain=True)
+        self._note_all(mentions, file, node, scope, certain=False)
+
+    def _imported_as(self, name: str, scope: NameScope, statement: TopStatement, file: _File) -> list[Member]:
+        if name in scope.local:
+            return self._members([scope.local[name]], name)
+        givers = file.top.givers(name, None if scope.function else statement)
+        return self._members([each.node for each in givers] or self._from_setup, name)
 
     def _look_at_call(self, node: ast.Call, scope: NameScope, file: _File) -> None:
         callee = getattr(node.func, "id", None) or getattr(node.func, "attr", "")
@@ -216,8 +208,9 @@ def _calls_itself(call: ast.Call, scope: NameScope, top: TopLevel) -> bool:
         return scope.local[name] is function
     called, waiting = {name}, [name]
     while waiting:
-        for each in top.functions.get(waiting.pop(), ())[-1:]:
-            waiting += each.calls - called
+        # To call a class is not to call all of its methods.
+        for each in [giver for giver in top.givers(waiting.pop()) if isinstance(giver.node, FUNCTIONS)]:
+            waiting += each.later.calls - called
             called.update(waiting)
     return scope.name in called
 

@@ -7,7 +7,7 @@ import msgspec
 from msgspec.structs import replace
 
 from grader.model.base import Data
-from grader.model.observation import Observation, Outline, Stop
+from grader.model.observation import Observation, Outline, Stop, Use
 from grader.runner import wire
 from grader.sandbox.backend import Process
 
@@ -129,26 +129,14 @@ _CRASH = Observation(stop="crash")
 
 def _sound(seen: Observation, lines: int) -> Observation | None:
     """The observation, fit for code that trusts its shape. None for one that the runner cannot have written."""
-    if (seen.value is None) == (seen.raised is None and seen.stop is None):
+    if not _is_possible(seen) or (seen.uses and not _are_possible(seen.uses, lines)):
         return None
-    if seen.exit_code is not None and not 0 <= seen.exit_code < 256:
-        return None
-    if not 0 <= seen.seconds < 1e6:
-        return None
-    if seen.changes or seen.returned_argument is not None:
-        for argument in (seen.returned_argument, *(change.argument for change in seen.changes)):
-            if isinstance(argument, int) and not 0 <= argument < 1 << 20:
-                return None
     if seen.prompts:
         prompts = [(min(max(position, 0), len(seen.output)), text) for position, text in seen.prompts]
         seen = replace(seen, prompts=tuple(sorted(prompts, key=lambda prompt: prompt[0])))
     # A student can compile code of their own under the name of their file.
     if seen.line is not None and not 0 < seen.line <= lines:
         seen = replace(seen, line=None)
-    if len(seen.uses) > _MAX_USES or any(len(use.function) > wire.MAX_MESSAGE for use in seen.uses):
-        return None
-    if any(use.line is not None and not 0 < use.line <= lines for use in seen.uses):
-        return None
     if raised := seen.raised:
         if len(raised.frames) > wire.MAX_FRAMES or len(raised.message) > 6 * wire.MAX_MESSAGE:
             return None
@@ -156,3 +144,18 @@ def _sound(seen: Observation, lines: int) -> Observation | None:
         if len(frames) < len(raised.frames):
             seen = replace(seen, raised=replace(raised, frames=frames))
     return seen
+
+
+def _is_possible(seen: Observation) -> bool:
+    if (seen.value is None) == (seen.raised is None and seen.stop is None):
+        return False
+    if seen.changes or seen.returned_argument is not None:
+        arguments = seen.returned_argument, *(change.argument for change in seen.changes)
+        if any(isinstance(argument, int) and not 0 <= argument < 1 << 20 for argument in arguments):
+            return False
+    return 0 <= (seen.exit_code or 0) < 256 and 0 <= seen.seconds < 1e6
+
+
+def _are_possible(uses: tuple[Use, ...], lines: int) -> bool:
+    placed = all(use.line is None or 0 < use.line <= lines for use in uses)
+    return placed and len(uses) <= _MAX_USES and all(len(use.function) <= wire.MAX_MESSAGE for use in uses)

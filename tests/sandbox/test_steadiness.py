@@ -7,12 +7,15 @@ import sys
 import tempfile
 import threading
 import time
+import warnings
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from sandbox.trying import configured, eventually, is_running, observe, outcome, outcomes, program, run_all, trial
 
+from grader.grading.grade import grade
 from grader.model.errors import GraderError, Refusal
+from grader.model.submission import Submission
 from grader.sandbox import Sandbox, monitor
 
 COUNTER = """
@@ -71,6 +74,21 @@ def test_threads_can_share_a_sandbox(sandbox):
 
     with ThreadPoolExecutor(6) as pool:
         assert list(pool.map(grade, range(18))) == [[str(n), "crash", str(n)] for n in range(18)]
+
+
+def test_threads_grade_at_once_each_with_its_own_sandbox(suite_of):
+    suite = suite_of("forbid: [sum]\nfunctions:\n  f:\n    cases: |\n      >>> f(2)\n      4\n      >>> f(3)\n      9")
+    sources = ["return n * n", "return sum([n] * n)", "return n + n", "return '\\d'[n]", "while n: pass"]
+
+    def results(_):
+        with Sandbox() as own:
+            graded = [grade(suite, Submission("a.py", f"def f(n):\n  {body}".encode()), own) for body in sources]
+        return [(result.score, [each.code for each in result.parts[0].findings]) for result in graded]
+
+    alone, filters = results(0), warnings.filters[:]
+    with ThreadPoolExecutor(3) as pool:
+        assert list(pool.map(results, range(3))) == [alone] * 3
+    assert ([score for score, _ in alone], warnings.filters) == ([1, 0, 0.5, 0, 0], filters)
 
 
 @pytest.mark.parametrize("choices", ["", "portable"])

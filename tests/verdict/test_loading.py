@@ -48,6 +48,10 @@ NEEDED = {
     "a built-in's name": "max = 2\ndef f(n): return n ** max",
     "an earlier value stays": "P = 2\nP = int(input())\n" + POWER,
     "set between two functions": "P = 1\ndef g(): return P\nprint(g())\nP = 2\n" + POWER,
+    "extended for a later function": "T = [0, 1]\ndef f(n): return T[n] if n < 2 else g(n)\nprint(f(1))\n"
+    "T += [4, 9, 16]\ndef g(n): return T[n]",
+    "a subclass that is never named": "P = 2\nclass A: pass\nclass B(A):\n  def g(n): return n ** P\n"
+    "def f(n): return A.__subclasses__()[0].g(n)",
     "precision": "from decimal import *\ngetcontext().prec = 2\n"
     "def f(n): return int(Decimal(n * n) + Decimal('.99')) - 1",
     "guard: computed": POWER + MAIN + "  a = 1\n  P = a + a\n  print(f(int(input())))",
@@ -70,6 +74,9 @@ TESTS = {
     "print": COUNTING + "print(f(1))",
     "assigned": COUNTING + "a = f(1)\nprint(a)",
     "loop": COUNTING + "for i in range(5):\n  assert f(i) >= 0",
+    "shown by a function": COUNTING + "a = f(1)\ndef toon(): print(a)\ntoon()",
+    "all of unittest": COUNTING + "import unittest\nclass T(unittest.TestCase):\n  def test(self): f(1)\n"
+    "unittest.main(__name__, exit=False)",
     "handed on": COUNTING + "print(list(map(f, [1, 2])))",
     "test function": COUNTING + "def test(g):\n  uit = []\n  uit.append(g(1))\ntest(f)",
     "main": COUNTING + "def main():\n  global k\n  f(1)\n  k = 7\nmain()",
@@ -194,6 +201,7 @@ SUM = "print(int(input()) + 1)\n"
         ("try:\n  " + SUM + "  input()\nexcept Exception:\n  print('fout')", "passed"),
         ("while True:\n  " + SUM + "  input('Enter')\n  break", "passed"),
         ("n = 1\nwhile True:\n  try: input()\n  except EOFError: break\n  n += 1\nprint(n)", "passed"),
+        ("x = input()\nprint(int(x) + 1)\nx = input('Enter')", "passed"),
         (SUM + "x = input()\nprint(x, end='')", "failed"),
         (SUM + "int(input())", "failed"),
         (SUM + "input()\ninput()", "failed"),

@@ -230,6 +230,7 @@ USED, UNUSED, NEITHER, BOTH = ["failed", "passed"], ["passed", "failed"], ["fail
             "def s(n): return n and n + s(n - 1)\ndef f(x): return T().submit(s, 2).result()",
             USED,
         ),
+        ("recursion", "class K:\n  def kopie(self): return f([])\ndef f(x): return K() and 3", UNUSED),
         ("recursion", DECORATED, UNUSED),
         ("recursion", "import copy\ndef f(x): return sum(copy.deepcopy([[x]])[0][0])", UNUSED),
         ("recursion", "def f(x): return sum(x)\ndef s(n): return n and s(n - 1)\nprint(s(3))", UNUSED),

@@ -15,7 +15,7 @@ _BRACKETS = {list: ("[", "]"), tuple: ("(", ")"), set: ("{", "}"), frozenset: ("
 _SIZED: tuple[Any, ...] = (str, bytes, *_BRACKETS)
 
 
-def variables(frame: FrameType) -> dict[str, Any]:
+def in_frame(frame: FrameType) -> dict[str, Any]:
     """The data that this frame can name. The attributes of `self` count as variables of their own."""
     found = dict(frame.f_locals)
     if frame.f_code.co_name != "<module>":
