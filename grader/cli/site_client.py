@@ -31,8 +31,9 @@ class Receipt(Data, frozen=True):
 
 
 class MarkSoFar(Data, frozen=True):
+    points: float | None
     maximum: float
-    message: str
+    reasons: str | None
 
 
 class SubmissionState(Data, frozen=True):

@@ -62,7 +62,7 @@ def command(
         result = msgspec.convert(outcome.result, Result)
         console.write(render(result, form, language, colour=form == "text" and console.wants_colour()))
         if outcome.mark:
-            tell("your-mark", mark=outcome.mark.message, maximum=outcome.mark.maximum)
+            tell("your-mark", **msgspec.structs.asdict(outcome.mark))
     sys.exit({"passed": exits.OK, "failed": exits.NOT_OK, "not-graded": exits.GRADER_FAILED}[result.status])
 
 

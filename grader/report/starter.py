@@ -19,11 +19,12 @@ _OPERATORS = {
 }  # fmt: skip
 
 
-def starter(suite: Suite, language: Language) -> str:
+def starter(suite: Suite, language: Language, *, for_terminal: bool = True) -> str:
+    """Only for a terminal does it name the commands to use, and run its own examples."""
     if suite.starter is not None:
         return suite.starter
     title = in_language(suite.title, language) or suite.name
-    blocks = [_comment([title, "", _say("starter-head", language, name=suite.name)])]
+    blocks = [_comment([title, "", _say("starter-head", language, name=suite.name)])] if for_terminal else []
     if suite.setup.strip():
         blocks.append([*_comment([_say("starter-setup", language)]), suite.setup.strip()])
     todo = _comment([_say("starter-todo", language)])
@@ -34,7 +35,7 @@ def starter(suite: Suite, language: Language) -> str:
         for number, example in enumerate(sessions.examples(part, language, doctest=False), 1):
             lines += [_say("example", language, number=number), *(f"  {line}" for line in example), ""]
         blocks.append([*_comment(lines), *todo])
-    if not programs:
+    if for_terminal and not programs:
         # In a program, this would run during grading too, and its report would count as output.
         run = [*_comment([_say("starter-doctest", language)]), "import doctest", "", "print(doctest.testmod())"]
         blocks.append(['if __name__ == "__main__":', *_indented(run)])

@@ -62,6 +62,6 @@ def submission(request: Visit, number: int) -> HttpResponse:
     assignment = edition.current().course.assignments.get(stored.assignment)
     if result and "mark" in request.GET and assignment and stored.exercise in assignment.exercises:
         mark = marks.standing(stored.member, assignment).mark.exercises[stored.exercise]
-        explained = explain_exercise(mark, assignment, request.language).plain()
-        answer["mark"] = {"points": mark.out_of(), "maximum": mark.maximum, "message": explained}
+        reasons = explain_exercise(mark, assignment, request.language).plain() if marks.needs_reasons(mark) else None
+        answer["mark"] = {"points": mark.out_of(), "maximum": mark.maximum, "reasons": reasons}
     return JsonResponse(answer)

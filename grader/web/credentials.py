@@ -35,6 +35,7 @@ def find(secret: str, kind: Credential.Kind) -> Credential | None:
 
 def sign_in(request: HttpRequest, member: Member, link: Credential | None = None) -> None:
     request.session.flush()
+    request.session.clear_expired()
     rotate_token(request)
     request.session["member"] = member.id
     if link:

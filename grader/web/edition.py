@@ -26,7 +26,7 @@ class BuiltExercise(Data, frozen=True):
     statement: Text
     """Safe HTML, in each language."""
     starter: Text
-    reference: str | None = None
+    references: tuple[str, ...] = ()
     """For the hint search."""
 
 

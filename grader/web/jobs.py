@@ -4,9 +4,10 @@ import dataclasses
 import zlib
 
 import msgspec
+from django.db.models import Min
 
 from grader.grading.explanation import explanation
-from grader.grading.hint import hint
+from grader.grading.hint import RightPrograms, hint
 from grader.grading.stage import Execution, Stage
 from grader.grading.verdict import not_graded, verdict
 from grader.model.errors import GraderError
@@ -17,6 +18,7 @@ from grader.web.models import QueuedJob, StoredResult, StoredSubmission
 from grader.web.models.submissions import as_json
 from grader.web.queue import Priority
 
+_CLASSMATES = 40
 _NO_SUITE = Suite("", {}, ())
 
 
@@ -71,9 +73,25 @@ def _explanation(job: QueuedJob, sandbox: Sandbox) -> None:
 def _hint(job: QueuedJob, sandbox: Sandbox) -> None:
     if resumed := _resumed(job, sandbox):
         stored, stage = resumed
-        stage = hint(stage, sandbox)
+        stage = hint(stage, sandbox, _right_programs(stored))
         with queue.finishing(job):
             StoredResult.objects.filter(id=stored.id).update(json=as_json(stage.result), done=True)
+
+
+def _right_programs(stored: StoredResult) -> tuple[str, ...]:
+    """The reference, and the first right program of the first students to have one. A regrade finds the same."""
+    exercise = stored.submission.exercise
+    passed = StoredResult.objects.filter(digest=stored.digest, status="passed", submission__exercise=exercise)
+    firsts = passed.values("submission__member").annotate(first=Min("id")).order_by("first")[:_CLASSMATES]
+    chosen = StoredResult.objects.filter(id__in=[row["first"] for row in firsts]).order_by("id")
+    sources = (msgspec.json.decode(text, type=_Source).source for text in chosen.values_list("json", flat=True))
+    return *edition.current().exercises[exercise].references, *RightPrograms(sources).chosen()
+
+
+class _Source(msgspec.Struct):
+    """The one field of a result that is needed here."""
+
+    source: str = ""
 
 
 def _follow(job: QueuedJob, kind: str, priority: Priority, stored: StoredResult, attachment: bytes) -> None:

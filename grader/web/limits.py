@@ -17,6 +17,8 @@ FILE_NAME = 200
 SUBMISSIONS = ((60, timedelta(minutes=1)), (600, timedelta(hours=1)))
 """For each person."""
 BYTES_A_DAY = 200_000_000
+WORK_SECONDS = 15
+"""Of the server's own time in a minute, for one student's heavy pages."""
 TRYOUTS_A_MINUTE = 60
 TRYOUT_CHARACTERS = 10_000
 """Of the call, and of the input."""

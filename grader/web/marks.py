@@ -15,7 +15,7 @@ from django.utils import timezone
 
 from grader.course import deadlines
 from grader.course.marks import mark
-from grader.course.types import Assignment, Attempt, Decision, Mark
+from grader.course.types import Assignment, Attempt, Decision, ExerciseMark, Mark
 from grader.web import signals
 from grader.web.models import Member, Release, StoredDecision, StoredSubmission
 
@@ -83,6 +83,11 @@ def standings(members: Sequence[Member], assignments: Iterable[Assignment]) -> d
 
 def standing(member: Member, assignment: Assignment) -> Standing:
     return standings([member], [assignment])[member.id, assignment.name]
+
+
+def needs_reasons(mark: ExerciseMark) -> bool:
+    """Whether lateness or a teacher had a part in it."""
+    return bool(mark.by_hand or mark.lateness.days or mark.too_late or mark.accepted)
 
 
 @transaction.atomic

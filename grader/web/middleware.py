@@ -1,6 +1,7 @@
 """Finds out who is asking, holds the request to its route's terms, and turns a refusal into an answer."""
 
 import logging
+import time
 from collections.abc import Callable
 
 from django.conf import settings
@@ -9,7 +10,7 @@ from django.http.response import HttpResponseBase
 from django.utils import timezone, translation
 
 from grader.model.errors import Refusal
-from grader.web import credentials, edition, errors
+from grader.web import credentials, edition, errors, throttle
 from grader.web.models import Member, Role
 from grader.web.routes import Route, Rule
 from grader.web.visit import Denied, Visit, not_found
@@ -32,7 +33,9 @@ class Visits:
         request.visitor = None
         request.wants_json = request.path.startswith("/api/") or request.headers.get("Accept") == "application/json"
         speak(request)
+        began = time.thread_time()
         response = self._respond(request)
+        _charge(request, time.thread_time() - began)
         response.setdefault("Content-Security-Policy", POLICY)
         response.setdefault("Cache-Control", "no-store")
         return response
@@ -60,6 +63,11 @@ class Visits:
         return errors.refused(request, error) if isinstance(error, Refusal) else None
 
 
+def _charge(request: Visit, seconds: float) -> None:
+    if request.visitor and not request.visitor.is_staff:
+        throttle.charge(request.visitor.id, seconds)
+
+
 def speak(request: Visit) -> None:
     """Chooses the language of this request."""
     chosen = request.visitor and request.visitor.language
@@ -84,6 +92,9 @@ def _admit(request: Visit, route: Route) -> None:
             raise Denied(403, "site.only-looking")
     if request.method not in route.methods:
         raise Denied(405, "site.wrong-method")
+    # Only reading is refused: handing in has limits of its own, and must stay possible.
+    if visitor and request.method != "POST" and throttle.is_spent(visitor.id):
+        raise Denied(429, "site.too-heavy", seconds=60)
     if too_large:
         raise Denied(413, "site.too-large", megabytes=route.max_bytes // 1_000_000)
 

@@ -8,10 +8,10 @@ import time
 from pathlib import Path
 
 from django.db import connection
-from msgspec.structs import replace
 
 from grader.course_files.reader import CourseError, read_course
-from grader.exercise import catalogue, loader
+from grader.exercise import catalogue
+from grader.exercise.reference import references
 from grader.model.base import Language
 from grader.model.errors import ExerciseError, Problem, Refusal
 from grader.report import statement
@@ -109,12 +109,12 @@ class Watcher:
 
 def _exercise(path: Path, sandbox: Sandbox) -> BuiltExercise:
     suite = catalogue.load(path, sandbox)
-    built = BuiltExercise(
+    return BuiltExercise(
         suite,
         statement={language: str(statement.body(suite, language, path)) for language in _LANGUAGES},
-        starter={language: starter(suite, language) for language in _LANGUAGES},
+        starter={language: starter(suite, language, for_terminal=False) for language in _LANGUAGES},
+        references=tuple(references(path)),
     )
-    return replace(built, reference=loader.load(path).reference) if (path / "exercise.yaml").is_file() else built
 
 
 def _lines(refusal: Refusal) -> list[str]:

@@ -77,7 +77,9 @@ class QueueWorker:
             except (queue.TakenOver, OperationalError, InterfaceError):
                 raise
             except Exception as error:
-                log.exception("Job %s (%s) failed", job.id, job.kind)
+                log.error(
+                    "Job %s (%s) failed: %s", job.id, job.kind, error, exc_info=not isinstance(error, GraderError)
+                )
                 # A student gets to read this, and any other message might quote a hidden case.
                 reason = str(error) if isinstance(error, GraderError) else type(error).__name__
                 self.close()

@@ -65,5 +65,6 @@ def download(request: Visit, number: int) -> FileResponse:
 
 def grade_again(request: Visit, number: int) -> HttpResponse:
     stored = access.submission(request.member, number)
-    results.try_again(stored)
+    if not access.withheld(request.member, stored.assignment):
+        results.try_again(stored)
     return update(request, stored) if request.wants_json else HttpResponseRedirect(pages.url("attempt", number))

@@ -109,6 +109,7 @@ def steps(trace: Trace) -> dict[str, Any]:
         {
             "line": row.line,
             "function": visible(row.function),
+            "depth": row.depth,
             "variables": [(visible(name), visible(value)) for name, value in row.variables.items()],
             "returned": row.returned and visible(row.returned),
             "gap": pages.say("report.steps-skipped", count=row.skipped).plain() if row.skipped else None,

@@ -92,12 +92,11 @@ def _exercise(standing: Standing, name: str, withheld: bool, language: Language)
     if withheld:
         in_time = any(line.lateness.counts for line in lines)
         return ExerciseProgress(*common, "received" if in_time else "too-late" if lines else "new")
-    special = mark.by_hand or mark.lateness.days or mark.too_late or mark.accepted
     return ExerciseProgress(
         *common,
         _sign(mark, lines),
         mark.out_of(),
-        words.explain_exercise(mark, assignment, language) if special else None,
+        words.explain_exercise(mark, assignment, language) if marks.needs_reasons(mark) else None,
         words.explain_choice(mark, language) if len(lines) > 1 else None,
         mark.comments,
     )

@@ -48,6 +48,7 @@ def show(request: Visit, assignment: str, exercise: str) -> HttpResponse:
         "name": _as_python(stored.name) if stored else f"{exercise}.py",
         "modules": modules,
         "chosen": bool(chosen),
+        "latest": feedback is None or feedback.line is feedback.exercise.attempts[-1],
         "received": stored.received.timestamp() * 1000 if stored else 0,
         "attempt": feedback and feedback.for_script(),
         "words": {key: pages.say(f"editor.{key}").plain() for key in wording.entries("phrases", "editor")},

@@ -58,7 +58,7 @@ export class Stepper {
     const index = byId("position").valueAsNumber - 1;
     const row = trace.rows[index];
     const last = index === trace.rows.length - 1;
-    const earlier = trace.rows.slice(0, index).findLast((other) => other.function === row.function);
+    const earlier = trace.rows.slice(0, index).findLast((other) => other.function === row.function && other.depth === row.depth);
     const before = new Map(earlier?.returned === null ? earlier.variables : []);
     const items = row.variables.map(([name, value]) =>
       element("li", { className: before.get(name) === value ? "" : "new" }, element("var", {}, name), ` = ${value}`),

@@ -8,7 +8,8 @@ export class Work {
   #drafts;
   #name;
   #modules;
-  #safe;
+  #starter;
+  #latest;
   #unsaved = false;
 
   constructor(editor, start) {
@@ -17,14 +18,16 @@ export class Work {
     this.#drafts = new Drafts(start.drafts);
     this.#name = start.name;
     this.#modules = start.modules;
-    // What the site can give back at any time needs no draft.
-    this.#safe = [this.value, start.starter];
+    this.#starter = start.starter;
+    // What the site puts in the editor by itself needs no draft.
+    this.#latest = start.latest ? this.value : null;
     // A draft from before the last attempt, which may have come from another computer, is only offered.
     const draft = this.#drafts.ofThisTab() ?? this.#drafts.all().find((each) => each.time > start.received);
     if (draft && !start.chosen) {
       this.#take(draft);
       byId("saved").textContent = this.#words.restored;
     }
+    if (start.chosen) this.#save();
     editor.onEdit(() => this.#save());
     addEventListener("storage", () => this.#draw());
     addEventListener("beforeunload", (event) => {
@@ -53,20 +56,19 @@ export class Work {
   }
 
   handedIn(work) {
-    this.#safe.push(work);
+    this.#latest = work;
     this.#drafts.forget(work);
-    if (this.#isSafe()) this.#save();
+    this.#save();
   }
 
   #isSafe() {
-    return this.#safe.some((each) => same(each, this.value));
+    return this.#latest !== null && same(this.#latest, this.value);
   }
 
   #save() {
     const saved = this.#drafts.save(this.value);
     const safe = this.#isSafe();
-    // A return to the starter is kept too, or a reload would bring the last attempt back.
-    if (safe && !same(this.value, this.#safe[1])) this.#drafts.forget(this.value);
+    if (safe) this.#drafts.forget(this.value);
     this.#unsaved = !saved && !safe;
     byId("saved").textContent = safe ? "" : this.#words[saved ? "saved" : "not-saved"];
     this.#draw();
@@ -84,7 +86,8 @@ export class Work {
     byId("file").textContent = this.#name;
     byId("modules").replaceChildren(...chips);
 
-    const others = this.#drafts.others(this.value).filter((draft) => !this.#safe.some((each) => same(each, draft)));
+    const known = [this.#starter, this.#latest].filter(Boolean);
+    const others = this.#drafts.others(this.value).filter((draft) => !known.some((each) => same(each, draft)));
     const offers = others.slice(0, 3).map((draft) => {
       const time = new Date(draft.time).toLocaleString(words.locale, { weekday: "long", hour: "2-digit", minute: "2-digit" });
       const button = (label, onclick) => element("button", { type: "button", className: "quiet", onclick }, label);

@@ -1,0 +1,211 @@
+"""The student's whole path, in Chromium, on the real server with real workers."""
+
+import json
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from browser import DESKTOP, PHONE, browser, scrolls_sideways  # noqa: F401
+from playwright.sync_api import expect
+from sites import RIGHT, WRONG
+
+from grader.web.models import StoredSubmission
+
+SOM = "/assignments/week1/som/"
+
+expect.set_options(timeout=60_000)
+
+
+def code_in(page):
+    return page.evaluate("ace.edit(document.querySelector('.ace_editor')).getValue()")
+
+
+def put(page, code):
+    """As pasting it over everything."""
+    page.locator(".ace_content").click()
+    page.keyboard.press("Control+a")
+    page.keyboard.insert_text(code)
+
+
+def marked(page, kind):
+    return page.locator(f".ace_gutter-cell.at-{kind}")
+
+
+def test_from_the_link_to_full_marks(visit, student):
+    page = visit(student)
+    expect(page.locator(".assignment").first).to_contain_text("Deadline: zondag 15 februari 2099 om 22:00")
+    page.locator(f"a[href='{SOM}']").click()
+    expect(page.locator("#statement")).to_contain_text("<script>alert('statement')</script>")
+    assert code_in(page).startswith("def som(n):")
+    page.evaluate("window.notReloaded = true")
+
+    put(page, WRONG)
+    page.get_by_role("button", name="Indienen").click()
+    expect(page.locator("#score")).to_contain_text("5 / 20")
+    expect(page.locator("#feedback .note.hint")).to_contain_text("regel 3")
+    expect(page.locator(".ace_gutter-cell:is(.at-hint, .at-fault)").first).to_have_text("3")
+    expect(page.locator("#feedback .busy")).to_have_count(0)
+
+    page.get_by_role("button", name="Volg dit stap voor stap").click()
+    page.keyboard.press("ArrowRight")
+    expect(page.locator("#moment .new")).to_have_text("totaal = 0")
+    expect(marked(page, "step")).to_have_text("2")
+    page.locator("#position").press("End")
+    expect(page.locator("#moment .returned")).to_have_text("geeft terug 3")
+    page.get_by_role("button", name="Vorige stap").click()
+    expect(page.locator("#moment .returned")).to_have_count(0)
+
+    page.get_by_role("button", name="Probeer dit zelf").click()
+    expect(page.locator("#transcript .answer")).to_have_text("3")
+    page.locator("#try [name=call]").fill("som(5)")
+    page.keyboard.press("Enter")
+    expect(page.locator("#transcript .answer")).to_have_text("10")
+
+    # A mark moves with its line, and goes when that line is changed.
+    put(page, "\n" + WRONG)
+    expect(page.locator(".ace_gutter-cell:is(.at-hint, .at-fault)").first).to_have_text("4")
+    put(page, RIGHT)
+    expect(page.locator(".ace_gutter-cell:is(.at-hint, .at-fault)", has_text="3")).to_have_count(0)
+    page.keyboard.press("Control+Enter")
+    expect(page.locator("#score")).to_contain_text("20 / 20")
+    expect(page.get_by_role("link", name="Verder met")).to_be_visible()
+    assert page.evaluate("window.notReloaded")
+
+    page.get_by_role("tab", name="Pogingen").click()
+    expect(page.locator("#history li")).to_contain_text(["Poging 2 telt mee", "Poging 1"])
+    page.get_by_role("link", name="Poging 1").click()
+    expect(page.locator(".diff del")).to_contain_text("range(n):")
+    expect(page.locator(".diff ins")).to_contain_text("range(n + 1):")
+    page.get_by_role("link", name="Verder met deze code").click()
+    expect(page.locator("#saved")).to_contain_text("nog niet ingediend")
+    assert code_in(page) == WRONG
+
+
+def test_typed_code_survives_a_reload_a_lost_connection_and_an_ended_session(visit, student):
+    page = visit(student, SOM)
+    put(page, WRONG)
+    page.reload()
+    assert code_in(page) == WRONG
+
+    page.context.set_offline(True)
+    put(page, RIGHT)
+    page.locator("#submit").click()
+    expect(page.get_by_role("alert")).to_contain_text("Je code staat nog hier")
+    page.context.set_offline(False)
+
+    page.context.clear_cookies()
+    page.locator("#submit").click()
+    expect(page.get_by_role("alert")).to_contain_text("niet meer ingelogd")
+    other = page.context.new_page()
+    other.goto(student.link)
+    other.locator("main button").click()
+    other.goto(SOM)
+    assert code_in(other) == RIGHT
+    page.locator("#submit").click()
+    expect(page.locator("#score")).to_contain_text("20 / 20")
+    assert StoredSubmission.objects.filter(member=student.member).count() == 1
+
+
+def test_two_tabs_keep_both_versions_and_the_next_person_sees_neither(visit, enrol):
+    first = visit(enrol(), SOM)
+    second = first.context.new_page()
+    second.goto(SOM)
+    put(first, "# een")
+    put(second, "# twee")
+    for page, code in ((first, "# een"), (second, "# twee")):
+        page.reload()
+        assert code_in(page) == code
+    first.close()
+    second.locator("#versions").get_by_role("button", name="Openen").click()
+    assert code_in(second) == "# een"
+    second.get_by_role("button", name="Startcode").click()
+    expect(second.locator("#versions p")).to_have_count(2)
+    second.get_by_role("button", name="Weggooien").first.click()
+    expect(second.locator("#versions p")).to_have_count(1)
+
+    second.goto(enrol().link)
+    second.locator("main button").click()
+    second.goto(SOM)
+    assert code_in(second).startswith("def som")
+    expect(second.locator("#versions p")).to_have_count(0)
+
+
+def test_files_and_a_notebook_open_in_the_editor(visit, student):
+    page = visit(student, SOM)
+    put(page, "# nog niet ingediend")
+    notebook = json.dumps(
+        {"cells": [{"cell_type": "code", "source": ["from hulp import tel\ndef som(n): return tel(n)"]}]}
+    )
+    files = {"taak.ipynb": notebook.encode(), "hulp.py": ("# één\n" + RIGHT.replace("som", "tel")).encode("cp1252")}
+    page.set_input_files("#files", [{"name": name, "mimeType": "", "buffer": each} for name, each in files.items()])
+    expect(page.locator(".tools")).to_contain_text("taak.pyhulp.py")
+    expect(page.locator("#versions p")).to_have_count(1)
+    page.reload()
+    page.locator("#submit").click()
+    expect(page.locator("#score")).to_contain_text("20 / 20")
+    assert StoredSubmission.objects.get(member=student.member).files["hulp.py"].startswith("# één".encode())
+
+    make = "([name, text]) => { const data = new DataTransfer(); data.items.add(new File([text], name)); return data }"
+    for file in (["verslag.pdf", "%PDF-1.7"], ["som.py", WRONG]):
+        page.dispatch_event(".ace_content", "drop", {"dataTransfer": page.evaluate_handle(make, file)})
+        expect(page.get_by_role("alert") if "pdf" in file[0] else page.locator("#file")).to_contain_text(file[0])
+    assert code_in(page) == WRONG
+
+
+def test_by_keyboard_alone(visit, student):
+    page = visit(student, SOM)
+
+    def tab_to(selector):
+        for _ in range(30):
+            page.keyboard.press("Tab")
+            if page.evaluate("selector => document.activeElement.matches(selector)", selector):
+                return
+        pytest.fail(f"Tab never reaches {selector}")
+
+    tab_to(".ace_scroller")
+    page.keyboard.press("Enter")
+    page.keyboard.press("Control+a")
+    page.keyboard.type("def som(n):\nreturn n * (n + 1) // 2")
+    page.keyboard.press("Escape")
+    tab_to("#submit")
+    page.keyboard.press("Enter")
+    expect(page.locator("#announcer")).to_contain_text("20")
+    tab_to("[role=tab]")
+    page.keyboard.press("ArrowRight")
+    expect(page.locator("#history")).to_be_visible()
+
+
+def test_an_exam_only_says_that_the_work_was_received(visit, student):
+    page = visit(student, "/assignments/exam/som/")
+    put(page, WRONG)
+    page.locator("#submit").click()
+    expect(page.locator("#feedback h2")).to_have_text("Ontvangen")
+    student.wait(StoredSubmission.objects.get(member=student.member).id)
+    page.reload()
+    expect(page.locator("#feedback h2")).to_have_text("Ontvangen")
+    expect(page.locator(".marked-line, #call option")).to_have_count(0)
+
+
+@pytest.mark.parametrize(("viewport", "scheme", "language"), [(DESKTOP, "light", "nl"), (PHONE, "dark", "en")])
+def test_no_page_has_a_serious_axe_finding_or_scrolls_sideways(site, visit, enrol, viewport, scheme, language):
+    student = enrol(name="Zoë " + "Vandenbroucke" * 8)
+    student.post("/language", {"language": language})
+    number = [student.graded(code)["id"] for code in ("def som(n): return '" + "x" * 300, WRONG)][-1]
+    page = visit(student, viewport=viewport, color_scheme=scheme, reduced_motion="reduce")
+
+    def check():
+        found = Axe().run(page).response["violations"]
+        serious = [
+            (each["id"], each["nodes"][0]["html"]) for each in found if each["impact"] in ("serious", "critical")
+        ]
+        assert serious == [], page.url
+        assert not scrolls_sideways(page), page.url
+
+    for path in ("/", student.link, "/nothing", "/own-editor", f"/attempts/{number}/", f"{SOM}?tab=history", SOM):
+        page.goto(path)
+        check()
+    page.locator("#tab-feedback").click()
+    page.locator("#feedback .actions button").first.click()
+    check()
+    page.locator("#feedback .actions button").last.click()
+    expect(page.locator("#transcript .answer")).to_be_visible()
+    check()
