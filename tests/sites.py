@@ -165,11 +165,11 @@ class Site:
     def log(self):
         return (self.folder / "log").read_text("utf-8")
 
-    def spawn(self, *arguments, ready, env=None):
+    def spawn(self, *arguments, ready, env=None, program=GRADER):
         """A command that keeps running. Returns once it has printed something that matches `ready`."""
         with open(self.folder / "log", "ab") as log:
             before = len(self.log)
-            command, env = [*GRADER, *map(str, arguments)], {**os.environ, **self.env, **(env or {})}
+            command, env = [*program, *map(str, arguments)], {**os.environ, **self.env, **(env or {})}
             process = subprocess.Popen(command, cwd=self.folder, env=env, stdout=log, stderr=log)
         self.processes.append(process)
         found = until(lambda: re.search(ready, self.log[before:]) or process.poll() is not None)

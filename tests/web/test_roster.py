@@ -25,7 +25,7 @@ ROWS = [RosterRow("007", "Zoë De Smet", None, "A"), RosterRow("r2", "Vries, Daa
         CLEAN.encode("cp1252"),
         CLEAN.replace("ë", "e\u0308").replace("Zoe\u0308 ", "Zoe\u0308\xa0").encode(),
         "id\tname\trole\tgroup\n007\tZoë De Smet\t\tA\nr2\tVries, Daan de\tteacher\n".encode("utf-16"),
-        "sep=;\nKlaslijst;;\n\nGroep;Naam;Mail;ID;Rol\nA; Zoë De Smet ;z;007;\n;;;;\n;Vries, Daan de;;r2;Docent\n".encode(),
+        "sep=;\nKlaslijst;;\n\nGroep;Naam;x;ID;Rol\nA; Zoë De Smet ;z;007;\n;;\n;Vries, Daan de;;r2;Docent\n".encode(),
         (CLEAN + CLEAN).encode(),
     ],
 )

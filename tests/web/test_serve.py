@@ -34,8 +34,12 @@ def test_what_was_acknowledged_survives_kill_9(own_site):
     own_site.start("-j", 0)
     waiting = student.submit(WRONG)
     assert student.api(f"submissions/{waiting}").json | {"received": 0} == {
-        "id": waiting, "state": "waiting", "result": None,
-        "assignment": "week1", "exercise": "som", "received": 0,
+        "id": waiting,
+        "state": "waiting",
+        "result": None,
+        "assignment": "week1",
+        "exercise": "som",
+        "received": 0,
     }
     kill_all(own_site)
 
@@ -137,6 +141,7 @@ def test_the_demo_runs_on_loopback_with_limited_isolation_and_leaves_nothing(own
 @pytest.mark.parametrize("command", [["check", "--deploy", "--fail-level", "WARNING"], ["makemigrations", "--check"]])
 def test_django_finds_nothing_wrong(site, command):
     env = {**os.environ, **site.env, "GRADER_DATA": str(site.data), "GRADER_URL": "https://prog1.example.org"}
+    del env["DJANGO_ALLOW_ASYNC_UNSAFE"]
     done = subprocess.run([sys.executable, "-m", "grader.web", *command], env=env, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     assert re.search(r"no issues \(0 silenced\)|No changes detected", done.stdout)

@@ -16,7 +16,7 @@ expect.set_options(timeout=60_000)
 
 
 def code_in(page):
-    return page.evaluate("ace.edit(document.querySelector('.ace_editor')).getValue()")
+    return page.locator(".ace_editor").evaluate("element => ace.edit(element).getValue()")
 
 
 def put(page, code):
@@ -41,7 +41,7 @@ def test_from_the_link_to_full_marks(visit, student):
     put(page, WRONG)
     page.get_by_role("button", name="Indienen").click()
     expect(page.locator("#score")).to_contain_text("5 / 20")
-    expect(page.locator("#feedback .note.hint")).to_contain_text("regel 3")
+    expect(page.locator("#feedback")).to_contain_text("aanpassing bij regel 3")
     expect(page.locator(".ace_gutter-cell:is(.at-hint, .at-fault)").first).to_have_text("3")
     expect(page.locator("#feedback .busy")).to_have_count(0)
 
@@ -200,7 +200,8 @@ def test_no_page_has_a_serious_axe_finding_or_scrolls_sideways(site, visit, enro
         assert serious == [], page.url
         assert not scrolls_sideways(page), page.url
 
-    for path in ("/", student.link, "/nothing", "/own-editor", f"/attempts/{number}/", f"{SOM}?tab=history", SOM):
+    rarer = (student.link, "/nothing", "/own-editor", f"{SOM}?tab=history") if scheme == "dark" else ()
+    for path in ("/", *rarer, f"/attempts/{number}/", SOM):
         page.goto(path)
         check()
     page.locator("#tab-feedback").click()

@@ -84,7 +84,9 @@ def everything(client, numbers):
                 is_api = route.rule.name == "TOKEN"
                 answers.append((client.api(f"{path[4:]}?mark") if is_api else client.get(f"/{path}")).text)
     answers += [client.post(f"/attempts/{number}/again", **JSON).text for number in numbers]
-    varying = r'value=\\?"\w{64}|draft/\w+|\d\d:\d\d[\d:.]*|"received": [\d.]+|(attempts/|"id": |value="|from=)\d+'
+    varying = (
+        r'value=\\?"\w{64}|draft/\w+|\d\d:\d\d[\d:.]*|"received": [\d.]+|(attempts/|tryouts/|"id": |value="|from=)\d+'
+    )
     return [re.sub(varying, "", text) for text in answers]
 
 
@@ -181,7 +183,8 @@ def test_a_tryout_shows_what_the_code_did_and_is_no_attempt(student, code, field
 
 
 def test_a_tryout_in_an_exam_knows_nothing_of_the_answers(student):
-    search = "import gc\ndef som(n): return any(str(n + 1) in repr(each)[:9999] for each in gc.get_objects() if type(each) is dict)"
+    search = "import gc\ndef som(n):\n    tables = [each for each in gc.get_objects() if type(each) is dict]\n"
+    search += "    return any(str(n + 1) in repr(each)[:9999] for each in tables)"
     assert (
         ">False<" in tried(student, search, assignment="exam", call=f"som({sum(range(int(HIDDEN) + 1)) - 1})")["html"]
     )

@@ -11,6 +11,13 @@ export class Editor {
       ...ace.require("ace/lib/default_english_messages").defaultEnglishMessages,
       "editor.scroller.aria-label": words["editor-keys"],
       "editor.gutter.aria-label": words["gutter-keys"],
+      "gutter.annotation.aria-label.info": words["feedback-at"].replace("{line}", "$0"),
+      "search-box.find.placeholder": words.find,
+      "search-box.replace.placeholder": words["replace-with"],
+      "search-box.replace-next.text": words.replace,
+      "search-box.replace-all.text": words.all,
+      "search-box.find-all.text": words.all,
+      "search-box.search-counter": "$0 / $1",
       "text-input.aria-label": words["cursor-at"].replace("{line}", "$0"),
     });
     const element = document.createElement("div");

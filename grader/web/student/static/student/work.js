@@ -20,14 +20,17 @@ export class Work {
     this.#modules = start.modules;
     this.#starter = start.starter;
     // What the site puts in the editor by itself needs no draft.
-    this.#latest = start.latest ? this.value : null;
+    const served = { ...this.value, code: byId("work").elements.code.defaultValue };
+    this.#latest = start.latest ? served : null;
+    // On a slow connection, the student may have typed in the plain field before this script came.
+    const begun = start.chosen || !same(served, this.value);
     // A draft from before the last attempt, which may have come from another computer, is only offered.
     const draft = this.#drafts.ofThisTab() ?? this.#drafts.all().find((each) => each.time > start.received);
-    if (draft && !start.chosen) {
+    if (draft && !begun) {
       this.#take(draft);
       byId("saved").textContent = this.#words.restored;
     }
-    if (start.chosen) this.#save();
+    if (begun) this.#save();
     editor.onEdit(() => this.#save());
     addEventListener("storage", () => this.#draw());
     addEventListener("beforeunload", (event) => {
