@@ -41,7 +41,8 @@ def verdict(suite: Suite, submission: Submission, sandbox: Sandbox, *, deadline:
             parts = [_scored(part, execution, sandbox) for part in suite.parts]
             findings += _replaced_modules(suite, submission)
             if clock.ran_out:
-                findings.insert(0, Finding("time-limit", None, "total", {"seconds": round(clock.available)}))
+                fields = {"seconds": round(clock.available)}
+                findings.insert(0, Finding("time-limit", None, "total", fields, hidden=not clock.ran_out_before_hidden))
         else:
             parts = [part_result(part, [Attempt(case) for case in part.cases]) for part in suite.parts]
     except GraderError as error:

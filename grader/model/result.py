@@ -169,7 +169,8 @@ class Result(msgspec.Struct, frozen=True, kw_only=True):
 
 def for_student(result: Result) -> Result:
     """The result without what only staff may see. This is the one place that decides what that is."""
-    return replace(result, parts=tuple(map(_part_for_student, result.parts)), provenance=None)
+    findings = tuple(finding for finding in result.findings if not finding.hidden)
+    return replace(result, findings=findings, parts=tuple(map(_part_for_student, result.parts)), provenance=None)
 
 
 def _part_for_student(part: PartResult) -> PartResult:

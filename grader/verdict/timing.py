@@ -35,6 +35,8 @@ class Clock:
         self.used = 0.0
         self.stops = 0
         self.ran_out = False
+        self.ran_out_before_hidden = False
+        """Only then is the student told: how long the hidden cases took would say something about them."""
         self.endless_lines: set[int] = set()
         """Where a function hung that never returned for any input. Never in a helper, which may well be right."""
 

@@ -19,6 +19,7 @@ def run_parts(
     attempts: dict[str, list[Attempt]] = {part.name: [] for part in suite.parts}
     # Every part's hidden cases come last: a process that has seen one could carry it into a case that is shown.
     for hidden in (False, True):
+        clock.ran_out_before_hidden = clock.ran_out
         for runner in runners:
             cases = [case for case in runner.part.cases if (case.kind == "hidden") == hidden]
             attempts[runner.part.name] += runner.attempts(cases)

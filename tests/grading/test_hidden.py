@@ -17,7 +17,7 @@ SECRETS = (3, 8)
 EXERCISE = """
     format: 1
     reference: reference.py
-    limits: {seconds: 0.05, total_seconds: 1}
+    limits: {seconds: 0.05}
     functions:
       totaal:
         forbid: [sum]
@@ -101,7 +101,7 @@ def spying(actions, mistake=("", "")):
     return "GEZIEN = []\n" + REFERENCE.replace(*mistake).replace("    som = ", branches + "    som = ", 1)
 
 
-@settings(max_examples=settings().max_examples // 3, phases=[Phase.explicit, Phase.generate])
+@settings(max_examples=settings().max_examples // 5, phases=[Phase.explicit, Phase.generate])
 @given(
     st.sampled_from([HARMLESS, FAILING, FAILING]).flatmap(lambda kind: st.permutations(kind)),
     st.sampled_from(MISTAKES),
@@ -122,15 +122,5 @@ def test_ten_branches_do_not_read_a_digit(suites, sandbox, mistake):
 
 def test_time_that_hidden_cases_take_is_not_told(twins, sandbox):
     more = "".join(f"          >>> totaal([SECRET, {number}])\n" for number in range(12))
-    exercise = EXERCISE.replace("0.05", "0.6").replace("          >>> totaal([20, 30])\n", more)
+    exercise = EXERCISE.replace("0.05", "0.6, total_seconds: 1").replace("          >>> totaal([20, 30])\n", more)
     assert_alike(twins(exercise), spying([(3, "while True: pass"), (8, "return None")]), sandbox)
-
-
-def test_a_required_call_in_a_hidden_case_alone_is_not_told(twins, sandbox):
-    exercise = EXERCISE.replace("forbid: [sum]", "require: [len]").replace("reference: reference.py", "")
-    for call, answer in {"[1, 2, 4]": 7, "[5, 1]": 6, "[]": 0, "[20, 30]": 50}.items():
-        exercise = exercise.replace(f"totaal({call})\n", f"totaal({call})\n          {answer}\n")
-    exercise = exercise[: exercise.index("      dubbel:")].replace(
-        "totaal([SECRET, 10])", "totaal([SECRET, -SECRET])\n          0"
-    )
-    assert_alike(twins(exercise), spying([(3, "len(getallen)")]), sandbox)

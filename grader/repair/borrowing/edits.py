@@ -31,6 +31,8 @@ class Transplant(NamedTuple):
     """Where a statement differs in several places: each of those alone."""
     closeness: float
     """From 0 to 1."""
+    shared: set[int]
+    """The student's lines that the right routine has too, with nothing missing beside them."""
 
 
 class Borrower:
@@ -61,7 +63,11 @@ class Borrower:
                 writer = _Writer(self._source, self._own, donor, renaming, self._known)
                 found = [self._edits(writer, difference) for difference in differences if difference.own]
                 closeness = max(1 - cost / (GAP * (self._own.size + donor.routine.size) + 4), 0.05)
-                yield Transplant([e[0] for e in found if e], [edit for e in found for edit in e[1:]], closeness)
+                differing = {each for difference in differences for each in difference.own}
+                differing.update(flattened(d.own[0] for d in differences if d.action == "remove"))
+                shared = {each.node.lineno for each in self._own.statements if each not in differing}
+                whole, details = [e[0] for e in found if e], [edit for e in found for edit in e[1:]]
+                yield Transplant(whole, details, closeness, shared)
 
     def _edits(self, writer: "_Writer", difference: Difference) -> list[Edit]:
         """Many right programs differ from the student's in the same way."""

@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterator
 
+from grader.code.nodes import whole_number
 from grader.code.patch import Patch
 from grader.repair.edits.edit import Edit
 from grader.repair.edits.scope import Scope
@@ -113,3 +114,20 @@ def missing_bounds(scope: Scope, node: ast.While) -> Iterator[Edit]:
     for name in scope.parameters:
         if name in scope.sequences:
             yield scope.rewrite(node.test, "condition", 0.2, f"{name} and {test}")
+
+
+def unguarded_tests(scope: Scope, node: ast.If) -> Iterator[Edit]:
+    """A condition that looks at the first or the largest item, which an empty sequence does not have."""
+    source = scope.source
+    test = source.atom(node.test) if isinstance(node.test, ast.BoolOp | ast.IfExp) else source.code(node.test)
+    for inner in ast.walk(node.test):
+        match inner:
+            case ast.Subscript(ast.Name(name), index) if whole_number(index) is not None:
+                pass
+            case ast.Call(ast.Name("min" | "max"), [ast.Name(name)]):
+                pass
+            case _:
+                continue
+        if name in scope.parameters:
+            yield scope.rewrite(node.test, "empty-input", 0.6, f"len({name}) == 0 or {test}")
+            yield scope.rewrite(node.test, "empty-input", 0.45, f"len({name}) > 0 and {test}")

@@ -53,6 +53,15 @@ def wrong_results(scope: Scope, node: ast.Return) -> Iterator[Edit]:
                 yield scope.rewrite(node, "result", 0.25, f"return {count} {test}")
 
 
+def stored_results(scope: Scope, node: ast.Assign) -> Iterator[Edit]:
+    """As `wrong_results`, where a branch keeps its answer in the variable that is returned later."""
+    source = scope.source
+    returned = {source.code(line.value) for line in scope.nodes if isinstance(line, ast.Return) and line.value}
+    if source.code(node.targets[0]) in returned and isinstance(source.parents[node], ast.If):
+        for answer, likelihood in _answers(scope).items():
+            yield scope.rewrite(node.value, "result", likelihood * 0.3, answer)
+
+
 def early_results(scope: Scope, node: ast.Break) -> Iterator[Edit]:
     if isinstance(scope.node, ast.FunctionDef):
         for answer, likelihood in _answers(scope).items():

@@ -22,7 +22,7 @@ LEAST_KEPT = 0.4
 MAX_SHARE_BORROWED = 0.5
 MAX_LINES = 4
 MAX_SHARE_OF_LINES = 0.4
-"""A repair may change that many lines, or this share of the file."""
+"""A repair that borrows may change that many lines, or this share of the file."""
 
 _WORD = re.compile(r"""#.*|("[^"\n]*"|'[^'\n]*'|\w+|[-+*/%<>!=]=|[-+*/%<>]+)""")
 _CANCELLING = ("off-by-one", "direction", "bound", "condition")
@@ -48,10 +48,9 @@ class Assessor:
     def is_hopeless(self, version: Version) -> bool:
         """Too large, or built on a repair that was turned down. It costs no run to know."""
         written = _written(version)
-        lines = _changed_lines(version)
-        return lines > max(MAX_LINES, MAX_SHARE_OF_LINES * len(self._words)) or any(
-            bad <= written for bad in self._gutting
-        )
+        most = max(MAX_LINES, MAX_SHARE_OF_LINES * len(self._words))
+        too_large = any(change.borrowed for change in version.changes) and _changed_lines(version) > most
+        return too_large or any(bad <= written for bad in self._gutting)
 
     def merit(self, repair: Version) -> float:
         """At most its likelihood; 0 for a repair that should not become a hint."""

@@ -76,7 +76,7 @@ def _can_be_mended(part: Part, program: Program, loaded: Loaded, attempts: Seque
 
 def _least_likelihood(part: Part) -> float:
     """The fewer steps there are to pass, the sooner a far-fetched edit passes them by chance."""
-    return max(1e-3, 0.3 ** sum(len(case.expected) for case in part.cases[:10]) * 0.3)
+    return max(2e-3, 0.3 ** sum(len(case.expected) for case in part.cases[:10]) * 0.3)
 
 
 class _Mender:

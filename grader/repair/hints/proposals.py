@@ -99,6 +99,9 @@ def _rated(listed: list[Edit], transplants: list[Transplant]) -> Proposals:
         edit = by_outcome[outcome]
         odds = edit.likelihood / (1.01 - edit.likelihood) * (min(votes, 2) + (0.5 if edit.borrowed else 1.5))
         by_outcome[outcome] = edit._replace(likelihood=odds / (1 + odds))
+    for outcome, edit in by_outcome.items():
+        if outcome not in support:
+            by_outcome[outcome] = edit._replace(likelihood=edit.likelihood * _doubt(edit.line, transplants))
 
     def rated(edit: Edit) -> Edit:
         same = by_outcome[outcomes[edit]]
@@ -106,6 +109,11 @@ def _rated(listed: list[Edit], transplants: list[Transplant]) -> Proposals:
 
     singles = [edit for edit in by_outcome.values() if not overlap(edit.patches)]
     return Proposals(singles, [each._replace(edits=[*map(rated, each.edits)]) for each in transplants])
+
+
+def _doubt(line: int, transplants: list[Transplant]) -> float:
+    """A line that a very similar right program has too is hardly the mistake, even if an edit there makes up for it."""
+    return 1 - 0.8 * max((each.closeness for each in transplants if line in each.shared), default=0) ** 3
 
 
 def _outcome(edit: Edit) -> str:
