@@ -15,7 +15,7 @@ def stem(name: str) -> str:
     return name.rpartition(".")[0] or name
 
 
-class Candidate:
+class CandidateFile:
     """A file with its content. It lives only while its student is being sorted out."""
 
     def __init__(self, file: File) -> None:
@@ -58,7 +58,7 @@ class Candidate:
                 return by_content
         return found
 
-    def fit(self, name: str, exercise: Summary, others: Sequence["Candidate"]) -> tuple[int, ...]:
+    def fit(self, name: str, exercise: Summary, others: Sequence["CandidateFile"]) -> tuple[int, ...]:
         """Higher is better: by name, then by what it defines. An untouched `ducci.py` loses to the real work."""
         exact = self.stem.casefold() == name.casefold()
         defines = self.defines(exercise)
@@ -77,7 +77,7 @@ class Candidate:
             self.is_module,
         )
 
-    def is_mere_helper(self, name: str, exercise: Summary, others: Sequence["Candidate"]) -> bool:
+    def is_mere_helper(self, name: str, exercise: Summary, others: Sequence["CandidateFile"]) -> bool:
         """It is imported, and only happens to share a function's name with this exercise."""
         return (
             self._is_imported(others)
@@ -85,10 +85,10 @@ class Candidate:
             and not self.is_named_for(name, exercise)
         )
 
-    def _is_imported(self, others: Sequence["Candidate"]) -> bool:
+    def _is_imported(self, others: Sequence["CandidateFile"]) -> bool:
         return any(self.stem in other.imports for other in others if other.stem != self.stem)
 
-    def helpers(self, others: Sequence["Candidate"]) -> list["Candidate"]:
+    def helpers(self, others: Sequence["CandidateFile"]) -> list["CandidateFile"]:
         """What it imports, directly or through another helper. Of namesakes, the one beside it."""
         modules = [other for other in others if other.is_module and other.stem != self.stem]
         modules.sort(key=lambda other: other.file.folders == self.file.folders)

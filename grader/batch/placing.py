@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 
-from grader.batch.candidates import Candidate
+from grader.batch.candidates import CandidateFile
 from grader.exercise.catalogue import Summary
 from grader.lms.types import Reason
 
@@ -20,10 +20,10 @@ class Placer:
         return self._chosen.get(name) or self._known()[name]
 
     def divide(
-        self, candidates: list[Candidate], *, alone: bool
-    ) -> tuple[dict[str, list[Candidate]], dict[Candidate, Reason]]:
+        self, candidates: list[CandidateFile], *, alone: bool
+    ) -> tuple[dict[str, list[CandidateFile]], dict[CandidateFile, Reason]]:
         """The rivals for each exercise, and why each other file is none. `alone`: the student handed in one file."""
-        rivals: dict[str, list[Candidate]] = {}
+        rivals: dict[str, list[CandidateFile]] = {}
         unused = {}
         for candidate in candidates:
             only = len(self._chosen) == 1
@@ -35,7 +35,7 @@ class Placer:
                     rivals.setdefault(name, []).append(candidate)
         return rivals, unused
 
-    def _the_one(self, candidate: Candidate, alone: bool) -> list[str] | Reason:
+    def _the_one(self, candidate: CandidateFile, alone: bool) -> list[str] | Reason:
         """With one exercise to grade, a student's only file is the solution, however poor."""
         ((name, exercise),) = self._chosen.items()
         if candidate.defines(exercise):
@@ -49,7 +49,9 @@ class Placer:
             return self._elsewhere(found, alone)
         return [name] if alone or not exercise.names else Reason("batch.unfit", {"exercises": [name]})
 
-    def _among_several(self, candidate: Candidate, candidates: list[Candidate], alone: bool) -> list[str] | Reason:
+    def _among_several(
+        self, candidate: CandidateFile, candidates: list[CandidateFile], alone: bool
+    ) -> list[str] | Reason:
         found = candidate.exercises({**self._known(), **self._chosen})
         places = [name for name in found if name in self._chosen or not self._chosen]
         if len(places) > 1:
@@ -64,7 +66,7 @@ class Placer:
             return self._elsewhere(found, alone)
         return Reason("batch.unknown")
 
-    def _has_own_part(self, candidate: Candidate, name: str, others: list[str]) -> bool:
+    def _has_own_part(self, candidate: CandidateFile, name: str, others: list[str]) -> bool:
         """Whether it defines a function of this exercise that none of the others asks for."""
         theirs = {part for other in others if other != name for part in self._summary(other).parts}
         return bool(candidate.defined_parts(self._summary(name)) - theirs)
@@ -77,18 +79,18 @@ class Placer:
             return Reason("batch.other-exercise", {"exercises": found})
         return Reason("batch.unfit", {"exercises": list(self._chosen), "others": found})
 
-    def best(self, name: str, rivals: list[Candidate], candidates: list[Candidate]) -> list[Candidate]:
+    def best(self, name: str, rivals: list[CandidateFile], candidates: list[CandidateFile]) -> list[CandidateFile]:
         """Those that fit best, copies counted once."""
         if len(rivals) == 1:
             return rivals
         fits = {rival: rival.fit(name, self._summary(name), candidates) for rival in rivals}
         highest = max(fits.values())
-        distinct: dict[str, Candidate] = {}
+        distinct: dict[str, CandidateFile] = {}
         for rival, fit in fits.items():
             if fit == highest:
                 distinct.setdefault(rival.text, rival)
         return list(distinct.values())
 
-    def has_odd_name(self, name: str, solution: Candidate, files: int) -> bool:
+    def has_odd_name(self, name: str, solution: CandidateFile, files: int) -> bool:
         """Whether only its content says what it is for, where the student has more files or more exercises to do."""
         return (files > 1 or len(self.wanted) > 1) and not solution.is_named_for(name, self._summary(name))

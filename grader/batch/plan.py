@@ -8,7 +8,7 @@ from datetime import datetime
 
 from msgspec import Struct, field
 
-from grader.batch.candidates import Candidate, stem
+from grader.batch.candidates import CandidateFile, stem
 from grader.batch.placing import Placer
 from grader.exercise.catalogue import Summary
 from grader.lms.types import Download, File, Reason, Skipped, Student
@@ -126,13 +126,13 @@ class Planner:
         candidates = []
         for file in files:
             try:
-                candidates.append(Candidate(file))
+                candidates.append(CandidateFile(file))
             except Refusal as refusal:
                 result.notes.append(Skipped(file.path, Reason(refusal.key, refusal.fields), refused=True))
         refused = [note for note in result.notes if note.refused]
         rivals, unused = self._placer.divide(candidates, alone=len(candidates) == 1 and not refused)
         picked = self._picked(picks, candidates, rivals, student)
-        used: dict[Candidate, list[Candidate]] = {}
+        used: dict[CandidateFile, list[CandidateFile]] = {}
         for name in {**rivals, **picked}:
             best = [picked[name]] if name in picked else self._placer.best(name, rivals[name], candidates)
             main, reason = best[0], Reason("batch.not-used")
@@ -164,10 +164,10 @@ class Planner:
                 result.notes.append(Skipped(main.path, Reason("batch.other-exercise", {"exercises": [main.exercise]})))
 
     def _picked(
-        self, picks: Picks, candidates: list[Candidate], rivals: Mapping[str, list[Candidate]], student: Student
-    ) -> dict[str, Candidate]:
+        self, picks: Picks, candidates: list[CandidateFile], rivals: Mapping[str, list[CandidateFile]], student: Student
+    ) -> dict[str, CandidateFile]:
         """By exercise. A file that was picked without one is for the only exercise, or else for those that it fits."""
-        picked: dict[str, Candidate] = {}
+        picked: dict[str, CandidateFile] = {}
         for exercise, file in picks:
             for candidate in (each for each in candidates if each.file is file):
                 fits = [name for name, own in rivals.items() if candidate in own]
@@ -197,7 +197,7 @@ def _is_mixed(download: Download) -> bool:
     )
 
 
-def _needed(refused: list[Skipped], exercise: str, main: Candidate, helpers: list[Candidate]) -> Skipped | None:
+def _needed(refused: list[Skipped], exercise: str, main: CandidateFile, helpers: list[CandidateFile]) -> Skipped | None:
     """A refused file that the solution imports, or that is more likely to be the solution."""
     for note in refused:
         name = stem(note.path.rpartition("/")[2])
@@ -208,5 +208,5 @@ def _needed(refused: list[Skipped], exercise: str, main: Candidate, helpers: lis
     return None
 
 
-def _paths(candidates: list[Candidate]) -> list[str]:
+def _paths(candidates: list[CandidateFile]) -> list[str]:
     return [candidate.file.path for candidate in candidates]

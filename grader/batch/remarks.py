@@ -23,6 +23,8 @@ def for_reports(
     if assignment.name or mark.by_hand:
         title, line = in_language(assignment.title, language), explain_mark(mark, assignment, language)
         lines.append(phrase("batch.report-mark", language, title=title, maximum=mark.maximum, line=line))
+        if len(assignment.exercises) > 1:
+            lines.append(phrase("batch.report-weight", language, exercise=work.exercise, points=own.maximum))
     elif own.by_hand or own.choice == "chosen":
         line = explain_exercise(own, assignment, language)
         lines.append(phrase("batch.report-mark", language, title="", maximum=own.maximum, line=line))

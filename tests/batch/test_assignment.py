@@ -161,6 +161,20 @@ def test_which_attempt_counts(batch, assignment, points):
         assert len(os.listdir("uit/students")) == 2
 
 
+def test_the_times_of_dodona_and_blackboard(batch):
+    info = (
+        "filename,id,full_name,status,submission_id,created_at\n"
+        "dubbel/An Nys/100.py,7,An Nys,wrong,100,2027-02-15 20:59:00 UTC\n"
+        "dubbel/An Nys/101.py,7,An Nys,correct,101,2027-02-15 21:01:00 UTC\n"
+        "half/An Nys/99.py,7,An Nys,correct,99,2027-02-15 21:30:00 +0100\n"
+    )
+    files = {"dubbel/An Nys/100.py": TWO_THIRDS, "dubbel/An Nys/101.py": DUBBEL, "half/An Nys/99.py": HALF}
+    write("dodona", files | {"info.csv": info})
+    assert [marks(batch("dodona", name)) for name in ("week", "examen")] == [{"7": 18.8}, {"7": 1.67}]
+    write("bb", {f"Taak_r0{day}_attempt_2027-02-{day}-21-26-05_dubbel.py": DUBBEL for day in (15, 17, 19)})
+    assert marks(batch("bb", "week")) == {"r015": 12, "r017": 9.6, "r019": None}
+
+
 def test_work_that_is_all_too_late_gets_no_grade_until_it_is_accepted(batch):
     write(".", {"k/1-9 - An Nys - Feb 16, 2027 1022 AM/dubbel.py": DUBBEL, "blad.csv": CANVAS.format("", "")})
     finished = batch("k", "examen", gradebook="blad.csv")
@@ -269,6 +283,16 @@ class TestGradesThatAPersonGave:
         assert grade(TWO_THIRDS) == (["20", "13.33"], ["Zoë De Smet"])
         edit("uit/gradebook.csv", "Grade", {0: ""})
         assert grade(TWO_THIRDS) == (["13.33", "13.33"], [])
+
+    def test_one_typed_in_dutch_excel_is_found_too(self, grade):
+        grade(TWO_THIRDS)
+        edit("uit/gradebook.csv", "Grade", {0: "17,5", 1: "13,33"})
+        with open("uit/gradebook.csv", encoding="utf-8-sig", newline="") as file:
+            rows = list(csv.reader(file))
+        with open("uit/gradebook.csv", "w", encoding="cp1252", errors="replace", newline="") as file:
+            csv.writer(file, delimiter=";").writerows(rows)
+        assert grade(DUBBEL) == (["17.5", "20.00"], ["Zoë De Smet"])
+        assert os.listdir("uit/edited") == ["gradebook-1.csv"]
 
     def test_feedback_is_never_lost(self, grade):
         edit("en.csv", "Feedback comments", {0: "Kom eens langs."})
