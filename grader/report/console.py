@@ -32,12 +32,17 @@ def complain(refusal: Refusal, language: Language) -> None:
 
 
 def wants_colour() -> bool:
-    if not (sys.stdout and sys.stdout.isatty()) and os.environ.get("FORCE_COLOR", "") in ("", "0"):
+    if os.environ.get("NO_COLOR"):
         return False
-    from rich.console import Console
+    if os.environ.get("FORCE_COLOR", "") not in ("", "0"):
+        return True
+    if os.environ.get("TERM") == "dumb" or not (sys.stdout and sys.stdout.isatty()):
+        return False
+    if sys.platform == "win32":
+        from rich.console import detect_legacy_windows
 
-    terminal = Console()
-    return bool(terminal.color_system) and not (terminal.no_color or terminal.legacy_windows)
+        return not detect_legacy_windows()
+    return True
 
 
 def width() -> int:

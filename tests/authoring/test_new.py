@@ -1,3 +1,4 @@
+import sys
 from pathlib import Path
 
 import pytest
@@ -61,3 +62,9 @@ def test_says_what_is_in_the_way(tmp_path):
     done = run("new", "som", cwd=write(tmp_path, {"exercises": ""}))
     assert done.returncode == 2
     assert "exercises is a file" in done.stderr
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="no modes")
+def test_the_hidden_cases_and_the_reference_are_for_the_owner_only(tmp_path):
+    assert run("new", "geheim", cwd=tmp_path).returncode == 0
+    assert {path.stat().st_mode & 0o777 for path in tmp_path.glob("exercises/geheim/*.*")} == {0o600}

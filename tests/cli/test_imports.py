@@ -3,7 +3,7 @@ from harness import ROOT, run
 
 HEAVY = {
     *("bs4", "distributed", "django", "hypothesis", "jinja2", "latex2mathml", "markdown_it", "multiprocessing"),
-    *("numpy", "pygments", "rich", "xlsxwriter", "yaml"),
+    *("numpy", "pygments", "rich.console", "xlsxwriter", "yaml"),
     *("grader.batch", "grader.diagnose", "grader.repair.edits", "grader.lms", "grader.exercise.loader"),
 }
 RIGHT = ROOT / "exercises/ducci/reference.py"
@@ -25,7 +25,7 @@ RIGHT = ROOT / "exercises/ducci/reference.py"
 )
 def test_the_heavy_modules_that_a_student_waits_for(arguments, stdin, allowed):
     run(*arguments, stdin=stdin)  # Fills the cache.
-    times = run(*arguments, stdin=stdin, env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
+    times = run(*arguments, stdin=stdin, env={"PYTHONPROFILEIMPORTTIME": "1", "FORCE_COLOR": "1"}).stderr
     imported = {line.rpartition("|")[2].strip() for line in times.splitlines()}
     assert "grader.cli.main" in imported
     assert imported & HEAVY <= allowed
