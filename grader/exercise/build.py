@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from grader.exercise import tiny
-from grader.exercise.draft import CaseDraft, Exercise, PartDraft
+from grader.exercise.draft import CaseDraft, ExerciseDraft, PartDraft
 from grader.exercise.expectations import Seen, settle
 from grader.exercise.generate import with_generated
 from grader.model.attempt import Attempt
@@ -29,7 +29,7 @@ MAX_HANGS = 3
 _OPAQUE = re.compile(r"<(?:[\w.]+ object|function|bound method)\b.*>")
 
 
-def build(exercise: Exercise, sandbox: Sandbox) -> Suite:
+def build(exercise: ExerciseDraft, sandbox: Sandbox) -> Suite:
     """Raises ExerciseError with every problem that running the reference brings out."""
     if missing := missing_libraries(exercise.suite, sandbox, exercise.file, load=True):
         raise ExerciseError(missing)
@@ -53,7 +53,7 @@ def build(exercise: Exercise, sandbox: Sandbox) -> Suite:
     return replace(suite, parts=tuple(tiny.by_trying(part, reference, sandbox) for part in suite.parts))
 
 
-def _program(exercise: Exercise, suite: Suite, drafts: list[PartDraft]) -> Program:
+def _program(exercise: ExerciseDraft, suite: Suite, drafts: list[PartDraft]) -> Program:
     parts = tuple(replace(draft.part, cases=tuple(each.case for each in draft.cases)) for draft in drafts)
     return program_for(replace(suite, parts=parts), exercise.reference or "", {})
 
@@ -98,7 +98,7 @@ def run_reference(draft: PartDraft, session: Session, *, fresh: bool = False) ->
     return runs + [()] * (len(trials) - len(runs))
 
 
-def _load_problems(exercise: Exercise, loaded: Loaded) -> Iterator[Problem]:
+def _load_problems(exercise: ExerciseDraft, loaded: Loaded) -> Iterator[Problem]:
     file = exercise.reference_file or exercise.file
     for fault in loaded.outline.faults:
         yield Problem(file, fault.line, f"the reference is not Python: {fault.message}")
@@ -112,7 +112,7 @@ def _load_problems(exercise: Exercise, loaded: Loaded) -> Iterator[Problem]:
 
 
 def _disagreements(
-    exercise: Exercise, suite: Suite, part: Part, runs: Sequence[Seen], sandbox: Sandbox
+    exercise: ExerciseDraft, suite: Suite, part: Part, runs: Sequence[Seen], sandbox: Sandbox
 ) -> Iterator[Problem]:
     ran = [(case, seen) for case, seen in zip(part.cases, runs, strict=True) if seen]
     try:

@@ -26,7 +26,7 @@ def words(written: schema.Words | None) -> Text:
     return {"nl": written.strip()} if written else {}
 
 
-def comparison(outer: Comparison, inner: schema.Compare | None) -> Comparison:
+def comparison(outer: Comparison, inner: schema.CompareKeys | None) -> Comparison:
     return replace(outer, **{key: v for key, v in asdict(inner).items() if v is not None}) if inner else outer
 
 
@@ -65,7 +65,7 @@ class CaseReader:
             except session.SessionError as error:
                 self.folder.wrong(*error.args)
 
-    def check(self, written: str | schema.Check | None) -> Check | None:
+    def check(self, written: str | schema.CheckKeys | None) -> Check | None:
         if written is None:
             return None
         where = written
@@ -76,7 +76,7 @@ class CaseReader:
                 return None
             located = Located(file)
             located.line = self.folder.converter.line(where) or 1
-            written = schema.Check(file=located, function=function.strip())
+            written = schema.CheckKeys(file=located, function=function.strip())
         before = len(self.folder.problems)
         for name in (written.file, *written.modules):
             if name not in self.checkers and (source := self.folder.text(name)) is not None:
@@ -94,9 +94,9 @@ class CaseReader:
             raise session.SessionError(line - 1, "after `>`, YAML joins the lines of a session; write `|`")
         return session.entries(written, line)
 
-    def _long_form(self, written: schema.Case, kind: CaseKind, part: Part) -> CaseDraft:
+    def _long_form(self, written: schema.CaseKeys, kind: CaseKind, part: Part) -> CaseDraft:
         line = self.folder.converter.line(written) or 1
-        own_keys = any(getattr(written, key) is not None for key in schema.Step.__struct_fields__ if key != "check")
+        own_keys = any(getattr(written, key) is not None for key in schema.StepKeys.__struct_fields__ if key != "check")
         if own_keys + (written.session is not None) + (written.steps is not None) > 1:
             raise session.SessionError(line, "a case takes `session`, or `steps`, or the keys of one step; not two")
         if written.session is not None and (entries := self._entries(written.session)):
@@ -130,14 +130,14 @@ class CaseReader:
         )
         return CaseDraft(case, stated, self.check(written.check), alternatives)
 
-    def _inherit(self, other: str | schema.Case, written: schema.Case) -> schema.Case:
-        own = schema.Case(session=other) if isinstance(other, str) else other
+    def _inherit(self, other: str | schema.CaseKeys, written: schema.CaseKeys) -> schema.CaseKeys:
+        own = schema.CaseKeys(session=other) if isinstance(other, str) else other
         merged = replace(own, **{key: getattr(own, key) or getattr(written, key) for key in _INHERITED})
         if merged.alternatives:
             self.folder.wrong(own, "a case under `or` cannot have an `or` of its own; list them side by side")
         return self.folder.converter.place(merged, self.folder.converter.line(other) or 1)
 
-    def _step(self, written: schema.Step, part: Part) -> tuple[Step, Stated]:
+    def _step(self, written: schema.StepKeys, part: Part) -> tuple[Step, Stated]:
         line = self.folder.converter.line(written) or 1
         if written.call is not None:
             if not session.statements(written.call.strip(), self.folder.converter.line(written.call) or line):

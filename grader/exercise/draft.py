@@ -51,7 +51,7 @@ class PartDraft(Data, frozen=True):
     files: dict[str, bytes] = {}
 
 
-class Exercise(Data, frozen=True):
+class ExerciseDraft(Data, frozen=True):
     file: str
     """The path of exercise.yaml, as messages give it."""
     suite: Suite

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from grader.code.parsing import UNREADABLE, parse_or_raise
 from grader.exercise import session
 from grader.exercise.cases import from_session
-from grader.exercise.draft import CaseDraft, Exercise, Generator, PartDraft, Stated
+from grader.exercise.draft import CaseDraft, ExerciseDraft, Generator, PartDraft, Stated
 from grader.model.errors import ExerciseError, GraderError, Problem
 from grader.model.suite import Case
 from grader.model.trial import Limits, Program, Step, Trial
@@ -33,7 +33,7 @@ class Drawing(NamedTuple):
 _FOR_A_SUITE = Drawing()
 
 
-def with_generated(exercise: Exercise, how: Drawing = _FOR_A_SUITE) -> tuple[list[PartDraft], list[Problem]]:
+def with_generated(exercise: ExerciseDraft, how: Drawing = _FOR_A_SUITE) -> tuple[list[PartDraft], list[Problem]]:
     """The parts, each with its cases in the order shown, generated, hidden."""
     if not any(draft.generator for draft in exercise.parts):
         return list(exercise.parts), []
@@ -62,7 +62,7 @@ def with_generated(exercise: Exercise, how: Drawing = _FOR_A_SUITE) -> tuple[lis
     return parts, problems
 
 
-def _generated(exercise: Exercise, draft: PartDraft, generator: Generator, inputs: list[Input]) -> list[CaseDraft]:
+def _generated(exercise: ExerciseDraft, draft: PartDraft, generator: Generator, inputs: list[Input]) -> list[CaseDraft]:
     try:
         drawn = [_case(draft.part.name, draft.part.kind == "program", generator, values) for values in inputs]
     except session.SessionError as error:
@@ -79,7 +79,9 @@ def _generated(exercise: Exercise, draft: PartDraft, generator: Generator, input
     return cases[:small] + [rest[(index + 1) * len(rest) // wanted - 1] for index in range(wanted)]
 
 
-def _draw(exercise: Exercise, generator: Generator, how: Drawing, program: Program, sandbox: Sandbox) -> list[Input]:
+def _draw(
+    exercise: ExerciseDraft, generator: Generator, how: Drawing, program: Program, sandbox: Sandbox
+) -> list[Input]:
     arguments = f"{generator.strategies!r}, {generator.annotated}, {generator.count * how.pool}, {how.marks}, globals()"
     steps = (Step("import _drawing"), Step(f"_drawing.draw({arguments})"))
     with sandbox.open(program) as process:

@@ -1,4 +1,4 @@
-"""An exercise's folder to an Exercise, or to all the problems that can be seen without running anything."""
+"""An exercise's folder to an ExerciseDraft, or to all the problems that can be seen without running anything."""
 
 import ast
 import builtins
@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from grader.code.parsing import UNREADABLE, parse_or_raise
 from grader.exercise import nodes, schema
 from grader.exercise.cases import CaseReader, comparison, words
-from grader.exercise.draft import CaseDraft, Exercise, Generator, PartDraft
+from grader.exercise.draft import CaseDraft, ExerciseDraft, Generator, PartDraft
 from grader.exercise.folder import NAME, Folder
 from grader.exercise.preparation import joined
 from grader.model.errors import ExerciseError, Problem
@@ -24,14 +24,14 @@ from grader.verdict.scoring import weights
 _CONSTRUCTS = ("for", "while", "loop", "recursion")
 
 
-def load(path: Path) -> Exercise:
+def load(path: Path) -> ExerciseDraft:
     exercise, problems = read(path)
     if problems or exercise is None:
         raise ExerciseError(problems)
     return exercise
 
 
-def read(path: Path) -> tuple[Exercise | None, list[Problem]]:
+def read(path: Path) -> tuple[ExerciseDraft | None, list[Problem]]:
     """The exercise as far as it stands, without its faulty pieces, so that building it can bring out the rest."""
     folder = Folder(path)
     try:
@@ -41,17 +41,17 @@ def read(path: Path) -> tuple[Exercise | None, list[Problem]]:
         return None, list(error.problems)
     if text is not None and node is None:
         folder.wrong(1, "the file is empty; start it with `format: 1`")
-    written = None if node is None else folder.converter.convert(node, schema.Exercise)
-    exercise = None if written is None else _Loader(folder, written).exercise()
+    written = None if node is None else folder.converter.convert(node, schema.ExerciseKeys)
+    exercise = None if written is None else _ExerciseReader(folder, written).exercise()
     problems = folder.converter.problems + folder.problems
     if exercise is None or (exercise.reference_file and exercise.reference is None):
         return None, problems
     # The round trip turns each text that knows its line into a plain one.
-    return msgspec.convert(msgspec.to_builtins(exercise, enc_hook=str, builtin_types=[bytes]), Exercise), problems
+    return msgspec.convert(msgspec.to_builtins(exercise, enc_hook=str, builtin_types=[bytes]), ExerciseDraft), problems
 
 
-class _Loader:
-    def __init__(self, folder: Folder, written: schema.Exercise) -> None:
+class _ExerciseReader:
+    def __init__(self, folder: Folder, written: schema.ExerciseKeys) -> None:
         self.folder = folder
         self.written = written
         self.name = os.fsencode(os.path.basename(os.path.abspath(folder.path))).decode(errors="replace")
@@ -59,7 +59,7 @@ class _Loader:
         self.reference = folder.text(written.reference) if written.reference else None
         self.reference_file = str(folder.path / written.reference) if written.reference else None
 
-    def exercise(self) -> Exercise:
+    def exercise(self) -> ExerciseDraft:
         written, folder = self.written, self.folder
         parts = [self._part(name, "function", part) for name, part in written.functions.items()]
         parts += [self._part(name, "class", part) for name, part in written.classes.items()]
@@ -94,7 +94,7 @@ class _Loader:
             libraries=self._libraries(),
         )
         paths = {language: str(folder.path / name) for language, name in statements.items()}
-        return Exercise(folder.file, suite, tuple(parts), self.reference, self.reference_file, paths, folder.read)
+        return ExerciseDraft(folder.file, suite, tuple(parts), self.reference, self.reference_file, paths, folder.read)
 
     def _libraries(self) -> tuple[str, ...]:
         wrong = [name for name in self.written.libraries if not all(map(str.isidentifier, name.split(".")))]
@@ -116,7 +116,7 @@ class _Loader:
                     self.folder.wrong(alias, f"`{alias}` is a part itself, so it cannot be an alias of `{name}`")
         return names
 
-    def _part(self, name: str, kind: PartKind, written: schema.Part) -> PartDraft:
+    def _part(self, name: str, kind: PartKind, written: schema.PartKeys) -> PartDraft:
         exercise, folder = self.written, self.folder
         line = folder.converter.line(name) or folder.converter.line(written)
         parameters = self._parameters(name) if kind != "program" else []
@@ -137,7 +137,7 @@ class _Loader:
         )
         before = len(folder.problems)
         cases = self._cases(written, part)
-        for method, keys in written.methods.items() if isinstance(written, schema.Class) else ():
+        for method, keys in written.methods.items() if isinstance(written, schema.ClassKeys) else ():
             cases += self._method(method, keys, part)
         cases.sort(key=lambda draft: draft.case.kind == "hidden")
         part = replace(part, points=round(self._points(written.points, cases, bool(written.generate), name), 2))
@@ -160,13 +160,13 @@ class _Loader:
         files = folder.files(written.files)
         return PartDraft(part, line, tuple(cases), generator, written.prints, tuple(written.raises), check, files)
 
-    def _cases(self, written: schema.Part | schema.Method, part: Part) -> list[CaseDraft]:
+    def _cases(self, written: schema.PartKeys | schema.MethodKeys, part: Part) -> list[CaseDraft]:
         exercise = self.written
         names = {*exercise.functions, *exercise.classes, *exercise.aliases}
         shown, hidden = self.cases.read(written.cases, "shown", part), self.cases.read(written.hidden, "hidden", part)
         return [*joined(shown, exercise.setup, names), *joined(hidden, exercise.setup, names)]
 
-    def _method(self, name: str, written: schema.Method, part: Part) -> list[CaseDraft]:
+    def _method(self, name: str, written: schema.MethodKeys, part: Part) -> list[CaseDraft]:
         """Its cases, each with its share of the method's points."""
         before = len(self.folder.problems)
         cases = self._cases(written, part)
@@ -219,7 +219,7 @@ class _Loader:
                 return _required(node.args)
         return []
 
-    def _generator(self, written: schema.Generate, part: Part, parameters: list[ast.arg]) -> Generator:
+    def _generator(self, written: schema.GenerateKeys, part: Part, parameters: list[ast.arg]) -> Generator:
         folder = self.folder
         line = folder.converter.line(written)
         strategies = written.args or {p.arg: ast.unparse(p.annotation) for p in parameters if p.annotation}

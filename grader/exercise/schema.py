@@ -27,7 +27,7 @@ class FromFile(Keys, frozen=True):
 Files = list[str] | dict[str, str | FromFile]
 
 
-class Compare(Keys, frozen=True):
+class CompareKeys(Keys, frozen=True):
     """How strictly results and printed text are compared."""
 
     tolerance: Annotated[float, Meta(ge=0)] | None = None
@@ -40,7 +40,7 @@ class Compare(Keys, frozen=True):
     messages: Literal["compare", "ignore"] | None = None
 
 
-class Check(Keys, frozen=True):
+class CheckKeys(Keys, frozen=True):
     """A function of yours that judges the result."""
 
     file: str
@@ -49,7 +49,7 @@ class Check(Keys, frozen=True):
     modules: list[str] = []
 
 
-class Step(Keys, frozen=True):
+class StepKeys(Keys, frozen=True):
     """A call or, without `call`, a run of the file as a program."""
 
     call: str | None = None
@@ -59,27 +59,27 @@ class Step(Keys, frozen=True):
     stderr: str | None = None
     raises: str | None = None
     exit_code: Annotated[int, Meta(ge=0, le=255)] | None = None
-    check: str | Check | None = None
+    check: str | CheckKeys | None = None
 
 
-class Case(Step, frozen=True):
+class CaseKeys(StepKeys, frozen=True):
     """One case: `session`, or `steps`, or the keys of a single step."""
 
     session: str | None = None
-    steps: list[Step] | None = None
+    steps: list[StepKeys] | None = None
     stdin: str | None = None
     files: Files = []
     writes: Files = []
     hint: Words | None = None
     points: Points | None = None
-    compare: Compare | None = None
-    alternatives: "list[str | Case]" = field(name="or", default_factory=list)
+    compare: CompareKeys | None = None
+    alternatives: "list[str | CaseKeys]" = field(name="or", default_factory=list)
 
 
-Cases = Annotated[str | list[str | Case], Meta(description="Text from a Python session, or a list of cases.")]
+Cases = Annotated[str | list[str | CaseKeys], Meta(description="Text from a Python session, or a list of cases.")]
 
 
-class Generate(Keys, frozen=True):
+class GenerateKeys(Keys, frozen=True):
     """Inputs made with Hypothesis. The reference gives their results."""
 
     count: Annotated[int, Meta(ge=1, le=2000)] = 100
@@ -91,13 +91,13 @@ class Generate(Keys, frozen=True):
     writes: list[str] = []
 
 
-class PartLimits(Keys, frozen=True):
+class PartLimitsKeys(Keys, frozen=True):
     """CPU seconds per call."""
 
     seconds: Seconds
 
 
-class Limits(Keys, frozen=True):
+class LimitsKeys(Keys, frozen=True):
     """CPU seconds per call, memory, and the seconds for all cases together."""
 
     seconds: Seconds = 1.0
@@ -105,30 +105,30 @@ class Limits(Keys, frozen=True):
     total_seconds: Annotated[float, Meta(ge=1, le=3600)] = 120.0
 
 
-class Part(Keys, frozen=True):
+class PartKeys(Keys, frozen=True):
     """A function or class: what earns points."""
 
     cases: Cases = ""
     hidden: Cases = ""
-    generate: Generate | None = None
+    generate: GenerateKeys | None = None
     points: Points | None = None
     scoring: Scoring | None = None
     aliases: list[str] = []
     arguments: Literal["unchanged", "compare"] | None = None
     prints: bool | None = None
     raises: list[str] = []
-    compare: Compare | None = None
-    check: str | Check | None = None
+    compare: CompareKeys | None = None
+    check: str | CheckKeys | None = None
     forbid: Rules = []
     require: Rules = []
     files: Files = []
     file: Annotated[str, Meta(pattern=r"^\w+\.py$", description="The student's file that has to hold it.")] | None = (
         None
     )
-    limits: PartLimits | None = None
+    limits: PartLimitsKeys | None = None
 
 
-class Method(Keys, frozen=True):
+class MethodKeys(Keys, frozen=True):
     """The cases of one method, which share its points."""
 
     cases: Cases = ""
@@ -136,19 +136,19 @@ class Method(Keys, frozen=True):
     points: Points | None = None
 
 
-class Class(Part, frozen=True):
+class ClassKeys(PartKeys, frozen=True):
     """A class: what earns points."""
 
-    methods: dict[str, Method] = {}
+    methods: dict[str, MethodKeys] = {}
 
 
-class Program(Part, frozen=True):
+class ProgramKeys(PartKeys, frozen=True):
     """The student's file, run as a program."""
 
     name: str | None = None
 
 
-class Exercise(Keys, frozen=True, kw_only=True):
+class ExerciseKeys(Keys, frozen=True, kw_only=True):
     """An exercise for grader."""
 
     format: Literal[1]
@@ -158,15 +158,15 @@ class Exercise(Keys, frozen=True, kw_only=True):
     starter: Annotated[str, Meta(description="The file that `grader start` gives.")] | None = None
     setup: Annotated[str, Meta(description="Runs before the student's file, in its namespace.")] = ""
     libraries: Annotated[list[str], Meta(description="Needed, by the names that import them.")] = []
-    functions: dict[str, Part] = {}
-    classes: dict[str, Class] = {}
-    program: Program | None = None
+    functions: dict[str, PartKeys] = {}
+    classes: dict[str, ClassKeys] = {}
+    program: ProgramKeys | None = None
     aliases: dict[str, list[str]] = {}
-    limits: Limits = Limits()
+    limits: LimitsKeys = LimitsKeys()
     hints: bool = True
     fresh: Annotated[bool, Meta(description="Each case may count on a freshly loaded file.")] = False
     scoring: Scoring = "share"
-    compare: Compare | None = None
+    compare: CompareKeys | None = None
     forbid: Rules = []
     require: Rules = []
     files: Files = []
@@ -174,8 +174,8 @@ class Exercise(Keys, frozen=True, kw_only=True):
 
 def json_schema() -> dict[str, Any]:
     """The schema for editors, which see YAML's own types: there, `stdout: 5` is a number and `returns: [1]` a list."""
-    schema = msgspec.json.schema(Exercise)
-    for name in ("Step", "Case", "Generate"):
+    schema = msgspec.json.schema(ExerciseKeys)
+    for name in ("StepKeys", "CaseKeys", "GenerateKeys"):
         _allow_scalars(schema["$defs"][name]["properties"])
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}
 

@@ -175,9 +175,9 @@ def for_student(result: Result) -> Result:
 
 def _part_for_student(part: PartResult) -> PartResult:
     findings = [replace(finding, repaired=None) for finding in part.findings if not finding.hidden]
-    if any(finding.hidden and not finding.remark for finding in part.findings) and all(
-        finding.remark or finding.code == "line-hint" for finding in findings
-    ):
+    # From the counts alone: whether there is a hidden finding depends on how a hidden case failed.
+    failing = {kind for kind, (passed, total) in part.groups.items() if passed < total}
+    if failing == {"hidden"} and all(finding.remark for finding in findings):
         findings.insert(0, Finding("wrong-value", None, "hidden"))
     # A skipped hidden case would tell that an earlier one hung.
     cases = tuple(

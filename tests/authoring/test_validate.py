@@ -3,11 +3,10 @@ import textwrap
 
 import pytest
 from harness import run, write
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from grader.authoring.validate.run import validate
 from grader.authoring.validate.statement import sessions
+from grader.exercise import loader
 
 
 @pytest.fixture
@@ -318,20 +317,31 @@ BESIDES = {
 }
 
 
-@settings(max_examples=settings().max_examples // 4)
-@given(
-    st.lists(
-        st.tuples(st.integers(0, WHOLE.count("\n") - 1), st.sampled_from(["", ": x", ": [x]", ": (", "x: 1", ": 0"])),
-        min_size=1,
-        max_size=3,
-    ),
-    st.dictionaries(st.sampled_from(sorted(BESIDES)), st.sampled_from(["", "(", "raise OSError"]), max_size=1),
-)
-def test_a_damaged_exercise_gets_problems_with_a_place(tmp_path_factory, sandbox, damage, others):
-    lines = WHOLE.splitlines()
-    for number, ending in damage:
-        lines[number] = ending and lines[number].partition(":")[0] + ending
-    folder = write(tmp_path_factory.mktemp("damaged"), {"exercise.yaml": "\n".join(lines), **BESIDES, **others})
-    problems, _, suite = validate(folder, sandbox)
-    assert problems or suite
-    assert all(problem.file.startswith(str(folder)) for problem in problems)
+ENDINGS = ["", ": x", ": [x]", ": (", "x: 1", ": 0"]
+# By line, the damage after which it is still a sound exercise: an optional key is gone, or has another good value.
+HARMLESS = {
+    **{line: [""] for line in (2, 3, 4, 6, 10, 11, 14, 17, 18, 22)},
+    5: ["", ": 0"],
+    9: ["", ": [x]"],
+}
+
+
+@pytest.mark.parametrize("line", range(1, WHOLE.count("\n") + 1))
+def test_a_damaged_line_gets_a_problem_that_points_at_it(tmp_path, sandbox, line):
+    for ending in ENDINGS:
+        lines = WHOLE.replace("    check: c.py:ok", "    points: 2").splitlines()
+        lines[line - 1] = ending and lines[line - 1].partition(":")[0] + ending
+        if ending in HARMLESS.get(line, ()) or (line, ending) == (11, ": 0"):
+            assert loader.load(write(tmp_path, {"exercise.yaml": "\n".join(lines), **BESIDES})).parts
+            continue
+        problems = validate(write(tmp_path, {"exercise.yaml": "\n".join(lines), **BESIDES}), sandbox).problems
+        # YAML notices some damage a line later, and a fault in a case is told at its first line.
+        near = [p for p in problems if p.file == str(tmp_path / "exercise.yaml") and abs((p.line or -9) - line) <= 2]
+        assert near or "`f` requires `x`" in str(problems), (lines[line - 1], problems)
+
+
+@pytest.mark.parametrize("name", ["r.py", "c.py"])
+@pytest.mark.parametrize("text", ["", "(", "raise OSError"])
+def test_a_damaged_file_of_the_exercise_is_a_problem(tmp_path, sandbox, name, text):
+    problems = validate(write(tmp_path, {"exercise.yaml": WHOLE, **BESIDES, name: text}), sandbox).problems
+    assert any(name in str(problem) or "the reference" in problem.message for problem in problems)

@@ -1,6 +1,8 @@
+import re
 import textwrap
 
 import pytest
+import yaml
 from harness import ROOT, write
 from hypothesis import given
 from hypothesis import strategies as st
@@ -135,19 +137,29 @@ def test_a_hint_leaves_the_call(tmp_path):
 
 
 SAMPLES = [path.read_text(encoding="utf-8") for path in sorted(ROOT.glob("exercises/*/exercise.yaml"))]
+BESIDES = {path.name: path.read_bytes() for path in ROOT.glob("exercises/*/*.*") if path.name != "exercise.yaml"}
 SPLINTERS = [*"[]{}:,|>&*!#'\"\n\t-\0\\é", "  ", "<<: ", ">>> ", "... ", "or: ", "~", "1e999", "? ", "---\n", "\\ud800"]
 
 
 @given(
-    st.sampled_from(SAMPLES), st.lists(st.tuples(st.integers(0, 3000), st.integers(0, 30), st.sampled_from(SPLINTERS)))
+    st.sampled_from(SAMPLES),
+    st.lists(st.tuples(st.integers(0, 3000), st.integers(0, 30), st.sampled_from(SPLINTERS)), min_size=1, max_size=2),
 )
 def test_any_damage_loads_or_is_explained(tmp_path_factory, text, damage):
     for start, length, splinter in damage:
         start %= len(text) + 1
         text = text[:start] + splinter + text[start + length :]
     folder = tmp_path_factory.getbasetemp() / "damaged"
-    write(folder, {"exercise.yaml": text.encode(), "reference.py": "", "statement.md": ""})
-    try:
-        assert loader.load(folder).parts
-    except ExerciseError as error:
-        assert all(problem.message and (problem.line or 1) <= text.count("\n") + 2 for problem in error.problems)
+    write(folder, {"exercise.yaml": text.encode(), **BESIDES})
+    exercise, problems = loader.read(folder)
+    last_line = len(text.splitlines()) + 2
+    for problem in problems:
+        assert problem.message and problem.file == str(folder / "exercise.yaml") and 1 <= problem.line <= last_line
+    if not problems:
+        # Nothing was passed over in silence: an ordinary reader finds the same parts, with no more cases.
+        written = yaml.load(text, yaml.BaseLoader)
+        parts = {**(written.get("functions") or {}), **(written.get("classes") or {})}
+        assert [draft.part.name for draft in exercise.parts if draft.part.kind != "program"] == list(parts)
+        for draft, keys in zip(exercise.parts, parts.values(), strict=False):
+            lines = {stated.line for case in draft.cases for stated in case.stated}
+            assert len(lines) >= len(re.findall(r"(?m)^>>> \w", f"{keys.get('cases')}\n{keys.get('hidden')}"))

@@ -11,7 +11,7 @@ from grader.authoring.observations import observe
 from grader.code.nodes import Function
 from grader.code.source import Source
 from grader.exercise.build import furnished
-from grader.exercise.draft import CaseDraft, Exercise, Generator, PartDraft, Stated
+from grader.exercise.draft import CaseDraft, ExerciseDraft, Generator, PartDraft, Stated
 from grader.exercise.expectations import settle
 from grader.exercise.generate import Drawing, input_of, with_generated
 from grader.model.suite import Case, Part, Suite
@@ -33,7 +33,7 @@ class Further(NamedTuple):
     """By the `id` of a case."""
 
 
-def further_cases(exercise: Exercise, suite: Suite, sandbox: Sandbox) -> dict[str, Further]:
+def further_cases(exercise: ExerciseDraft, suite: Suite, sandbox: Sandbox) -> dict[str, Further]:
     marks = landmarks(exercise.reference or "")
     varied = [
         # Annotations give only small values, and state no bounds that a variation could overstep.
@@ -57,7 +57,7 @@ def further_cases(exercise: Exercise, suite: Suite, sandbox: Sandbox) -> dict[st
     return found
 
 
-def _varied(exercise: Exercise, suite: Suite, part: Part, marks: Landmarks, sandbox: Sandbox) -> list[CaseDraft]:
+def _varied(exercise: ExerciseDraft, suite: Suite, part: Part, marks: Landmarks, sandbox: Sandbox) -> list[CaseDraft]:
     """Lists that are sorted in every case stay so, unless the reference shows that their order does not matter."""
     drafts = variations(part, marks, VARIATIONS)
     pairs = [(draft.case.trial, other) for draft in drafts for other in shuffled(draft.case)]
@@ -71,7 +71,7 @@ def _varied(exercise: Exercise, suite: Suite, part: Part, marks: Landmarks, sand
     return variations(part, marks._replace(any_order=True), VARIATIONS)
 
 
-def _with_generator(exercise: Exercise, draft: PartDraft, varied: int) -> PartDraft:
+def _with_generator(exercise: ExerciseDraft, draft: PartDraft, varied: int) -> PartDraft:
     if draft.generator:
         return replace(draft, generator=replace(draft.generator, count=DRAWS))
     if varied < TOO_FEW and draft.part.kind == "function" and (types := _annotations(exercise, draft.part)):
@@ -79,7 +79,7 @@ def _with_generator(exercise: Exercise, draft: PartDraft, varied: int) -> PartDr
     return draft
 
 
-def _annotations(exercise: Exercise, part: Part) -> dict[str, str]:
+def _annotations(exercise: ExerciseDraft, part: Part) -> dict[str, str]:
     """Of the function's parameters, where each has one."""
     function = Source.read(exercise.reference or "").definitions.get(part.name)
     parameters = [p for p in function.args.args if p.arg in part.parameters] if isinstance(function, Function) else []
@@ -88,7 +88,7 @@ def _annotations(exercise: Exercise, part: Part) -> dict[str, str]:
 
 
 def _with_results(
-    exercise: Exercise,
+    exercise: ExerciseDraft,
     suite: Suite,
     draft: PartDraft,
     part: Part,

@@ -10,7 +10,7 @@ from grader.authoring.audit.inputs import Further, further_cases
 from grader.authoring.audit.lazy import Lazy, lazy_answers
 from grader.exercise import loader
 from grader.exercise.build import build
-from grader.exercise.draft import Exercise
+from grader.exercise.draft import ExerciseDraft
 from grader.model.errors import Problem
 from grader.model.suite import Suite
 from grader.repair.edits import Edit
@@ -23,7 +23,7 @@ Progress = Callable[[str, int, int | None], None]
 
 @dataclass
 class Audit:
-    exercise: Exercise
+    exercise: ExerciseDraft
     suite: Suite
     lazy: list[Lazy] = field(default_factory=list)
     """Those that get full marks for a part."""

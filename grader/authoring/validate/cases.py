@@ -10,7 +10,7 @@ from grader.authoring.observations import as_observed, brief, call_of, sides
 from grader.code.nodes import Definition
 from grader.code.parsing import UNREADABLE, parse_or_raise
 from grader.code.scopes import bound_names
-from grader.exercise.draft import Exercise, PartDraft
+from grader.exercise.draft import ExerciseDraft, PartDraft
 from grader.model.attempt import Attempt
 from grader.model.errors import Problem
 from grader.model.suite import Case, Expected, Part, Suite
@@ -18,7 +18,7 @@ from grader.model.values import NONE
 from grader.verdict.compare import first_mismatch
 
 
-def name_findings(exercise: Exercise) -> tuple[list[Problem], list[Problem]]:
+def name_findings(exercise: ExerciseDraft) -> tuple[list[Problem], list[Problem]]:
     """Problems and notes about names that a case uses, and that a right solution need not have."""
     problems: list[Problem] = []
     notes: list[Problem] = []
@@ -56,7 +56,7 @@ def _bound(nodes: list[ast.AST]) -> set[str]:
     return set().union(*(bound_names(node) for node in nodes if isinstance(node, ast.Module | Definition)))
 
 
-def idle_parts(exercise: Exercise, suite: Suite) -> Iterator[Problem]:
+def idle_parts(exercise: ExerciseDraft, suite: Suite) -> Iterator[Problem]:
     """Functions for which `pass` would be a right solution."""
     for draft, part in zip(exercise.parts, suite.parts, strict=True):
         steps = [step for case in part.cases for step in case.expected]
@@ -73,7 +73,7 @@ def _asks_something(part: Part, step: Expected) -> bool:
     return bool(compared or step.value not in (None, NONE) or (step.changes and part.arguments == "compare"))
 
 
-def contradictions(exercise: Exercise, suite: Suite) -> Iterator[Problem]:
+def contradictions(exercise: ExerciseDraft, suite: Suite) -> Iterator[Problem]:
     """Cases with one input and two results, which nobody can pass. A reference would have contradicted one of them."""
     for part in suite.parts if exercise.reference is None else ():
         first: dict[str, Case] = {}
@@ -96,14 +96,14 @@ def contradictions(exercise: Exercise, suite: Suite) -> Iterator[Problem]:
                 yield Problem(exercise.file, case.line, message)
 
 
-def guessed_output(exercise: Exercise, suite: Suite) -> Iterator[Problem]:
+def guessed_output(exercise: ExerciseDraft, suite: Suite) -> Iterator[Problem]:
     """Without a reference, nothing tells a misspelled value, or a remark between two cases, from printed text."""
     for draft, part in zip(exercise.parts, suite.parts, strict=True):
         if exercise.reference is None and not draft.prints:
             yield from list(_guesses(exercise, draft, part))[:1]
 
 
-def _guesses(exercise: Exercise, draft: PartDraft, part: Part) -> Iterator[Problem]:
+def _guesses(exercise: ExerciseDraft, draft: PartDraft, part: Part) -> Iterator[Problem]:
     for written, case in zip(draft.cases, part.cases, strict=False):
         for step, (stated, expected) in enumerate(zip(written.stated, case.expected, strict=False)):
             if stated.text and not stated.prints and expected.output:

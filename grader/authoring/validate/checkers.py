@@ -6,7 +6,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from grader.authoring.observations import Seen, as_observed, brief, call_of
-from grader.exercise.draft import Exercise
+from grader.exercise.draft import ExerciseDraft
 from grader.model.errors import Problem
 from grader.model.observation import Observation
 from grader.model.suite import Case, Part, Suite
@@ -20,7 +20,7 @@ MAX_CASES = 4
 _EMPTY = {"int": "0", "float": '["float","0.0"]', "str": '""'} | {kind: f'["{kind}"]' for kind in CONTAINERS}
 
 
-def checker_problems(exercise: Exercise, suite: Suite, sandbox: Sandbox) -> Iterator[Problem]:
+def checker_problems(exercise: ExerciseDraft, suite: Suite, sandbox: Sandbox) -> Iterator[Problem]:
     for part in suite.parts:
         checked = [case for case in part.cases if any(step.check for step in case.expected)]
         written = [(case, tuple(map(as_observed, case.expected))) for case in checked if case.kind != "generated"]
@@ -40,7 +40,7 @@ def checker_problems(exercise: Exercise, suite: Suite, sandbox: Sandbox) -> Iter
 
 
 def _on_wrong_answers(
-    exercise: Exercise, suite: Suite, part: Part, cases: list[Case], sandbox: Sandbox
+    exercise: ExerciseDraft, suite: Suite, part: Part, cases: list[Case], sandbox: Sandbox
 ) -> Iterator[Problem]:
     for case in cases:
         for step, seen in _wrong_answers(case, cases):
@@ -65,6 +65,6 @@ def _wrong_answers(case: Case, others: list[Case]) -> Iterator[tuple[int, Seen]]
         yield step, (*right[:step], replace(answer, exit_code=right[step].exit_code), *right[step + 1 :])
 
 
-def _located(exercise: Exercise, problem: Problem, more: str) -> Problem:
+def _located(exercise: ExerciseDraft, problem: Problem, more: str) -> Problem:
     detail = f": {problem.secret}" if problem.secret else ""
     return Problem(str(Path(exercise.file).parent / problem.file), problem.line, problem.message + detail + more)

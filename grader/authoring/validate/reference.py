@@ -10,7 +10,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from grader.authoring.observations import Seen, call_of, observe, sides
-from grader.exercise.draft import Exercise
+from grader.exercise.draft import ExerciseDraft
 from grader.model.attempt import Attempt
 from grader.model.errors import Problem
 from grader.model.suite import Case, Suite
@@ -61,7 +61,7 @@ class _Variation(NamedTuple):
     before_case: str = ""
 
 
-def reference_problems(exercise: Exercise, suite: Suite, sandbox: Sandbox) -> list[Problem]:
+def reference_problems(exercise: ExerciseDraft, suite: Suite, sandbox: Sandbox) -> list[Problem]:
     runs = _Runs(exercise, suite, sandbox)
     found: dict[int, Problem] = {}
     try:
@@ -75,7 +75,7 @@ def reference_problems(exercise: Exercise, suite: Suite, sandbox: Sandbox) -> li
 
 
 class _Runs:
-    def __init__(self, exercise: Exercise, suite: Suite, sandbox: Sandbox) -> None:
+    def __init__(self, exercise: ExerciseDraft, suite: Suite, sandbox: Sandbox) -> None:
         self.suite, self.sandbox = suite, sandbox
         self.source = exercise.reference or ""
         self.places = [(index, number) for index, part in enumerate(suite.parts) for number in range(len(part.cases))]
@@ -148,7 +148,7 @@ def _shifted(shift: int) -> _Variation:
     )
 
 
-def _unsteady(exercise: Exercise, suite: Suite, index: int, attempt: Attempt, cause: str) -> Problem:
+def _unsteady(exercise: ExerciseDraft, suite: Suite, index: int, attempt: Attempt, cause: str) -> Problem:
     assert attempt.mismatch
     when, mend = _MENDS[cause]
     first, then = sides(suite.parts[index], attempt)
@@ -157,7 +157,7 @@ def _unsteady(exercise: Exercise, suite: Suite, index: int, attempt: Attempt, ca
     return Problem(exercise.file, attempt.case.line, message)
 
 
-def _slow(exercise: Exercise, suite: Suite, seconds: dict[Place, list[float]]) -> Iterator[Problem]:
+def _slow(exercise: ExerciseDraft, suite: Suite, seconds: dict[Place, list[float]]) -> Iterator[Problem]:
     for index, part in enumerate(suite.parts):
         steps = [(t, at[1], step) for at, took in seconds.items() if at[0] == index for step, t in enumerate(took)]
         took, number, step = max(steps, default=(0, 0, 0))

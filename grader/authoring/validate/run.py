@@ -12,7 +12,7 @@ from grader.authoring.validate.reference import reference_problems
 from grader.authoring.validate.statement import statement_findings
 from grader.exercise import loader
 from grader.exercise.build import build
-from grader.exercise.draft import Exercise, PartDraft
+from grader.exercise.draft import ExerciseDraft, PartDraft
 from grader.model.errors import ExerciseError, Problem
 from grader.model.suite import Suite
 from grader.sandbox import Sandbox
@@ -62,7 +62,7 @@ def validate(path: Path, sandbox: Sandbox) -> Validation:
     return Validation(ExerciseError(problems).problems, ExerciseError(notes).problems, suite)
 
 
-def _setup_problems(exercise: Exercise, sandbox: Sandbox) -> list[Problem]:
+def _setup_problems(exercise: ExerciseDraft, sandbox: Sandbox) -> list[Problem]:
     """`setup` and the common files on their own: nothing else can run where these fail."""
     try:
         with sandbox.open(program_for(exercise.suite, "", {})) as session:
@@ -73,7 +73,9 @@ def _setup_problems(exercise: Exercise, sandbox: Sandbox) -> list[Problem]:
     return []
 
 
-def _sound_rest(exercise: Exercise, problems: list[Problem], sandbox: Sandbox) -> tuple[Exercise, Suite | None]:
+def _sound_rest(
+    exercise: ExerciseDraft, problems: list[Problem], sandbox: Sandbox
+) -> tuple[ExerciseDraft, Suite | None]:
     """Builds what is left without the faulty cases, so that one problem does not hide the next. Adds to `problems`."""
     for _ in range(MAX_REBUILDS):
         try:
@@ -111,7 +113,7 @@ def _has_checker(draft: PartDraft) -> bool:
     )
 
 
-def _few_inputs(exercise: Exercise, suite: Suite) -> Iterator[Problem]:
+def _few_inputs(exercise: ExerciseDraft, suite: Suite) -> Iterator[Problem]:
     for draft, part in zip(exercise.parts, suite.parts, strict=True):
         count = sum(case.kind == "generated" for case in part.cases)
         if draft.generator and count < min(draft.generator.count / 2, FEW_INPUTS):
@@ -120,7 +122,7 @@ def _few_inputs(exercise: Exercise, suite: Suite) -> Iterator[Problem]:
             yield Problem(exercise.file, draft.generator.line, message + (" or lower `count`" if count else ""))
 
 
-def _rules(exercise: Exercise, suite: Suite, sandbox: Sandbox) -> tuple[list[Problem], list[Problem]]:
+def _rules(exercise: ExerciseDraft, suite: Suite, sandbox: Sandbox) -> tuple[list[Problem], list[Problem]]:
     problems: list[Problem] = []
     notes: list[Problem] = []
     if exercise.reference is not None and any(part.forbid or part.require for part in suite.parts):
@@ -138,7 +140,9 @@ def _rules(exercise: Exercise, suite: Suite, sandbox: Sandbox) -> tuple[list[Pro
     return problems, notes
 
 
-def _starter(exercise: Exercise, suite: Suite, starter: str, sandbox: Sandbox) -> tuple[list[Problem], list[Problem]]:
+def _starter(
+    exercise: ExerciseDraft, suite: Suite, starter: str, sandbox: Sandbox
+) -> tuple[list[Problem], list[Problem]]:
     program = program_for(suite, starter, {})
     with sandbox.open(program) as session:
         attempts = run_parts(suite, program, session, sandbox)
@@ -158,6 +162,6 @@ def _starter(exercise: Exercise, suite: Suite, starter: str, sandbox: Sandbox) -
     ]
 
 
-def _line_of_key(exercise: Exercise, key: bytes) -> int:
+def _line_of_key(exercise: ExerciseDraft, key: bytes) -> int:
     lines = exercise.read["exercise.yaml"].splitlines()
     return next((number for number, line in enumerate(lines, 1) if line.startswith(key)), 1)

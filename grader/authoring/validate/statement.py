@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from grader.authoring.observations import Seen, as_observed, call_of, observe, sides
 from grader.exercise import session
 from grader.exercise.cases import from_session
-from grader.exercise.draft import CaseDraft, Exercise, PartDraft
+from grader.exercise.draft import CaseDraft, ExerciseDraft, PartDraft
 from grader.exercise.expectations import settle
 from grader.model.attempt import Attempt
 from grader.model.errors import Problem
@@ -25,7 +25,7 @@ _QUOTATION = re.compile(r"^(?:>(?: .*)?(?:\n|\Z))+", re.M)
 _LACKS_CONTEXT = {"NameError", "FileNotFoundError", "EOFError"}
 
 
-def statement_findings(exercise: Exercise, suite: Suite, sandbox: Sandbox) -> tuple[list[Problem], list[Problem]]:
+def statement_findings(exercise: ExerciseDraft, suite: Suite, sandbox: Sandbox) -> tuple[list[Problem], list[Problem]]:
     """The problems, and notes on the examples that cannot be run."""
     problems: list[Problem] = []
     notes: list[Problem] = []
@@ -69,7 +69,7 @@ def sessions(text: str) -> Iterator[tuple[int, str]]:
             fenced = not fenced
 
 
-def _part_of(group: list[session.Entry], exercise: Exercise, suite: Suite) -> tuple[PartDraft, Part] | None:
+def _part_of(group: list[session.Entry], exercise: ExerciseDraft, suite: Suite) -> tuple[PartDraft, Part] | None:
     """The part whose settings count: the first that the last step names, which is its outermost call."""
     owners = {
         name: (draft, part)
@@ -83,7 +83,7 @@ def _part_of(group: list[session.Entry], exercise: Exercise, suite: Suite) -> tu
 
 class _Example:
     def __init__(
-        self, exercise: Exercise, suite: Suite, draft: PartDraft, part: Part, group: list[session.Entry], file: str
+        self, exercise: ExerciseDraft, suite: Suite, draft: PartDraft, part: Part, group: list[session.Entry], file: str
     ) -> None:
         self.source, self.suite, self.file = exercise.reference, suite, file
         self.draft = replace(draft, part=replace(draft.part, arguments=None))

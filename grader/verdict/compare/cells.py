@@ -10,14 +10,14 @@ _SHOWN_WHOLE = 200
 """An array that takes no more characters than this needs no pointing."""
 
 
-class Cell(NamedTuple):
+class DifferingCell(NamedTuple):
     place: str
     """Python to put after the result, such as `.loc[11, 'y']`."""
     expected: Tree
     actual: Tree
 
 
-def first_cell(expected: Tree, actual: Tree, comparison: Comparison) -> Cell | None:
+def first_cell(expected: Tree, actual: Tree, comparison: Comparison) -> DifferingCell | None:
     if comparison.order == "any" or not type(expected) is type(actual) is list:
         return None
     if expected[0] == actual[0] == "array" and len(show_tree(expected, _SHOWN_WHOLE)) > _SHOWN_WHOLE:
@@ -36,9 +36,9 @@ def _is_table(rows: list[Tree]) -> bool:
     return bool(rows) and all(map(_is_list, rows)) and all(len(row) == max(len(rows[0]), 2) + 1 for row in rows[1:])
 
 
-def _in_array(expected: Tree, actual: Tree, path: tuple[int, ...], comparison: Comparison) -> Cell | None:
+def _in_array(expected: Tree, actual: Tree, path: tuple[int, ...], comparison: Comparison) -> DifferingCell | None:
     if not _is_list(expected) and not _is_list(actual):
-        return Cell(str(list(path)), expected, actual)
+        return DifferingCell(str(list(path)), expected, actual)
     if not (_is_list(expected) and _is_list(actual) and len(expected) == len(actual)):
         return None
     for index, (one, other) in enumerate(zip(expected[1:], actual[1:], strict=True)):
@@ -47,15 +47,15 @@ def _in_array(expected: Tree, actual: Tree, path: tuple[int, ...], comparison: C
     return None
 
 
-def _in_table(expected: list[Tree], actual: list[Tree], comparison: Comparison) -> Cell | None:
+def _in_table(expected: list[Tree], actual: list[Tree], comparison: Comparison) -> DifferingCell | None:
     """The first row has the names of the columns, of which a Series has none. The others start with their label."""
     labels = [["list", *(row[1] for row in rows[1:])] for rows in (expected, actual)]
     for place, (one, other) in {".columns.tolist()": (expected[0], actual[0]), ".index.tolist()": labels}.items():
         if not same(one, other, comparison):
-            return Cell(place, one, other)
+            return DifferingCell(place, one, other)
     columns = [f", {show_tree(name, 100)}" for name in expected[0][1:]] or [""]
     for wanted, got in zip(expected[1:], actual[1:], strict=True):
         for column, one, other in zip(columns, wanted[2:], got[2:], strict=True):
             if not same(one, other, comparison):
-                return Cell(f".loc[{show_tree(wanted[1], 100)}{column}]", one, other)
+                return DifferingCell(f".loc[{show_tree(wanted[1], 100)}{column}]", one, other)
     return None
