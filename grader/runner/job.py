@@ -93,7 +93,7 @@ class Runner:
 
         observer.folder.fill(order.files)
         observer.clock.start(PARSE_SECONDS)
-        self._setup = SetupCode(order.setup)
+        self._setup = SetupCode(order.setup, order.names)
         self._file = file = StudentFile(order.source, order.faults)
         self._namespace = Namespace(file, order, self._setup, self._modules, observer.builtins)
         outline: Fields = {"faults": file.faults, "definitions": file.definitions}

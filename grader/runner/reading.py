@@ -10,7 +10,7 @@ from types import CodeType
 from typing import Any, NamedTuple
 
 from .salvage import UNREADABLE, salvage
-from .scopes import DEFINITIONS, FUNCTIONS, IMPORTS, root_of
+from .scopes import DEFINITIONS, FUNCTIONS, IMPORTS, effects, root_of
 from .statements import LOOPS, first_line, flattened
 from .toplevel import TopLevel
 from .wire import DEFINITION, FILENAME, IMPORT, INERT, OTHER, Fields
@@ -153,8 +153,8 @@ class StudentFile:
             raise kind(fault["message"], (FILENAME, fault["line"], fault["column"], None))
         return self._code
 
-    def is_pause(self, line: int | None) -> bool:
-        """Whether the line calls `input()` and does nothing with the answer, as in `input("Druk op enter")`."""
+    def is_pause(self, line: int | None, has_printed: bool) -> bool:
+        """Whether the line closes the program with an `input()` whose answer is not used: `input("Druk op enter")`."""
         nodes = [each for node in self.body for each in ast.walk(node)]
         around = [node for node in nodes if isinstance(node, ast.stmt) and node.lineno <= (line or 0) <= _last(node)]
         # A loop that reads until it catches the end of the input does need its EOFError.
@@ -162,16 +162,20 @@ class StudentFile:
         if loops and any(getattr(node, "handlers", None) for node in around):
             return False
         names = [node for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)]
+        if not has_printed and any(name.id == "print" and name.lineno > (line or 0) for name in names):
+            return False
         read = {name.id for name in names if loops or name.lineno > (line or 0)}
         dropped = [node.value for node in around if isinstance(node, ast.Expr)]
         dropped += [node.value for node in around if isinstance(node, ast.Assign) and _is_unread(node.targets[0], read)]
-        return any(isinstance(value, ast.Call) and root_of(value) == "input" for value in dropped)
+        calls = [value for value in dropped if isinstance(value, ast.Call)]
+        wrapped = [argument for call in calls if root_of(call) == "str" for argument in call.args]
+        return any(isinstance(value, ast.Call) and root_of(value) == "input" for value in (*calls, *wrapped))
 
 
 class SetupCode:
     """The teacher's code that runs before the file."""
 
-    def __init__(self, source: str) -> None:
+    def __init__(self, source: str, parts: Collection[str] = ()) -> None:
         self.source = source
         try:
             self.body = ast.parse(source).body if source else []
@@ -182,15 +186,27 @@ class SetupCode:
         self.reads: set[str] = set().union(*(each.later.reads for each in statements)) - self.binds
         """What its functions expect the student to define."""
         self._texts = {ast.dump(node) for node in self.body if not isinstance(node, IMPORTS)}
+        classes = [node for node in self.body if isinstance(node, ast.ClassDef) and node.name not in parts]
+        self.classes = {node.name: _members(node) for node in classes}
 
     def has(self, node: ast.stmt) -> bool:
-        name = getattr(node, "name", None) or root_of(getattr(node, "targets", [node])[0])
-        # The student's own copy of a function serves as well, and keeps its line numbers.
-        return name in self.binds and not isinstance(node, FUNCTIONS) and ast.dump(node) in self._texts
+        """Whether the student's statement is a copy of one of these. That of a class need not be exact."""
+        if isinstance(node, ast.ClassDef):
+            return node.name in self.classes and _members(node) <= self.classes[node.name]
+        name = root_of(getattr(node, "targets", [node])[0])
+        return name in self.binds and ast.dump(node) in self._texts
 
     @cached_property
     def code(self) -> CodeType:
         return compile(self.source, "<setup>", "exec", dont_inherit=True)
+
+
+def _members(node: ast.ClassDef) -> set[tuple[str, ...]]:
+    """Its methods with their parameters, and the attributes that it sets."""
+    nodes = list(ast.walk(node))
+    methods = {(each.name, *(a.arg for a in each.args.args)) for each in nodes if isinstance(each, FUNCTIONS)}
+    attributes = [each.attr for each in nodes if isinstance(each, ast.Attribute) and isinstance(each.ctx, ast.Store)]
+    return methods | {(name,) for name in (*attributes, *effects(node.body)[0].binds)}
 
 
 def _is_unread(target: ast.expr, read: set[str]) -> bool:

@@ -62,7 +62,7 @@ class Streams:
         self.refusals = 0
         """How often the step has asked for input that is not there."""
         self.refused_at: int | None = None
-        self.is_pause: Callable[[int | None], bool] | None = None
+        self.is_pause: Callable[[int | None, bool], bool] | None = None
         """Whether the `input()` on this line only waits for Enter. One such call may find the input at its end."""
 
     def attach(self, files: list[int]) -> None:
@@ -106,7 +106,8 @@ class Streams:
         if line:
             return line.removesuffix("\n")
         is_pause, self.is_pause = self.is_pause, None
-        if not (is_pause and is_pause(line_in(sys._getframe()))):
+        _flush(self._stdout)
+        if not (is_pause and is_pause(line_in(sys._getframe()), lseek(self._files[1], 0, SEEK_CUR) > 0)):
             raise EOFError("EOF when reading a line")
         if text and self._prompts:
             self._prompts.pop()

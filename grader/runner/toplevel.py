@@ -192,8 +192,9 @@ class _Values:
         called = now.calls | {given for callee, given in now.hands if callee not in ("isinstance", "setattr")}
         tested = self._top.reach(called) & self._parts
         binds, changes = self._written(statement)
-        gives = {name for name in binds if self._may_bind(name, statement, bool(tested))}
-        gives |= {name for name in changes - binds if self._may_change(name, statement, bool(tested))}
+        is_test = bool(tested) or self._only_shows(statement)
+        gives = {name for name in binds if self._may_bind(name, statement, is_test)}
+        gives |= {name for name in changes - binds if self._may_change(name, statement, is_test)}
         if tested and gives.isdisjoint(self._reached):
             # What is set between two functions may be meant for the second.
             later = {name for name, position in self._last_read.items() if position > statement.position}
@@ -206,6 +207,14 @@ class _Values:
         pieces = now.reads.union(*(self._views.get(name, ()) for name in now.reads)) if is_view else set()
         self._views.update(dict.fromkeys(now.binds, pieces))
         return gives
+
+    def _only_shows(self, statement: TopStatement) -> bool:
+        """Whether it calls something for a result that no part gets, as a test of a helper does."""
+        node, now = statement.node, statement.now
+        if isinstance(node, ast.Expr):
+            return root_of(node.value) == "print"
+        is_plain = isinstance(node, ast.Assign) and all(isinstance(each, ast.Name) for each in node.targets)
+        return isinstance(node, ast.Assert) or (is_plain and now.binds.isdisjoint(self._reached))
 
     def _declared(self, statement: TopStatement) -> set[str]:
         node, names = statement.node, statement.now.binds

@@ -47,7 +47,7 @@ class PartCode:
         self._bodies = bodies
         nodes = [node for body in bodies.values() for statement in body for node in ast.walk(statement)]
         self._own_attributes = _own_attributes(nodes)
-        self.given_classes = {node.name for node in setup.body if isinstance(node, ast.ClassDef)}
+        self.given_classes = set(setup.classes)
         self._set_by_functions = {name for node in nodes if isinstance(node, ast.Global) for name in node.names}
         self._files: dict[str, _File] = {}
         self._found: dict[str, Fields] = {}
