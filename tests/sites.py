@@ -54,6 +54,7 @@ COURSE = {
             title: {nl: Reeksen, en: Sequences}
             exercises: {som: 20, gemiddelde: 5}
             due: 2099-02-15 22:00
+          files: {exercises: [nummeren]}
           best: {exercises: [som], counts: best}
           late: {exercises: [som], due: 2020-02-15 22:00, late: {per_day: 0%}}
           closed: {exercises: [som], due: 2020-02-15 22:00}
@@ -152,9 +153,9 @@ class Site:
         self.url = None
         self.processes = []
         self.env = {"DATABASE_URL": new_database_url() if database_url is None else database_url}
-        self._database("CREATE DATABASE {}")
+        self.on_database("CREATE DATABASE {}")
 
-    def _database(self, statement):
+    def on_database(self, statement):
         if self.env["DATABASE_URL"]:
             import psycopg
 
@@ -205,4 +206,4 @@ class Site:
 
     def __exit__(self, *_):
         self.stop()
-        self._database("DROP DATABASE {} WITH (FORCE)")
+        self.on_database("DROP DATABASE {} WITH (FORCE)")

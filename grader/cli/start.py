@@ -10,7 +10,6 @@ import click
 from grader.cli import exits, options
 from grader.model.base import Language
 from grader.model.errors import Refusal
-from grader.model.suite import Suite
 from grader.sandbox import Sandbox
 
 
@@ -26,7 +25,7 @@ def command(exercise: str, output: str | None, language: Language) -> None:
     with exits.explained(language), Sandbox() as sandbox:
         from grader.exercise import catalogue
         from grader.report import console
-        from grader.report.starter import starter
+        from grader.report.starter import given_files, starter
         from grader.report.wording import phrase
 
         suite = catalogue.load(catalogue.find(exercise), sandbox)
@@ -41,18 +40,8 @@ def command(exercise: str, output: str | None, language: Language) -> None:
         _create(path, text)
         check = f"grader check {_quoted(str(path))} -e {_quoted(exercise)}"
         console.write(phrase("exercise.started", language, path=str(path), command=check).plain() + "\n")
-        if names := [name for name, content in _given(suite).items() if _put(path.parent, name, content)]:
+        if names := [name for name, content in given_files(suite).items() if _put(path.parent, name, content)]:
             console.write(phrase("students.given-files", language, names=names).plain() + "\n")
-
-
-def _given(suite: Suite) -> dict[str, bytes]:
-    """The exercise's files and those of the shown cases. Of two with one name, the first."""
-    shown = [case.trial.files for part in suite.parts for case in part.cases if case.kind == "shown"]
-    given: dict[str, bytes] = {}
-    for files in (suite.files, *shown):
-        for name, content in files.items():
-            given.setdefault(name, content)
-    return given
 
 
 def _put(folder: Path, name: str, content: bytes) -> bool:

@@ -42,6 +42,16 @@ def starter(suite: Suite, language: Language, *, for_terminal: bool = True) -> s
     return "\n\n\n".join("\n".join(block) for block in blocks) + "\n"
 
 
+def given_files(suite: Suite) -> dict[str, bytes]:
+    """The exercise's files and those of the shown cases. Of two with one name, the first."""
+    shown = [case.trial.files for part in suite.parts for case in part.cases if case.kind == "shown"]
+    given: dict[str, bytes] = {}
+    for files in (suite.files, *shown):
+        for name, content in files.items():
+            given.setdefault(name, content)
+    return given
+
+
 def _say(name: str, language: Language, /, **fields: object) -> str:
     return phrase(f"exercise.{name}", language, **fields).plain()
 

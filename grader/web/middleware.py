@@ -3,11 +3,12 @@
 import logging
 import time
 from collections.abc import Callable
+from datetime import UTC, datetime
 
 from django.conf import settings
 from django.db import InterfaceError, OperationalError
 from django.http.response import HttpResponseBase
-from django.utils import timezone, translation
+from django.utils import translation
 
 from grader.model.errors import Refusal
 from grader.web import credentials, edition, errors, throttle
@@ -29,7 +30,7 @@ class Visits:
         self._respond = respond
 
     def __call__(self, request: Visit) -> HttpResponseBase:
-        request.received = timezone.now()
+        request.received = datetime.fromtimestamp(float(request.META.get("HTTP_GRADER_RECEIVED") or time.time()), UTC)
         request.visitor = None
         request.wants_json = request.path.startswith("/api/") or request.headers.get("Accept") == "application/json"
         speak(request)

@@ -2,14 +2,32 @@
 
 import ipaddress
 import socket
+import time
 from collections.abc import Callable
 
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
+from waitress.channel import HTTPChannel
+from waitress.parser import HTTPRequestParser
 from waitress.server import create_server
 
 from grader.model.errors import Refusal
 from grader.web import limits
+
+
+class _TimedParser(HTTPRequestParser):
+    """Notes when a request is complete. At a deadline it may then wait for a thread, which must not make it late."""
+
+    def received(self, data: bytes) -> int:
+        consumed = super().received(data)
+        if self.completed:
+            # Over any header of this name that the client sent.
+            self.headers["GRADER_RECEIVED"] = repr(time.time())  # type: ignore[index]
+        return consumed
+
+
+class _TimedChannel(HTTPChannel):
+    parser_class = _TimedParser
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -53,5 +71,6 @@ def serve(listening: socket.socket, ready: Callable[[], None]) -> None:
         url_scheme=settings.SITE_URL.partition(":")[0],
         ident="grader",
     )
+    server.channel_class = _TimedChannel  # type: ignore[union-attr]
     ready()
     server.run()

@@ -13,6 +13,7 @@ class Visit(HttpRequest):
     """A request, with what the middleware has added to it."""
 
     received: datetime
+    """When its last byte came in, as `server` noted it."""
     language: Language
     visitor: Member | None
     """Who is signed in, or whose token it is."""

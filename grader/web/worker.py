@@ -8,7 +8,7 @@ import sys
 import threading
 import time
 
-from django.db import InterfaceError, OperationalError, connection
+from django.db import InterfaceError, OperationalError, connection, transaction
 
 from grader.model.errors import GraderError
 from grader.sandbox import Sandbox
@@ -87,8 +87,15 @@ class QueueWorker:
                 queue.put_back(job, job.tries - 1, tried=True)
                 return
         with queue.finishing(job):
-            if handler.give_up:
-                handler.give_up(job, reason)
+            try:
+                with transaction.atomic():
+                    if handler.give_up:
+                        handler.give_up(job, reason)
+            except (OperationalError, InterfaceError):
+                raise
+            except Exception:
+                # The job ends all the same, or it would stop one worker after another for ever.
+                log.exception("Job %s (%s) could not be given up", job.id, job.kind)
 
     def _warm(self) -> Sandbox:
         self._sandbox = self._sandbox or isolation.sandbox(allow_limited=self._allow_limited)

@@ -153,6 +153,13 @@ def test_only_heavy_requests_use_up_a_students_share_of_the_server():
     assert (throttle.is_spent(-1), throttle.is_spent(-2)) == (False, True)
 
 
+def test_a_client_cannot_choose_its_time_of_receipt(student):
+    before, body = timezone.now(), json.dumps(handed_in({"som.py": RIGHT})).encode()
+    headers = {"Authorization": f"Bearer {student.token}", "Grader-Received": "1000", "grader_received": "1000"}
+    number = student.request("POST", "/api/submissions", body, headers).json["id"]
+    assert before <= StoredSubmission.objects.get(id=number).received <= timezone.now()
+
+
 def test_a_submission_cannot_be_changed(student):
     stored = StoredSubmission.objects.get(id=student.submit(RIGHT))
     with pytest.raises(TypeError, match="never changed"):

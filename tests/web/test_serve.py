@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 from harness import run, write
-from sites import COURSE, LOOPS, RIGHT, SOM, WRONG, Client, until
+from sites import COURSE, POSTGRES, RIGHT, SOM, WRONG, Client, until
 
 
 def children(pid):
@@ -45,7 +45,7 @@ def test_what_was_acknowledged_survives_kill_9(own_site):
 
     own_site.start("-j", 0).spawn("worker", "-j", 1, ready="The workers are running")
     assert student.wait(waiting)["result"]["score"] == 2.5
-    running = looper.submit(LOOPS.replace("while True", "import time; time.sleep(.2)\n    while False"))
+    running = looper.submit("import time\ndef som(n): time.sleep(.5)")
     student.graded(RIGHT)
     kill_all(own_site)
 
@@ -59,6 +59,19 @@ def test_what_was_acknowledged_survives_kill_9(own_site):
     workers = children(own_site.processes[0].pid)
     own_site.processes[0].kill()
     until(lambda: not any(is_running(pid) for pid in workers))
+    assert "Traceback" not in own_site.log
+
+
+@pytest.mark.skipif(not POSTGRES, reason="only PostgreSQL has connections to lose")
+def test_the_site_and_its_workers_outlast_the_databases_absence(own_site):
+    (student,) = own_site.start().add("student")
+    student.graded(RIGHT)
+    own_site.on_database("ALTER DATABASE {} ALLOW_CONNECTIONS false")
+    own_site.on_database("SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = '{}'")
+    until(lambda: student.get("/healthz").status == 503 and "A worker waits for the database" in own_site.log)
+    assert student.api("submissions", {}).json["error"] == "unavailable"
+    own_site.on_database("ALTER DATABASE {} ALLOW_CONNECTIONS true")
+    assert student.graded(RIGHT)["result"]["score"] == 10
     assert "Traceback" not in own_site.log
 
 

@@ -1,16 +1,18 @@
 """An exercise's page: the statement beside the editor."""
 
+import io
 from pathlib import PurePath
 
 import msgspec
 from django.conf import settings
-from django.http import HttpResponse, HttpResponseRedirect, JsonResponse
+from django.http import FileResponse, HttpResponse, HttpResponseRedirect, JsonResponse
 from django.utils.crypto import salted_hmac
 from markupsafe import Markup
 
 from grader.code.decoding import decode
 from grader.model import text
 from grader.report import wording
+from grader.report.starter import given_files
 from grader.web import access, pages, submissions
 from grader.web.models import StoredSubmission
 from grader.web.student import attempts, trying
@@ -61,10 +63,21 @@ def show(request: Visit, assignment: str, exercise: str) -> HttpResponse:
         feedback=feedback,
         statement=Markup(built.statement[request.language]),
         code=code,
+        given=list(given_files(built.suite)),
         example=trying.example(built.suite),
         tab=request.GET["tab"] if request.GET.get("tab") in _TABS else "statement",
         script=script,
     )
+
+
+def given_file(request: Visit, assignment: str, exercise: str) -> FileResponse:
+    """One that the examples read. Its name only selects among those."""
+    _, built = access.exercise(request.member, assignment, exercise)
+    name = request.GET.get("name", "")
+    if (content := given_files(built.suite).get(name)) is None:
+        raise not_found()
+    kind = "application/octet-stream"
+    return FileResponse(io.BytesIO(content), as_attachment=True, filename=PurePath(name).name, content_type=kind)
 
 
 def submit(request: Visit, assignment: str, exercise: str) -> HttpResponse:

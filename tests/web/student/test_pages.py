@@ -5,6 +5,7 @@ from datetime import timedelta
 
 import pytest
 from django.utils import timezone
+from harness import ROOT
 from sites import HIDDEN, LOOPS, RIGHT, WRONG, until
 
 from grader.grading.verdict import not_graded
@@ -142,6 +143,17 @@ def test_staffs_comments_stand_at_their_lines(student):
     assert "&lt;b&gt;Mooi" in shown.below_lines()[2]
     assert {"line": 2, "kind": "remark", "text": "<b>Mooi</b>"} in shown.for_script()["notes"]
     assert withheld.comments == []
+
+
+def test_the_files_that_the_examples_read_can_be_downloaded_and_are_there_for_a_tryout(student):
+    where = "/assignments/files/nummeren/"
+    assert f"{where}file?name=lijstje.txt" in student.get(where).text
+    text = student.get(f"{where}file?name=lijstje.txt").text
+    assert text == (ROOT / "exercises/nummeren/lijstje.txt").read_text("utf-8")
+    assert [student.get(f"{where}file?name={name}").status for name in ("reference.py", "../som/reference.py")] == [
+        404
+    ] * 2
+    assert text.split()[0] in tried(student, "pass", "nummeren", "files", call="open('lijstje.txt').read()")["html"]
 
 
 def test_changes_between_two_attempts():

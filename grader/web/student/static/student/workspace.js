@@ -53,7 +53,8 @@ function show(update) {
   attempt = update;
   for (const [id, html] of Object.entries(update.html ?? {})) byId(id).innerHTML = html;
   editor.mark("notes", update.source, update.notes);
-  if (update.notes.length) editor.reveal(update.source, update.notes[0].line);
+  // Not once they have gone on typing: a late hint would pull the editor away from under them.
+  if (update.notes.length && editor.text === update.source) editor.reveal(update.source, update.notes[0].line);
   stepper.offer("attempt", update.source, update.traces);
   offerButtons(update);
 }
