@@ -22,7 +22,7 @@ def handed_in(files, assignment="week1", exercise="som"):
 def without_hints(result):
     """The site also searches among classmates' programs, so its hints and what they explain may be other ones."""
     for part in result["parts"]:
-        part["findings"] = bool(part["findings"])
+        part.update(findings=bool(part["findings"]), trace=part["trace"] and part["trace"]["rows"])
     return result
 
 

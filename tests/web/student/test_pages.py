@@ -66,7 +66,7 @@ def test_late_work_an_extension_and_a_teachers_score(enrol):
     )
     marks.decide(by_hand)
     page = words(student.get("/assignments/closed/som/"))
-    assert "7 = aangepast door de docent" in page
+    assert "7 = bepaald door de docent" in page
     assert "&lt;i&gt;Netjes" in page
     marks.withdraw(by_hand)
     assert "Netjes" not in student.get("/assignments/closed/som/").text
