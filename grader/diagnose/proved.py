@@ -27,6 +27,9 @@ from grader.sandbox import Sandbox
 
 MAX_EXAMPLES = 8
 """The failing cases to trace in search of one for each place."""
+MAX_ADDED = 2
+"""More new lines than this are a piece of another solution, rather than a missing step."""
+MOST_CASES = 0.8
 NEAR = 2
 """Something that is missing is placed at a line next to it, so a place can be this many lines from the step."""
 
@@ -56,6 +59,7 @@ _EXPLAINS = {
 _WITHOUT_ADVICE = (
     *("default", "index", "index-unknown", "key", "not-in-list", "no-index", "compare", "operands", "not-iterable"),
     *("needs-sequence", "pop-empty", "pop-index", "unpack", "index-type", "arguments", "arguments-own", "convert"),
+    "unbound-loop",
 )
 """The causes of `exception` whose words only state a fact, so that the repair's question can follow them."""
 
@@ -69,9 +73,19 @@ class Witness:
 
 
 def explain_repair(work: Work, part: Part, hint: Finding, sandbox: Sandbox) -> Explanation | None:
-    """One cause for each place of the hint. None where no example is seen to go wrong at any of them."""
-    witnesses = _witnesses(work, part, hint, sandbox)
-    if not witnesses:
+    """One cause for each place of the hint.
+
+    None where no example is seen to go wrong at any of them, and where the repair is too loose a guide to lead with.
+    """
+    repaired = Source.read(hint.repaired or "", max_nodes=MAX_NODES)
+    if not repaired.tree.body or not work.code.tree.body:
+        return None
+    mapping = line_map(work.code, repaired)
+    added = [line.strip() for number, line in enumerate(repaired.lines, 1) if number not in mapping and line.strip()]
+    wanted = tuple(_as_moved(place, work.code, added, mapping) for place in places(hint))
+    if len(added) > MAX_ADDED and any(place.kind == "missing-step" for place in wanted):
+        return None
+    if not (witnesses := _witnesses(work, part, repaired, mapping, wanted, sandbox)):
         return None
     causes: list[Cause] = []
     trace = None
@@ -84,19 +98,27 @@ def explain_repair(work: Work, part: Part, hint: Finding, sandbox: Sandbox) -> E
         else:
             trace = step_table(evidence, findings[0], index if findings[0].code == "wrong-line" else None)
         causes.append(Cause(tuple(findings), evidence.example.attempt))
+    # Winning a few cases proves little, unless a rule knows the mistake.
+    is_modest = hint.code == "first-step" and hint.fields["passes"] < MOST_CASES * hint.fields["cases"]
+    if is_modest and causes[0].findings[0].code == "wrong-line":
+        return None
     # The examples do not get as far as these, or pass them in the shadow of another mistake.
     named = {finding.line for cause in causes for finding in cause.findings if finding.proved}
-    rest = [place for place in places(hint) if place not in witnesses and place.line not in named]
+    rest = [place for place in wanted if place not in witnesses and place.line not in named]
     later = [replace(found("wrong-line", place.kind, place.line, later=True), proved=True) for place in rest]
     return Explanation((*causes, Cause(tuple(later))), trace)
 
 
-def _witnesses(work: Work, part: Part, hint: Finding, sandbox: Sandbox) -> dict[Place, Witness]:
+def _as_moved(place: Place, code: Source, added: list[str], mapping: dict[int, int]) -> Place:
+    """A line that the repair takes out and puts back elsewhere is not missing, but misplaced."""
+    moved = [line for line in place.lines if line not in mapping.values() and code.line(line).strip() in added]
+    return Place(moved[0], "placement", place.lines) if moved and place.kind in _MISSING else place
+
+
+def _witnesses(
+    work: Work, part: Part, repaired: Source, mapping: dict[int, int], wanted: tuple[Place, ...], sandbox: Sandbox
+) -> dict[Place, Witness]:
     """In the order in which they were found, which starts with the most common way to fail."""
-    repaired = Source.read(hint.repaired or "", max_nodes=MAX_NODES)
-    if not repaired.tree.body or not work.code.tree.body:
-        return {}
-    mapping, wanted = line_map(work.code, repaired), places(hint)
     witnesses: dict[Place, Witness] = {}
     with sandbox.open(work.program) as own, sandbox.open(replace(work.program, source=repaired.text)) as other:
         for evidence in islice(_candidates(work, part), MAX_EXAMPLES):
@@ -233,5 +255,7 @@ def _as_effect(finding: Finding, evidence: Evidence) -> Finding:
     """Without advice of its own, which would compete with that of the repair."""
     if finding.code == "exception" and finding.cause not in _WITHOUT_ADVICE:
         finding = ranking.named(any_exception(evidence) or finding, evidence)
-    fields = {name: value for name, value in finding.fields.items() if name not in ("steps", "right")}
+    fields = {name: value for name, value in finding.fields.items() if name != "steps"}
+    if finding.code == "wrong-type":
+        fields["right"] = False
     return replace(finding, fields={**fields, "effect": True})

@@ -96,6 +96,7 @@ ROOT_CAUSES = (
     "list-is-no-tuple",
     "no-effect",
     "unused-parameter",
+    "leftover-item",
     "never-updated",
 )
 """These say why, so they go before the findings that say what."""

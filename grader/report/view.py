@@ -168,6 +168,7 @@ def _most_useful(findings: Iterable[Finding]) -> list[Finding]:
         return others[: _MAX_NOTES + 2] + hints + about_score
     others = others[: _MAX_NOTES - 1]
     only_symptom = bool(others) and others[0].code == "wrong-value" and others[0].cause != "checker"
+    only_symptom = only_symptom and not others[0].fields.get("steps")
     return (hints + others if only_symptom else others + hints) + about_score
 
 

@@ -323,3 +323,21 @@ def test_a_slip_in_place_of_the_expected_exception_is_explained_as_a_slip(suite_
     text = 'functions: {f: {cases: ">>> f(1)\\nTraceback (most recent call last):\\nException"}}'
     suite = suite_of(text, "def f(n): raise Exception")
     assert "die naam bestaat" in first_paragraph(graded(suite, "def f(n):\n    return onbekend\n"))
+
+
+def test_a_line_that_the_repair_moves_is_called_misplaced(suite_of, graded):
+    right = "def som(reeks):\n    s = 0\n    for x in reeks:\n        s += x\n    return s\n"
+    calls = "\\n".join(f">>> som({reeks})" for reeks in ([3, 4, 8], [2, 9], [5], [7, 1, 1, 2], []))
+    suite = suite_of(f'functions: {{som: {{cases: "{calls}"}}}}', right)
+    wrong = "def som(reeks):\n    for x in reeks:\n        s = 0\n        s += x\n    return s\n"
+    paragraph = first_paragraph(graded(suite, wrong, hints=True, right=[right]))
+    assert "regel 3" in paragraph and "ontbreekt" not in paragraph
+
+
+def test_an_exception_after_a_proved_cause_keeps_its_words_but_gives_no_advice(suite_of, graded):
+    right = "def som(reeks):\n    s = 0\n    for x in reeks:\n        s += x\n    return s\n"
+    calls = "\\n".join(f">>> som({reeks})" for reeks in ([3, 4, 8], [2, 9], [5], [7, 1, 1, 2], []))
+    suite = suite_of(f'functions: {{som: {{cases: "{calls}"}}}}', right)
+    cause, effect = causes(graded(suite, right.replace("s = 0", "s = None"), hints=True, right=[right]))[0].notes
+    assert cause.message.plain().startswith("Op regel 2 krijgt `s` de waarde `None`.")
+    assert effect.message.plain().startswith("Op regel 4 gebruik je `+=` tussen `None` en een geheel getal")

@@ -19,6 +19,8 @@ _NUMBERS = ("int", "float")
 
 def _about(evidence: Evidence, cause: str, node: ast.expr | None, kind: str, **fields: object) -> Finding:
     """A finding about one expression, with its value where that is known."""
+    if kind in _FUNCTIONS and kind != "type" and cause in ("needs-sequence", "not-iterable", "convert"):
+        cause = "not-called"
     source = last_assigned(evidence, node) if cause == "not-called" and isinstance(node, ast.Name) else None
     if isinstance(source, ast.Attribute):  # The brackets are missing where the variable got its value.
         return found("exception", cause, source.lineno, written=evidence.quote(source))

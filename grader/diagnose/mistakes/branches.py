@@ -15,6 +15,8 @@ def never_updated(evidence: Evidence) -> Finding | None:
     name, function = result_variable(evidence), evidence.function
     if evidence.symptom != "value" or not name or not function:
         return None
+    if not all(run.actual in (evidence.example.actual, *run.arguments) for run in evidence.alike):
+        return None  # Other cases do get past the test, and fail all the same.
     done = evidence.executed
     if sum(name in step.changes for step in done) != 1:
         return None

@@ -68,6 +68,22 @@ def lost_assignment(evidence: Evidence) -> Finding | None:
     return None
 
 
+def leftover_item(evidence: Evidence) -> Finding | None:
+    """A loop looks for an item with an `if`, and the code after it takes the loop's own variable for the find."""
+    for loop in evidence.reached(ast.For) if evidence.symptom == "value" else ():
+        searches = isinstance(loop.iter, ast.Name) and isinstance(loop.body[-1], ast.If)
+        if not searches or not isinstance(loop.target, ast.Name) or each(ast.Break, loop) or each(ast.Return, loop):
+            continue
+        block = evidence.code.block(loop)
+        later = [node for node in each(ast.Name, block[block.index(loop) + 1 :]) if node.id == loop.target.id]
+        if later and all(isinstance(node.ctx, ast.Load) for node in later) and evidence.times(later[0]):
+            if any(isinstance(outer, ast.comprehension) for outer in within(block)):
+                continue  # It may be the comprehension's own variable.
+            fields = {"variable": loop.target.id, "loop": loop.lineno, "items": evidence.quote(loop.iter)}
+            return found("leftover-item", "default", later[0].lineno, **fields)
+    return None
+
+
 def _growth(loop: Loop, name: str) -> list[ast.Name]:
     """Where the loop names the variable in order to add to it."""
     places: list[ast.expr] = []
@@ -122,9 +138,4 @@ def swapped_operator(evidence: Evidence) -> Finding | None:
     return None
 
 
-RULES: tuple[Rule, ...] = (
-    return_in_loop,
-    reset_in_loop,
-    swapped_operator,
-    lost_assignment,
-)
+RULES: tuple[Rule, ...] = (return_in_loop, reset_in_loop, swapped_operator, lost_assignment, leftover_item)
