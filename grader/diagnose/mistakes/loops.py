@@ -72,7 +72,8 @@ def leftover_item(evidence: Evidence) -> Finding | None:
     """A loop looks for an item with an `if`, and the code after it takes the loop's own variable for the find."""
     for loop in evidence.reached(ast.For) if evidence.symptom == "value" else ():
         searches = isinstance(loop.iter, ast.Name) and isinstance(loop.body[-1], ast.If)
-        if not searches or not isinstance(loop.target, ast.Name) or each(ast.Break, loop) or each(ast.Return, loop):
+        leaves_early = any(isinstance(node, ast.Break | ast.Return) for node in within(loop))
+        if not searches or leaves_early or not isinstance(loop.target, ast.Name):
             continue
         block = evidence.code.block(loop)
         later = [node for node in each(ast.Name, block[block.index(loop) + 1 :]) if node.id == loop.target.id]
