@@ -1,0 +1,1 @@
+"""The pages of teachers and assistants. `urls` lists them by topic."""

@@ -1,0 +1,5 @@
+from django.apps import AppConfig
+
+
+class StaffPages(AppConfig):
+    name = "grader.web.staff"
