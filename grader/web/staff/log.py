@@ -30,7 +30,7 @@ def entry(
     new: LoggedValue = None,
     reason: str = "",
 ) -> LogEntry:
-    """For `record`. `kind` is the key of a phrase without fields. Name a student only as `member`: erasing finds that."""
+    """For `record`. `kind` is the key of a phrase without fields. Name a student only as `member`, for erasing."""
     where = {"member": member, "group": group, "assignment": assignment, "exercise": exercise}
     return LogEntry(kind=kind, by=by, old=as_json(old), new=as_json(new), reason=reason, **where)
 
