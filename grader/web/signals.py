@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 from django.dispatch import Signal
 
+from grader.web.models import Member
+
 marks_changed = Signal()
 """With `assignment`, a name, and `member_ids`, a list, or None for everyone. Also after a release."""
 
@@ -19,3 +21,13 @@ class LineComment(NamedTuple):
 
 line_comments = Signal()
 """With `submission`, whose feedback is being shown. A receiver returns the LineComments that staff wrote on it."""
+
+
+class MemberChange(NamedTuple):
+    before: Member | None
+    """None for a newcomer."""
+    after: Member
+
+
+people_changed = Signal()
+"""With `changes`, a list of MemberChanges, and `by`, a member, or None for a command or the LMS."""
