@@ -139,15 +139,17 @@ class Runner:
         self._observer.streams.refusals = 0
         self._reload_seconds += time.process_time() - started
 
-    def _load_candidate(self, source: str, lines: int, cover: bool) -> None:
+    def _load_candidate(self, source: str, lines: int) -> None:
         """It takes the file's place. One that Python cannot read defines nothing."""
         # An edit can put a pause in an endless loop, and no count of lines would end that in time.
         vars(time)["sleep"] = lambda seconds: None
         self._seeds = self._seeds or "random" in source
         self._file = file = _candidate_file(source)
         self._namespace = namespace = Namespace(file, self._order, self._setup, self._modules, self._observer.builtins)
-        if self._order.load and not file.units:
+        if self._order.load and not (file.units or file.plan_whole(self._setup)):
             file.plan(namespace.roots(), self._setup)
+        if self._order.files:
+            self._observer.folder.fill(self._order.files)
         if self._seeds:
             seed(0)
         meter = modules[f"{__package__}.meter"].Meter(lines + _LOADING_LINES, False)
@@ -155,10 +157,12 @@ class Runner:
 
     def run(self, trial: TrialOrder, seconds: float) -> None:
         observer = self._observer
-        if trial.fresh:
+        if trial.fresh and trial.candidate:
+            source, lines, _ = trial.candidate
+            observer.unobserved(partial(self._load_candidate, source, lines), seconds)
+        elif trial.fresh:
             self._prepare(TrialOrder([], None, {}, (), None, False, False, False, False, False))
-            load = partial(self._load_candidate, *trial.candidate) if trial.candidate else self._reload
-            observer.observe(load, max(IMPORT_SECONDS, self._order.seconds))
+            observer.observe(self._reload, max(IMPORT_SECONDS, self._order.seconds))
         namespace = self._namespace
         namespace.ran_as_program = False
         self._is_as_loaded = False

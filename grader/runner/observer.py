@@ -3,6 +3,7 @@
 import builtins
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from mmap import ACCESS_COPY, mmap
 from os import _exit
 from sys import _getframe, getrecursionlimit, setrecursionlimit
@@ -87,6 +88,14 @@ class Observer:
             self._perform(action, fields)
         self._report(fields, ends_trial, last=fields.get("stop") == "memory-limit")
         return "stop" not in fields
+
+    def unobserved(self, action: Callable[[], object], seconds: float) -> None:
+        """Under the clock, but whatever it prints or raises is dropped."""
+        self.clock.start(seconds)
+        with suppress(BaseException):
+            action()
+        self.streams.end({}, False)
+        self.clock.stop()
 
     def _traced(self, action: Callable[[], object], fields: Fields) -> str:
         return dumps(self.tracer.traced(lambda: self._perform(action, fields), FILENAME))

@@ -108,6 +108,13 @@ class StudentFile:
             self.skipped = [(each.lines[0], each.lines[-1]) for each in left_out]
         self.units = list(self._units(body, unguarded, rewrite))
 
+    def plan_whole(self, setup: "SetupCode") -> bool:
+        """Make the whole file one unit, which is quick. Refused where its main guard or the setup may matter."""
+        if "__name__" in self._code.co_names or not setup.defines.isdisjoint(self._code.co_names):
+            return False
+        self.units = [Unit(self._code, 1, self.source.count("\n") + 1, OTHER)]
+        return True
+
     def _units(self, body: list[ast.stmt], unguarded: set[int], rewrite: Rewrite | None) -> Iterator[Unit]:
         flags = self._code.co_flags & __future__.annotations.compiler_flag
         groups: list[tuple[int, list[ast.stmt]]] = []
@@ -185,6 +192,7 @@ class SetupCode:
         self.binds: set[str] = set().union(*(each.now.binds for each in statements))
         self.reads: set[str] = set().union(*(each.later.reads for each in statements)) - self.binds
         """What its functions expect the student to define."""
+        self.defines = self.binds.difference(*(each.now.binds for each in statements if isinstance(each.node, IMPORTS)))
         self._texts = {ast.dump(node) for node in self.body if not isinstance(node, IMPORTS)}
         classes = [node for node in self.body if isinstance(node, ast.ClassDef) and node.name not in parts]
         self.classes = {node.name: _members(node) for node in classes}

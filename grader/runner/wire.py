@@ -6,7 +6,7 @@ this one.
 
     (start)     ->  a greeting
     LoadOrder   ->  the outline; an observation of the setup, each unit not skipped and each home; the names found
-    TrialOrder  ->  if it is `fresh`, an observation of loading again; then one for each step, up to the first stop
+    TrialOrder  ->  if `fresh` and no candidate, an observation of loading; then one per step, up to the first stop
 
 A process that a signal ends writes its stack instead, in the words of `faulthandler`.
 """

@@ -157,7 +157,7 @@ class Session:
 
     def _receive(self, conversation: Conversation, trial: Trial, seconds: float) -> tuple[Observation, ...]:
         observations: list[Observation] = []
-        if trial.fresh:
+        if trial.fresh and not trial.candidate:
             conversation.observation(max(wire.IMPORT_SECONDS, self._program.limits.seconds))
         for _ in trial.steps:
             seen = Observation(stop="crash") if conversation.over else conversation.observation(seconds)

@@ -13,6 +13,16 @@ from grader.repair.edits.edit import Kind
 
 # The kind, the body of `f(a, b)` with the mistake, the same without it, and the line of the body that is meant.
 MISTAKES = [
+    ("missing-case", "for x in a:\n    b.append(x)", "for x in a:\n    if x not in b:\n        b.append(x)", 2),
+    ("missing-update", "while a:\n    b.append(a[0])", "while a:\n    b.append(a[0])\n    a.remove(a[0])", 2),
+    ("empty-input", "if b < a[0]:\n    return 0", "if len(a) == 0 or b < a[0]:\n    return 0", 1),
+    ("result", "if b:\n    b = a[0] * 3\nreturn b", "if b:\n    b = len(a)\nreturn b", 2),
+    (
+        "name",
+        "for x in a:\n    if x > b:\n        b = x\na.remove(x)",
+        "x_picked = a[0]\nfor x in a:\n    if x > b:\n        b = x\n        x_picked = x\na.remove(x_picked)",
+        4,
+    ),
     ("expression", "a += a\nreturn b[a]", "a += 1\nreturn b[a]", 1),
     ("adding", "r = []\nr += a\nreturn r", "r = []\nr += [a]\nreturn r", 2),
     ("adding", "a.extend(b)", "a.append(b)", 1),
@@ -91,7 +101,7 @@ def test_a_mistake_is_mended_with_the_layout_kept(kind, wrong, right, line):
 
 
 # These come from right programs, or need another header than `f(a, b)`. Their examples are in test_borrowing.py.
-OTHERS = {"missing-case", "missing-step", "shared-default"}
+OTHERS = {"missing-step", "shared-default"}
 
 
 def test_every_kind_has_an_example():

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from grader.code.nodes import last_line
 from grader.code.patch import Patch
+from grader.code.scopes import bound_names
 from grader.code.source import Source
 from grader.repair.borrowing.alignment import GAP, Aligner, Difference, Renaming, renamings
 from grader.repair.borrowing.differences import Swap, kind_of, swaps
@@ -88,7 +89,8 @@ class _Writer:
         self._known = known
         self._renaming = dict(renaming)
         taken = {*known, *own.variables, *(token for statement in own.statements for token in statement.tokens)}
-        for variable in sorted(donor.routine.variables - renaming.keys()):
+        self._unpaired = sorted(donor.routine.variables - renaming.keys())
+        for variable in self._unpaired:
             name = unmarked(variable)
             while name in taken:
                 name += "_"
@@ -131,21 +133,25 @@ class _Writer:
         right: Sequence[Statement] = (),
     ) -> Iterator[Edit]:
         """`most` is the likelihood of the smallest such edit; it falls with the number of tokens."""
-        text = "\n".join(patch.text for patch in patches)
-        used = {token for statement in flattened(right) for token in statement.tokens}.intersection(
-            re.findall(r"\w+", text)
-        )
+        words = {word for patch in patches for word in re.findall(r"\w+", patch.text)}
+        used = words.intersection(token for statement in flattened(right) for token in statement.tokens)
         lacking = sorted(
-            name
-            for name in used
-            if name in self._donor.outer and name not in self._known and name not in self._own.variables
+            name for name in used & self._donor.outer.keys() - self._own.variables if name not in self._known
         )
         lines = [self._donor.outer[name] for name in lacking]
         if patches and None not in lines:
             top = [Patch(0, 0, f"{line}\n") for line in dict.fromkeys(lines)]
             likelihood = most / (1 + max(size - 2, 0) / 10) * 0.6 ** len(top)
             line = node if isinstance(node, int) else node.lineno
-            yield Edit(self._source.text, (*top, *patches), line, kind, likelihood, borrowed=True)
+            new = {self._renaming[name] for name in self._unpaired}.intersection(words)
+            brings = frozenset(new and new & self._assigned(right))
+            edit = Edit(self._source.text, (*top, *patches), line, kind, likelihood, borrowed=True)
+            yield edit._replace(needs=frozenset(new - brings), brings=brings)
+
+    def _assigned(self, block: Sequence[Statement]) -> set[str]:
+        """In the student's names. `x += 1` needs an `x`, so that does not count."""
+        nodes = [each.node for each in flattened(block) if not isinstance(each.node, ast.AugAssign)]
+        return {self._renaming.get(name, name) for name in bound_names(map(_header, nodes))}
 
     def _changes(self, node: ast.stmt, right: Statement) -> Iterator[Edit]:
         found = swaps(node, right.node, self._renaming)
@@ -242,6 +248,8 @@ class _Writer:
 
 def _header(node: ast.stmt) -> ast.stmt:
     """A compound statement without its blocks."""
+    if not is_compound(node):
+        return node
     header = copy.copy(node)
     vars(header).update(body=[], orelse=[])
     return header

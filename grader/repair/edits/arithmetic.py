@@ -37,6 +37,8 @@ def _role(scope: Scope, node: ast.expr) -> tuple[Kind, float]:
     """What a number is used for here, and how often it is one off in that place."""
     parent = scope.source.parents[node]
     match parent:
+        case ast.Call(args=[first, *_]) if first is node and called(parent) in ("insert", "pop"):
+            return "index", 0.45
         case ast.Call() if node in parent.args:
             return ("bound", 0.75) if called(parent) == "range" else ("off-by-one", 0.15)
         case ast.Slice():
@@ -87,6 +89,11 @@ def whole_numbers(scope: Scope, node: ast.expr) -> Iterator[Edit]:
         kind = "constant"
     likelihood = max(likelihood, 0.45)
     factors = {-value: 0.3, 1: 0.3, 0: 0.5, value - 1: 0.9, value + 1: 1.0}
+    if isinstance(parent, ast.BinOp):
+        # `x + 0` and `x * 1` are odd ways to take the operation away, which other edits do.
+        factors.pop(
+            0 if isinstance(parent.op, ast.Add | ast.Sub) else 1 if isinstance(parent.op, ast.Mult) else value, None
+        )
     for other, factor in factors.items():
         text = f"({other})" if other < 0 and isinstance(parent, ast.BinOp | ast.Attribute) else str(other)
         yield scope.rewrite(node, kind, likelihood * factor * (other != value), text)

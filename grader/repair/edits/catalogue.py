@@ -52,6 +52,7 @@ RULES: tuple[Rule, ...] = (
     names.pairs,
     names.attributes,
     names.missing_self,
+    names.leftovers,
     sequences.loops,
     sequences.indices,
     sequences.missing_indices,
@@ -79,6 +80,7 @@ RULES: tuple[Rule, ...] = (
     omissions.missing_updates,
     omissions.call_options,
     omissions.missing_removals,
+    omissions.collected_items,
 )
 SCOPE_RULES: tuple[Rule, ...] = (
     omissions.missing_returns,

@@ -63,6 +63,9 @@ class Edit(NamedTuple):
     """Where the same edit is made in more places."""
     borrowed: bool = False
     """It was taken from a right program, and may hold a piece of that."""
+    needs: frozenset[str] = frozenset()
+    """The variables that it reads and the original does not have, so that another edit must bring them."""
+    brings: frozenset[str] = frozenset()
 
     @property
     def source(self) -> str:

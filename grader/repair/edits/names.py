@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
 from itertools import islice, permutations
 
-from grader.code.nodes import called
+from grader.code.nodes import called, each
 from grader.code.patch import Patch
+from grader.code.scopes import stores
 from grader.repair.edits.edit import Edit
 from grader.repair.edits.scope import Scope
 
@@ -172,3 +173,20 @@ def missing_self(scope: Scope, node: ast.Name) -> Iterator[Edit]:
         return
     if node.id in scope.attributes or (isinstance(node.ctx, ast.Store) and node.id not in scope.read):
         yield scope.rewrite(node, "name", 0.7, f"self.{node.id}")
+
+
+def leftovers(scope: Scope, node: ast.For) -> Iterator[Edit]:
+    """A loop's variable, used after the loop as if it held the item that the loop picked. It holds the last one."""
+    source = scope.source
+    picks = node.body[-1]
+    if not isinstance(node.target, ast.Name) or not isinstance(picks, ast.If) or picks.orelse:
+        return
+    name, block = node.target.id, source.block(node)
+    after = block[block.index(node) + 1 :]
+    uses = [use for use in each(ast.Name, after) if use.id == name]
+    if uses and not stores(after, name) and None not in (source.indent(node), source.indent(picks.body[-1])):
+        picked = f"{name}_picked"
+        start = source.before(node, f"{picked} = {source.atom(node.iter)}[0]")
+        patches = start, source.after(picks.body[-1], f"{picked} = {name}"), *(source.replace(u, picked) for u in uses)
+        edit = scope.edit(uses[0], "name", 0.7, *patches)
+        yield edit._replace(other_lines=tuple(sorted({use.lineno for use in uses} - {edit.line})))

@@ -3,8 +3,9 @@
 import ast
 from collections.abc import Iterator
 
-from grader.code.nodes import called, is_text, last_line
+from grader.code.nodes import Loop, called, is_text, last_line, mutations
 from grader.code.patch import Patch
+from grader.code.scopes import names_read
 from grader.repair.edits.edit import Edit
 from grader.repair.edits.scope import Scope
 
@@ -174,3 +175,23 @@ def shared_defaults(scope: Scope, node: ast.FunctionDef) -> Iterator[Edit]:
                     end = source.end(call.keywords[-1] if call.keywords else call.args[-1])
                     patches.append(Patch(end, end, f", {name}={name}"))
             yield scope.edit(node, "shared-default", 0.9, *patches)
+
+
+def collected_items(scope: Scope, node: ast.Expr) -> Iterator[Edit]:
+    """An item that a loop collects, although it has it already, or without taking it from the pile that it empties."""
+    source = scope.source
+    match node.value:
+        case ast.Call(ast.Attribute(ast.Name(collection), "append"), [item]) if (
+            margin := source.indent(node)
+        ) is not None:
+            loops = [outer for outer in source.around_in_scope(node) if isinstance(outer, Loop)]
+            code = source.atom(item)
+            if loops:
+                test = source.before(node, f"if {code} not in {collection}:")
+                yield scope.edit(
+                    node, "missing-case", 0.3, test, *source.reindent(node, node, margin + source.indent_step)
+                )
+            piles = {name for loop in loops if isinstance(loop, ast.While) for name in names_read(loop.test)}
+            for pile in scope.sequences:
+                if pile in piles and not mutations(loops[-1:], pile):
+                    yield scope.edit(node, "missing-update", 0.6, source.after(node, f"{pile}.remove({code})"))

@@ -6,7 +6,7 @@ PER_PROCESS = 12_000
 PER_BATCH = 600
 PER_CHARACTER = 0.6
 """Of a version that is compiled."""
-PER_STEP = 100
+PER_STEP = 150
 PER_FOLDER = 1_500
 """For a trial that has files."""
 PER_LINE = 0.5

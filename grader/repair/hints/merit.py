@@ -74,7 +74,11 @@ class Assessor:
             self._gutting.append(_written(repair))
             return 0
         merit = repair.likelihood * (0.5 + 0.5 * kept) * 0.35 ** max(_changed_lines(repair) - 3, 0)
-        merit *= 0.6 ** len(lost_variables(repair))
+        merit *= 0.6 ** len(_lost_variables(repair))
+        # To go round a function of the student's own hides a mistake that is in that function.
+        merit *= 0.05 ** len(
+            (names_read(self._source.tree) - names_read(source.tree)) & self._source.definitions.keys()
+        )
         for change in repair.changes:
             merit *= _manner(change, repair, source, ran)
         return merit
@@ -186,7 +190,7 @@ def _lines(node: ast.stmt) -> Iterable[int]:
     return range(node.lineno, last_line(node) + 1)
 
 
-def lost_variables(version: Version) -> set[str]:
+def _lost_variables(version: Version) -> set[str]:
     """Those that the student's code reads and this version does not."""
     return _variables_read("".join(version.base)) - _variables_read(version.text)
 

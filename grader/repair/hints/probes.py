@@ -85,6 +85,11 @@ def gets_further(old: Outcome, new: Outcome) -> bool:
     return new.nearness > old.nearness + 0.04 or _crashes_later(old, new)
 
 
+def gets_worse(old: Outcome, new: Outcome) -> bool:
+    broke = new.seen.value is None or new.nearness < old.nearness - 0.1
+    return broke and new.key != old.key and not gets_further(old, new)
+
+
 def _crashes_later(old: Outcome, new: Outcome) -> bool:
     if not old.seen.raised or old.passed or not (new.seen.raised or new.endless):
         return False

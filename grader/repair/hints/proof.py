@@ -13,15 +13,15 @@ from grader.model.observation import Loaded
 from grader.model.result import Finding
 from grader.model.suite import Part, Suite
 from grader.model.trial import Program
+from grader.model.values import NONE
 from grader.repair.borrowing.donors import donors_in
 from grader.repair.hints.budget import PER_PROCESS, PER_PROVED_CASE, Budget
 from grader.repair.hints.finding import finding
-from grader.repair.hints.merit import lost_variables
 from grader.repair.hints.probes import Probes
 from grader.repair.hints.proposals import Proposer
 from grader.repair.hints.reach import Reach, runnable
 from grader.repair.hints.screen import Screen
-from grader.repair.hints.search import Lead, Search
+from grader.repair.hints.search import Search
 from grader.repair.hints.version import Change, Version
 from grader.sandbox import Sandbox
 from grader.verdict import rules
@@ -33,7 +33,6 @@ WORK = 900_000
 LEAST_WORK = 60_000
 MAX_PROOFS = 4
 MAX_CHARACTERS = 40_000
-LIKELY_FIRST_STEP = 0.7
 
 Attempts = Mapping[str, Sequence[Attempt]]
 
@@ -130,30 +129,22 @@ class _Mender:
                     return finding("line-hint", repair, self._text(changes), fields)
                 if failed := [n for n, attempt in enumerate(attempts.get(part.name, ())) if attempt.status == "failed"]:
                     search.refute(repair, failed[0])
-        return self._first_step(part, search.first_steps, given, after, budget)
+            steps = search.first_steps()
+        return self._first_step(part, steps, given, after, budget)
 
     def _first_step(
-        self, part: Part, leads: list[Lead], given: tuple[Change, ...], after: list[str], budget: Budget
+        self, part: Part, steps: list[Version], given: tuple[Change, ...], after: list[str], budget: Budget
     ) -> Finding | None:
-        """A likely edit after which most cases pass, among them all that passed before."""
-        likely = [
-            lead for lead in leads if lead.version.likelihood >= LIKELY_FIRST_STEP and not lost_variables(lead.version)
-        ]
-        likely = [lead for lead in likely if 2 * sum(outcome.passed for outcome in lead.outcomes) >= len(lead.outcomes)]
-        before = {number for number, attempt in enumerate(self._attempts[part.name]) if attempt.status == "passed"}
-        for lead in sorted(likely, key=lambda lead: -lead.promise)[:2]:
-            changes = given + lead.version.changes
+        """A likely edit after which all cases still pass that did, and most of the others too."""
+        before = self._attempts[part.name]
+        for step in steps[:2]:
+            changes = given + step.changes
             attempts = self._graded(part, changes, after, budget)
-            now = {number for number, attempt in enumerate(attempts.pop(part.name, ())) if attempt.status == "passed"}
-            total = len(part.cases)
-            if (
-                before < now
-                and 2 * len(now - before) >= total - len(before)
-                and len(now) < total
-                and (not attempts or _passes(attempts))
-            ):
-                fields = {"partial": True, "passes": len(now), "cases": total} | ({"after": after} if after else {})
-                return finding("first-step", lead.version, self._text(changes), fields)
+            now = attempts.pop(part.name, [])
+            if now and _is_a_step_forward(before, now) and (not attempts or _passes(attempts)):
+                passes = sum(attempt.status == "passed" for attempt in now)
+                fields = {"partial": True, "passes": passes, "cases": len(now)} | ({"after": after} if after else {})
+                return finding("first-step", step, self._text(changes), fields)
         return None
 
     def _text(self, changes: tuple[Change, ...]) -> str:
@@ -187,3 +178,14 @@ class _Mender:
 
 def _passes(attempts: Attempts) -> bool:
     return bool(attempts) and all(attempt.status == "passed" for tried in attempts.values() for attempt in tried)
+
+
+def _is_a_step_forward(before: Sequence[Attempt], now: Sequence[Attempt]) -> bool:
+    pairs = list(zip(before, now, strict=True))
+    failed = [(old, new) for old, new in pairs if old.status != "passed"]
+    mended = [old for old, new in failed if new.status == "passed"]
+    if len(mended) == len(failed) or any(old.status == "passed" != new.status for old, new in pairs):
+        return False
+    # Code that gave no answer at all had a sure mistake. Where it gave a wrong one, an edit may pass cases by luck.
+    had_no_answer = all(not old.observations or old.observations[-1].value in (None, NONE) for old in mended)
+    return len(mended) >= (0.5 if had_no_answer else 0.8) * len(failed)

@@ -15,6 +15,9 @@ from grader.repair.edits.catalogue import proposals
 from grader.repair.edits.edit import Edit
 from grader.repair.hints.budget import PER_ALIGNED_PAIR, PER_BORROWED_EDIT, PER_DONOR, PER_EDIT, Budget
 
+_UNWRITTEN = 2
+"""The size of a body like `return None`, which has no approach to keep."""
+
 
 class Proposals(NamedTuple):
     edits: list[Edit]
@@ -58,7 +61,7 @@ class Proposer:
         for name, node in routines(source.tree):
             if name.partition(".")[0] in self._editable:
                 routine = Routine(name, node)
-                if 0 < len(routine.statements) <= MAX_STATEMENTS:
+                if routine.size > _UNWRITTEN and len(routine.statements) <= MAX_STATEMENTS:
                     found += self._for_routine(Borrower(source, routine, self._spelling, known), routine, ranks)
         return found
 

@@ -62,8 +62,10 @@ class Screen:
         self._sandbox = sandbox
         self._budget = budget
         self._judged: dict[tuple[int, bytes], Outcome] = {}
-        # The process starts on an empty file. Its length is the highest line number that a reply may name.
-        self._session = sandbox.open(replace(program, source="\n" * (program.source.count("\n") + MAX_ADDED_LINES)))
+        self._compiled: set[str] = set()
+        # The file's own imports are done before the candidates, which have no time for them. The empty lines are room
+        # for what edits add, since a reply may not name a line past the end of the file.
+        self._session = sandbox.open(replace(program, source=program.source + "\n" * MAX_ADDED_LINES))
         budget.spend(PER_PROCESS)
 
     def close(self) -> None:
@@ -80,7 +82,8 @@ class Screen:
                 watch = trial.watch if self._part.arguments else None
                 fresh = index == 0 or trial.fresh
                 trials.append(replace(trial, candidate=Candidate(source, probe.lines, cover), fresh=fresh, watch=watch))
-        self._budget.spend(PER_BATCH + PER_CHARACTER * sum(map(len, sources)))
+        self._budget.spend(PER_BATCH + PER_CHARACTER * sum(map(len, set(sources) - self._compiled)))
+        self._compiled.update(sources)
         runs = self._observed(trials, SPARE_SECONDS + 5e-6 * max(probe.lines for probe in probes))
         outcomes = self._outcomes([probe.number for _ in sources for probe in probes], runs)
         return [outcomes[start : start + len(probes)] for start in range(0, len(outcomes), len(probes))]

@@ -20,7 +20,7 @@ from grader.repair.borrowing.edits import Transplant
 from grader.repair.edits.edit import Edit
 from grader.repair.hints.budget import Budget
 from grader.repair.hints.merit import Assessor
-from grader.repair.hints.probes import Probes, progress
+from grader.repair.hints.probes import Probes, gets_worse, progress
 from grader.repair.hints.proposals import Proposals, Proposer
 from grader.repair.hints.screen import Outcome, Probe, Screen
 from grader.repair.hints.suspicion import Suspicion
@@ -35,6 +35,7 @@ MAX_CROSSED = 12
 FIRST_BATCH = 12
 BATCH = 48
 BATCH_WORK = 100_000
+LIKELY_FIRST_STEP = 0.7
 GOOD_MERIT = 0.1
 WORK_TO_IMPROVE = 80_000
 """What the search may still spend after a good repair; four times as much after a poor one."""
@@ -78,7 +79,7 @@ class Search:
         self._assessed: set[str] = set()
         self._behaviours: Counter[tuple[object, ...]] = Counter()
         self._found: list[tuple[float, Version]] = []
-        self.first_steps: list[Lead] = []
+        self._first_steps: list[Lead] = []
         """The leads that one edit of the student's own text gave."""
         self._follow(start, 1.0, probes.own)
 
@@ -96,6 +97,13 @@ class Search:
             if not self._found:
                 return
             yield self._found.pop(0)[1]
+
+    def first_steps(self) -> list[Version]:
+        """For when no repair is found: very likely single edits after which more cases pass, the best first."""
+        leads = [lead for lead in self._first_steps if lead.version.likelihood >= LIKELY_FIRST_STEP]
+        leads = [lead for lead in leads if 2 * len(_passed(lead)) >= len(lead.outcomes)]
+        best = sorted(leads, key=lambda lead: -lead.promise)[:4]
+        return [lead.version for lead in best if self._assessor.merit(lead.version) >= 0.7 * lead.version.likelihood]
 
     def _floor(self, left_at_first: float | None) -> float:
         """Where the search stops, given the budget that was left when it found its first repair."""
@@ -160,7 +168,7 @@ class Search:
 
     def _enqueue(self, lead: Lead, suspicion: Suspicion, proposals: Proposals) -> None:
         for edit in proposals.edits:
-            if weight := suspicion.weight(edit):
+            if not edit.needs and (weight := suspicion.weight(edit)):
                 self._push(lead.promise * weight, _Candidate(lead, (edit,)))
         for transplant in proposals.transplants:
             differences = len(transplant.edits)
@@ -171,25 +179,34 @@ class Search:
 
     def _combine(self, lead: Lead, transplant: Transplant, size: int, weight: float, suspicion: Suspicion) -> None:
         for edits in combinations(transplant.edits, size):
-            if any(map(suspicion.reaches, edits)):
+            brought = frozenset().union(*(edit.brings for edit in edits))
+            if all(edit.needs <= brought for edit in edits) and any(map(suspicion.reaches, edits)):
                 typical = prod(edit.likelihood for edit in edits) ** (1 / size)
                 self._push(weight * min(1, typical / 0.45) ** 0.5, _Candidate(lead, edits))
 
     def _try(self, batch: dict[str, _Candidate]) -> None:
         passing = []
         for lead in {id(candidate.lead): candidate.lead for candidate in batch.values()}.values():
-            for combined in (False, True):
-                # A combination is meant to pass at once, so one case is enough to drop it.
-                failing = lead.failing[:1] if combined else lead.failing
-                texts = [text for text, c in batch.items() if c.lead is lead and (len(c.edits) > 1) == combined]
-                for text, outcomes in zip(texts, self._screen.run(texts, [probe for probe, _ in failing]), strict=True):
-                    if all(outcome.passed for outcome in outcomes):
-                        passing.append(text)
-                    elif not combined and (gain := progress([old for _, old in failing], outcomes)):
-                        # It is no repair, so its other cases can wait until it is its turn to be a lead.
-                        weight = self._promise(batch[text], gain, outcomes) * LEAD
-                        self._push(weight, partial(self._run_all, {text: batch[text]}))
+            own = {text: candidate for text, candidate in batch.items() if candidate.lead is lead}
+            for text, outcomes in self._on_failing_cases(lead, own).items():
+                if all(outcome.passed for outcome in outcomes):
+                    passing.append(text)
+                elif len(own[text].edits) == 1 and (gain := progress([old for _, old in lead.failing], outcomes)):
+                    # It is no repair, so its other cases can wait until it is its turn to be a lead.
+                    weight = self._promise(own[text], gain, outcomes) * LEAD
+                    self._push(weight, partial(self._run_all, {text: own[text]}))
         self._run_all({text: batch[text] for text in sorted(passing, key=lambda text: -batch[text].likelihood)})
+
+    def _on_failing_cases(self, lead: Lead, batch: dict[str, _Candidate]) -> dict[str, list[Outcome]]:
+        """Without those that the first case rules out: an edit that makes it worse, a combination that fails it."""
+        (probe, old), *others = lead.failing
+        alive = {
+            text: new
+            for text, (new,) in zip(batch, self._screen.run(list(batch), [probe]), strict=True)
+            if new.passed or (len(batch[text].edits) == 1 and not gets_worse(old, new))
+        }
+        rest = self._screen.run(list(alive), [probe for probe, _ in others])
+        return {text: [first, *more] for (text, first), more in zip(alive.items(), rest, strict=True)}
 
     def _run_all(self, batch: dict[str, _Candidate]) -> None:
         texts = [text for text, candidate in batch.items() if candidate.likelihood > self._bar]
@@ -232,7 +249,7 @@ class Search:
             else self._follow_refuted(version, promise, refuter)
         )
         if len(version.changes) == 1:
-            self.first_steps.append(lead)
+            self._first_steps.append(lead)
         self._cross(candidate, lead)
 
     def _cross(self, candidate: _Candidate, lead: Lead) -> None:
