@@ -23,7 +23,7 @@ def program(shown, hidden=()):
 )
 def test_one_answer_for_every_input_earns_nothing(suite_of, graded, shown, hidden, guess):
     [part] = for_student(graded(suite_of(program(shown, hidden), PARITY), guess)).parts
-    assert (part.score, part.findings[0].code) == (0, "one-answer")
+    assert (part.score, "one-answer" in [finding.code for finding in part.findings]) == (0, True)
     assert part.passed > 0
 
 

@@ -78,6 +78,14 @@ CYCLE.append(CYCLE)
         ([1, 2, 2], [2, 1, 2], {"order": "any"}),
         ([[1], [2]], ((1,), (2,)), {"types": "sequences"}),
         ([2.0], [2], {"types": "loose"}),
+        ([float("nan"), float("inf"), 0.3], [float("nan"), float("inf"), 0.1 + 0.2], {}),
+        (0.126, 0.134, {"decimals": 2}),
+        (complex(0.3, 1), complex(0.1 + 0.2, 1), {}),
+        (numpy.array([1, 2]), numpy.array([2, 1]), {"order": "any"}),
+        (collections.deque([1, 2]), collections.deque([2, 1]), {"order": "any"}),
+        (Written((1.5, 0.3)), Written((1.5, 0.1 + 0.2)), {}),
+        ([1.0, 1.1], [1.1, 1.2], {"order": "any", "tolerance": 0.1}),
+        (1e-19, 1.0000001e-19, {"to_scale": True}),
     ],
 )
 def test_the_same(expected, actual, options):
@@ -103,6 +111,15 @@ def test_the_same(expected, actual, options):
         ([[1, 2]], [[2, 1]], {"order": "any"}),
         ({1: 2}, {2: 1}, {}),
         (1, True, {"types": "loose"}),
+        (float("nan"), 1.0, {}),
+        (1.0, float("nan"), {}),
+        (complex(1, 1), complex(1, 2), {}),
+        ([[1, 2]], [[2, 1]], {}),
+        (Written((1.5, 0.3)), Written((1.5, 0.4)), {}),
+        (decimal.Decimal("0.30000000000000001"), decimal.Decimal("0.30000000000000002"), {}),
+        (1e-19, 1.00001e-19, {"to_scale": True}),
+        (numpy.arange(100), numpy.arange(101), {}),
+        (numpy.arange(100), numpy.arange(100).reshape(100, 1), {}),
     ],
 )
 def test_not_the_same(expected, actual, options):
@@ -120,6 +137,12 @@ def test_not_the_same(expected, actual, options):
         ({1, 2}, [2, 1], ("set", "list"), (), True),
         ((1,), [2], ("tuple", "list"), (), False),
         ([1, "a", None], ["a", 1, None], None, (), False),
+        ([1, "a"], ["1", 1], None, (), False),
+        ([1, "2"], ["1", 2], ("int", "str"), (0,), True),
+        ([1, "a"], ["a"], None, (), False),
+        ([1, "a"], ["1", "a"], ("int", "str"), (0,), True),
+        ({"a": 1}, {"a": "1"}, ("int", "str"), (0, 1), True),
+        ([1, 2], numpy.array([1, 2]), ("list", "array"), (), True),
     ],
 )
 def test_where_types_differ(expected, actual, types, path, only):
@@ -157,7 +180,10 @@ def test_huge_numbers_are_exact():
     assert show(encode(10**5000), 10).startswith("0x")
 
 
-TAGS = st.sampled_from(["list", "tuple", "set", "dict", "int", "float", "object", "array", "cut", "bytes", "complex"])
+CONTENTS = ["attributes", "shared", "iterator", "table", "base", "written", "mark"]
+TAGS = st.sampled_from(
+    ["list", "tuple", "set", "dict", "int", "float", "object", "array", "cut", "bytes", "complex", *CONTENTS]
+)
 FORGED = st.recursive(
     st.none() | st.integers() | st.floats() | st.sampled_from(["1", "nan", "ff", "list", "\ud800"]),
     lambda inner: st.tuples(TAGS, st.lists(inner, max_size=3)).map(lambda pair: [pair[0], *pair[1]]),
@@ -184,6 +210,13 @@ def test_a_forged_value_is_only_a_wrong_one(expected, tree, order):
         ("1.00 5\n1.00 7", "1.001 5\n0.999 7", {"order": "any", "decimals": 2}, True),
         ("1.00 5\n1.00 7", "1.001 5\n0.999 5", {"order": "any", "decimals": 2}, False),
         ("a", "a\n", {"whitespace": "exact"}, True),
+        ("1.0\n2.0", "1.0", {"decimals": 2}, False),
+        ("1.0\n2.0", "1.0\n3.0", {"decimals": 2}, False),
+        ("3", "3.001", {"decimals": 2}, True),
+        ("1 0.50\n10 0.09", "10  0.091\n 1  0.5", {"order": "any", "whitespace": "ignore", "decimals": 2}, True),
+        ("a 0.50 2", "a0.5\n2", {"whitespace": "ignore", "decimals": 2}, True),
+        ("1.00 5\n1.00 7", "1.001 5\n0.999 7", {"order": "any", "whitespace": "ignore", "decimals": 2}, True),
+        ("1 2\n3", "3\n12", {"order": "any", "whitespace": "ignore"}, True),
         ("a", "a \n", {"whitespace": "exact"}, False),
         ("a b\nc", " a \t b\n\nc", {"whitespace": "collapse"}, True),
         (" a\n\nb", "\n a\n\nb\n\n", {"whitespace": "inner"}, True),

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from grader.model.attempt import Channel, Mismatch
 from grader.model.observation import Change, Observation
 from grader.model.suite import Case, Comparison, Expected, Part
-from grader.model.values import NONE, Value, dump, parse, show
+from grader.model.values import NONE, Tree, Value, contents, dump, parse, show
 from grader.verdict.compare.cells import first_cell
 from grader.verdict.compare.prints import without_print
 from grader.verdict.compare.texts import same_text
@@ -163,10 +163,14 @@ def _wrong_arguments(part: Part, expected: Expected, seen: Observation, comparis
 
 def _is_real(change: Change) -> bool:
     """A dict whose keys only changed places is still the same."""
-    before, after = parse(change.before), parse(change.after)
-    exactly = Comparison(tolerance=0.0)
-    # Both ways, since an object passes for one with fewer attributes.
-    return not (same(before, after, exactly) and same(after, before, exactly))
+    return not same(_by_name(parse(change.before)), _by_name(parse(change.after)), Comparison(tolerance=0.0))
+
+
+def _by_name(tree: Tree) -> Tree:
+    """With a dict for each object's attributes: before and after a call, every one of them has to be the same."""
+    if (held := contents(tree)) and held[0][0] == "attributes":
+        return ["tuple", tree[1], ["dict", *map(_by_name, held[0][1:])]]
+    return list(map(_by_name, tree)) if type(tree) is list else tree
 
 
 def differing_argument(expected: Expected, seen: Observation, comparison: Comparison) -> tuple[Value, Value] | None:
