@@ -211,3 +211,11 @@ def test_the_choice_of_right_programs_is_bounded_and_free_of_order():
     chosen = RightPrograms(sources).chosen()
     assert len(chosen) == len({source.count("+") for source in chosen}) == MAX_PROGRAMS
     assert RightPrograms(random.Random(0).sample(sources, len(sources))).chosen() == chosen
+
+
+def test_a_branch_that_returns_the_reference_is_no_hint(hinted):
+    source = "def langste(tekst):\n    if tekst == '':\n        return 0\n"
+    source += "    elif len(tekst) == 1:\n        return 1\n"
+    source += "    else:\n        return max(len(list(groep)) for groep in tekst)\n"
+    _, hint = hinted(source, [REFERENCE])
+    assert hint is None or hint.code == "first-step"

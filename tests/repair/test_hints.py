@@ -268,3 +268,9 @@ def test_the_student_reads_the_line_but_not_the_fix(folder, tmp_path):
     without = harness.check(tmp_path, source, folder / "reeksen", "--no-hints")
     assert "line-hint" not in harness.codes(without)
     assert without["score"] == result["score"]
+
+
+def test_own_tests_stay_in_the_repair_unless_they_still_fail(hinted):
+    tests = "print(totaal([1]))\nassert totaal([1]) == 5\n"
+    hint = hinted(RIGHT.replace("i < len", "i <= len") + tests)["totaal"]
+    assert hint.repaired == RIGHT + tests.replace("assert", "# assert")

@@ -33,7 +33,19 @@ class Probes:
         """This case caught a version that passed the probes, so it will be the first check for the next."""
         self._checks = [number, *(other for other in self._checks if other != number)]
 
+    def passes(self, text: str) -> bool:
+        """The probes and the checks."""
+        (outcomes,) = self._screen.run([text], self.all)
+        return (
+            all(each.passed for each in self.patiently(text, self.all, outcomes)) and self.failing_check(text) is None
+        )
+
+    def lines_run(self, text: str) -> set[int]:
+        (outcomes,) = self._screen.run([text], [*self.all, *self.checks[:10]], cover=True)
+        return {line for outcome in outcomes for line in outcome.covered}
+
     def failing_check(self, text: str) -> int | None:
+        """The number of the first case that it fails."""
         checks = self.checks
         for some in (checks[:3], checks[3:]):
             for probe, outcome in zip(some, self.patiently(text, some, self._screen.run([text], some)[0]), strict=True):

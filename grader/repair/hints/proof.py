@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from grader.code.parsing import parse
 from grader.code.source import Source
 from grader.model.attempt import Attempt
-from grader.model.observation import Loaded
+from grader.model.observation import Loaded, Outline
 from grader.model.result import Finding
 from grader.model.suite import Part, Suite
 from grader.model.trial import Program
@@ -25,6 +25,7 @@ from grader.repair.hints.search import Search
 from grader.repair.hints.version import Change, Version
 from grader.sandbox import Sandbox
 from grader.verdict import rules
+from grader.verdict.program import with_own_tests
 from grader.verdict.timing import Clock
 from grader.verdict.trials import run_parts
 
@@ -43,11 +44,9 @@ def line_hints(
     """Each with the name of its part, as soon as it is proved. `right` has the texts of programs that pass."""
     # Whatever a hidden case could change about a hint would tell the student something of that case.
     attempts = {name: [a for a in tried if a.case.kind != "hidden"] for name, tried in attempts.items()}
-    suite = replace(
-        suite, parts=tuple(replace(p, cases=tuple(c for c in p.cases if c.kind != "hidden")) for p in suite.parts)
-    )
+    suite = replace(suite, parts=tuple(map(_without_hidden, suite.parts)))
     failing = [part for part in suite.parts if _can_be_mended(part, program, loaded, attempts[part.name])]
-    text = runnable(program.source, loaded)
+    text = runnable(program.source, loaded, own_tests=False)
     tree = parse(text) if failing and len(text) <= MAX_CHARACTERS else None
     if tree is None:
         return
@@ -67,6 +66,10 @@ def line_hints(
         left -= share - budget.left
 
 
+def _without_hidden(part: Part) -> Part:
+    return replace(part, cases=tuple(case for case in part.cases if case.kind != "hidden"))
+
+
 def _can_be_mended(part: Part, program: Program, loaded: Loaded, attempts: Sequence[Attempt]) -> bool:
     present = not loaded.outline.faults if part.kind == "program" else part.name in loaded.found
     elsewhere = ("" if part.kind == "program" else part.name) in program.homes
@@ -79,6 +82,8 @@ def _least_likelihood(part: Part) -> float:
 
 
 class _Mender:
+    """Takes the parts of one file in turn, and remembers the repairs that later parts build on."""
+
     def __init__(
         self,
         suite: Suite,
@@ -126,7 +131,7 @@ class _Mender:
                 attempts = self._graded(part, changes, after, budget)
                 if _passes(attempts):
                     self._mended[part.name] = changes
-                    return finding("line-hint", repair, self._text(changes), fields)
+                    return finding("line-hint", repair, self._for_staff(changes), fields)
                 if failed := [n for n, attempt in enumerate(attempts.get(part.name, ())) if attempt.status == "failed"]:
                     search.refute(repair, failed[0])
             steps = search.first_steps()
@@ -144,11 +149,17 @@ class _Mender:
             if now and _is_a_step_forward(before, now) and (not attempts or _passes(attempts)):
                 passes = sum(attempt.status == "passed" for attempt in now)
                 fields = {"partial": True, "passes": passes, "cases": len(now)} | ({"after": after} if after else {})
-                return finding("first-step", step, self._text(changes), fields)
+                return finding("first-step", step, self._for_staff(changes), fields)
         return None
 
     def _text(self, changes: tuple[Change, ...]) -> str:
         return Version(self._file.base, changes).text
+
+    def _for_staff(self, changes: tuple[Change, ...]) -> str:
+        """The repaired file, in which the student's own tests are comments if they would still stop plain Python."""
+        program = replace(self._program, source=self._text(changes))
+        loaded = with_own_tests(self._suite, program, replace(self._loaded, incidents=()), self._sandbox)
+        return runnable(program.source, replace(loaded, outline=Outline()), own_tests=True)
 
     def _graded(
         self, part: Part, changes: tuple[Change, ...], after: list[str], budget: Budget

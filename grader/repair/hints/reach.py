@@ -10,19 +10,26 @@ from grader.model.observation import Loaded
 from grader.model.suite import Part
 
 
-def runnable(source: str, loaded: Loaded) -> str:
-    """The file with what did not load turned into comments, so that plain Python can run it."""
+def runnable(source: str, loaded: Loaded, *, own_tests: bool) -> str:
+    """The file with what did not load turned into comments, so that plain Python can run it.
+
+    Without `own_tests`, statements that no part needs stay, even where they fail: a repair may well cure them.
+    """
     lines = source.split("\n")
     stretches = [(fault.first, fault.last) for fault in loaded.outline.faults]
-    stretches += [(incident.first, incident.last) for incident in loaded.incidents]
+    failed = [(incident.first, incident.last) for incident in loaded.incidents]
+    stretches += [stretch for stretch in failed if own_tests or stretch not in loaded.skipped]
     left_out = {number for first, last in stretches for number in range(first, last + 1)}
     return "\n".join(f"# {line}" if number in left_out and line else line for number, line in enumerate(lines, 1))
 
 
 class Reach:
+    """A search edits only what its part can reach, and runs no more than that."""
+
     def __init__(self, source: Source, loaded: Loaded) -> None:
         self._source = source
         self._found = loaded.found
+        self._skipped = {first for first, _ in loaded.skipped}
         self._graph = source.graph
         self._functions = set(source.definitions)
 
@@ -53,6 +60,7 @@ class Reach:
         for line in self._source.tree.body:
             fills = not self._graph.uses[line].isdisjoint(names) and self._graph.uses[line].isdisjoint(self._functions)
             needed = not self._graph.binds[line].isdisjoint(kept) or (fills and not isinstance(line, Definition))
+            needed = needed and (isinstance(line, Definition) or line.lineno not in self._skipped)
             if not needed and not isinstance(line, ast.Import | ast.ImportFrom) and self._source.indent(line) == "":
                 blank = "\n" * (last_line(line) - line.lineno + 1)
                 patches.append(self._source.replace_lines(line.lineno, last_line(line), blank))

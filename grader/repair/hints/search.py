@@ -72,7 +72,7 @@ class Search:
         self._proposer = proposer
         self._budget = budget
         self._least = least
-        self._assessor = Assessor(start, screen, probes)
+        self._assessor = Assessor(start, probes)
         self._queue: list[tuple[float, int, _Candidate | Callable[[], None]]] = []
         self._order = count()
         self._tried = {start.text}
@@ -277,10 +277,8 @@ class Search:
         """Without the changes that it passes without."""
         for change in sorted(version.changes, key=lambda change: change.likelihood):
             smaller = version.without(change)
-            if smaller.changes and smaller.text != version.text:
-                (outcomes,) = self._screen.run([smaller.text], self._probes.all)
-                if all(outcome.passed for outcome in outcomes) and self._probes.failing_check(smaller.text) is None:
-                    version = smaller
+            if smaller.changes and smaller.text != version.text and self._probes.passes(smaller.text):
+                version = smaller
         return version
 
     def _seek_better_changes(self, repair: Version) -> None:

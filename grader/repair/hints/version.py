@@ -5,6 +5,7 @@ A change rewrites some slots. So it stays tied to the student's own line numbers
 """
 
 from bisect import bisect_left, bisect_right
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -55,6 +56,19 @@ class Version:
     def likelihood(self) -> float:
         """Above 1 without changes, so that each change, the first too, multiplies it in the same way."""
         return prod(FURTHER_MISTAKE * change.likelihood for change in self.changes) / FURTHER_MISTAKE
+
+    @property
+    def borrows(self) -> bool:
+        return any(change.borrowed for change in self.changes)
+
+    @cached_property
+    def changed_lines(self) -> int:
+        """A line that is only indented otherwise does not count."""
+        count = 0
+        for index in {index for change in self.changes for index in change.slots}:
+            old, new = (Counter(map(str.strip, slots[index].splitlines())) for slots in (self.base, self.slots))
+            count += max((old - new).total(), (new - old).total())
+        return count
 
     @cached_property
     def slot_of_line(self) -> list[int]:

@@ -1,0 +1,60 @@
+"""Ways of passing the cases that a teacher would not advise, each with what it does to a repair's merit."""
+
+import ast
+from collections.abc import Collection
+
+from grader.code.nodes import last_line, parameters
+from grader.code.scopes import bound_names, names_read
+from grader.code.source import Source
+from grader.repair.hints.version import Change, Version
+
+_ADJUSTING = ("off-by-one", "direction", "bound", "condition")
+
+
+def manner(start: Source, repair: Version, repaired: Source, ran: Collection[int]) -> float:
+    """A factor from 0 to 1. `ran` has the lines of the repaired text that the cases run."""
+    no_longer_read = names_read(start.tree) - names_read(repaired.tree)
+    factor = 0.6 ** len(no_longer_read & _variables(start))
+    # To go round a function of the student's own hides a mistake that is in that function.
+    factor *= 0.05 ** len(no_longer_read & start.definitions.keys())
+    statements = [node for node in repaired.nodes if isinstance(node, ast.stmt)]
+    for change in repair.changes:
+        for node in statements:
+            if (slot := repair.slot_of_line[node.lineno]) in change.slots:
+                factor *= _of_statement(node, change, repair.base[slot], repaired, ran)
+    return factor
+
+
+def _of_statement(node: ast.stmt, change: Change, before: str, repaired: Source, ran: Collection[int]) -> float:
+    """`before` is the student's line that it replaces; empty where it was added."""
+    match node:
+        case ast.If() if not before:
+            return _of_added_case(node, repaired)
+        case ast.If(body=body) if change.kind not in ("superfluous", "indentation"):
+            # An edit that only keeps a branch from running hides that the branch should go.
+            return 1 if any(line in ran for line in range(body[0].lineno, last_line(body[-1]) + 1)) else 0.15
+        case ast.Assign() if change.borrowed and bound_names([node]) - names_read(repaired.tree):
+            return 0.1  # A value that nothing reads only takes the place of the line that was there.
+        case ast.Return() if change.kind in _ADJUSTING and node is repaired.scope_at(node.lineno).body[-1]:
+            # To adjust the answer at the very end often makes up for a mistake in how it was worked out.
+            return 0.55 if len(repaired.line(node.lineno)) > len(before.rstrip("\n")) else 1
+    return 1
+
+
+def _of_added_case(added: ast.If, repaired: Source) -> float:
+    """An answer given apart is the last resort for empty input, and for any other input next to cheating."""
+    if not isinstance(added.body[-1], ast.Return):
+        return 1
+    function = repaired.function_at(added.lineno)
+    match added.test:
+        case ast.Compare(ast.Name(name), [ast.Eq()], [value]) if function and name in parameters(function):
+            if isinstance(value, ast.List | ast.Tuple) and value.elts:
+                return 0
+            if isinstance(value, ast.Constant) and value.value not in (0, 1, "", None):
+                return 0.1
+    return 0.4
+
+
+def _variables(source: Source) -> set[str]:
+    given = {node.arg for node in source.nodes if isinstance(node, ast.arg)}
+    return given | {node.id for node in source.nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
