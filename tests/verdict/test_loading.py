@@ -6,6 +6,7 @@ from harness import write
 from grader.exercise import catalogue
 from grader.grading.grade import grade
 from grader.model.submission import Submission
+from grader.model.trial import Program, Step, Trial
 
 ANSWER = "functions:\n  f:\n    cases: |\n      >>> f(3)\n      9\n      >>> f(4)\n      16\n"
 MAIN = "if __name__ == '__main__':\n"
@@ -266,3 +267,16 @@ def test_a_library_that_a_function_imports_is_loaded_beforehand(suite_of, graded
     pytest.importorskip("numpy")
     source = "import sys\ndef f(n):\n  al = 'numpy.fft' in sys.modules\n  from numpy import fft\n  return n * n * al"
     assert graded(suite_of("libraries: [numpy]\n" + ANSWER), source).status == "passed"
+
+
+@pytest.mark.parametrize("change", ["gezien.append(1)", "gezien = [1]", "for i in [1]: gezien.append(i)"])
+def test_the_main_guard_does_not_fill_what_the_parts_keep_themselves(squares, graded, change):
+    source = "gezien = []\ndef f(n):\n  gezien.append(n)\n  return n * n * (gezien[0] == 3)\n" + MAIN + f"  {change}"
+    assert graded(squares, source).status == "passed"
+
+
+def test_an_object_of_an_earlier_case_does_not_print_in_a_later_one(sandbox):
+    source = "class K:\n  def __init__(self): self.ik = self\n  def __del__(self): print('weg')"
+    trials = [Trial((Step(step),), fresh=True) for step in ("K() and 1", "__import__('gc').collect()")]
+    with sandbox.open(Program(source)) as session:
+        assert [seen.output for (seen,) in session.run(trials, 5)] == ["", ""]

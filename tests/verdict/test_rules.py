@@ -296,3 +296,35 @@ def test_a_long_chain_of_branches_is_watched_too(suite_of, graded):
     chain = "".join(f"  elif x == {number}: pass\n" for number in range(400))
     source = f"x = 0\nif x:\n  pass\n{chain.replace('  elif', 'elif')}def f(x):\n  if x: pass\n{chain}  return sum(x)"
     assert graded(suite_of(CASE.format(key="require", rule="sum")), source).status == "passed"
+
+
+@pytest.mark.parametrize(
+    ("rule", "use"),
+    [
+        ("sorted", "sorted(x)"),
+        (".sort", "x.sort()"),
+        (".sort", "getattr(x, 'sort')"),
+        ("while", "\n    while x: pass"),
+        ("for", "[y for y in x]"),
+        ("recursion", "f([])"),
+        ("recursion", "g()"),
+        ("recursion", "K().m()"),
+    ],
+)
+def test_what_is_forbidden_counts_in_a_branch_that_no_case_takes(suite_of, graded, rule, use):
+    source = f"def f(x):\n  if x: {use}\n  return 0\ndef g(): f([])\nclass K:\n  def m(self): self.m()"
+    [part] = graded(suite_of(CASE.format(key="forbid", rule=rule)), source).parts
+    assert (part.passed, part.score, [each.code for each in part.findings]) == (1, 0, ["forbidden"])
+
+
+def test_every_rule_is_watched_until_the_last_case(suite_of, graded):
+    text = "functions:\n  f:\n    require: [min, max]\n    forbid: [abs]\n    cases: |\n"
+    suite = suite_of(text + "".join(f"      >>> f({n})\n      {n}\n" for n in range(3)))
+    [part] = graded(suite, "def f(n): return eval(['min(0, 1)', 'max(0, 1)', 'a' + 'bs(2)'][n])").parts
+    assert [(each.code, each.fields["rule"]) for each in part.findings] == [("forbidden", "abs")]
+
+
+def test_a_method_of_the_teachers_class_is_not_the_students_own(suite_of, graded):
+    suite = suite_of("setup: |\n  class S:\n    def pop(self): return 0\n" + CASE.format(key="forbid", rule=".pop"))
+    assert graded(suite, "class K:\n  def pop(self): return 0\ndef f(x): return S().pop()").status == "failed"
+    assert graded(suite, "class K:\n  def pop(self): return 0\ndef f(x): return K().pop()").status == "passed"
