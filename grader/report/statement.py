@@ -65,7 +65,8 @@ def body(suite: Suite, language: Language, folder: Path) -> Markup:
         return "<pre>{}</pre>".format("\n".join(highlight(token.content)) if python else escape_html(token.content))
 
     def block(token: Token) -> str:
-        return f'<span class="formula">{formulas.mathml(token.content.strip(), block=True)}</span>'
+        # On a phone it scrolls sideways, which a keyboard must be able to do too.
+        return f'<span class="formula" tabindex="0">{formulas.mathml(token.content.strip(), block=True)}</span>'
 
     rules = {
         "text": lambda token: re.sub(rf"&lt;(/?(?:{_TAGS})) ?/?&gt;", r"<\1>", escape_html(token.content)),

@@ -22,7 +22,9 @@ export function showDock(name) {
     controlled(toggle).hidden = !chosen;
   }
   document.dispatchEvent(new Event("dock"));
-  if (name) byId(name).querySelector("textarea, #steps:not([hidden]) #forward")?.focus();
+  if (!name) return;
+  byId(name).scrollIntoView({ block: "nearest" });
+  byId(name).querySelector("textarea, #steps:not([hidden]) #forward")?.focus();
 }
 
 tabs.forEach((tab, index) => {
