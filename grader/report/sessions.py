@@ -3,6 +3,7 @@
 import ast
 import builtins
 
+from grader.code.parsing import UNREADABLE, parse_or_raise
 from grader.model import text as texts
 from grader.model.base import Language
 from grader.model.suite import Case, Comparison, Expected, Part
@@ -158,8 +159,8 @@ def _normalised(call: str, value: Value, comparison: Comparison) -> tuple[str, s
 def _expression(source: str) -> str | None:
     """The step as something that can stand within a larger expression."""
     try:
-        node = ast.parse(source, mode="eval").body
-    except (SyntaxError, ValueError):
+        node = parse_or_raise(source, "eval").body
+    except UNREADABLE:
         return None
     text = ast.unparse(node)
     return text if isinstance(node, ast.Call | ast.Attribute | ast.Name | ast.Subscript) else f"({text})"

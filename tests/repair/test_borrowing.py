@@ -13,9 +13,13 @@ from grader.exercise import catalogue
 from grader.grading.grade import grade
 from grader.model.result import HINTS, for_student
 from grader.model.submission import Submission
+from grader.model.trial import Program
 from grader.repair.borrowing.donors import donors_in
-from grader.repair.borrowing.edits import Borrower
 from grader.repair.borrowing.routine import Routine
+from grader.repair.borrowing.transplants import Borrower
+from grader.repair.hints.budget import Budget
+from grader.repair.hints.proposals import Proposer
+from grader.repair.hints.version import Version
 from grader.repair.right import MAX_PROGRAMS, RightPrograms
 from grader.report.formats import FORMATS
 from grader.report.render import render
@@ -219,3 +223,21 @@ def test_a_branch_that_returns_the_reference_is_no_hint(hinted):
     source += "    else:\n        return max(len(list(groep)) for groep in tekst)\n"
     _, hint = hinted(source, [REFERENCE])
     assert hint is None or hint.code == "first-step"
+
+
+ODD = [
+    "def f(a):\n try: b = a()\n except OSError as e: b = e\n match b:\n  case [x, *y]: return x\n return b",
+    "def f(a):\n if a: b=1; a=2\n else: pass\n while b: b-=1\n else: a=f'{a!r:>{b}}'\n with a as q, b: del q",
+    "def f(a):\n global z\n z=[lambda k=a:k for a in a]\n if(\n a\n ): # x:\n  return \\\n 1\n elif z:\n  yield",
+    "import os.path as p\nN = 3\nasync def f(a, *r):\n def g(): return N\n async for x in a: await g()\n return p",
+]
+
+
+@pytest.mark.parametrize("own", STYLES + ODD)
+def test_any_two_functions_can_be_compared(own):
+    start = Version.of(own)
+    donors = [donor for source in STYLES + ODD for donor in donors_in(source)]
+    proposer = Proposer(Program(own, names={"f": ()}), {"f": "f"}, {"f", ""}, donors, Budget(1e9))
+    borrowed = [edit for edit in proposer.proposals(start.text, len(donors)).edits if edit.borrowed]
+    assert borrowed
+    assert all(start.edited([edit]).text == edit.source for edit in borrowed)

@@ -54,11 +54,13 @@ def _marked(routine: Function | ast.Module) -> Function | ast.Module:
             node.id = marks.get(node.id, node.id)
         elif isinstance(node, ast.arg):
             node.arg = marks.get(node.arg, node.arg)
+        elif isinstance(node, ast.ExceptHandler | ast.MatchAs | ast.MatchStar) and node.name:
+            node.name = marks.get(node.name, node.name)
     return routine
 
 
 def unmarked(variable: str) -> str:
-    return variable.split("_", 2)[2]
+    return variable.split("_", 2)[-1]
 
 
 def nearest(routine: Routine, donors: Iterable[Donor]) -> list[Donor]:

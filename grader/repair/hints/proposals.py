@@ -9,8 +9,8 @@ from grader.code.scopes import bound_names
 from grader.code.source import Source
 from grader.model.trial import Program
 from grader.repair.borrowing.donors import MAX_STATEMENTS, Donor, nearest
-from grader.repair.borrowing.edits import Borrower, Transplant
 from grader.repair.borrowing.routine import Routine, routines
+from grader.repair.borrowing.transplants import Borrower, Transplant
 from grader.repair.edits.catalogue import proposals
 from grader.repair.edits.edit import Edit
 from grader.repair.hints.budget import PER_ALIGNED_PAIR, PER_BORROWED_EDIT, PER_DONOR, PER_EDIT, Budget

@@ -16,7 +16,7 @@ from math import comb, prod
 from typing import NamedTuple
 
 from grader.code.patch import overlap, patched
-from grader.repair.borrowing.edits import Transplant
+from grader.repair.borrowing.transplants import Transplant
 from grader.repair.edits.edit import Edit
 from grader.repair.hints.budget import Budget
 from grader.repair.hints.merit import Assessor

@@ -1,85 +1,26 @@
-"""Writes the differences between a student's routine and a right one as edits of the student's text."""
+"""Writes one difference with a right routine as an edit of the student's text."""
 
 import ast
 import copy
 import re
-from collections.abc import Collection, Hashable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Collection, Iterator, Sequence
 
 from grader.code.nodes import last_line
 from grader.code.patch import Patch
 from grader.code.scopes import bound_names
 from grader.code.source import Source
-from grader.repair.borrowing.alignment import GAP, Aligner, Difference, Renaming, renamings
+from grader.repair.borrowing.alignment import Difference, Renaming
 from grader.repair.borrowing.differences import Swap, kind_of, swaps
 from grader.repair.borrowing.donors import VARIABLE, Donor, unmarked
 from grader.repair.borrowing.routine import Routine, Statement, flattened, is_compound
 from grader.repair.edits.edit import Edit, Kind
 
-MAX_DIFFERENCES = 12
-"""With more than this, the right routine takes another approach."""
-
+_MISSING: dict[type[ast.stmt], Kind] = {ast.If: "missing-case", ast.Return: "missing-return"}
 _LOOSE = (ast.BinOp, ast.BoolOp, ast.Compare, ast.UnaryOp, ast.IfExp, ast.Lambda)
 _BINDING = (*_LOOSE, ast.Attribute, ast.Subscript, ast.Starred)
 
 
-class Transplant(NamedTuple):
-    """With all of its edits made, the student's routine does what the right one does."""
-
-    edits: list[Edit]
-    """One for each statement that differs."""
-    details: list[Edit]
-    """Where a statement differs in several places: each of those alone."""
-    closeness: float
-    """From 0 to 1."""
-    shared: set[int]
-    """The student's lines that the right routine has too, with nothing missing beside them."""
-
-
-class Borrower:
-    """Compares one routine of the student's with one right routine after another."""
-
-    def __init__(self, source: Source, own: Routine, spelling: Renaming, known: Collection[str]) -> None:
-        """`spelling` has the student's names for the exercise's functions, and `known` all that the file defines."""
-        self._source = source
-        self._own = own
-        self._spelling = spelling
-        self._known = known
-        self._written: dict[Hashable, list[Edit]] = {}
-        self.aligned = 0
-        """The number of pairs of statements looked at so far."""
-
-    @property
-    def written(self) -> int:
-        return len(self._written)
-
-    def transplants(self, donor: Donor) -> Iterator[Transplant]:
-        """One for each good pairing of the variables."""
-        options = [{**self._spelling, **pairs} for pairs in renamings(self._own, donor.routine)]
-        aligners = [Aligner(self._own, donor.routine, renaming) for renaming in options]
-        self.aligned += sum(aligner.work for aligner in aligners)
-        least = min(aligner.alignment.cost for aligner in aligners)
-        for renaming, (cost, differences) in zip(options, (aligner.alignment for aligner in aligners), strict=True):
-            if cost <= least + 1.5 and len(differences) <= MAX_DIFFERENCES:
-                writer = _Writer(self._source, self._own, donor, renaming, self._known)
-                found = [self._edits(writer, difference) for difference in differences if difference.own]
-                closeness = max(1 - cost / (GAP * (self._own.size + donor.routine.size) + 4), 0.05)
-                differing = {each for difference in differences for each in difference.own}
-                differing.update(flattened(d.own[0] for d in differences if d.action == "remove"))
-                shared = {each.node.lineno for each in self._own.statements if each not in differing}
-                whole, details = [e[0] for e in found if e], [edit for e in found for edit in e[1:]]
-                yield Transplant(whole, details, closeness, shared)
-
-    def _edits(self, writer: "_Writer", difference: Difference) -> list[Edit]:
-        """Many right programs differ from the student's in the same way."""
-        right = difference.right if difference.action in ("change", "wrap") else flattened(difference.right)
-        key = (difference.action, *difference.own, *((writer.renamed(each), each.size) for each in right))
-        if key not in self._written:
-            self._written[key] = list(writer.edits(difference))
-        return self._written[key]
-
-
-class _Writer:
+class Writer:
     """Writes a donor's code in the student's names and layout."""
 
     def __init__(self, source: Source, own: Routine, donor: Donor, renaming: Renaming, known: Collection[str]) -> None:
@@ -118,7 +59,7 @@ class _Writer:
                 patch = self._source.replace_lines(_body_end(node) + 1, last_line(node))
                 yield from self._edit(difference.own[0].orelse[0].node, "superfluous", 0.35, size, [patch])
             case "wrap":
-                kind: Kind = "missing-case" if isinstance(right[0].node, ast.If) else "missing-step"
+                kind = _MISSING.get(type(right[0].node), "missing-step")
                 yield from self._edit(node, kind, 0.55, len(right[0].tokens), self._wrapping(difference), right)
             case _:
                 yield from self._addition(difference)
@@ -180,6 +121,7 @@ class _Writer:
 
     def _removal(self, statement: Statement) -> list[Patch]:
         source, node = self._source, statement.node
+        # Branches that `routine` took for the statements that follow, and that must therefore stay.
         rest = getattr(node, "orelse", []) if not statement.orelse else []
         if source.is_elif(node):
             return [source.replace_lines(node.lineno, _body_end(node) if rest else last_line(node))]
@@ -201,20 +143,12 @@ class _Writer:
     def _addition(self, difference: Difference) -> Iterator[Edit]:
         source, node, right = self._source, difference.own[0].node, difference.right
         lines, first = self._lines(right), right[0].node
-        kind: Kind = (
-            "missing-case"
-            if isinstance(first, ast.If)
-            else "missing-return"
-            if isinstance(first, ast.Return)
-            else "missing-step"
-        )
+        kind = _MISSING.get(type(first), "missing-step")
         line, patches = node.lineno, []
         if difference.action == "add-else":
+            kind = "missing-case"
             if not getattr(node, "orelse", None):
-                kind, patches = (
-                    "missing-case",
-                    [source.after(node, "else:", *(source.indent_step + line for line in lines))],
-                )
+                patches = [source.after(node, "else:", *(source.indent_step + each for each in lines))]
         elif difference.action == "add-after":
             if source.indent(node) is not None or source.is_elif(node):
                 line, patches = last_line(node), [source.after(node, *lines)]
