@@ -1,13 +1,12 @@
 """An exercise to a suite: generate the inputs, run the reference, and prove that it passes."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
 from grader.exercise import tiny
 from grader.exercise.draft import CaseDraft, ExerciseDraft, PartDraft
-from grader.exercise.expectations import Seen, settle
+from grader.exercise.expectations import Seen, opaque_class, settle
 from grader.exercise.generate import with_generated
 from grader.model.attempt import Attempt
 from grader.model.base import in_language
@@ -15,7 +14,7 @@ from grader.model.errors import ExerciseError, Problem
 from grader.model.observation import Loaded
 from grader.model.suite import Case, Part, Suite
 from grader.model.trial import Program, Trial
-from grader.model.values import Tree, contents, parse
+from grader.model.values import parse
 from grader.sandbox import Sandbox, Session
 from grader.verdict.judge import CheckerError, judge
 from grader.verdict.libraries import missing_libraries
@@ -25,8 +24,6 @@ from grader.verdict.results import case_result
 # Of a part's generated cases, which tend to fail together.
 MAX_GENERATED_PROBLEMS = 1
 MAX_HANGS = 3
-# A `repr` that says nothing of what the object holds.
-_OPAQUE = re.compile(r"<(?:[\w.]+ object|function|bound method)\b.*>")
 
 
 def build(exercise: ExerciseDraft, sandbox: Sandbox) -> Suite:
@@ -130,17 +127,6 @@ def _disagreements(
             yield Problem(exercise.file, case.line, message)
 
 
-def _opaque(tree: Tree) -> str | None:
-    """The class of an object in a result that cannot be told from any other of that class."""
-    if type(tree) is not list:
-        return None
-    if tree[0] != "object":
-        return next(filter(None, map(_opaque, tree[1:])), None)
-    if not (held := contents(tree)):
-        return str(tree[1]) if tree[2] is None or _OPAQUE.fullmatch(tree[2]) else None
-    return None if held[0][0] in ("attributes", "shared") else _opaque(held[0])
-
-
 def _unusable(case: Case, seen: Seen) -> str | None:
     call, last = case.trial.steps[-1].source or "the program", case.expected[-1]
     results = [value for value in (last.value, *(piece.value for piece in last.prints or ())) if value]
@@ -149,7 +135,7 @@ def _unusable(case: Case, seen: Seen) -> str | None:
         mend = "look at a piece of it"
         return f"the result of `{call:.200}` is too large or too deep to compare, or contains itself; {mend}"
     objects = (parse(value) for value in results if '["object",' in value and not last.check)
-    if opaque := next(filter(None, map(_opaque, objects)), None):
+    if opaque := next(filter(None, map(opaque_class, objects)), None):
         mend = "compare what is in it or what it does, with a call or an attribute (in `generate`, through `session`)"
         return (
             f"the result of `{call:.200}` holds an object of type `{opaque}`, and any other would pass for it; {mend}"

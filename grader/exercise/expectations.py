@@ -12,7 +12,7 @@ from grader.exercise.literals import array_rounding
 from grader.model.observation import Observation
 from grader.model.suite import Case, Check, Comparison, Expected, ExpectedError, Part
 from grader.model.trial import Step, Trial
-from grader.model.values import NONE, contents, dump, parse
+from grader.model.values import NONE, Tree, contents, dump, parse
 from grader.verdict.compare.numbers import is_set
 from grader.verdict.compare.prints import text_of
 from grader.verdict.compare.steps import content_mismatch, described, printed
@@ -24,6 +24,8 @@ Seen = tuple[Observation, ...]
 SPARE_ROOM = 10_000
 ROOM_FACTOR = 16
 """A result may take this many times the characters of the expected one, and SPARE_ROOM more, before it is cut."""
+# A `repr` that says nothing of what the object holds.
+_OPAQUE = re.compile(r"<(?:[\w.]+ object|function|bound method)\b.*>")
 
 
 class _Asked(NamedTuple):
@@ -183,15 +185,34 @@ def _printed_results(
 
 
 def _decidable(expected: Expected, step: Step, *, last: bool) -> Expected:
-    """Asks less of an object that a step only makes, or that is too large to follow in the middle of a case."""
-    tree = parse(expected.value) if expected.value and expected.value.startswith('["object",') else None
-    held = contents(tree)
-    if not tree or not held or held[0][0] not in ("attributes", "shared"):
+    """Asks less of an object that a step only makes, or that cannot be compared in the middle of a case."""
+    if not expected.value or not expected.value.startswith('["object",'):
+        return expected
+    tree = parse(expected.value)
+    if not (held := contents(tree)):
+        return replace(expected, value=None) if opaque_class(tree) and not last else expected
+    tag, *attributes = held[0]
+    if tag not in ("attributes", "shared"):
         return expected
     is_new = claims.only_makes(step, tree[1])
-    if '["mark","size"]' in (expected.value or "") and (is_new or not last):
-        return replace(expected, value=dump([*tree[:3], ["shared"]]))
-    return replace(expected, value=dump([*tree[:3], ["shared", *held[0][1:]]])) if is_new else expected
+    if '["mark","size"]' in expected.value and (is_new or not last):
+        tag, attributes = "shared", []
+    elif is_new:
+        tag = "shared"
+    elif (step.source or "").isidentifier():
+        tag = "attributes"  # The step is there to look at this variable.
+    return replace(expected, value=dump([*tree[:3], [tag, *attributes], *tree[4:]]))
+
+
+def opaque_class(tree: Tree) -> str | None:
+    """The class of an object in a result that cannot be told from any other of that class."""
+    if type(tree) is not list:
+        return None
+    if tree[0] != "object":
+        return next(filter(None, map(opaque_class, tree[1:])), None)
+    if not (held := contents(tree)):
+        return str(tree[1]) if tree[2] is None or _OPAQUE.fullmatch(tree[2]) else None
+    return None if held[0][0] in ("attributes", "shared") else opaque_class(held[0])
 
 
 def _with_files(expected: Expected, seen: Observation, given: dict[str, bytes]) -> Expected:

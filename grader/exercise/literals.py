@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Callable
 from typing import Any
 
-from grader.code.parsing import UNREADABLE, parse_or_raise
+from grader.code.parsing import UNREADABLE, compiles, parse_or_raise
 from grader.model.values import Value
 from grader.runner.values import MAX_CHARACTERS, Encoder, TooLarge, encode
 
@@ -56,7 +56,7 @@ def written_object(text: str) -> Value | None:
     """For one line such as `Punt(2, 1)` or `[<Kaart harten 3>]`: any result that Python writes in this way."""
     text = text.strip()
     name = re.match(r"[\[({]*(?:<([A-Z]\w*)[ :].*>|([A-Z]\w*|\w+(?:\.\w+)+)\(.*\))[\])},]*$", text)
-    if not name or "\n" in text:
+    if not name or "\n" in text or not (name[1] or compiles(text, "eval")):
         return None
     kind = {"[": "list", "(": "tuple", "{": "set"}.get(text[0]) or (name[1] or name[2]).rpartition(".")[2]
     return Value(json.dumps(["object", kind, text, ["written"]], separators=(",", ":")))

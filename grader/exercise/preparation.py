@@ -11,19 +11,33 @@ from grader.code.parsing import UNREADABLE, parse_or_raise
 from grader.code.scopes import CallGraph, bound_names, names_read
 from grader.exercise.draft import CaseDraft, Stated
 
+MAX_REPEATED_STEPS = 50
+
 
 def joined(drafts: Iterable[CaseDraft], setup: str, names: Collection[str]) -> list[CaseDraft]:
     """`names` are those that the student has to define. Preparations after the last case are added to its end."""
     cases: list[CaseDraft] = []
     waiting: CaseDraft | None = None
+    seed: CaseDraft | None = None
     for draft in drafts:
-        prepares = _only_prepares(draft, setup, names)
-        draft = _together(waiting, draft, keys_of=draft) if waiting else draft
-        waiting = draft if prepares else None
-        cases += [] if prepares else [draft]
+        if _only_prepares(draft, setup, names):
+            waiting = _together(waiting, draft, keys_of=draft) if waiting else draft
+            continue
+        if waiting:
+            seed = waiting if any("seed(" in (step.source or "") for step in waiting.case.trial.steps) else None
+        before = waiting or (seed and _drawn_before(draft, seed, cases[-1]))
+        cases.append(_together(before, draft, keys_of=draft) if before else draft)
+        waiting = None
     if waiting and cases and not cases[-1].case.trial.collect:
         cases[-1] = _together(cases[-1], waiting, keys_of=cases[-1])
     return cases or ([waiting] if waiting else [])
+
+
+def _drawn_before(draft: CaseDraft, seed: CaseDraft, previous: CaseDraft) -> CaseDraft:
+    """A seed goes on for later cases. A pasted result also depends on the numbers that earlier calls have drawn."""
+    trial = previous.case.trial
+    can_be_repeated = not (trial.stdin or trial.files or trial.collect) and len(trial.steps) < MAX_REPEATED_STEPS
+    return previous if can_be_repeated and any(stated.text for stated in draft.stated) else seed
 
 
 def _together(first: CaseDraft, second: CaseDraft, keys_of: CaseDraft) -> CaseDraft:

@@ -1,12 +1,13 @@
 """The third call: the lines where a small edit is proved to mend a part."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
 from grader.grading.explanation import explain_hints
 from grader.grading.stage import Stage
+from grader.model.attempt import Attempt
 from grader.model.result import Finding, remarks_last
 from grader.repair.right import RightPrograms
 from grader.sandbox import Sandbox
@@ -27,6 +28,7 @@ def hint(stage: Stage, sandbox: Sandbox, right: Iterable[str] = ()) -> Stage:
 
     # A part that breaks a rule has to be written in another way first, and its finding says where.
     ruled_out = {p.name for p in stage.result.parts if any(f.code in ("forbidden", "required") for f in p.findings)}
+    ruled_out |= {name for name, each in execution.attempts.items() if _always_too_large(each)}
     attempts = {name: () if name in ruled_out else each for name, each in execution.attempts.items()}
     hints: dict[str, Finding] = {}
     try:
@@ -40,3 +42,9 @@ def hint(stage: Stage, sandbox: Sandbox, right: Iterable[str] = ()) -> Stage:
         for part in stage.result.parts
     )
     return explain_hints(Stage(replace(stage.result, parts=parts), execution), sandbox)
+
+
+def _always_too_large(attempts: Sequence[Attempt]) -> bool:
+    """No small edit mends that, and each try would build those results again."""
+    results = [each.observations[-1].value for each in attempts if each.observations and each.case.kind != "hidden"]
+    return all(value and value.startswith('["cut","size"') for value in results)

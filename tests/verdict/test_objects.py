@@ -201,3 +201,13 @@ def test_private_attributes_in_another_form_give_no_grade(session_suite, graded)
 def test_a_range_counts_by_its_numbers(session_suite, misjudged):
     suite = session_suite(">>> f()\nrange(0, 5, 2)", "def f(): return range(0, 5, 2)")
     assert misjudged(suite, ["def f(): return range(0, 6, 2)"], ["def f(): return range(0, 7, 2)"]) == []
+
+
+def test_a_step_that_names_a_variable_looks_at_all_it_holds(session_suite, misjudged):
+    suite = session_suite(">>> t = T(70).plus(60)\n>>> t\n>>> bool(t)", MINUTES, name="T")
+    assert misjudged(suite, [MINUTES], [MINUTES.replace("+ m", "- m")]) == []
+
+
+def test_a_function_in_the_middle_of_a_case_may_have_any_name(session_suite, misjudged):
+    suite = session_suite(">>> g = f(2)\n>>> g\n>>> g(3)", "def f(n): return lambda x: n * x")
+    assert misjudged(suite, ["def f(n): return n.__mul__"], ["def f(n): return n.__add__"]) == []

@@ -87,3 +87,13 @@ def test_the_text_of_an_object_must_be_returned_unless_the_case_says_prints(sess
 def test_a_printing_part_is_silent_where_a_case_states_only_its_result(suite_of, misjudged):
     suite = suite_of("functions: {f: {prints: true, cases: [{call: f(), returns: 1}]}}")
     assert misjudged(suite, ["def f(): return 1"], ["def f(): print('a'); return 1"]) == []
+
+
+def test_a_float_after_a_label_has_its_tolerance_without_a_reference(session_suite, misjudged):
+    right, wrong = ["def f(): return 0.1 + 0.2"], ["def f(): return 0.31"]
+    assert misjudged(session_suite(">>> print('som', f())\nsom 0.3"), right, wrong) == []
+    assert misjudged(session_suite(">>> print('som', f())\nsom 0.30"), ["def f(): return '0.30'"], right) == []
+
+
+def test_text_with_brackets_that_is_no_python_may_be_printed(session_suite, misjudged):
+    assert misjudged(session_suite(">>> f()\nStart(!)"), ["def f(): print('Start(!)')"]) == []

@@ -81,3 +81,10 @@ def test_a_checker_gets_an_answer_of_any_size(suite_of, misjudged):
     text = "functions: {f: {check: 'checks.py:ok', cases: [{call: f(), returns: '[0]'}]}}"
     suite = suite_of(text, checks="def ok(case): return not any(case.actual)")
     assert misjudged(suite, ["def f(): return [0] * 50_000"]) == []
+
+
+def test_no_hint_is_sought_where_every_result_is_far_too_large(session_suite, graded, monkeypatch):
+    monkeypatch.setenv("GRADER_DEBUG", "1")
+    suite, source = session_suite(">>> f(2)\n[0, 1]\n>>> f(3)\n[0, 1, 2]"), "def f(n): return list(range(n + {}))"
+    codes = [{f.code for f in graded(suite, source.format(n), hints=True).parts[0].findings} for n in (1, 10**5)]
+    assert ["line-hint" in each for each in codes] == [True, False]

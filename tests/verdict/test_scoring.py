@@ -76,7 +76,7 @@ DICE = "import random\ndef f(n): return [random.randint(1, 6) for _ in range(n)]
     ("head", "session", "cases"),
     [
         ("setup: import random", "random.seed(1) | f(5) | random.seed(2) | f(9)", [2, 2]),
-        ("", "from random import seed | seed(1) | f(5) | f(1)", [3, 1]),
+        ("", "from random import seed | seed(1) | f(5) | f(1)", [3, 3]),
         ("setup: 'def begin(): pass'", "begin() | begin() | f(1) | begin()", [4]),
         ("setup: 'def probeer(n): return f(n)'", "probeer(1) | probeer(2)", [1, 1]),
         ("setup: gezien = []", "f(1) | len(gezien) | f(2)", [1, 1, 1]),
@@ -91,6 +91,11 @@ def test_a_seed_earns_nothing_and_reaches_its_case(suite_of, graded):
     suite = suite_of("setup: import random\nfunctions: {f: {cases: [{call: random.seed(1)}, {call: f(5)}]}}", DICE)
     assert graded(suite, "def f(n): return [2, 5, 1, 3, 1]").status == "passed"
     assert graded(suite, "def f(n): return n").score == 0
+
+
+def test_results_that_were_pasted_after_one_seed_hold(session_suite, graded):
+    suite = session_suite(">>> import random\n>>> random.seed(3)\n>>> f(1)\n[2]\n>>> f(1)\n[5]", DICE)
+    assert graded(suite, DICE).parts[0].passed == 2
 
 
 WEIGHTED = """

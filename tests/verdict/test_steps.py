@@ -45,6 +45,8 @@ STOPPED = Observation(raised=Raised("OSError", ""), stop="blocked")
         (Expected(raises=ExpectedError("ValueError", "ja")), ERROR, {}, "exception"),
         (Expected(raises=ExpectedError("ValueError", "ja")), ERROR, {"messages": "ignore"}, None),
         (Expected(errors="fout"), Observation(NONE, errors="fout\n"), {}, None),
+        (Expected('["cut","size",1]'), Observation('["cut","size", 1]'), {}, "value"),
+        (Expected('["object","K",null]'), Observation('["object","K","K(1)"]'), {}, None),
         (Expected(errors="fout"), Observation(NONE), {}, "errors"),
         (Expected(exit_code=0), Observation(NONE), {}, None),
         (Expected(exit_code=2), Observation(NONE, exit_code=2), {}, None),
@@ -75,6 +77,8 @@ def holding(attributes, name="K"):
     [
         ({"_m": 70, "@uur": 1, "@min": 10}, {"uur": 1, "min": 10}, True),
         ({"_m": 70, "@uur": 1, "@min": 10}, {"uur": 1, "rest": 11}, False),
+        ({"_m": 70, "@uur": 1}, {"uur": 1, "rest": 10}, True),
+        ({"x": 1, "volgende": None}, {"x": 1, "n": 5}, True),
         ({"naam": "a", "@uur": 1}, {"uur": 1}, False),
         ({"naam": "a", "_n": 1, "@uur": 1}, {"uur": 1}, False),
         ({"x": 1, "@dubbel": 2}, {"a": 1}, True),

@@ -1,5 +1,6 @@
 """A step such as `print(f(x))` asks for a result, so what it prints is compared as `f(x)` would be."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
@@ -9,6 +10,9 @@ from grader.model.suite import Comparison, Expected
 from grader.model.values import Tree, Value, contents, parse, type_name
 from grader.verdict.compare.texts import same_text
 from grader.verdict.compare.values import same
+
+# As Python prints a float: `2.50` is text that a float does not give.
+_FLOAT = re.compile(r"-?[0-9]{1,20}\.(?:0|[0-9]{0,23}[1-9])(?:e[+-][0-9]{2,3})?(?![0-9])")
 
 
 def text_of(prints: Sequence[Printed]) -> str:
@@ -70,11 +74,14 @@ def _as_stated(expected: Expected, seen: Observation, comparison: Comparison) ->
 def _respelled(
     prints: Sequence[Printed], lines: Sequence[str], values: Sequence[Value | None], comparison: Comparison
 ) -> Iterator[str]:
-    """The pieces, with the stated line in place of a value that is the same as the one on that line."""
+    """The pieces, with each value written as its line states it, if it is the same value."""
     number = 0
     for piece in prints:
-        stated = values[number] if number < len(values) else None
-        fits = stated and piece.value and piece.value[0] != '"' and same(parse(stated), parse(piece.value), comparison)
-        text = lines[number] if fits else piece.text
+        text = piece.text
+        if piece.value and piece.value[0] != '"' and number < min(len(lines), len(values)):
+            spellings = {lines[number]: parse(whole)} if (whole := values[number]) else {}
+            spellings |= {written: ["float", written] for written in _FLOAT.findall(lines[number])}
+            given = parse(piece.value)
+            text = next((written for written, tree in spellings.items() if same(tree, given, comparison)), text)
         number += text.count("\n")
         yield text
