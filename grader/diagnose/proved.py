@@ -20,6 +20,7 @@ from grader.diagnose.explanation import Cause, Explanation, naming_its_case, ste
 from grader.diagnose.investigation import is_repeat, traced, with_experiments
 from grader.diagnose.results.origin import ONLY_SYMPTOMS, result_variable
 from grader.diagnose.rule import found
+from grader.diagnose.sentences import describe, describe_gap
 from grader.diagnose.tracing import record
 from grader.model.result import Finding, Place, places
 from grader.model.suite import Part
@@ -213,7 +214,7 @@ def _findings(place: Place, evidence: Evidence, index: int, gap: bool) -> list[F
         lead = replace(confirmed, line=confirmed.line or place.line, fields=fields)
     else:
         done = evidence.executed
-        sentence = steps.describe_gap(done, index) if gap else steps.describe(evidence.code, done, index)
+        sentence = describe_gap(done, index) if gap else describe(evidence.code, done, index)
         clues = {name: sentence.get(name, False) for name in ("equal", "records", "forgets")}
         backwards = any(finding.code == "reversed" for finding in told)
         lead = found("wrong-line", place.kind, place.line, steps=[sentence], backwards=backwards, **clues)

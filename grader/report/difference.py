@@ -52,7 +52,8 @@ def values(expected: str, actual: str, width: int) -> tuple[Lines, Lines]:
     if "\n" in expected or "\n" in actual:
         return texts(expected, actual, width)
     unordered = expected[:1] + expected[-1:] == actual[:1] + actual[-1:] == "{}"
-    left, right = _shortened(*(_members if unordered else _mark)(expected, actual), width)
+    marked = _members(expected, actual) if unordered else _by_record(expected, actual) or _mark(expected, actual)
+    left, right = _shortened(*marked, width)
     return (Line(left),), (Line(right),)
 
 
@@ -190,6 +191,22 @@ def _members(expected: str, actual: str) -> tuple[Pieces, Pieces]:
     if not left or not right or (", ".join(left), ", ".join(right)) != (expected[1:-1], actual[1:-1]):
         return _mark(expected, actual)
     return marked(left, set(right)), marked(right, set(left))
+
+
+def _by_record(expected: str, actual: str) -> tuple[Pieces, Pieces] | None:
+    """Lists of tuples or lists, of which one has whole items more. Marking by character would cut through those."""
+    sides = [_items(text[1:-1]) for text in (expected, actual)]
+    is_whole = all(f"[{', '.join(items)}]" == text for items, text in zip(sides, (expected, actual), strict=True))
+    if not is_whole or len(sides[0]) == len(sides[1]) or not all(item[:1] in "([" for side in sides for item in side):
+        return None
+    stretches = _alignment(sides[0], sides[1], _common(*sides))
+
+    def marked(side: int) -> Pieces:
+        differing = {index for same, *spans in stretches if not same for index in spans[side]}
+        items = (Piece(item, index in differing) for index, item in enumerate(sides[side]))
+        return _readable([Piece("["), *[piece for item in items for piece in (Piece(", "), item)][1:], Piece("]")])
+
+    return marked(0), marked(1)
 
 
 def _items(text: str) -> list[str]:

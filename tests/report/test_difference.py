@@ -78,3 +78,8 @@ def test_any_difference_shows_within_bounds(expected, actual):
 def test_a_long_list_that_is_compared_with_nothing_keeps_the_place_that_matters(item, shown):
     (line,) = difference.abridged(str(list(range(100, 200))), 36, item)
     assert line.text == shown
+
+
+def test_a_missing_record_is_marked_as_a_whole():
+    expected, actual = difference.values("[('M', 44), ('F', 11), ('M', 9)]", "[('M', 44), ('M', 9)]", 80)
+    assert drawn(expected + actual) == ["[('M', 44), «('F', 11)», ('M', 9)]", "[('M', 44), ('M', 9)]"]

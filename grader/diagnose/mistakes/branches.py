@@ -3,10 +3,10 @@
 import ast
 
 from grader.code.nodes import each
-from grader.diagnose import steps
 from grader.diagnose.evidence import Evidence
 from grader.diagnose.results.origin import result_variable, updates
 from grader.diagnose.rule import found, short
+from grader.diagnose.sentences import describe
 from grader.model.result import Finding
 
 
@@ -32,7 +32,7 @@ def never_updated(evidence: Evidence) -> Finding | None:
     ]
     if len({done[index].line for index in tests}) != 1:
         return None
-    test = steps.describe(evidence.code, done, tests[0])
+    test = describe(evidence.code, done, tests[0])
     fields = {key: test[key] for key in ("written", "outcome", "values")}
     value = short(done[-1].before[name], 60)
     return found(

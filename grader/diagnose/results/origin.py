@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from grader.code.nodes import blocks, called, each, mutations
 from grader.diagnose import steps, trees
 from grader.diagnose.evidence import Evidence
+from grader.diagnose.sentences import describe
 from grader.diagnose.steps import Executed
 from grader.model.result import Finding
 from grader.model.values import Tree
@@ -33,7 +34,7 @@ _CONVERSIONS = ("list", "tuple", "join", "sorted")
 
 def traced_back(finding: Finding, evidence: Evidence) -> Finding | None:
     """A finding that only says how the result differs, with the steps that led to that."""
-    sentences = [steps.describe(evidence.code, evidence.executed, index) for index in origin(finding, evidence)]
+    sentences = [describe(evidence.code, evidence.executed, index) for index in origin(finding, evidence)]
     sentences = [sentence for sentence in sentences if sentence["does"] != "other"]
     # That a variable is returned says nothing, unless a test chose that `return`.
     if not sentences or (len(sentences) == 1 and sentences[0]["does"] == "return" and not sentences[0]["values"]):
