@@ -5,7 +5,6 @@ Descriptors 0, 1 and 2 are real files without a name, so `open(0)` and `os.write
 
 import sys
 from collections.abc import Callable
-from contextlib import suppress
 from io import BufferedReader, BufferedWriter, FileIO, TextIOWrapper
 from os import SEEK_CUR, SEEK_END, SEEK_SET, dup2, ftruncate, lseek, read, write
 from typing import Any, NoReturn
@@ -189,8 +188,10 @@ def _placed(prompts: list[tuple[int, str]], output: bytes, limit: int) -> list[t
 
 
 def _flush(stream: Any) -> None:
-    with suppress(Exception):
+    try:  # noqa: SIM105 (this runs twice for every step, and `suppress` costs more than the flush)
         stream.flush()
+    except Exception:
+        pass
 
 
 def _take(file: int, size: int) -> bytes:
