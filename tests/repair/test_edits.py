@@ -13,6 +13,7 @@ from grader.repair.edits.edit import Kind
 
 # The kind, the body of `f(a, b)` with the mistake, the same without it, and the line of the body that is meant.
 MISTAKES = [
+    ("missing-case", "b = a.pop()", "if a:\n    b = a.pop()", 1),
     ("missing-case", "for x in a:\n    b.append(x)", "for x in a:\n    if x not in b:\n        b.append(x)", 2),
     ("missing-update", "while a:\n    b.append(a[0])", "while a:\n    b.append(a[0])\n    a.remove(a[0])", 2),
     ("empty-input", "if b < a[0]:\n    return 0", "if len(a) == 0 or b < a[0]:\n    return 0", 1),

@@ -81,6 +81,7 @@ RULES: tuple[Rule, ...] = (
     omissions.call_options,
     omissions.missing_removals,
     omissions.collected_items,
+    omissions.unguarded_pops,
 )
 SCOPE_RULES: tuple[Rule, ...] = (
     omissions.missing_returns,

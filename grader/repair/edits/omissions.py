@@ -195,3 +195,15 @@ def collected_items(scope: Scope, node: ast.Expr) -> Iterator[Edit]:
             for pile in scope.sequences:
                 if pile in piles and not mutations(loops[-1:], pile):
                     yield scope.edit(node, "missing-update", 0.6, source.after(node, f"{pile}.remove({code})"))
+
+
+def unguarded_pops(scope: Scope, node: ast.Expr | ast.Assign | ast.AugAssign) -> Iterator[Edit]:
+    """An item is taken from a list that may have run out."""
+    source = scope.source
+    if (margin := source.indent(node)) is not None:
+        for inner in ast.walk(node):
+            match inner:
+                case ast.Call(ast.Attribute(ast.Name() | ast.Attribute() as pile, "pop" | "popleft")):
+                    test = source.before(node, f"if {source.code(pile)}:")
+                    indented = source.reindent(node, node, margin + source.indent_step)
+                    yield scope.edit(node, "missing-case", 0.4, test, *indented)
