@@ -96,7 +96,9 @@ def _of_hint(execution: Execution, sandbox: Sandbox, index: int, result: Result)
     if any(finding.cause == "unwritten" for finding in before.findings):
         hint = replace(hint, superseded=True)  # A function without a body has no mistake to point at.
     after = before = replace(before, findings=tuple(hint if each is found else each for each in before.findings))
-    if not hint.superseded and (why := explain_repair(_work(execution), part, hint, sandbox)):
+    # What earlier calls left behind does not show in the trace of one case, so that finding keeps the lead.
+    keeps_lead = hint.superseded or any(finding.code == "keeps-state" for finding in before.findings)
+    if not keeps_lead and (why := explain_repair(_work(execution), part, hint, sandbox)):
         after = _with(part, replace(before, findings=()), why)
         after = replace(after, findings=remarks_last([*after.findings, hint, *_earlier(before, after, hint)]))
     return replace(result, parts=(*result.parts[:index], after, *result.parts[index + 1 :]))

@@ -341,3 +341,18 @@ def test_an_exception_after_a_proved_cause_keeps_its_words_but_gives_no_advice(s
     cause, effect = causes(graded(suite, right.replace("s = 0", "s = None"), hints=True, right=[right]))[0].notes
     assert cause.message.plain().startswith("Op regel 2 krijgt `s` de waarde `None`.")
     assert effect.message.plain().startswith("Op regel 4 gebruik je `+=` tussen `None` en een geheel getal")
+
+
+def test_a_shared_default_keeps_the_lead_and_the_tip_adds_the_second_mistake(sandbox, graded):
+    source = """
+        def hanoi(n, van='A', naar='C', via='B', zetten=[]):
+            if n > 0:
+                hanoi(n - 1, van, via, naar)
+                zetten.append((van, naar))
+                hanoi(n - 1, via, van, naar)
+            return zetten
+        """
+    result = graded(catalogue.load(ROOT / "exercises" / "hanoi", sandbox), source, hints=True)
+    (cause,) = view(for_student(result), "nl").parts[1].causes
+    state, tip = (note.message.plain() for note in cause.notes)
+    assert "standaardwaarde van `zetten`" in state and "regel 5" in tip and call_of(cause) == "hanoi(2)"
