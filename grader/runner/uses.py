@@ -18,6 +18,7 @@ from .toplevel import TopLevel
 from .wire import FILENAME, Fields, LoadOrder, module_filename
 
 BUILT_IN_METHODS = frozenset(name for kind in (list, tuple, str, dict, set, deque) for name in dir(kind))
+CONSTRUCTS = ("for", "while", "loop", "recursion")
 _BY_TEXT = ("getattr", "methodcaller", "attrgetter")
 
 Member = tuple[str, str | None]
@@ -39,7 +40,7 @@ class PartCode:
     def __init__(self, file: StudentFile, order: LoadOrder, setup: SetupCode, own: Collection[str]) -> None:
         assert order.rules
         part, self.forbid, self.require = order.rules
-        self.aliases = {rule: (rule, *order.names.get(rule, ())) for rule in self.require if rule.isidentifier()}
+        self.aliases = {rule: (rule, *order.names.get(rule, ())) for rule in self.require if _is_name(rule)}
         """The names under which a required function counts."""
         self._from_setup = [each.node for each in flattened(setup.body) if isinstance(each.node, IMPORTS)]
         bodies = {"": [node for node in file.body if not setup.has(node)]}
@@ -178,6 +179,10 @@ class PartCode:
         except Exception:
             return []
         return getattr(imported, "__all__", None) or [name for name in vars(imported) if name[0] != "_"]
+
+
+def _is_name(rule: str) -> bool:
+    return rule.isidentifier() and rule not in CONSTRUCTS
 
 
 def place(rule: str, module: str, line: int, function: str) -> Fields:

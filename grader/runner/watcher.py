@@ -7,16 +7,14 @@ would miss `list`, `reversed` and every other class, and the code could switch i
 import ast
 import builtins
 import sys
-from collections.abc import Callable
-from types import FrameType, FunctionType, ModuleType
+from types import CodeType, FrameType, FunctionType, ModuleType
 from typing import Any, NamedTuple
 
 from .scopes import COMPREHENSIONS, root_of
-from .uses import BUILT_IN_METHODS, PartCode, is_namesake, loop_rules, place
+from .uses import BUILT_IN_METHODS, CONSTRUCTS, PartCode, is_namesake, loop_rules, place
 from .wire import Fields
 
 _NAME = "__watcher__"
-_CONSTRUCTS = ("for", "while", "loop", "recursion")
 _ANONYMOUS = ("<listcomp>", "<setcomp>", "<dictcomp>", "<genexpr>")
 
 
@@ -37,6 +35,8 @@ class RuleWatcher:
         self._pristine = pristine
         self.open = {*code.forbid, *code.require}
         """The rules that nothing has been seen for yet."""
+        self._required: dict[CodeType, str] = {}
+        """The code of functions that were found under the name of a required one, such as a lambda or a wrapper."""
         self._own_modules = {"student", "__main__"} | {name[1:-4] for name in code.lines}
         vars(builtins)[_NAME] = self
 
@@ -65,11 +65,14 @@ class RuleWatcher:
             return value
         if name in self.code.forbid and value is self._pristine.get(name, self):
             self._note(name, site)
-        # A function that the student defined under this name counts once it is called.
         code = value.__code__ if isinstance(value, FunctionType) else None
-        is_own = code and code.co_name == name and code.co_filename in self.code.lines
         for rule, aliases in self.code.aliases.items():
-            if name in aliases and callable(value) and not is_own:
+            if name not in aliases or not callable(value):
+                continue
+            # A function of the student's counts once it is called. Other code cannot say that it is.
+            if code and code.co_filename in self.code.lines:
+                self._required[code] = rule
+            else:
                 self._note(rule, site)
         return value
 
@@ -103,9 +106,17 @@ class RuleWatcher:
         return source
 
     def entered(self, site: int) -> None:
-        if "recursion" not in self.open:
+        if not self.open:
             return
         frame = sys._getframe(1)
+        code = frame.f_code
+        for rule, aliases in self.code.aliases.items():
+            if code.co_name in aliases or self._required.get(code) == rule:
+                self._note(rule, site)
+        if "recursion" in self.open:
+            self._look_for_recursion(frame, site)
+
+    def _look_for_recursion(self, frame: FrameType, site: int) -> None:
         caller, is_direct, line = frame.f_back, True, None
         while caller:
             code = caller.f_code
@@ -146,8 +157,8 @@ class _Rewriter(ast.NodeTransformer):
         self._module = module
         self._function = ""
         self._rules = {*code.forbid, *code.require}
-        self._aliases = code.aliases
-        self._names = self._rules.union(*code.aliases.values()).difference(_CONSTRUCTS)
+        self._watches_calls = "recursion" in self._rules or bool(code.aliases)
+        self._names = self._rules.union(*code.aliases.values()).difference(CONSTRUCTS)
 
     def _call(self, method: str, at: Any, *arguments: Any) -> ast.Call:
         self._sites.append(_Site(self._module, at.lineno, self._function))
@@ -170,31 +181,20 @@ class _Rewriter(ast.NodeTransformer):
             node.generators[0].iter = self._call("reached", node, rules, node.generators[0].iter)
         return node
 
-    def _inside(self, node: Any, change: Callable[[], None]) -> Any:
+    def visit_ClassDef(self, node: Any) -> Any:
         outer, self._function = self._function, f"{self._function}.{node.name}".lstrip(".")
         self.generic_visit(node)
-        change()
+        if self._watches_calls and not isinstance(node, ast.ClassDef):
+            start = int(ast.get_docstring(node) is not None)
+            node.body.insert(start, ast.copy_location(ast.Expr(self._call("entered", node)), node))
         self._function = outer
         return node
 
-    def visit_ClassDef(self, node: ast.ClassDef) -> Any:
-        return self._inside(node, lambda: None)
-
-    def visit_FunctionDef(self, node: Any) -> Any:
-        def announce() -> None:
-            calls = [self._call("entered", node)] if "recursion" in self._rules else []
-            if rules := tuple(rule for rule, aliases in self._aliases.items() if node.name in aliases):
-                calls.append(self._call("reached", node, rules))
-            start = int(ast.get_docstring(node) is not None)
-            node.body[start:start] = [ast.copy_location(ast.Expr(call), node) for call in calls]
-
-        return self._inside(node, announce)
-
-    visit_AsyncFunctionDef = visit_FunctionDef
+    visit_FunctionDef = visit_AsyncFunctionDef = visit_ClassDef
 
     def visit_Lambda(self, node: ast.Lambda) -> Any:
         self.generic_visit(node)
-        if "recursion" in self._rules:
+        if self._watches_calls:
             node.body = ast.copy_location(ast.BoolOp(ast.Or(), [self._call("entered", node), node.body]), node.body)
         return node
 
