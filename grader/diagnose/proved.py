@@ -82,8 +82,8 @@ def explain_repair(work: Work, part: Part, hint: Finding, sandbox: Sandbox) -> E
     if not repaired.tree.body or not work.code.tree.body:
         return None
     mapping = line_map(work.code, repaired)
-    added = [line.strip() for number, line in enumerate(repaired.lines, 1) if number not in mapping and line.strip()]
-    wanted = tuple(_as_moved(place, work.code, added, mapping) for place in places(hint))
+    added = [line for number, line in enumerate(repaired.lines, 1) if number not in mapping and line.strip()]
+    wanted = places(hint)
     if len(added) > MAX_ADDED and any(place.kind == "missing-step" for place in wanted):
         return None
     if not (witnesses := _witnesses(work, part, repaired, mapping, wanted, sandbox)):
@@ -108,12 +108,6 @@ def explain_repair(work: Work, part: Part, hint: Finding, sandbox: Sandbox) -> E
     rest = [place for place in wanted if place not in witnesses and place.line not in named]
     later = [replace(found("wrong-line", place.kind, place.line, later=True), proved=True) for place in rest]
     return Explanation((*causes, Cause(tuple(later))), trace)
-
-
-def _as_moved(place: Place, code: Source, added: list[str], mapping: dict[int, int]) -> Place:
-    """A line that the repair takes out and puts back elsewhere is not missing, but misplaced."""
-    moved = [line for line in place.lines if line not in mapping.values() and code.line(line).strip() in added]
-    return Place(moved[0], "placement", place.lines) if moved and place.kind in _MISSING else place
 
 
 def _witnesses(
