@@ -28,7 +28,8 @@ data = click.option(
 def check_installed() -> None:
     if sys.platform == "win32":
         raise Refusal("serve.windows")
-    if not all(map(importlib.util.find_spec, ("django", "django_ace", "dj_database_url", "waitress", "whitenoise"))):
+    needed = ("django", "django_ace", "dj_database_url", "pylti1p3", "waitress", "whitenoise")
+    if not all(map(importlib.util.find_spec, needed)):
         raise Refusal("serve.not-installed")
 
 

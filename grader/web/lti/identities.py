@@ -1,0 +1,134 @@
+"""Who the LMS's people are here. An identity is an issuer with a subject: no name or number ever selects a member."""
+
+import copy
+import secrets
+from collections import defaultdict
+from collections.abc import Sequence
+
+from django.contrib.sessions.models import Session
+from django.db import IntegrityError, transaction
+from django.utils import timezone
+
+from grader.web import edition, people, signals
+from grader.web.lti import scores
+from grader.web.lti.claims import LmsPerson
+from grader.web.lti.models import Enrolment, Identity, LmsCourse
+from grader.web.models import Member, Role
+from grader.web.signals import MemberChange
+from grader.web.staff import log
+from grader.web.visit import Denied
+
+SESSION_KEY = "lti_identity"
+_RANKS = ("", Role.STUDENT, Role.ASSISTANT, Role.TEACHER)
+
+
+@transaction.atomic
+def arrive(course: LmsCourse, person: LmsPerson, language: str) -> Enrolment:
+    """Someone has launched from a tied course."""
+    identity = find_or_make(course.platform.issuer, person)
+    if language and language != identity.language:
+        identity.language = language
+        identity.save(update_fields=["language"])
+    enrolment = Enrolment.objects.get_or_create(course=course, identity=identity)[0]
+    changed = enrolment.role != person.role
+    enrolment.role, enrolment.launched = person.role, timezone.now()
+    enrolment.save(update_fields=["role", "launched"])
+    apply_roles([identity])
+    if changed:
+        scores.on_change(member_ids=[identity.member_id])
+    return enrolment
+
+
+@transaction.atomic
+def lose_role(course: LmsCourse, person: LmsPerson) -> None:
+    Enrolment.objects.filter(course=course, identity__subject=person.subject).update(role="")
+    apply_roles(list(Identity.objects.filter(issuer=course.platform.issuer, subject=person.subject)))
+
+
+def find_or_make(issuer: str, person: LmsPerson) -> Identity:
+    known = Identity.objects.select_related("member").filter(issuer=issuer, subject=person.subject)
+    identity = known.first()
+    if identity is None:
+        try:
+            with transaction.atomic():
+                told = {"name": person.name, "number": person.number, "role": person.role}
+                member = _new_member(person.name, person.role)
+                return Identity.objects.create(issuer=issuer, subject=person.subject, member=member, **told)
+        except IntegrityError:
+            identity = known.get()  # The roster and a launch came at the same moment.
+    describe(identity, person)
+    return identity
+
+
+def describe(identity: Identity, person: LmsPerson) -> None:
+    """Takes over a changed name or number."""
+    name, number = person.name or identity.name, person.number or identity.number
+    if name != identity.name and not identity.joined:
+        Member.objects.filter(id=identity.member_id).update(name=name)
+    if (name, number) != (identity.name, identity.number):
+        identity.name, identity.number = name, number
+        identity.save(update_fields=["name", "number"])
+
+
+def _new_member(name: str, role: str) -> Member:
+    identifier = f"lms-{secrets.token_hex(5)}"
+    member = Member(identifier=identifier, name=name or identifier, role=role or Role.STUDENT, active=bool(role))
+    people.store([MemberChange(None, member)], None)
+    return member
+
+
+def apply_roles(changed: Sequence[Identity]) -> None:
+    """After their enrolments have changed."""
+    held = defaultdict(list)
+    for identity_id, role in Enrolment.objects.filter(identity__in=changed).values_list("identity_id", "role"):
+        held[identity_id].append(role)
+    changes = []
+    for identity in changed:
+        role = max(held[identity.id], key=_RANKS.index, default="")
+        if role == identity.role:
+            continue
+        Identity.objects.filter(id=identity.id).update(role=role)
+        if not identity.joined:
+            before = Member.objects.get(id=identity.member_id)
+            after = copy.copy(before)
+            # Someone whom a teacher here has sent away does not come back by getting another role in the LMS.
+            after.role, after.active = role or before.role, bool(role) and (before.active or not identity.role)
+            changes.append(MemberChange(before, after))
+    people.store(changes, None)
+
+
+def may_join(identity: Identity, member: Member) -> bool:
+    """A slip of the mouse must not make a student a teacher."""
+    return not identity.joined and (not member.is_staff or identity.role in (Role.ASSISTANT, Role.TEACHER))
+
+
+@transaction.atomic
+def join(identity: Identity, member: Member, by: Member) -> None:
+    """The member whom the LMS brought goes, and all that they did becomes this one's."""
+    made = identity.member
+    taken = any(not each.joined or each.issuer == identity.issuer for each in Identity.objects.filter(member=member))
+    if taken or not may_join(identity, member):
+        raise Denied(409, "lti.cannot-join", name=identity.name, other=member.name)
+    log.record(log.entry("lti.log-joined", by, member=member, new=identity.name or identity.subject))
+    for relation in Member._meta.get_fields(include_hidden=True):
+        if relation.auto_created and (relation.one_to_many or relation.one_to_one):
+            field = relation.remote_field
+            field.model.objects.filter(**{field.name: made}).update(**{field.name: member})
+    Identity.objects.filter(id=identity.id).update(joined=True)
+    if made.group_id and not member.group_id:
+        Member.objects.filter(id=member.id).update(group=made.group_id)
+    made.delete()
+    for name in edition.current().course.assignments:
+        signals.marks_changed.send(None, assignment=name, member_ids=[member.id])
+
+
+@transaction.atomic
+def separate(identity: Identity, by: Member) -> None:
+    """Undoes a join. The work stays with the person from the roster, since nothing says who handed in what."""
+    log.record(log.entry("lti.log-separated", by, member=identity.member, old=identity.name or identity.subject))
+    identity.member, identity.joined = _new_member(identity.name, identity.role), False
+    identity.save(update_fields=["member", "joined"])
+    for session in Session.objects.iterator():
+        if session.get_decoded().get(SESSION_KEY) == identity.id:
+            session.delete()
+    scores.on_change(member_ids=[identity.member_id])

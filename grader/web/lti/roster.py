@@ -1,0 +1,72 @@
+"""Names and Role Provisioning: everyone in an LMS course, also those who never came."""
+
+from datetime import timedelta
+
+import msgspec
+from django.db import transaction
+from django.utils import timezone
+
+from grader.web.lti import claims, identities
+from grader.web.lti.claims import LmsPerson
+from grader.web.lti.connection import CallFailed, Connector, reading
+from grader.web.lti.models import Enrolment, LmsCourse
+
+_MEDIA_TYPE = "application/vnd.ims.lti-nrps.v2.membershipcontainer+json"
+_UNLISTED_STAY = timedelta(days=1)
+"""How long after a launch someone keeps their role whom no roster has ever listed, such as the LMS's administrator."""
+
+
+def read(course: LmsCourse, connector: Connector) -> None:
+    """Raises CallFailed."""
+    if course.roster_url:
+        _store(course, _fetch(course, connector))
+
+
+def _fetch(course: LmsCourse, connector: Connector) -> dict[str, LmsPerson]:
+    """By subject. All pages or CallFailed, since whoever is missing is taken to have left."""
+    listed = {}
+    with reading():
+        for body in connector.pages(claims.ROSTER_SCOPE, course.roster_url, _MEDIA_TYPE):
+            page = msgspec.convert(body, claims.RosterPage)
+            if page.context and str(page.context.id) != course.context:
+                raise CallFailed("other-course", str(page.context.id))
+            for person in (member.person for member in page.members):
+                if person.role or person.subject not in listed:
+                    listed[person.subject] = person
+    if not listed:
+        raise CallFailed("empty")
+    return listed
+
+
+@transaction.atomic
+def _store(course: LmsCourse, listed: dict[str, LmsPerson]) -> None:
+    now = timezone.now()
+    if not LmsCourse.objects.filter(id=course.id).update(roster_read=now):
+        return
+    enrolled = Enrolment.objects.filter(course=course).select_related("identity__member")
+    known = {enrolment.identity.subject: enrolment for enrolment in enrolled}
+    changed = []
+    for subject, person in listed.items():
+        if subject not in known and person.role:
+            identity = identities.find_or_make(course.platform.issuer, person)
+            roles = {"role": person.role, "listed_as": person.role}
+            Enrolment.objects.get_or_create(course=course, identity=identity, defaults=roles)
+            changed.append(identity)
+    for subject, enrolment in known.items():
+        found = listed.get(subject)
+        if found:
+            identities.describe(enrolment.identity, found)
+        roles = {"role": _role(enrolment, found), "listed_as": found.role if found else ""}
+        if (enrolment.role, enrolment.listed_as) != tuple(roles.values()):
+            Enrolment.objects.filter(id=enrolment.id).update(**roles)
+            changed.append(enrolment.identity)
+    identities.apply_roles(changed)
+
+
+def _role(enrolment: Enrolment, listed: LmsPerson | None) -> str:
+    """Where a launch and the roster disagree, the launch is right until the roster changes."""
+    if listed is None:
+        just_came = enrolment.launched and timezone.now() - enrolment.launched < _UNLISTED_STAY
+        return enrolment.role if just_came and not enrolment.listed_as else ""
+    unchanged = enrolment.listed_as in ("", listed.role)
+    return enrolment.role if listed.role and enrolment.role and unchanged else listed.role
