@@ -4,6 +4,7 @@ The student's program and the repaired one both run under the tracer, to find th
 run nothing else is used, since it may hold someone else's code: every value in a finding is the student's own.
 """
 
+import ast
 import dataclasses
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -90,10 +91,9 @@ def explain_repair(work: Work, part: Part, hint: Finding, sandbox: Sandbox) -> E
         return None
     causes: list[Cause] = []
     trace = None
-    for place, witness in witnesses.items():
-        evidence = with_experiments(witness.evidence, sandbox)
-        index, gap = _moment(place, witness)
-        findings = _findings(place, evidence, index, gap)
+    told = [_told(place, witness, sandbox) for place, witness in witnesses.items()]
+    # That a step is missing somewhere is the least that can be said, so any other cause goes before it.
+    for evidence, index, findings in sorted(told, key=lambda each: each[2][0].cause == "missing-step"):
         if causes:
             findings = [naming_its_case(finding, evidence) for finding in findings[:1]]
         else:
@@ -108,6 +108,17 @@ def explain_repair(work: Work, part: Part, hint: Finding, sandbox: Sandbox) -> E
     rest = [place for place in wanted if place not in witnesses and place.line not in named]
     later = [replace(found("wrong-line", place.kind, place.line, later=True), proved=True) for place in rest]
     return Explanation((*causes, Cause(tuple(later))), trace)
+
+
+def _told(place: Place, witness: Witness, sandbox: Sandbox) -> tuple[Evidence, int, list[Finding]]:
+    """The evidence, the index of the step that matters in it, and the findings."""
+    evidence = with_experiments(witness.evidence, sandbox)
+    index, gap = _moment(place, witness)
+    step = evidence.executed[index]
+    if place.kind in _MISSING and not witness.parting.gap and step.line == place.line and step.row.returned:
+        # Two mistakes share this line. The example shows the one in the `return`, not what is missing beside it.
+        place = place._replace(kind="result") if isinstance(step.statement, ast.Return) else place
+    return evidence, index, _findings(place, evidence, index, gap)
 
 
 def _witnesses(

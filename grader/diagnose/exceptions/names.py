@@ -137,11 +137,20 @@ def _in_other_function(unknown: UnknownName) -> Finding | None:
     return None
 
 
+def _unread_item(unknown: UnknownName) -> Finding | None:
+    """The loop around the line goes over items, and never uses its variable."""
+    for loop in unknown.evidence.code.loops_at(unknown.evidence.line) if not unknown.is_called else ():
+        match loop:
+            case ast.For(target=ast.Name(id=item), iter=ast.Name()) if item != "_" and item not in names_read(loop):
+                return None if unknown.is_dotted else unknown.because("name-typo", instead=item)
+    return None
+
+
 def unknown_name(evidence: Evidence) -> Finding | None:
     if not (name := undefined_name(evidence.raised)):
         return None
     unknown = UnknownName(evidence, name)
-    rules = (_well_known, _lacks_self, _not_yet_there, _misspelt, _meant_otherwise, _in_other_function)
+    rules = (_well_known, _lacks_self, _not_yet_there, _misspelt, _meant_otherwise, _unread_item, _in_other_function)
     fallback = "name-function" if unknown.is_called and evidence.code.tree.body else "name"
     return first(rules, unknown) or unknown.because(fallback)
 
@@ -162,6 +171,8 @@ def no_value_yet(evidence: Evidence) -> Finding | None:
     owner = evidence.code.parents[function]
     if not lines and isinstance(owner, ast.ClassDef) and name in attribute_names(owner):
         return found("exception", "name-self", evidence.line, unknown=name)
+    if not lines and (instead := nearest(name, sorted(bound_names(function)), 0.85)):
+        return found("exception", "name-typo", evidence.line, unknown=name, instead=instead)
     return found("exception", "unbound", evidence.line, variable=name, lines=lines[:4])
 
 
