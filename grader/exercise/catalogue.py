@@ -83,9 +83,10 @@ def load(path: Path, sandbox: Sandbox) -> Suite:
         return suite
     from grader.exercise import loader
     from grader.exercise.build import build
+    from grader.exercise.mistakes import with_mistakes
 
     exercise = loader.load(path)
-    suite = build(exercise, sandbox)
+    suite = with_mistakes(exercise, build(exercise, sandbox), sandbox)
     _store(key, exercise.read, suite)
     return suite
 

@@ -1,6 +1,6 @@
 """An exercise as its author wrote it: a suite that still lacks its generated inputs and the reference's results."""
 
-from grader.model.base import Data
+from grader.model.base import Data, Text
 from grader.model.suite import Case, Check, Expected, Part, Suite
 
 
@@ -39,6 +39,13 @@ class Generator(Data, frozen=True):
     writes: tuple[str, ...] = ()
 
 
+class MistakeDraft(Data, frozen=True):
+    line: int | None
+    code: str
+    message: Text
+    summary: Text
+
+
 class PartDraft(Data, frozen=True):
     part: Part
     """Without `cases`."""
@@ -49,6 +56,7 @@ class PartDraft(Data, frozen=True):
     raises: tuple[str, ...] = ()
     check: Check | None = None
     files: dict[str, bytes] = {}
+    mistakes: tuple[MistakeDraft, ...] = ()
 
 
 class ExerciseDraft(Data, frozen=True):

@@ -5,6 +5,7 @@ import builtins
 import keyword
 import os
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 import msgspec
@@ -13,7 +14,7 @@ from msgspec.structs import replace
 from grader.code.parsing import UNREADABLE, parse_or_raise
 from grader.exercise import nodes, schema
 from grader.exercise.cases import CaseReader, comparison, words
-from grader.exercise.draft import CaseDraft, ExerciseDraft, Generator, PartDraft
+from grader.exercise.draft import CaseDraft, ExerciseDraft, Generator, MistakeDraft, PartDraft
 from grader.exercise.folder import NAME, Folder
 from grader.exercise.preparation import joined
 from grader.model.errors import ExerciseError, Problem
@@ -22,6 +23,8 @@ from grader.model.trial import Limits
 from grader.verdict.scoring import weights
 
 _CONSTRUCTS = ("for", "while", "loop", "recursion")
+MAX_MISTAKES = 50
+MAX_MESSAGE = 2000
 
 
 def load(path: Path) -> ExerciseDraft:
@@ -158,7 +161,30 @@ class _ExerciseReader:
         if len(folder.problems) > before or not (exercise.reference and generator and generator.strategies):
             generator = None
         files = folder.files(written.files)
-        return PartDraft(part, line, tuple(cases), generator, written.prints, tuple(written.raises), check, files)
+        raises, mistakes = tuple(written.raises), tuple(self._mistakes(written.mistakes))
+        return PartDraft(part, line, tuple(cases), generator, written.prints, raises, check, files, mistakes)
+
+    def _mistakes(self, listed: list[schema.MistakeKeys]) -> Iterator[MistakeDraft]:
+        folder = self.folder
+        if len(listed) > MAX_MISTAKES:
+            folder.wrong(listed[MAX_MISTAKES], f"a part can have at most {MAX_MISTAKES} `mistakes`")
+        for written in listed[:MAX_MISTAKES]:
+            code, message, summary = self._code(written.code), words(written.message), words(written.summary)
+            texts = [*message.values(), *summary.values()]
+            if not message or not all(0 < len(text.strip()) <= MAX_MESSAGE for text in texts):
+                folder.wrong(written, f"a mistake's `message` and `summary` take 1 to {MAX_MESSAGE:,} characters")
+            elif code is not None:
+                yield MistakeDraft(folder.converter.line(written), code, message, summary)
+
+    def _code(self, written: str | schema.FromFile) -> str | None:
+        folder = self.folder
+        if isinstance(written, schema.FromFile):
+            code = folder.text(written.path)
+            return code if code is not None and folder.is_python(code, str(folder.path / written.path)) else None
+        if re.fullmatch(r"[\w./\\-]+\.py", written):
+            folder.wrong(written, f"`code` is Python itself; for a file, write `code: {{from: {written}}}`")
+            return None
+        return written if folder.is_python(written, folder.file, folder.converter.line(written) or 1) else None
 
     def _cases(self, written: schema.PartKeys | schema.MethodKeys, part: Part) -> list[CaseDraft]:
         exercise = self.written

@@ -105,6 +105,14 @@ class LimitsKeys(Keys, frozen=True):
     total_seconds: Annotated[float, Meta(ge=1, le=3600)] = 120.0
 
 
+class MistakeKeys(Keys, frozen=True):
+    """A known wrong solution. Whoever goes wrong in the same way gets its message."""
+
+    code: Annotated[str | FromFile, Meta(description="Python. For a function or class, it runs after the reference.")]
+    message: Words
+    summary: Annotated[Words, Meta(description="A few words for the class overview.")] | None = None
+
+
 class PartKeys(Keys, frozen=True):
     """A function or class: what earns points."""
 
@@ -126,6 +134,7 @@ class PartKeys(Keys, frozen=True):
         None
     )
     limits: PartLimitsKeys | None = None
+    mistakes: list[MistakeKeys] = []
 
 
 class MethodKeys(Keys, frozen=True):

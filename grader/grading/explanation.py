@@ -32,6 +32,7 @@ def explanation(stage: Stage, sandbox: Sandbox) -> Stage:
         return stage
     if execution.fails or execution.changes_arguments:
         result = _tolerantly(partial(_of_parts, execution, sandbox), result)
+        result = _tolerantly(partial(_of_known_mistakes, execution), result)
     execution = _tolerantly(partial(_with_own_tests, sandbox), execution)
     if execution.loaded.outline.faults or execution.loaded.incidents:
         result = _tolerantly(partial(_of_file, execution), result)
@@ -46,7 +47,7 @@ def explain_hints(stage: Stage, sandbox: Sandbox) -> Stage:
     for index, part in enumerate(result.parts):
         if any(finding.code in HINTS for finding in part.findings):
             result = _tolerantly(partial(_of_hint, execution, sandbox, index), result)
-    return Stage(result, execution)
+    return Stage(_tolerantly(partial(_of_known_mistakes, execution), result), execution)
 
 
 def _tolerantly(change: Callable[[T], T], value: T) -> T:
@@ -84,6 +85,16 @@ def _of_parts(execution: Execution, sandbox: Sandbox, result: Result) -> Result:
     reasons = explain(_work(execution), execution.attempts, sandbox)
     pairs = zip(execution.suite.parts, result.parts, strict=True)
     return replace(result, parts=tuple(_with(part, judged, reasons[part.name]) for part, judged in pairs))
+
+
+def _of_known_mistakes(execution: Execution, result: Result) -> Result:
+    from grader.diagnose.known import with_known_mistake
+
+    parts = [
+        replace(judged, findings=with_known_mistake(part, execution.attempts[part.name], judged.findings))
+        for part, judged in zip(execution.suite.parts, result.parts, strict=True)
+    ]
+    return replace(result, parts=tuple(parts))
 
 
 def _of_hint(execution: Execution, sandbox: Sandbox, index: int, result: Result) -> Result:

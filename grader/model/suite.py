@@ -88,6 +88,30 @@ class Case(Data, frozen=True):
     """Its own, out of the part's."""
 
 
+class WrongAnswer(Data, frozen=True):
+    """How one case fails."""
+
+    way: str
+    """The channel that differs; or `raises`, a stop, `endless` for any limit, or `skipped`."""
+    step: int = 0
+    value: Value | None = None
+    text: str | None = None
+    """What was printed or written, or the type of the exception."""
+
+
+Answers = tuple[WrongAnswer | None, ...]
+"""One for each case of a part that is not hidden; None where it passes."""
+
+
+class KnownMistake(Data, frozen=True):
+    """A teacher's wrong solution, without its code."""
+
+    message: Text
+    summary: Text
+    """For the class overview. Empty where the message serves."""
+    answers: Answers
+
+
 class Part(Data, frozen=True):
     """A function, a class or the program: what earns points."""
 
@@ -106,6 +130,7 @@ class Part(Data, frozen=True):
     """The names that a starter file gives them."""
     file: str | None = None
     """The file of a submission with several in which it has to be."""
+    mistakes: tuple[KnownMistake, ...] = ()
 
 
 class Suite(Data, frozen=True, dict=True):

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sized
 from functools import partial
 
 from grader.model.base import Language, Text, in_language
-from grader.report.message import TICK
+from grader.report.message import TICK, Message
 
 _CONJUNCTIONS = {"nl": {"and": "en", "or": "of"}, "en": {"and": "and", "or": "or"}}
 _ORDINALS = {
@@ -83,11 +83,16 @@ def text(language: Language, words: Text | str) -> str:
     return words if isinstance(words, str) else in_language(words, language)
 
 
+def written(language: Language, words: Text | str) -> str:
+    return Message.written(text(language, words)).marked()
+
+
 def short(value: object, limit: int = 60) -> str:
     whole = str(value)
     return whole if len(whole) <= limit else whole[: limit - 1] + "…"
 
 
 def filters(language: Language) -> dict[str, Callable[..., str]]:
-    bound = {job.__name__: partial(job, language) for job in (number, plural, ordinal, listed, codes, a_type, text)}
+    jobs = (number, plural, ordinal, listed, codes, a_type, text, written)
+    bound = {job.__name__: partial(job, language) for job in jobs}
     return {**bound, "types": partial(a_type, language, several=True), "choose": choose, "code": code, "short": short}

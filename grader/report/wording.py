@@ -17,6 +17,7 @@ Besides Jinja's own filters:
     {{ "list" | a_type }}, {{ "list" | types }} een lijst, lijsten
     {{ 0.5 | number }}, {{ 2 | ordinal }}       0,5 and tweede
     {{ message | text }}                        a teacher's {nl: ..., en: ...} in this language
+    {{ message | written }}                     the same, with their backticks marking code
     {{ value | short(40) }}                     cut off with …
 """
 

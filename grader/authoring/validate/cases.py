@@ -5,8 +5,10 @@ import builtins
 import difflib
 import sys
 from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from grader.authoring.observations import as_observed, brief, call_of, sides
+from grader.authoring.validate.findings import Findings
 from grader.code.nodes import Definition
 from grader.code.parsing import UNREADABLE, parse_or_raise
 from grader.code.scopes import bound_names
@@ -18,7 +20,7 @@ from grader.model.values import NONE
 from grader.verdict.compare import first_mismatch
 
 
-def name_findings(exercise: ExerciseDraft) -> tuple[list[Problem], list[Problem]]:
+def name_findings(exercise: ExerciseDraft) -> Findings:
     """Problems and notes about names that a case uses, and that a right solution need not have."""
     problems: list[Problem] = []
     notes: list[Problem] = []
@@ -42,7 +44,7 @@ def name_findings(exercise: ExerciseDraft) -> tuple[list[Problem], list[Problem]
                     problems.append(Problem(exercise.file, case.line, f"{message}; is `{close[0]}` misspelled?"))
                 else:
                     notes.append(Problem(exercise.file, case.line, message))
-    return problems, notes
+    return Findings(problems, notes)
 
 
 def _nodes(sources: Iterable[str]) -> list[ast.AST]:
@@ -112,3 +114,15 @@ def _guesses(exercise: ExerciseDraft, draft: PartDraft, part: Part) -> Iterator[
                     "mend the text, or confirm this with `prints: true`"
                 )
                 yield Problem(exercise.file, stated.line, message)
+
+
+def binary_files(exercise: ExerciseDraft, suite: Suite) -> Iterator[Problem]:
+    """The first of each part that is compared without a checker."""
+    for part in suite.parts:
+        compared = ((case, n) for case in part.cases for step in case.expected if not step.check for n in step.binary)
+        for case, name in islice(compared, 1):
+            message = (
+                f"`{name}` is no text, so it must match byte for byte. A picture or a document seldom does, even from "
+                "a right solution; ask for the data behind it, or judge it with a `check`"
+            )
+            yield Problem(exercise.file, case.line, message)

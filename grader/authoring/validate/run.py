@@ -6,8 +6,11 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from grader.authoring.validate.cases import contradictions, guessed_output, idle_parts, name_findings
+from grader.authoring.validate.cases import binary_files, contradictions, guessed_output, idle_parts, name_findings
 from grader.authoring.validate.checkers import checker_problems
+from grader.authoring.validate.findings import Findings, line_of_key
+from grader.authoring.validate.given import given_findings
+from grader.authoring.validate.mistakes import mistake_findings
 from grader.authoring.validate.reference import reference_problems
 from grader.authoring.validate.statement import statement_findings
 from grader.exercise import loader
@@ -18,7 +21,6 @@ from grader.model.suite import Suite
 from grader.sandbox import Sandbox
 from grader.verdict import rules
 from grader.verdict.program import program_for
-from grader.verdict.trials import run_parts
 
 FEW_INPUTS = 10
 MAX_REBUILDS = 3
@@ -36,30 +38,33 @@ def validate(path: Path, sandbox: Sandbox) -> Validation:
     exercise, problems = loader.read(path)
     if exercise is None:
         return Validation(ExerciseError(problems).problems)
-    more, notes = name_findings(exercise)
+    found = name_findings(exercise)
     suite = None
     if unset := _setup_problems(exercise, sandbox):
         problems += unset
     else:
         exercise, suite = _sound_rest(exercise, problems, sandbox)
-    if suite and not problems:
-        problems += idle_parts(exercise, suite)
-    problems += more
+    found.problems += problems
     if suite:
-        notes += guessed_output(exercise, suite)
-        problems += checker_problems(exercise, suite, sandbox)
-        notes += _few_inputs(exercise, suite)
-        problems += contradictions(exercise, suite)
-        for more, remarks in (_rules(exercise, suite, sandbox), statement_findings(exercise, suite, sandbox)):
-            problems += more
-            notes += remarks
+        # Where faulty cases were left out, what remains may ask for nothing, or be passed by a wrong solution.
+        if not problems:
+            found.problems += idle_parts(exercise, suite)
+            found += mistake_findings(exercise, suite, sandbox)
+        found += _of_cases(exercise, suite, sandbox)
+        found += statement_findings(exercise, suite, sandbox)
         if exercise.reference is not None:
-            problems += reference_problems(exercise, suite, sandbox)
-        if suite.starter is not None and not problems:
-            more, remarks = _starter(exercise, suite, suite.starter, sandbox)
-            problems += more
-            notes += remarks
-    return Validation(ExerciseError(problems).problems, ExerciseError(notes).problems, suite)
+            found += _rules(exercise, suite, exercise.reference, sandbox)
+            found.problems += reference_problems(exercise, suite, sandbox)
+        if not found.problems:
+            found += given_findings(exercise, suite, sandbox)
+    return Validation(ExerciseError(found.problems).problems, ExerciseError(found.notes).problems, suite)
+
+
+def _of_cases(exercise: ExerciseDraft, suite: Suite, sandbox: Sandbox) -> Findings:
+    return Findings(
+        problems=[*checker_problems(exercise, suite, sandbox), *contradictions(exercise, suite)],
+        notes=[*guessed_output(exercise, suite), *_few_inputs(exercise, suite), *binary_files(exercise, suite)],
+    )
 
 
 def _setup_problems(exercise: ExerciseDraft, sandbox: Sandbox) -> list[Problem]:
@@ -68,7 +73,7 @@ def _setup_problems(exercise: ExerciseDraft, sandbox: Sandbox) -> list[Problem]:
         with sandbox.open(program_for(exercise.suite, "", {})) as session:
             _ = session.loaded
     except ExerciseError as error:
-        line = _line_of_key(exercise, b"setup" if "`setup`" in str(error) else b"files")
+        line = line_of_key(exercise, "setup" if "`setup`" in str(error) else "files")
         return [replace(problem, file=exercise.file, line=line) for problem in error.problems]
     return []
 
@@ -122,46 +127,18 @@ def _few_inputs(exercise: ExerciseDraft, suite: Suite) -> Iterator[Problem]:
             yield Problem(exercise.file, draft.generator.line, message + (" or lower `count`" if count else ""))
 
 
-def _rules(exercise: ExerciseDraft, suite: Suite, sandbox: Sandbox) -> tuple[list[Problem], list[Problem]]:
-    problems: list[Problem] = []
-    notes: list[Problem] = []
-    if exercise.reference is not None and any(part.forbid or part.require for part in suite.parts):
-        by_name = rules.broken_parts(suite, program_for(suite, exercise.reference, {}), sandbox)
-        broken = [(part, finding) for part in suite.parts for finding in by_name.get(part.name, ())]
-        file = exercise.reference_file or exercise.file
-        for part, finding in broken:
+def _rules(exercise: ExerciseDraft, suite: Suite, reference: str, sandbox: Sandbox) -> Findings:
+    found = Findings()
+    if not any(part.forbid or part.require for part in suite.parts):
+        return found
+    file = exercise.reference_file or exercise.file
+    for name, broken in rules.broken_parts(suite, program_for(suite, reference, {}), sandbox).items():
+        for finding in broken:
             rule = finding.fields["rule"]
             if finding.code == "required":
-                message = f"`{part.name}` requires `{rule}`, but the reference does without; mend one of them"
-                problems.append(Problem(file, finding.line or 1, message))
+                message = f"`{name}` requires `{rule}`, but the reference does without; mend one of them"
+                found.problems.append(Problem(file, finding.line or 1, message))
             else:
-                message = f"the reference uses `{rule}`, which is forbidden for `{part.name}`; it may, but students not"
-                notes.append(Problem(file, finding.line, message))
-    return problems, notes
-
-
-def _starter(
-    exercise: ExerciseDraft, suite: Suite, starter: str, sandbox: Sandbox
-) -> tuple[list[Problem], list[Problem]]:
-    program = program_for(suite, starter, {})
-    with sandbox.open(program) as session:
-        attempts = run_parts(suite, program, session, sandbox)
-        passed = [
-            draft
-            for draft, part in zip(exercise.parts, suite.parts, strict=True)
-            if all(attempt.status == "passed" for attempt in attempts[part.name])
-            and not rules.broken(part, program, session.loaded, attempts[part.name], sandbox)
-        ]
-    if len(passed) == len(suite.parts):
-        message = "the starter already passes every case; take the solution out of it, or add cases"
-        return [Problem(exercise.file, _line_of_key(exercise, b"starter"), message)], []
-    return [], [
-        Problem(exercise.file, draft.line, f"the starter already earns the points of `{draft.part.name}`")
-        for draft in passed
-        if draft.part.points
-    ]
-
-
-def _line_of_key(exercise: ExerciseDraft, key: bytes) -> int:
-    lines = exercise.read["exercise.yaml"].splitlines()
-    return next((number for number, line in enumerate(lines, 1) if line.startswith(key)), 1)
+                message = f"the reference uses `{rule}`, which is forbidden for `{name}`; it may, but students not"
+                found.notes.append(Problem(file, finding.line, message))
+    return found

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from grader.authoring.observations import Seen, as_observed, call_of, observe, sides
+from grader.authoring.validate.findings import Findings
 from grader.exercise import session
 from grader.exercise.cases import from_session
 from grader.exercise.draft import CaseDraft, ExerciseDraft, PartDraft
@@ -25,10 +26,9 @@ _QUOTATION = re.compile(r"^(?:>(?: .*)?(?:\n|\Z))+", re.M)
 _LACKS_CONTEXT = {"NameError", "FileNotFoundError", "EOFError"}
 
 
-def statement_findings(exercise: ExerciseDraft, suite: Suite, sandbox: Sandbox) -> tuple[list[Problem], list[Problem]]:
+def statement_findings(exercise: ExerciseDraft, suite: Suite, sandbox: Sandbox) -> Findings:
     """The problems, and notes on the examples that cannot be run."""
-    problems: list[Problem] = []
-    notes: list[Problem] = []
+    found = Findings()
     texts = {file: suite.statement[language] for language, file in exercise.statement_files.items()}
     for file, text in texts.items():
         entries = []
@@ -36,11 +36,11 @@ def statement_findings(exercise: ExerciseDraft, suite: Suite, sandbox: Sandbox) 
             try:
                 entries += session.entries(block, line)
             except session.SessionError as error:
-                notes.append(Problem(file, error.args[0], f"this example was not checked: {error.args[1]}"))
+                found.notes.append(Problem(file, error.args[0], f"this example was not checked: {error.args[1]}"))
         for group in session.grouped(entries):
             if owner := _part_of(group, exercise, suite):
-                _Example(exercise, suite, *owner, group, file).check(sandbox, problems, notes)
-    return problems, notes
+                _StatementExample(exercise, suite, *owner, group, file).check(sandbox, found)
+    return found
 
 
 def sessions(text: str) -> Iterator[tuple[int, str]]:
@@ -81,7 +81,7 @@ def _part_of(group: list[session.Entry], exercise: ExerciseDraft, suite: Suite) 
     return next((owners[word] for word in words if word in owners), None)
 
 
-class _Example:
+class _StatementExample:
     def __init__(
         self, exercise: ExerciseDraft, suite: Suite, draft: PartDraft, part: Part, group: list[session.Entry], file: str
     ) -> None:
@@ -90,7 +90,7 @@ class _Example:
         self.part = part
         self.group = group
 
-    def check(self, sandbox: Sandbox, problems: list[Problem], notes: list[Problem]) -> None:
+    def check(self, sandbox: Sandbox, found: Findings) -> None:
         written = self._written()
         if self.source is not None:
             seen, witness = self._run(self.source, written, sandbox), "the reference gives"
@@ -109,14 +109,14 @@ class _Example:
         entry, did = self.group[step], seen[min(step, len(seen) - 1)]
         stated, actual = sides(self.part, attempt)
         if did.stop == "input" or (did.raised and did.raised.type in _LACKS_CONTEXT):
-            notes.append(Problem(self.file, entry.line, f"this example was not checked: it gives {actual}"))
+            found.notes.append(Problem(self.file, entry.line, f"this example was not checked: it gives {actual}"))
         elif case.expected[step].check and not (did.raised or did.stop):
             message = f"the checker rejects the result that this example shows for {call_of(case, step)}"
-            problems.append(Problem(self.file, entry.line, message))
+            found.problems.append(Problem(self.file, entry.line, message))
         else:
             shows = f"shows {stated}" if entry.text else "shows nothing"
             message = f"for {call_of(case, step)} the statement {shows}, but {witness} {actual}"
-            problems.append(Problem(self.file, entry.line, message))
+            found.problems.append(Problem(self.file, entry.line, message))
 
     def _run(self, source: str, written: CaseDraft, sandbox: Sandbox) -> Seen:
         # An example may use an alias, or a name that the reference has only under an alias.
