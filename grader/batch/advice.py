@@ -26,7 +26,7 @@ def alerts(prepared: Prepared, overview: Overview, language: Language) -> list[M
     if any(row.mark.undated for row in overview.rows):
         needs_worksheet = prepared.download.platform == "moodle" and not prepared.gradebook
         found.append(phrase("batch.undated", language, needs_worksheet=needs_worksheet))
-    flagged = {s.id for s in prepared.download.students if any(remark.key == "lms.late" for remark in s.remarks)}
+    flagged = {id for id, each in prepared.roster.students.items() if each.is_called_late}
     if late := [row.label for row in overview.rows if row.mark.undated and row.id in flagged]:
         found.append(phrase("batch.platform-late", language, names=late))
     if overview.feedback and prepared.download.platform == "moodle":

@@ -11,9 +11,10 @@ from msgspec.structs import replace
 
 from grader.batch.folder import STATE, OutputFolder, is_as_written
 from grader.batch.journal import earlier_scores
+from grader.batch.last_run import Subject
 from grader.lms.gradebook import Gradebook, read_gradebook
 from grader.lms.headings import Column
-from grader.lms.sheet import text_at
+from grader.lms.sheet import read_number, text_at
 from grader.lms.spelling import squeezed
 from grader.model.errors import Refusal
 
@@ -24,8 +25,8 @@ _FILE = "gradebook.json"
 
 def plain(text: str) -> str:
     """Equal for cells that say the same after a trip through a spreadsheet or through Moodle's editor."""
-    if re.fullmatch(r"\d{1,9}([.,]\d+)?", text):
-        return str(float(text.replace(",", ".")))
+    if (number := read_number(text)) is not None:
+        return str(number)
     return " ".join(html.unescape(re.sub(r"</?(p|br)\b[^<>]*>", " ", text)).split())
 
 
@@ -62,6 +63,14 @@ class History(Struct):
     names: dict[str, str] = field(default_factory=dict)
     """Brightspace's import takes no names and no maxima, so the output lacks them when it is given as the gradebook."""
     maxima: dict[str, float] = field(default_factory=dict)
+    subjects: dict[str, Subject] = field(default_factory=dict)
+    """By column."""
+
+    def use_for(self, column: str, subject: Subject) -> None:
+        """Each week's sheet may have a column `Grade`, and what was typed for one week is no grade for the next."""
+        if self.subjects.get(column, subject).differs_from(subject):
+            self.cells.pop(column, None)
+        self.subjects[column] = subject
 
     def cell(self, column: str, person: str) -> CellHistory:
         return self.cells.setdefault(column, {}).setdefault(person, CellHistory())

@@ -86,6 +86,10 @@ class Journal:
                 self._file.close()
 
 
+def forget_scores(folder: OutputFolder) -> None:
+    (folder.state / _SCORES).unlink(missing_ok=True)
+
+
 def earlier_scores(folder: Path) -> Scores:
     """Of the last finished run in this output folder."""
     try:

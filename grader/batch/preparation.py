@@ -3,9 +3,12 @@
 import contextlib
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from grader.batch import location
 from grader.batch.decisions import Decisions
-from grader.batch.history import GRADEBOOK, History, read_history
+from grader.batch.history import FEEDBACK_COLUMN, GRADEBOOK, History, column_key, read_history
+from grader.batch.last_run import LastRun, Subject, follow, read_last_run, way
 from grader.batch.marking import Marker, markers
 from grader.batch.plan import Plan, Planner
 from grader.batch.request import Request
@@ -16,6 +19,7 @@ from grader.course.types import DEFAULT_TIMEZONE, Assignment
 from grader.course_files.decisions import read_decisions
 from grader.course_files.reader import read_course
 from grader.exercise import catalogue
+from grader.lms.folders import name_on_disk
 from grader.lms.gradebook import Gradebook, read_gradebook
 from grader.lms.types import Download, Reason
 from grader.model.base import Data
@@ -36,6 +40,11 @@ class Prepared(Data, frozen=True):
     remarks: list[Reason]
     """On decisions that were passed over."""
     folder: Path
+    last_run: LastRun
+    this_run: LastRun
+    """What the next run will find."""
+    decisions: Path | None
+    """The file that was given, or else that of the last run."""
     history: History
     gradebook: Gradebook | None
     targets: list[Target]
@@ -55,7 +64,15 @@ def prepare(request: Request, selection: Selection, download: Download, sandbox:
         decisions.check(assignment)
 
     work = {(plan.student.id, exercise) for plan in plans for exercise in plan.attempts}
-    folder = request.output or location.default_folder(request, selection, work)
+    folder = request.output or location.default_folder(request.source, selection, work)
+    last_run, subject = read_last_run(folder), Subject(assignment.name, tuple(exercises))
+    given = way(folder, request.decisions) if request.decisions else ""
+    this_run = LastRun(way(folder, request.source), subject, tuple(sorted(work)), given)
+    if last_run.decisions and not (request.decisions or request.no_decisions) and last_run.goes_on_in(this_run):
+        # An option that is forgotten must not undo what the teacher has decided.
+        if not (path := follow(folder, last_run.decisions)).is_file():
+            raise Refusal("batch.decisions-gone", path=name_on_disk(str(path)))
+        return prepare(replace(request, decisions=path, output=folder), selection, download, sandbox)
     history = read_history(folder)
     targets = []
     if gradebook:
@@ -64,6 +81,10 @@ def prepare(request: Request, selection: Selection, download: Download, sandbox:
         targets = choose_targets(request, gradebook, suites, titles, history)
         if not selection.chosen and len(exercises) > 1 and targets[0].exercise is None:
             raise _which_exercises(exercises, plans)
+        for target in targets:
+            own = Subject(assignment.name, (target.exercise,)) if target.exercise else subject
+            history.use_for(column_key(gradebook, target.column), own)
+        history.use_for(FEEDBACK_COLUMN, subject)
     return Prepared(
         download=download,
         assignment=assignment,
@@ -73,6 +94,9 @@ def prepare(request: Request, selection: Selection, download: Download, sandbox:
         markers=markers(assignment, roster, plans),
         remarks=decisions.remarks if decisions else [],
         folder=folder,
+        last_run=last_run,
+        this_run=this_run,
+        decisions=request.decisions,
         history=history,
         gradebook=gradebook,
         targets=targets,

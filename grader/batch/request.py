@@ -15,6 +15,7 @@ class Request(Data, frozen=True):
     assignment: str | None = None
     course: Path | None = None
     decisions: Path | None = None
+    no_decisions: bool = False
     output: Path | None = None
     jobs: int | None = None
     """With more than 1 the workers are forked, which a program with threads of its own must not do."""
@@ -30,6 +31,8 @@ class Request(Data, frozen=True):
     regrade: bool = False
     hide: tuple[Path, ...] = ()
     """More that the students' code must not read, for a program that uses `batch` as a library."""
+    keep_earlier: bool = True
+    """False where a program has a folder for each assignment, and wants no copy of it for each new download."""
 
     @property
     def source_name(self) -> str:

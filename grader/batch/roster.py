@@ -25,6 +25,11 @@ class Participant(Struct, eq=False):
     in_download: bool = True
 
     @property
+    def is_called_late(self) -> bool:
+        """By the platform, which does not say how late."""
+        return bool(self.student and any(remark.key == "lms.late" for remark in self.student.remarks))
+
+    @property
     def groups(self) -> tuple[str, ...]:
         listed = (name for row in self.rows for name in (row.person.group, row.person.section))
         return tuple(dict.fromkeys(filter(None, (self.student.group if self.student else "", *listed))))

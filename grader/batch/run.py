@@ -9,7 +9,8 @@ from msgspec.structs import replace
 
 from grader.batch import advice, cores, location, outputs, rows, upload
 from grader.batch.folder import OutputFolder
-from grader.batch.journal import Journal, earlier_scores
+from grader.batch.journal import Journal, earlier_scores, forget_scores
+from grader.batch.last_run import NOTE, keep_copy
 from grader.batch.marking import Marker
 from grader.batch.preparation import Prepared, prepare
 from grader.batch.request import Request
@@ -36,6 +37,10 @@ class Finished(Data, frozen=True):
     """How many results came from an earlier run."""
     kept: list[str]
     """Where edited files were moved to."""
+    copy: Path | None
+    """Where the last run's files are now, if that run was for another source or assignment."""
+    recalled: Path | None
+    """The last run's decisions, if they were used without being given."""
     complete: bool
     """Everyone who handed in has a mark, or was too late for one, and every report is written."""
 
@@ -67,6 +72,9 @@ def run(
             prepared = prepare(request, selection, download, sandbox)
         except DecisionsError as error:
             raise error.worded(request.language) from None
+        if prepared.decisions and not request.decisions:
+            hidden += (prepared.decisions,)
+            sandbox.hide(*hidden)
         executor = _executor(request, sandbox, prepared.markers, stack)
         if executor.isolation != "full" and not request.allow_limited:
             raise Refusal("batch.limited", cluster=bool(request.cluster))
@@ -75,7 +83,7 @@ def run(
 
         needed = outputs.names(gradebook=bool(prepared.gradebook), feedback=takes_feedback(download))
         folder = stack.enter_context(OutputFolder(prepared.folder, needed))
-        location.remember_source(folder, request.source)
+        copy = _take_over(folder, prepared, keep=request.keep_earlier)
         journal = stack.enter_context(Journal(folder))
         known_right = {name: references(selection.paths[name]) for name in prepared.suites}
         queue = WorkQueue(
@@ -84,11 +92,31 @@ def run(
         with contextlib.closing(executor.run(setup, queue.next_task)) as results:
             for done in results:
                 queue.take(done)
-        return _finish(request, prepared, queue, folder, journal, limited=executor.isolation != "full")
+        return _finish(request, prepared, queue, folder, journal, copy, limited=executor.isolation != "full")
+
+
+def _take_over(folder: OutputFolder, prepared: Prepared, *, keep: bool) -> Path | None:
+    """Gives the place of the copy, where the folder has the files of another source, class or assignment."""
+    last, this = prepared.last_run, prepared.this_run
+    goes_on, copy = last.goes_on_in(this), None
+    if keep and not (goes_on and last.source in ("", this.source)):
+        copy = keep_copy(folder.path, map(folder.file, folder.written()))
+    if not goes_on:
+        forget_scores(folder)
+    with folder.replacing(NOTE) as file:
+        file.write(this.encoded())
+    return copy
 
 
 def _finish(
-    request: Request, prepared: Prepared, queue: WorkQueue, folder: OutputFolder, journal: Journal, *, limited: bool
+    request: Request,
+    prepared: Prepared,
+    queue: WorkQueue,
+    folder: OutputFolder,
+    journal: Journal,
+    copy: Path | None,
+    *,
+    limited: bool,
 ) -> Finished:
     language, download = request.language, prepared.download
     listed = rows.rows(prepared.markers, language)
@@ -117,7 +145,8 @@ def _finish(
     journal.finish(queue.keys(), scores)
     unwritten = any(work.report_fault for marker in prepared.markers for own in marker.work.values() for work in own)
     complete = not (overview.not_graded() or unwritten or any(note.refused for note in overview.notes))
-    return Finished(overview, folder.path, queue.reused, folder.kept, complete)
+    recalled = None if request.decisions else prepared.decisions
+    return Finished(overview, folder.path, queue.reused, folder.kept, copy, recalled, complete)
 
 
 def _executor(request: Request, sandbox: Sandbox, markers: list[Marker], stack: contextlib.ExitStack) -> _Executor:

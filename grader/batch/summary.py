@@ -104,6 +104,9 @@ class SummaryWriter:
         notes = [*overview.notes, *(note for row in overview.rows for note in row.notes)]
         if count := sum(bool(note.path) for note in notes):
             yield self._say("notes-count", count=count)
+        for key, path in (("recalled", self._finished.recalled), ("earlier-copy", self._finished.copy)):
+            if path:
+                yield self._say(key, path=name_on_disk(str(path)))
         yield from map(self._words, overview.alerts)
         if overview.limited:
             yield self._say("limited-remark")

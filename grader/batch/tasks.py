@@ -1,6 +1,7 @@
 """What a worker is asked to do, with all that it takes, and the worker itself."""
 
 import os
+import pickle
 from collections.abc import Callable
 from typing import Self
 
@@ -8,6 +9,7 @@ import msgspec
 
 from grader.grading.explanation import explanation
 from grader.grading.hint import hint
+from grader.grading.stage import Execution, Stage
 from grader.grading.verdict import not_graded, verdict
 from grader.model.base import Data, Language
 from grader.model.errors import GraderError, reason_of
@@ -46,6 +48,8 @@ class GradeTask(Data, frozen=True, tag=True):
     submission: Submission
     right: tuple[str, ...] | None = ()
     """The programs that hints are sought with. None while those are not known: work that fails then has to wait."""
+    judged: bytes = b""
+    """From NeedsHints, for work that has waited."""
 
 
 class ReportTask(Data, frozen=True, tag=True):
@@ -69,6 +73,8 @@ class Graded(Data, frozen=True, tag=True):
 
 class NeedsHints(Data, frozen=True, tag=True):
     key: str
+    judged: bytes
+    """The explained verdict, so that the cases need not run again. Only a worker of the same run reads it."""
 
 
 class Reported(Data, frozen=True, tag=True):
@@ -111,10 +117,14 @@ class Worker:
         self._sandbox = self._sandbox or Sandbox(setup.python, hide=map(os.fsdecode, setup.hide))
         if setup.isolation == "full" and self._sandbox.isolation != "full":
             raise GraderError("this worker's isolation is limited")
-        stage = verdict(setup.suites[task.exercise], task.submission, self._sandbox)
-        if task.right is None and stage.execution and stage.execution.fails:
-            return NeedsHints(task.key)
-        stage = explanation(stage, self._sandbox)
+        suite = setup.suites[task.exercise]
+        if task.judged:
+            result, *observed = pickle.loads(task.judged)
+            stage = Stage(result, Execution(suite, *observed))
+        else:
+            stage = explanation(verdict(suite, task.submission, self._sandbox), self._sandbox)
+        if task.right is None and (ran := stage.execution) and ran.fails:
+            return NeedsHints(task.key, pickle.dumps((stage.result, ran.program, ran.loaded, ran.attempts)))
         if setup.hints:
             stage = hint(stage, self._sandbox, task.right or ())
         return _graded(setup, task, stage.result)

@@ -2,15 +2,17 @@
 
 A student's reports are made as soon as all their work is graded, because only then is their mark known.
 
-Hints compare a wrong program with the right ones of the class. So work that fails waits until all verdicts are in, and
-is then graded in full: that way its hints do not depend on the order in which the workers happened to finish.
+Hints compare a wrong program with the right ones of the class. So work that fails waits for its hints until all
+verdicts are in: that way they do not depend on the order in which the workers happened to finish.
 """
 
 import hashlib
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
 from grader.batch import remarks
 from grader.batch.candidates import stem
@@ -53,7 +55,8 @@ class WorkQueue:
         self._left = Counter(work.student.id for work in self._work)
         self._references = references
         self._unjudged = set(self._work)
-        self._without_hints: set[AttemptInRun] = set()
+        self._without_hints: dict[AttemptInRun, tuple[str, Path]] = {}
+        """Each with its task's key, and the file that holds its verdict meanwhile."""
         self._first_pass, self._second_pass = self._judge(), self._add_hints()
         self._ready: deque[Task] = deque()
         self._out: dict[str, AttemptInRun] = {}
@@ -105,10 +108,13 @@ class WorkQueue:
         right = {name: self._right_programs(name) for name in {work.exercise for work in self._without_hints}}
         for work in (work for work in self._work if work in self._without_hints):
             task = self._grade_task(work, right[work.exercise])
+            key, waiting = self._without_hints[work]
             if isinstance(work.solution, Skipped):
                 self._refuse(work, task, work.solution)
             else:
-                self._hand_out(task, work)
+                # The key differs if the file has changed since.
+                self._hand_out(replace(task, judged=waiting.read_bytes()) if key == task.key else task, work)
+            waiting.unlink()
             yield work
 
     def _right_programs(self, exercise: str) -> tuple[str, ...]:
@@ -143,7 +149,10 @@ class WorkQueue:
             self._write(work, done)
         elif isinstance(done, NeedsHints):
             self._unjudged.discard(work)
-            self._without_hints.add(work)
+            waiting: dict[str, Path] = {}
+            with self._folder.draft(waiting, done.key) as file:
+                file.write(done.judged)
+            self._without_hints[work] = done.key, waiting[done.key]
         else:
             self._store(work, done)
 

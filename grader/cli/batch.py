@@ -41,6 +41,7 @@ class _Stopped(KeyboardInterrupt):
 )
 @click.option("--course", type=Path, metavar="FILE", help="Where -a finds the assignment. Default: ./course.yaml.")
 @click.option("--decisions", type=Path, metavar="FILE", help="A CSV file of changed scores, extensions, chosen files.")
+@click.option("--no-decisions", is_flag=True, help="Do not go on using the decisions of the last run.")
 @click.option("-o", "--output", type=Path, metavar="DIR", help="Where to write. Default: a folder in reports/.")
 @click.option(
     "-j", "--jobs", type=click.IntRange(1, cores.MOST), metavar="N", help="Workers on this machine. Default: all cores."
@@ -68,6 +69,8 @@ def command(no_hints: bool, **given: Any) -> None:
         given["gradebook_column"] is not None or maximum is not None or given["replace_grades"]
     ):
         raise click.UsageError("--gradebook-column, --gradebook-max and --replace-grades need --gradebook.")
+    if given["decisions"] and given["no_decisions"]:
+        raise click.UsageError("Give --decisions or --no-decisions, not both.")
     if maximum is not None and not 0 < maximum < math.inf:
         raise click.BadParameter("must be more than 0.", param_hint="--gradebook-max")
     # With a cluster, --python is a path on the workers. This sandbox then runs only the instructor's own code.

@@ -111,9 +111,10 @@ def _running(assignment: Assignment, rounds: list[list[_Option]], chosen: _Optio
     if chosen or assignment.counts == "best":
         return in_time
     # An extension lets in later attempts, and the last of those may be worse than the one that counted before. A favour
-    # must not cost points, so the attempt that was last under an earlier deadline stays in the running.
-    lasts = {next((each.attempt.id for each in reversed(options) if each.lateness.counts), None) for options in rounds}
-    return [option for option in in_time if option.attempt.id in lasts]
+    # must not cost points, nor a longer one give less than a shorter. So every attempt stays in the running that would
+    # have been the last under some deadline between the assignment's and the student's own.
+    start = max((place for place, each in enumerate(rounds[0]) if each.lateness.counts), default=0)
+    return [option for option in rounds[-1][start:] if option.lateness.counts]
 
 
 def _choice(assignment: Assignment, attempts: int, *, is_last: bool) -> Choice:

@@ -12,7 +12,7 @@ from zoneinfo import ZoneInfo
 from grader.course.types import Decision
 from grader.lms.dates import has_half_day, is_day_first, read_date
 from grader.lms.folders import name_on_disk
-from grader.lms.sheet import Sheet, read_file, read_sheet, text_at
+from grader.lms.sheet import Sheet, read_file, read_number, read_sheet, text_at
 from grader.lms.spelling import squeezed
 from grader.lms.types import Reason
 from grader.model.base import Data, Language
@@ -164,10 +164,9 @@ class _RowReader:
     def _score(self, line: int) -> float | None:
         if not (text := self._text(line, "score")):
             return None
-        if not re.fullmatch(r"\+?(\d{1,9}([.,]\d*)?|[.,]\d+)", text):
+        if (score := read_number(text)) is None:
             self._wrong(line, "no-number", value=text)
-            return None
-        return float(text.replace(",", "."))
+        return score
 
     def _accepts(self, line: int) -> bool:
         text = self._text(line, "late")

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 
 from grader.lms.gradebook import Gradebook
 from grader.lms.headings import IDENTITY, Column
-from grader.lms.sheet import text_at
+from grader.lms.sheet import read_number, text_at
 from grader.lms.spelling import squeezed, tidy
 from grader.model.base import Data
 from grader.model.errors import Refusal
@@ -124,6 +124,8 @@ def _maximum(stated: set[str], given: float | None, column: str) -> float:
 def _number(text: str) -> float | None:
     """None also for `1,000` and `10.000`, which can be read in two ways."""
     text = "".join(text.split())
+    if "e" in text.lower():
+        return read_number(text)
     found = re.fullmatch(r"(\d{1,9}|\d{1,3}(?:[.,']\d{3}){1,2})(?:[.,](\d{1,9}))?", text)
     if not found or re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", text):
         return None

@@ -9,13 +9,16 @@ from pathlib import Path
 
 from grader.lms import limits
 from grader.lms.entry import VENV_MARKERS, SourceEntry, clutter_kind
-from grader.lms.spelling import decode_name, tidy
+from grader.lms.spelling import tidy
 from grader.lms.types import Reason
 from grader.model.errors import Refusal
+from grader.model.text import decode
 
 
 def name_on_disk(name: str) -> str:
-    return decode_name(os.fsencode(name))
+    raw = os.fsencode(name)
+    # Most names are UTF-8, and a class has thousands.
+    return name if raw == name.encode(errors="replace") else decode(raw)[0]
 
 
 def list_folder(root: Path, exclude: Iterable[Path], clutter: Counter[str]) -> list[SourceEntry]:

@@ -75,6 +75,12 @@ def text_at(fields: list[Field], index: int | None) -> str:
     return fields[index].text if index is not None and index < len(fields) else ""
 
 
+def read_number(text: str) -> float | None:
+    """One that is not negative, with a decimal point or comma, also in a spreadsheet's scientific format."""
+    found = re.fullmatch(r"\+?(\d{1,9}([.,]\d*)?|[.,]\d+)([eE][+-]?0*\d)?", text)
+    return float(text.replace(",", ".")) if found else None
+
+
 def _rows(text: str, separator: str, name: str) -> Iterator[list[Field]]:
     sep = re.escape(separator)
     field = re.compile(rf'( *+"((?:[^"]++|"")*+)" *+|(?! *")[^{sep}\r\n]*+)({sep}|\r*\n|\r|\Z)')

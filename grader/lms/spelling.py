@@ -11,27 +11,14 @@ WORD = re.compile(r"[^\W\d_]+|\d+")
 _UNSAFE = re.compile(r"[^\w ()',.@+-]+")
 _DEVICE = re.compile(r"(con|prn|aux|nul|(com|lpt)[\d¹²³]) *(\.|$)", re.I)
 _MOST_BYTES = 80
-_USUAL_ACCENTS = "éëèêïîíöôóüûúçáàâäñ"
 
 
 def decode_name(raw: bytes) -> str:
-    """UTF-8, else the Western code page (DOS or Windows) in which it reads most like a name."""
+    """A zip that does not mark its names as UTF-8 may have them so all the same (macOS), or in DOS's code page."""
     try:
         return raw.decode()
     except UnicodeDecodeError:
-        return max((raw.decode(page, "replace") for page in ("cp850", "cp1252")), key=_likelihood)
-
-
-def _likelihood(name: str) -> int:
-    score = 0
-    for before, letter in zip(" " + name, name, strict=False):
-        if not letter.isalpha() or (letter.isupper() and before.islower()):
-            score -= 2
-        elif letter in _USUAL_ACCENTS:
-            score += 2
-        elif letter.lower() in _USUAL_ACCENTS:
-            score += 1
-    return score
+        return raw.decode("cp850")
 
 
 def tidy(name: str) -> str:

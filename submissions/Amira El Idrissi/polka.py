@@ -1,19 +1,14 @@
-from collections import deque
-
-
 def delen(kaarten):
-    stapel = deque(kaarten)
+    hand = list(kaarten)
     tafel = []
-    while stapel:
-        tafel.append(stapel.popleft())
-        stapel.rotate(-1)
+    while len(hand) > 0:
+        tafel.append(hand[0])
+        hand = hand[2:] + hand[1:2]
     return tafel
 
 
 def polka(kaarten):
-    # Speel het delen achterstevoren af.
-    stapel = deque()
-    for kaart in reversed(kaarten):
-        stapel.rotate(1)
-        stapel.appendleft(kaart)
-    return list(stapel)
+    # Deel eerst de plaatsen: dan weet je waar elke kaart moet liggen.
+    plaatsen = delen(list(range(len(kaarten))))
+    kaart_op = dict(zip(plaatsen, kaarten))
+    return [kaart_op[plaats] for plaats in sorted(kaart_op)]

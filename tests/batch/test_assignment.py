@@ -10,10 +10,12 @@ import zipfile
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from random import Random
+from unittest import mock
 
 import pytest
 from harness import ROOT, run, write
 
+from grader.batch import tasks
 from grader.batch.request import Request
 from grader.batch.run import run as run_batch
 from grader.batch.selection import Selection
@@ -322,6 +324,52 @@ def test_downloads_with_the_same_name_get_a_folder_each(batch):
     assert [os.listdir(folder / "students") for folder in folders[:2]] == [["an.html"], ["bo.html"]]
 
 
+def test_a_folder_that_is_named_for_another_source_or_class_keeps_what_it_had(batch):
+    write(".", {"A/an.py": DUBBEL, "B/an.py": TWO_THIRDS})
+    batch("A", None, "dubbel")
+    before = {path.relative_to("uit"): content for path, (content, _) in files_of("uit").items()}
+    assert [batch("B", None, "dubbel").copy for _ in range(2)] == [Path("uit/earlier/1"), None]
+    assert {path.relative_to("uit/earlier/1"): each[0] for path, each in files_of("uit/earlier").items()} == before
+    os.rename("B/an.py", "B/bo.py")
+    finished = batch("B", None, "dubbel")
+    assert (os.listdir(finished.copy / "students"), finished.overview.moves) == (["an.html"], [])
+    assert os.listdir("uit/students") == ["bo.html"]
+    if os.name == "posix":
+        assert not any(path.stat().st_mode & 0o077 for path in Path("uit/earlier").rglob("*"))
+
+
+def test_what_was_typed_for_one_week_is_no_grade_for_the_next(batch):
+    folder = "k/Zoë De Smet_3_assignsubmission_file"
+    write(folder, {"dubbel.py": DUBBEL, "half.py": HALF})
+    batch("k", None, "dubbel", gradebook="en.csv")
+    edit("uit/gradebook.csv", "Grade", {0: "7"})
+    batch("k", None, "half", gradebook="en.csv")
+    assert [column("Grade", f"uit/{where}gradebook.csv")[0] for where in ("", "earlier/1/")] == ["20.00", "7"]
+
+
+def test_decisions_hold_when_the_option_is_forgotten(batch):
+    write("k", {"an.py": TWO_THIRDS, "bo/half.py": HALF})
+    batch("k", "week", decisions="student,score\nan,17")
+    again = batch("k", "week")
+    assert (marks(again)["an"], again.recalled.name) == (17, "beslissingen.csv")
+    os.remove("beslissingen.csv")
+    with pytest.raises(Refusal) as caught:
+        batch("k", "week")
+    assert "--no-decisions" in refusal(caught)
+    assert [marks(batch("k", "week", no_decisions=flag))["an"] for flag in (True, False)] == [8, 8]
+    batch("k", "week", decisions="student,score\nan,17")
+    assert marks(batch("k", "beste"))["an"] == 8
+
+
+def test_work_that_canvas_calls_late_gets_no_grade_until_it_is_known_how_late(batch):
+    files = dict.fromkeys(["k/nysan_LATE_1_81_dubbel.py", "k/maesbo_2_82_dubbel.py"], DUBBEL)
+    write(".", {**files, "canvas.csv": CANVAS.format("", "")})
+    ((name, why),) = batch("k", "week", gradebook="canvas.csv").overview.upload.students
+    assert (name, "submitted" in why.plain(), column("Taak (7)")[1:]) == ("An Nys", True, ["", "60.00"])
+    batch("k", "week", gradebook="canvas.csv", decisions="student,submitted\nAn Nys,2027-02-16 09:00")
+    assert column("Taak (7)")[1:] == ["54.00", "60.00"]
+
+
 def test_an_output_folder_of_the_first_release_is_updated_whole(batch):
     """In its gradebook.csv, the 13.40 is the grader's and the 3.00 was in the teacher's sheet."""
     shutil.copytree(ROOT / "tests/stored/format-1/batch", "reports/k-dubbel")
@@ -374,9 +422,11 @@ def test_the_sites_export_gives_the_marks_that_the_site_has(batch, sandbox, name
     assert steps == [(done, len(steps) - 1) for done in range(len(steps))]
 
 
-def test_hints_draw_on_the_class_and_only_staff_see_the_repair(batch):
+def test_hints_draw_on_the_class_and_only_staff_see_the_repair(batch, monkeypatch):
+    monkeypatch.setattr(tasks, "verdict", judge := mock.Mock(wraps=tasks.verdict))
     write("k", {"an.py": "def dubbel(n):\n    return n\n", "bo.py": "def dubbel(x):\n    return x + x\n"})
     batch("k", None, "dubbel", hints=True)
+    assert judge.call_count == 2
     findings = json.loads(Path("uit/results.jsonl").read_text().splitlines()[0])["parts"][0]["findings"]
     (hint,) = (finding for finding in findings if finding["code"] == "line-hint")
     assert "n + n" in hint["repaired"] or "2" in hint["repaired"]

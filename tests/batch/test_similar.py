@@ -5,12 +5,16 @@ import random
 import re
 import shutil
 import stat
+from pathlib import Path
 
 import pytest
 from bench.disguises import SEEN
 from browser import PHONE, browser, open_page, scrolls_sideways  # noqa: F401
 from harness import ROOT, run, write
 from invented_programs import honest_class, program
+
+from grader.batch.similar.request import SimilarRequest
+from grader.batch.similar.run import run as run_similar
 
 # ruff: noqa: F811
 
@@ -59,7 +63,7 @@ def test_the_table(copied):
 def test_it_is_private_on_disk(copied):
     out = copied[3].parent
     modes = {path.name: stat.S_IMODE(path.stat().st_mode) for path in (out, *out.iterdir())}
-    assert modes == {"out": 0o700, "index.html": 0o600, "pairs.csv": 0o600}
+    assert modes == {"out": 0o700, ".grader": 0o700, "index.html": 0o600, "pairs.csv": 0o600}
 
 
 def test_each_run_gives_the_same_files(copied):
@@ -221,3 +225,18 @@ def test_without_an_exercise_one_copied_file_of_several_stands_out_under_any_nam
     files["s01/mijn werk.py"] = files["s02/c.py"]
     rows = similar(write(tmp_path / "klas", files))[1]
     assert (standing_out(rows), rows[0]["exercises"].split()[0]) == ([("s01", "s02")], "c")
+
+
+def test_the_report_of_another_download_is_never_lost(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def compare(name, output=None):
+        source = folder(Path(name, "klas"), {f"{name}{id}": text for id, text in honest_class(2).items()})
+        run_similar(SimilarRequest(source, (), None, None, (), (), None, output, "nl", False, 1, False, None, False))
+
+    for name in "ABA":
+        compare(name)
+    for name in "ABB":
+        compare(name, Path("uit"))
+    found = {path.parent.as_posix(): path.read_text("utf-8").splitlines()[1][0] for path in Path().rglob("pairs.csv")}
+    assert found == {"reports/klas-similar": "A", "reports/B-klas-similar": "B", "uit/earlier/1": "A", "uit": "B"}

@@ -187,3 +187,21 @@ def test_no_mark_passes_its_maximum_and_each_has_its_line(assignment, attempts, 
         *(explain_choice(e, language) for e in found.exercises.values()),
     ]
     assert all(line.plain() and "course." not in line.plain() for line in lines if line is not None)
+
+
+@settings(max_examples=max(settings().max_examples, 300))
+@given(assignments(), attempt_lists, moments, moments)
+def test_a_longer_extension_in_place_of_a_shorter_never_lowers_a_mark(assignment, attempts, one, other):
+    attempts = [attempt for attempt in attempts if attempt.share is not None]
+    favours = [*(Decision(due=due) for due in sorted((one, other))), Decision(accept_late=True)]
+    shorter, longer, accepted = (mark(assignment, attempts, [favour]).points or 0 for favour in favours)
+    assert shorter - 1e-9 <= longer <= accepted + 1e-9
+
+
+def test_the_best_attempt_that_an_extension_lets_in_counts():
+    attempts = tried((1, "02-13 09:00"), (0.25, "02-14 09:00"), (0.75, "02-16 09:00"), (0.5, "02-18 09:00"))
+    assert [mark(STRICT, attempts, [Decision(due=at(f"02-{day} 22:00"))]).out_of() for day in (15, 17, 19)] == [
+        5,
+        15,
+        15,
+    ]

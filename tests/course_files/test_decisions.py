@@ -30,6 +30,7 @@ def read(tmp_path_factory):
     [
         "student,score,due\nZoë De Smet,7.5,2027-03-02 22:00\n",
         "sep=;\r\nBeslissingen week 1;;\r\n;;\r\nStudent ;Score;Uitstel\r\nZoë  De Smet;7,50;2/03/2027 22:00\r\n;;\r\n",
+        "student;score;due\nZoë De Smet;7,50E+00;2/03/2027 22:00\n",
         "due;student;score;comment\r2-3-2027 22:00:00;Zoë De Smet;7,5\r",
         'student\tscore\tdue\n"Zoë De Smet"\t"7,5"\tdinsdag 2 maart 2027 22u00\n',
         "student,score,due\nZoë De Smet,7.5,3/2/2027 10:00 PM\nan,,2/17/2027\n",
@@ -49,6 +50,7 @@ def test_a_date_alone_is_the_whole_day(read):
     [
         ("an,17/20,", "no-number"),
         ("an,-1,", "no-number"),
+        ("an,1e999,", "no-number"),
         ("an,7,5,2027-02-17", "row-too-long"),
         (",7,", "no-student"),
         *[(f"an,,{date}", "no-date") for date in ("17-feb", "46435", "morgen", "2027-17-02", "31/02/2027", "22:00")],

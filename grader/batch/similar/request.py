@@ -3,8 +3,6 @@
 import os
 from pathlib import Path
 
-from grader.batch.location import REPORTS
-from grader.lms.spelling import safe_name
 from grader.model.base import Data, Language
 
 
@@ -23,11 +21,6 @@ class SimilarRequest(Data, frozen=True):
     behaviour: bool
     python: str | None
     allow_limited: bool
-
-    @property
-    def folder(self) -> Path:
-        chosen = [self.assignment] if self.assignment else [name_of(Path(each)) for each in self.exercises]
-        return self.output or REPORTS / f"{safe_name('-'.join([name_of(self.source), *chosen]))}-similar"
 
 
 def name_of(path: Path) -> str:

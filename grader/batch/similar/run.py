@@ -3,7 +3,8 @@
 import os
 
 from grader.batch import cores
-from grader.batch.location import REPORTS
+from grader.batch.last_run import LastRun, Subject, read_last_run, way
+from grader.batch.location import REPORTS, folder_for
 from grader.batch.selection import select
 from grader.batch.similar import given, output
 from grader.batch.similar.page import headline, page
@@ -19,13 +20,19 @@ from grader.similarity.compare import compare
 
 def run(request: SimilarRequest) -> list[Message]:
     """Gives what to tell the instructor. That holds no names, since a terminal may be on a projector."""
-    folder, language = request.folder, request.language
+    selection, language = select(request.exercises, request.assignment, request.course), request.language
+    subject = Subject(request.assignment or "", tuple(selection.chosen))
+    folder = request.output or folder_for(
+        request.source,
+        selection,
+        "-similar",
+        lambda each: read_last_run(each).source in ("", way(each, request.source)),
+    )
     if any(os.path.realpath(folder) == os.path.realpath(path) for path in (request.source, *request.earlier)):
         raise Refusal("batch.folder-is-source", path=str(folder))
     if any(os.path.realpath(request.source) == os.path.realpath(path) for path in request.earlier):
         raise Refusal("similar.earlier-is-source", path=str(request.source))
     output.check(folder)
-    selection = select(request.exercises, request.assignment, request.course)
     paths = {name: selection.paths[name] for name in selection.chosen}
     starters = [given.read_starter(path) for path in request.starters]
     handed_out = {name: given.read(path) for name, path in paths.items()}
@@ -56,10 +63,13 @@ def run(request: SimilarRequest) -> list[Message]:
     report = page(
         comparison, title, language, omissions=collector.omissions, anonymous=request.anonymous, shown=request.show
     )
-    output.write(folder, {output.PAGE: report.html, output.TABLE: pairs_csv(comparison)})
+    compared = tuple(sorted({(work.author.id, work.exercise) for work in works if work.author.role == "student"}))
+    this_run = LastRun(way(folder, request.source), subject, compared)
+    copy = output.write(folder, {output.PAGE: report.html, output.TABLE: pairs_csv(comparison)}, this_run)
     students = sum(author.role == "student" for author in comparison.authors)
     return [
         phrase("similar.compared", language, students=students, omissions=len(collector.omissions)),
         headline(comparison, language),
+        *([phrase("batch.earlier-copy", language, path=str(copy))] if copy else []),
         phrase("similar.written", language, page=str(folder / output.PAGE), table=str(folder / output.TABLE)),
     ]
