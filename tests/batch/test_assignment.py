@@ -424,10 +424,10 @@ def test_the_sites_export_gives_the_marks_that_the_site_has(batch, sandbox, name
 
 def test_hints_draw_on_the_class_and_only_staff_see_the_repair(batch, monkeypatch):
     monkeypatch.setattr(tasks, "verdict", judge := mock.Mock(wraps=tasks.verdict))
-    write("k", {"an.py": "def dubbel(n):\n    return n\n", "bo.py": "def dubbel(x):\n    return x + x\n"})
+    write("k", {"an.py": TWO_THIRDS, "bo.py": "def dubbel(x):\n    return x + x\n"})
     batch("k", None, "dubbel", hints=True)
     assert judge.call_count == 2
     findings = json.loads(Path("uit/results.jsonl").read_text().splitlines()[0])["parts"][0]["findings"]
     (hint,) = (finding for finding in findings if finding["code"] == "line-hint")
-    assert "n + n" in hint["repaired"] or "2" in hint["repaired"]
+    assert "n + n" in hint["repaired"]
     assert len(Path("uit/staff/an.html").read_text("utf-8")) > len(Path("uit/students/an.html").read_text("utf-8"))
