@@ -4,6 +4,7 @@ That library has no dynamic registration, so those two addresses are written her
 site at `127.0.0.1`, which a browser takes for two sites.
 """
 
+import contextlib
 import html
 import json
 import threading
@@ -16,6 +17,7 @@ from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
+from cryptography.hazmat.primitives.serialization import load_pem_private_key
 from lti1p3platform.constants import LTI_1P3_ACCESS_TOKEN_SCOPES
 from lti1p3platform.exceptions import LineItemNotFoundException
 from lti1p3platform.ltiplatform import LTI1P3PlatformConfAbstract
@@ -38,7 +40,9 @@ PAGE_SIZE = 2
 
 @cache
 def key_pair(name):
-    return generate_key_pair(2048)
+    """The private half loaded, since loading it for each message takes most of a test's time."""
+    private, public = generate_key_pair(2048)
+    return load_pem_private_key(private.encode(), None), public
 
 
 @dataclass
@@ -67,10 +71,15 @@ class Click:
     locale: str = "nl"
 
 
+class _Registration(Registration):
+    def get_kid(self):
+        return self.get_jwks()[0]["kid"]
+
+
 class _Configuration(LTI1P3PlatformConfAbstract):
     def init_platform_config(self, lms):
         private, public = key_pair(lms.key)
-        made = Registration().set_iss(lms.url).set_client_id(lms.client_id).set_deployment_id(lms.deployment)
+        made = _Registration().set_iss(lms.url).set_client_id(lms.client_id).set_deployment_id(lms.deployment)
         made.set_platform_private_key(private).set_platform_public_key(public)
         made.set_launch_url(lms.tool["launch"]).set_deeplink_launch_url(lms.tool["pick"])
         self._registration = made.set_oidc_login_url(lms.tool["login"]).set_tool_key_set_url(lms.tool["keys"])
@@ -324,10 +333,13 @@ class _Handler(BaseHTTPRequestHandler):
         lms.requests.append((time.monotonic(), path))
         status, headers, content = lms.intercept(path, request) or lms.answer(request)
         self.send_response(status)
-        for name, value in {"Content-Length": len(content), **headers}.items():
+        whole = isinstance(content, bytes)
+        for name, value in ({"Content-Length": len(content), **headers} if whole else headers).items():
             self.send_header(name, value)
-        self.end_headers()
-        self.wfile.write(content)
+        with contextlib.suppress(ConnectionError):
+            self.end_headers()
+            for piece in [content] if whole else content:
+                self.wfile.write(piece)
 
     do_POST = do_GET
 

@@ -65,9 +65,9 @@ def tallies(course: LmsCourse) -> list[Tally]:
 def _count(tally: Tally, course: LmsCourse, identity: Identity, standing: Standing, delivery: Delivery | None) -> None:
     wanted = scores.score(standing, identity)
     tally.gone |= bool(delivery and delivery.problem == "gone")
-    if wanted and scores.has_arrived(delivery, wanted):
-        tally.arrived += wanted.points is not None
-    elif not tally.held:
+    if tally.held or (wanted and scores.has_arrived(delivery, wanted)):
+        tally.arrived += bool(delivery and delivery.points is not None)
+    else:
         platform, due = course.platform, delivery.due if delivery else None
         if wanted is None:
             why = pages.say("lti.why-not-graded")

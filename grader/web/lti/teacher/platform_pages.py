@@ -66,7 +66,7 @@ def edit(request: Visit, platform_id: int | None = None) -> HttpResponse:
     own = {name: addresses.own(name) for name in ("launch", "login", "jwks")} | {
         "picker": addresses.own(addresses.PICKER)
     }
-    context: dict[str, Any] = {"platform": platform, "values": values, "faults": faults, "own": own}
+    context: dict[str, Any] = {"platform": platform, "values": values, "mistakes": faults, "own": own}
     return pages.page(request, "lti/platform.html", status=400 if faults else 200, **context)
 
 
