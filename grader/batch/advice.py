@@ -5,7 +5,7 @@ from grader.batch.remarks import worded
 from grader.lms.types import Download
 from grader.model.base import Language
 from grader.report.message import Message
-from grader.report.overview_data import FileNote, Overview
+from grader.report.overview_data import FileNote, Overview, Upload
 from grader.report.wording import phrase
 
 
@@ -38,7 +38,7 @@ def alerts(prepared: Prepared, overview: Overview, language: Language) -> list[M
     return found
 
 
-def for_uploading(prepared: Prepared, overview: Overview, language: Language) -> list[Message]:
+def for_uploading(prepared: Prepared, overview: Overview, upload: Upload, language: Language) -> list[Message]:
     assert prepared.gradebook
     if prepared.gradebook.headings.platform != "moodle":
         return []
@@ -46,6 +46,8 @@ def for_uploading(prepared: Prepared, overview: Overview, language: Language) ->
     dutch = any(target.column.heading.casefold() != "grade" for target in prepared.targets)
     sheet = prepared.gradebook.sheet
     steps = [phrase("batch.moodle-worksheet", language, dutch=dutch, has_feedback=overview.feedback)]
+    if upload.apart:
+        steps.append(phrase("batch.moodle-apart", language, names=upload.apart[:20], more=len(upload.apart[20:])))
     if sheet.separator != "," or sheet.encoding != "utf-8":
         steps.append(
             phrase("batch.moodle-resaved", language, separator=sheet.separator, encoding=sheet.encoding.upper())

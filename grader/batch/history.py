@@ -19,6 +19,7 @@ from grader.lms.spelling import squeezed
 from grader.model.errors import Refusal
 
 GRADEBOOK = "gradebook.csv"
+GRADES_ONLY = "gradebook-2.csv"
 FEEDBACK_COLUMN = "(feedback)"
 _FILE = "gradebook.json"
 

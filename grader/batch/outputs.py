@@ -5,7 +5,7 @@ from pathlib import Path
 
 from grader.batch import tables
 from grader.batch.folder import OutputFolder
-from grader.batch.history import GRADEBOOK
+from grader.batch.history import GRADEBOOK, GRADES_ONLY
 from grader.lms.spelling import safe_name
 from grader.lms.types import Download, Student
 from grader.model.base import Language
@@ -17,7 +17,9 @@ FEEDBACK = "feedback.zip"
 
 def names(*, gradebook: bool, feedback: bool) -> list[str]:
     return (
-        ["index.html", "grades.csv", "grades.xlsx", "results.jsonl"] + [GRADEBOOK] * gradebook + [FEEDBACK] * feedback
+        ["index.html", "grades.csv", "grades.xlsx", "results.jsonl"]
+        + [GRADEBOOK, GRADES_ONLY] * gradebook
+        + [FEEDBACK] * feedback
     )
 
 
@@ -26,7 +28,7 @@ def write(
     download: Download,
     overview: Overview,
     results: Iterable[bytes],
-    gradebook: bytes | None,
+    gradebooks: dict[str, bytes],
     language: Language,
 ) -> list[str]:
     """Gives the names of the files."""
@@ -38,9 +40,9 @@ def write(
         tables.write_csv(file, lines, language)
     with folder.draft(drafts, "grades.xlsx") as file:
         tables.write_xlsx(file, lines, language)
-    if gradebook is not None:
-        with folder.draft(drafts, GRADEBOOK) as file:
-            file.write(gradebook)
+    for name, content in gradebooks.items():
+        with folder.draft(drafts, name) as file:
+            file.write(content)
     if overview.feedback:
         from grader.lms.feedback import write_feedback
 

@@ -131,16 +131,17 @@ def _finish(
         limited,
         feedback=takes_feedback(download) and any(cell.report for row in listed for cell in row.cells.values()),
     )
-    gradebook = None
+    gradebooks: dict[str, bytes] = {}
     if prepared.gradebook:
         filler = upload.Filler(request, prepared.gradebook, prepared.roster, prepared.history, overview, earlier)
-        gradebook, entered = filler.fill(prepared.targets)
-        overview = replace(overview, upload=replace(entered, advice=advice.for_uploading(prepared, overview, language)))
+        gradebooks, entered = filler.fill(prepared.targets)
+        steps = advice.for_uploading(prepared, overview, entered, language)
+        overview = replace(overview, upload=replace(entered, advice=steps))
     overview = replace(overview, alerts=advice.alerts(prepared, overview, language))
     # Before the files: after a crash between the two, no grade that the grader wrote is taken for a teacher's.
     prepared.history.save(folder)
     results = rows.result_lines(prepared.markers, journal, language)
-    written = outputs.write(folder, download, overview, results, gradebook, language)
+    written = outputs.write(folder, download, overview, results, gradebooks, language)
     folder.finish({*written, *queue.reports()})
     journal.finish(queue.keys(), scores)
     unwritten = any(work.report_fault for marker in prepared.markers for own in marker.work.values() for work in own)

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 
 from grader.batch import outputs
-from grader.batch.history import GRADEBOOK
+from grader.batch.history import GRADEBOOK, GRADES_ONLY
 from grader.batch.run import Finished
 from grader.lms.folders import name_on_disk
 from grader.model.base import Language
@@ -126,6 +126,8 @@ class SummaryWriter:
     def _paths(self) -> Iterator[str]:
         if self._overview.upload:
             yield self._say("upload", path=self._path(GRADEBOOK))
+            if self._overview.upload.apart:
+                yield self._say("upload", path=self._path(GRADES_ONLY))
         if self._overview.feedback:
             yield self._say("feedback", path=self._path(outputs.FEEDBACK))
         yield self._pen.paint(self._say("open", path=self._path("index.html")), "bold")

@@ -6,12 +6,13 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import get_args
 
-from grader.batch.history import FEEDBACK_COLUMN, CellHistory, History, column_key, plain
+from grader.batch.history import FEEDBACK_COLUMN, GRADEBOOK, GRADES_ONLY, CellHistory, History, column_key, plain
 from grader.batch.journal import Scores
 from grader.batch.remarks import worded
 from grader.batch.request import Request
 from grader.batch.roster import Roster
 from grader.course.types import Points
+from grader.lms import formatting
 from grader.lms.columns import Scale, choose_column, columns_by_exercise, scale_of
 from grader.lms.filling import filled
 from grader.lms.gradebook import Gradebook, GradebookRow
@@ -88,8 +89,11 @@ class Filler:
         self._changes: dict[int, dict[int, str]] = defaultdict(dict)
         self._lists: dict[str, dict[tuple[str, int, Message], list[str]]] = defaultdict(lambda: defaultdict(list))
         """For each list of the Upload: the exercises for which a name has a reason."""
+        self._apart: list[GradebookRow] = []
+        """The rows whose grade has to reach Moodle without their feedback."""
 
-    def fill(self, targets: list[Target]) -> tuple[bytes, Upload]:
+    def fill(self, targets: list[Target]) -> tuple[dict[str, bytes], Upload]:
+        """The files to upload are given by name."""
         assignment, columns = self._overview.assignment, []
         for target in targets:
             written = sum(self._fill_row(target, row) for row in self._gradebook.rows)
@@ -105,8 +109,12 @@ class Filler:
             ]
 
         nowhere = [name for name in assignment.exercises if not any(name in each.exercises for each in columns)]
-        upload = Upload(columns, nowhere, listed("students"), listed("rows"), listed("kept"))
-        return filled(self._gradebook, self._changes), upload
+        apart = [row.person.label for row in self._apart]
+        upload = Upload(columns, nowhere, listed("students"), listed("rows"), listed("kept"), apart=apart)
+        files = {GRADEBOOK: filled(self._gradebook, self._changes)}
+        if self._apart:
+            files[GRADES_ONLY] = formatting.without_feedback(self._gradebook, self._apart, self._changes)
+        return files, upload
 
     def _list(self, kind: str, target: Target, name: str, line: int, reason: Reason) -> None:
         self._lists[kind][name, line, worded(reason, self._language)].append(target.exercise or "")
@@ -159,7 +167,9 @@ class Filler:
                 )
                 feedback = ""
         self._put(row, index, cell, text)
-        if target.exercise is None:
+        if self._has_formatted_feedback(row, replaced=bool(feedback) and target.exercise is None):
+            self._pass_over(row, has_grade=bool(text), is_new=plain(text) != plain(given))
+        elif target.exercise is None:
             self._fill_feedback(row, feedback)
         return points is not None and not problem and plain(text) == plain(target.scale.spell(points))
 
@@ -187,6 +197,22 @@ class Filler:
         if text != text_at(row.fields, index):
             self._changes[row.person.line][index] = text
 
+    def _has_formatted_feedback(self, row: GradebookRow, *, replaced: bool) -> bool:
+        """Moodle's editor also makes a paragraph of the grader's own text, when a teacher only saves the page."""
+        count = formatting.paragraphs(self._gradebook, row)
+        if count != 1 or not replaced or formatting.is_passed_over(self._gradebook, row):
+            return count > 0
+        given = text_at(row.fields, self._gradebook.headings.roles["feedback"])
+        return plain(given) not in self._history.cell(FEEDBACK_COLUMN, row.person.key).written
+
+    def _pass_over(self, row: GradebookRow, *, has_grade: bool, is_new: bool) -> None:
+        roles, changes = self._gradebook.headings.roles, self._changes[row.person.line]
+        changes[roles["participant"]] = formatting.identifier(self._gradebook, row, passed_over=True)
+        self._history.cell(FEEDBACK_COLUMN, row.person.key).shown = text_at(row.fields, roles["feedback"])
+        # A row that was passed over before comes from an earlier output, and its grade may never have been uploaded.
+        if has_grade and (is_new or formatting.is_passed_over(self._gradebook, row)):
+            self._apart.append(row)
+
     def _fill_feedback(self, row: GradebookRow, ours: str | None) -> None:
         """`ours` is empty where a teacher's grade overrules the mark, and None where there is nothing to say."""
         if (index := self._gradebook.headings.roles.get("feedback")) is None:
@@ -195,13 +221,16 @@ class Filler:
         cell = self._history.cell(FEEDBACK_COLUMN, row.person.key)
         text = cell.typed_over(given, by_teacher=bool(given) and plain(given) not in cell.written) or given
         is_untouched = plain(text) in cell.written
+        if text == given and _signed_grade(text):
+            # The worksheet has undone the escaping, and its import would take what a comment quotes for HTML.
+            text = re.sub("<(?!br>)", "&lt;", text)
         if ours == "" and is_untouched:
             ours = _as_html(phrase("batch.feedback-by-hand", self._language))
         if ours and (not text or is_untouched):
             cell.record(text := ours)
         elif ours and _signed_grade(text) and not plain(text).startswith(plain(ours)):
             # Someone may have added to the grader's earlier text, so that stays, under the one that is true now.
-            text = f"{ours}<br>{_as_html(phrase('batch.feedback-earlier', self._language))} {text}"
+            text = f"{ours}<br> {_as_html(phrase('batch.feedback-earlier', self._language))} {text}"
         self._put(row, index, cell, text)
 
 
@@ -220,7 +249,9 @@ def _feedback(row: Row, points: float, maximum: float, language: Language) -> st
 
 
 def _as_html(message: Message) -> str:
-    return html.escape(message.bare(), quote=False).replace("\n", "<br>")
+    # The worksheet drops a <br> without leaving a space, and has three spaces only where an editor was used.
+    lines = html.escape(message.bare(), quote=False).split("\n")
+    return "<br> ".join(" ".join(line.split()) for line in lines)
 
 
 def _starts() -> Iterator[str]:

@@ -4,6 +4,7 @@
     gradebook.read_gradebook(path) -> Gradebook   `matching` pairs its rows with the download's students
     columns                                       which column gets the grades, and on which scale
     filling.filled(gradebook, changes) -> bytes
+    formatting                                    the rows that Moodle's import would damage
     feedback.write_feedback(stream, reports)
     export.write_export(stream, ...)              the grader's own kind of download
 

@@ -102,6 +102,8 @@ class Upload(Data, frozen=True):
     """The grades in the sheet that stayed, although the mark is another."""
     advice: list[Message] = []
     """How to upload it, step by step."""
+    apart: list[str] = []
+    """Whose grade is in a second worksheet, so that their feedback in Moodle keeps its formatting."""
 
 
 class Overview(Data, frozen=True):

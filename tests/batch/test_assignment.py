@@ -306,6 +306,26 @@ class TestGradesThatAPersonGave:
         assert added.startswith("Result from the grader: 20 out of 20.")
         assert added.endswith("Bijna!")
 
+    @pytest.mark.parametrize("written", ["Goed bezig!         x < 3   ", "   "], ids=["formatted", "only an image"])
+    def test_feedback_from_moodles_editor_is_not_imported_again(self, grade, written):
+        edit("en.csv", "Feedback comments", {0: written})
+        for sheet in ("en.csv", "uit/gradebook.csv"):
+            assert grade(DUBBEL, sheet) == (["20.00", "20.00"], [])
+            assert column("Identifier")[:2] == ["Participant -3", "Participant 6"]
+            with open("uit/gradebook-2.csv", encoding="utf-8-sig", newline="") as file:
+                (row,) = csv.DictReader(file)
+            assert (row["Identifier"], row["Grade"], "Feedback comments" in row) == ("Participant 3", "20.00", False)
+        edit("en.csv", "Grade", {0: "20.00"})
+        grade(DUBBEL)
+        assert (column("Identifier")[0], os.path.exists("uit/gradebook-2.csv")) == ("Participant -3", False)
+
+    def test_the_graders_own_feedback_is_replaced_after_the_editor_has_saved_it(self, grade):
+        grade(TWO_THIRDS)
+        edit("uit/gradebook.csv", "Feedback comments", {0: column("Feedback comments")[0] + "   "}, to="terug.csv")
+        grade(DUBBEL, "terug.csv")
+        assert column("Identifier")[0] == "Participant 3"
+        assert column("Feedback comments")[0] == "Result from the grader: 20 out of 20."
+
     def test_brightspaces_output_can_be_given_again_although_it_has_no_names(self, batch):
         sheet = "OrgDefinedId,Last Name,First Name,Taak Points Grade <Numeric MaxPoints:10>,End-of-Line Indicator\n"
         work = [f"k/{who} - Feb 1, 2027 926 PM/dubbel.py" for who in ("1-9 - An Nys", "2-9 - Bo Maes")]
