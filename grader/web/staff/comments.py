@@ -1,0 +1,47 @@
+"""Comments on one attempt, and the list that tells a student of new ones."""
+
+from django.http import HttpResponse, HttpResponseRedirect
+from django.utils import timezone
+
+from grader.code.decoding import decode
+from grader.web import access, pages
+from grader.web.models import Member, StoredSubmission
+from grader.web.staff import forms
+from grader.web.staff.models import Comment
+from grader.web.visit import Visit
+
+
+@forms.stores
+def add(request: Visit, number: int) -> None:
+    stored = access.submission(request.member, number)
+    text = forms.text(request, "text", needed="teaching.needs-text")
+    typed, lines = request.POST.get("line", "").strip(), decode(stored.submission.content).text.rstrip().count("\n") + 1
+    if typed and not 0 < forms.whole(typed) <= lines:
+        raise forms.NotStored("teaching.wrong-line", most=lines)
+    fields = {"submission": stored, "line": forms.whole(typed) or None, "text": text, "withdrawn": None}
+    if not Comment.objects.filter(**fields).exists():
+        Comment.objects.create(by=request.member, **fields)
+    pages.notify(request, "teaching.comment-stored")
+
+
+@forms.stores
+def withdraw(request: Visit, comment: int) -> None:
+    Comment.objects.filter(id=comment, withdrawn=None).update(withdrawn=timezone.now())
+    pages.notify(request, "teaching.comment-withdrawn")
+
+
+def unread(member: Member) -> list[StoredSubmission]:
+    """The attempts with a comment that this member may read and has not opened from the list."""
+    new = Comment.objects.filter(submission__member=member, read=None, withdrawn=None).values("submission")
+    known = {assignment.name: assignment.exercises for assignment in access.assignments(member)}
+    attempts = StoredSubmission.objects.filter(id__in=new, assignment__in=known).defer("packed").order_by("-received")
+    readable = {name for name in {each.assignment for each in attempts} if not access.withheld(member, name)}
+    return [each for each in attempts if each.assignment in readable and each.exercise in known[each.assignment]]
+
+
+def read(request: Visit, number: int) -> HttpResponse:
+    stored = access.submission(request.member, number)
+    is_own = request.member is request.visitor and stored.member_id == request.member.id
+    if is_own and not access.withheld(request.member, stored.assignment):
+        Comment.objects.filter(submission=stored, read=None).update(read=timezone.now())
+    return HttpResponseRedirect(pages.url("attempt", number))

@@ -1,0 +1,108 @@
+"""What staff type, and what happens when it cannot be stored as it is. Nothing that was typed gets lost."""
+
+import functools
+import re
+from collections.abc import Callable, Sequence
+from datetime import datetime
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from django.db import transaction
+from django.db.models import Max, Q, QuerySet
+from django.http import HttpResponse, HttpResponseRedirect
+from django.utils.http import url_has_allowed_host_and_scheme
+
+from grader.web import edition, pages
+from grader.web.models import Member
+from grader.web.staff.models import LogEntry
+from grader.web.visit import Denied, Visit
+
+MAX_TEXT = 4000
+
+
+class NotStored(Denied):
+    """Shows the form again with what was typed. `entries` are the changes that someone else made meanwhile."""
+
+    def __init__(self, key: str, entries: Sequence[LogEntry] = (), **fields: object) -> None:
+        super().__init__(409 if entries else 400, key, **fields)
+        self.entries = entries
+
+
+def stores(view: Callable[..., None]) -> Callable[..., HttpResponse]:
+    """Makes a view of a function that stores a form: all or nothing, and then back to the page that the form was on."""
+
+    @functools.wraps(view)
+    def wrapped(request: Visit, **parts: Any) -> HttpResponse:
+        try:
+            with transaction.atomic():
+                view(request, **parts)
+        except NotStored as refusal:
+            fields = request.POST.dict() | ({"seen": str(refusal.entries[-1].id)} if refusal.entries else {})
+            fields.pop("csrfmiddlewaretoken", None)
+            context = {"message": pages.say(refusal.key, **refusal.fields), "entries": refusal.entries}
+            return pages.page(
+                request, "staff/again.html", status=refusal.status, fields=fields, back=back(request), **context
+            )
+        return HttpResponseRedirect(back(request))
+
+    return wrapped
+
+
+def back(request: Visit) -> str:
+    wanted = request.POST.get("back", "")
+    is_local = wanted.startswith("/") and wanted.isprintable() and url_has_allowed_host_and_scheme(wanted, None)
+    return wanted if is_local else pages.url("staff")
+
+
+def text(request: Visit, name: str, *, needed: str = "") -> str:
+    """`needed` is the phrase for when it is empty."""
+    typed = re.sub("[\0-\x08\x0b-\x1f\x7f]", "", request.POST.get(name, "")).strip()
+    if len(typed) > MAX_TEXT:
+        raise NotStored("teaching.too-long", most=MAX_TEXT)
+    if needed and not typed:
+        raise NotStored(needed)
+    return typed
+
+
+def whole(typed: str) -> int:
+    """0 for what is no whole number."""
+    return int(typed) if re.fullmatch(r"[0-9]{1,15}", typed.strip()) else 0
+
+
+def score(request: Visit, maximum: float) -> float:
+    typed = request.POST.get("score", "").strip().replace(",", ".")
+    if not re.fullmatch(r"[0-9]{1,9}(\.[0-9]{0,6})?|\.[0-9]{1,6}", typed) or float(typed) > maximum:
+        raise NotStored("teaching.wrong-score", maximum=maximum)
+    return float(typed)
+
+
+def moment(request: Visit, name: str) -> datetime:
+    """On the course's clock."""
+    try:
+        typed = datetime.strptime(request.POST.get(name, "").strip().replace(" ", "T")[:16], "%Y-%m-%dT%H:%M")
+    except ValueError:
+        raise NotStored("teaching.wrong-moment") from None
+    if not 2000 <= typed.year < 2200:
+        raise NotStored("teaching.wrong-moment")
+    return typed.replace(tzinfo=ZoneInfo(edition.current().course.timezone))
+
+
+def changes_for(student: Member, assignment: str) -> QuerySet[LogEntry]:
+    """Oldest first, with those for the student's group."""
+    whose = Q(member=student) | Q(member=None, group=student.group.name) if student.group else Q(member=student)
+    return LogEntry.objects.filter(whose, assignment=assignment).select_related("by").order_by("id")
+
+
+def seen() -> int:
+    """For a form's field `seen`. Ask it before reading what the page shows, so that it never claims too much."""
+    return LogEntry.objects.aggregate(last=Max("id"))["last"] or 0
+
+
+def check_unchanged(request: Visit, student: Member, assignment: str, exercise: str) -> None:
+    """Stops a decision whose page did not show what someone else has since decided on the same mark."""
+    # Two decisions on one student take turns here, so that the second finds the first.
+    Member.objects.select_for_update().filter(id=student.id).exists()
+    newer = changes_for(student, assignment).filter(id__gt=whole(request.POST.get("seen", "")))
+    others = [each for each in newer if each.by_id != request.member.id]
+    if bearing := [each for each in others if not exercise or each.exercise in ("", exercise)]:
+        raise NotStored("teaching.changed-meanwhile", bearing)

@@ -1,0 +1,37 @@
+"""What staff's templates, and this section's slots in other pages, can call beyond what every template has."""
+
+from typing import Any
+from urllib.parse import quote
+
+from django.template import engines
+
+from grader.web import access, edition, pages
+from grader.web.staff import comments, forms, log
+from grader.web.visit import Visit
+
+
+def install() -> None:
+    backend: Any = engines["jinja2"]
+    backend.env.globals.update(
+        unread_comments=comments.unread,
+        exercise_title=exercise_title,
+        is_open=access.is_open,
+        with_query=with_query,
+        max_text=forms.MAX_TEXT,
+    )
+    backend.env.filters.update(logged=log.worded)
+
+
+def exercise_title(name: str) -> str:
+    built = edition.current().exercises.get(name)
+    return (built and pages.text(built.suite.title)) or name
+
+
+def with_query(request: Visit, **changes: object) -> str:
+    """The address of this page with other values. An empty one is left out."""
+    query = request.GET.copy()
+    for name, value in changes.items():
+        query[name] = str(value)
+    for name in [name for name, value in query.items() if not value]:
+        del query[name]
+    return f"{quote(request.path)}?{query.urlencode()}".rstrip("?")

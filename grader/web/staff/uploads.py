@@ -1,0 +1,56 @@
+"""The page on which a teacher uploads an LMS download, and fetches what goes back to the LMS."""
+
+import io
+
+from django.db.models import Q
+from django.http import FileResponse, HttpResponse, HttpResponseRedirect
+
+from grader.web import access, pages
+from grader.web.staff import exports, forms, tasks
+from grader.web.staff.models import Comment, LogEntry, Task
+from grader.web.visit import Denied, Visit, not_found
+
+OUTPUTS = ("gradebook.csv", "feedback.zip", "reports.zip")
+
+
+def show(request: Visit, assignment: str) -> HttpResponse:
+    found, task = access.assignment(request.member, assignment), tasks.find(Task.Kind.UPLOAD, assignment)
+    outdated = False
+    if task and (since := task.outcome.get("read")):
+        comments = Comment.objects.filter(submission__assignment=assignment)
+        newer = [LogEntry.objects.filter(assignment=assignment, made__gt=since)]
+        outdated = any(each.exists() for each in (*newer, comments.filter(Q(made__gt=since) | Q(withdrawn__gt=since))))
+    return pages.page(request, "staff/upload.html", assignment=found, task=task, outdated=outdated)
+
+
+def upload(request: Visit, assignment: str) -> HttpResponse:
+    access.assignment(request.member, assignment)
+    source, sheet = request.FILES.get("source"), request.FILES.get("sheet")
+    if not source:
+        raise Denied(400, "teaching.no-download")
+    tasks.ask(
+        Task.Kind.UPLOAD,
+        assignment,
+        {"source": source.read(), "sheet": sheet.read() if sheet else None},
+        source=source.name,
+        sheet=sheet.name if sheet else "",
+        column=forms.text(request, "column"),
+        replace_grades="replace" in request.POST,
+        language=request.language,
+    )
+    return HttpResponseRedirect(pages.url("staff-upload", assignment))
+
+
+@forms.stores
+def again(request: Visit, assignment: str) -> None:
+    """With the files of the last upload, and with the decisions and the exercises as they are now."""
+    if not tasks.find(Task.Kind.UPLOAD, access.assignment(request.member, assignment).name):
+        raise not_found()
+    tasks.ask(Task.Kind.UPLOAD, assignment, {})
+
+
+def fetch(request: Visit, assignment: str, name: str) -> FileResponse:
+    if name not in OUTPUTS:
+        raise not_found()
+    task = tasks.find(Task.Kind.UPLOAD, access.assignment(request.member, assignment).name)
+    return exports.download(io.BytesIO(tasks.output(task, name)), f"{assignment}-{name}")
