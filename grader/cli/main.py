@@ -26,6 +26,8 @@ FOR_STAFF = {
     "serve": ("serve", "Run the site where students work and submit."),
     "people": ("people", "Add people to the site, and print their links."),
     "worker": ("worker", "Grade for a site from another process or machine."),
+    "backup": ("backup", "Write all of a site's data to one file, while it runs."),
+    "restore": ("restore", "Make a site from a backup."),
     "new": ("new", "Write a short, working exercise to start from."),
     "validate": ("validate", "List every problem of one or more exercises."),
     "audit": ("audit", "Find out whether an exercise's cases catch mistakes."),

@@ -84,6 +84,7 @@ def _demo_links() -> list[str]:
 
 
 def _first_steps() -> list[str]:
-    from grader.web.models import Member
+    from grader.web.staff import first_teacher
 
-    return [] if Member.objects.exists() else ["No one can sign in yet. Get links with: grader people add ROSTER.csv"]
+    link = first_teacher.link()
+    return [f"The course has no teacher yet. Whoever opens this link becomes one:\n  {link}"] if link else []

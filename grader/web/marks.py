@@ -57,7 +57,8 @@ class Standing:
 def standings(members: Sequence[Member], assignments: Iterable[Assignment]) -> dict[tuple[int, str], Standing]:
     """By the member's id and the assignment's name. Two queries, whatever the size of the class."""
     by_name = {assignment.name: assignment for assignment in assignments}
-    submissions = StoredSubmission.objects.filter(assignment__in=by_name)
+    exercises = {name for assignment in by_name.values() for name in assignment.exercises}
+    submissions = StoredSubmission.objects.filter(assignment__in=by_name, exercise__in=exercises)
     decisions = StoredDecision.objects.filter(assignment__in=by_name, withdrawn=None)
     if len(members) <= _FEW:
         submissions = submissions.filter(member__in=members)

@@ -6,7 +6,7 @@ import re
 
 from django.utils.crypto import salted_hmac
 from pygments.lexers.python import PythonLexer
-from pygments.token import Comment, String
+from pygments.token import Comment, String, is_token_subtype
 
 from grader.lms.spelling import unaccented, words
 from grader.web.models import Member
@@ -37,4 +37,7 @@ def masked(source: str, member: Member) -> str:
 def without_comments(source: str) -> str:
     """Also without docstrings, and with every line where it was. Pygments reads on where Python's tokenizer stops."""
     tokens = PythonLexer(stripnl=False).get_tokens(source)
-    return "".join("\n" * text.count("\n") if kind in Comment or kind in String.Doc else text for kind, text in tokens)
+    return "".join(
+        "\n" * text.count("\n") if is_token_subtype(kind, Comment) or kind is String.Doc else text
+        for kind, text in tokens
+    )

@@ -20,7 +20,6 @@ from grader.course_files.decisions import write_decisions
 from grader.lms.download import read_download
 from grader.lms.spelling import safe_name
 from grader.model.base import Language
-from grader.model.errors import Refusal
 from grader.report.overview_data import Overview
 from grader.report.wording import phrase
 from grader.sandbox import Sandbox
@@ -34,16 +33,13 @@ _STATE = "state.zip"
 
 def grade(job: QueuedJob, sandbox: Sandbox) -> None:
     # In the data folder, which no student's code can read and no other user can enter.
-    with tasks.working(job) as (task, file), tempfile.TemporaryDirectory(dir=settings.DATA_FOLDER) as scratch:
+    with (
+        tasks.working(job) as (task, file),
+        tempfile.TemporaryDirectory(dir=settings.DATA_FOLDER, prefix="task-") as scratch,
+    ):
         folder, selection = Path(scratch), Selection.of_course(file, task.assignment)
         request = replace(_unpacked(task, folder), allow_limited=sandbox.isolation != "full")
-        try:
-            _grade(job, task, request, selection, sandbox)
-        except Refusal as refusal:
-            words = phrase(refusal.key, request.language, **refusal.fields).bare()
-            for own in ("source", "sheet"):
-                words = words.replace(f"{folder / own}/", "")
-            raise Refusal("teaching.as-said", words=words) from None
+        _grade(job, task, request, selection, sandbox)
 
 
 def _grade(job: QueuedJob, task: Task, request: Request, selection: Selection, sandbox: Sandbox) -> None:
@@ -92,6 +88,7 @@ def _unpacked(task: Task, folder: Path) -> Request:
         jobs=1,
         gradebook=paths.get("sheet"),
         gradebook_column=task.options["column"] or None,
+        gradebook_max=task.options["maximum"] or None,
         replace_grades=task.options["replace_grades"],
         language=task.options["language"],
     )

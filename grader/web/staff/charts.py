@@ -9,7 +9,7 @@ from typing import NamedTuple
 from django.db.models import Count, Q
 from django.http import HttpResponse
 
-from grader.web import access, marks, pages
+from grader.web import access, pages
 from grader.web.marks import AttemptRow
 from grader.web.staff import lookup, mistakes
 from grader.web.staff.models import SharedComment
@@ -41,7 +41,7 @@ class FailingCase:
 def show(request: Visit, assignment: str, exercise: str) -> HttpResponse:
     found, built = access.exercise(request.member, assignment, exercise)
     students = lookup.narrowed(request, lookup.students())
-    standings = marks.standings(students, [found], exercise=exercise).values()
+    standings = lookup.standings_at(students, found, exercise).values()
     ids = {student.id for student in students}
     attempts = [each for each in mistakes.attempts_at(assignment, exercise) if each.member_id in ids]
     own = [standing.mark.exercises[exercise] for standing in standings]
@@ -56,6 +56,7 @@ def show(request: Visit, assignment: str, exercise: str) -> HttpResponse:
         assignment=found,
         exercise=exercise,
         suite=built.suite,
+        kept={"group": group} if (group := request.GET.get("group")) else {},
         groups=lookup.groups(),
         class_size=len(students),
         tried=len(tried),

@@ -1,7 +1,5 @@
 """The job that makes a similarity report, as `grader similar` does, on each student's attempt that counts."""
 
-from django.http import HttpResponse
-
 from grader.batch.similar import given
 from grader.batch.similar.page import headline, page
 from grader.code.decoding import decode
@@ -9,11 +7,9 @@ from grader.model.base import Language, in_language
 from grader.model.errors import Refusal
 from grader.similarity.compare import compare
 from grader.similarity.work import Author, ComparedWork, wrong_answers
-from grader.web import access, marks
+from grader.web import marks
 from grader.web.models import QueuedJob, StoredResult
-from grader.web.staff import forms, lookup, tasks
-from grader.web.staff.models import Task
-from grader.web.visit import Visit
+from grader.web.staff import lookup, tasks
 
 
 def make(job: QueuedJob) -> None:

@@ -70,13 +70,13 @@ def decisions_for(students: Sequence[Member], assignment: Assignment, language: 
 
 def _still_valid(standing: Standing) -> Iterator[Decision]:
     """The course may have lost an exercise or some points since a decision was taken, which `batch` would refuse."""
-    maxima = {None: standing.assignment.maximum, **standing.assignment.exercises}
+    maxima = {"": standing.assignment.maximum, **standing.assignment.exercises}
     # With one exercise, `batch` reads a score for the whole as one for that exercise. It is the whole that holds.
     only_whole = len(maxima) == 2 and standing.mark.by_hand
     for decision in standing.decisions:
-        if decision.exercise in maxima:
+        if (maximum := maxima.get(decision.exercise or "")) is not None:
             score = None if only_whole and decision.exercise else decision.score
-            yield replace(decision, score=score and min(score, maxima[decision.exercise]))
+            yield replace(decision, score=score and min(score, maximum))
 
 
 def as_csv(lines: list[list[Value]], language: Language) -> bytes:
@@ -117,7 +117,9 @@ def _lines(assignments: Sequence[Assignment], language: Language, *, with_reason
             line += [mark.out_of(), *(own.out_of() for own in mark.exercises.values() if len(each.exercises) > 1)]
             if mark.state == "not-graded" and not with_reasons:
                 remarks.append(f"{each.name}: {word('course.not-graded')}")
-            plain = mark.state == "marked" and not (mark.by_hand or any(map(marks.needs_reasons, mark.exercises.values())))
+            plain = mark.state == "marked" and not (
+                mark.by_hand or any(map(marks.needs_reasons, mark.exercises.values()))
+            )
             if with_reasons and not plain:
                 remarks += [words.explain_mark(mark, each, language).bare(), *words.comments(mark)]
         yield [*line, "; ".join(remarks)]

@@ -1,4 +1,4 @@
-"""How the first teacher gets in: by a link that `serve` prints, which works for as long as the course has no teacher."""
+"""How the first teacher gets in: by a link that `serve` prints, which works while the course has no teacher."""
 
 from django.conf import settings
 from django.db import transaction
@@ -42,4 +42,4 @@ def _teachers() -> QuerySet[Member]:
 def _secret() -> str:
     """Another once there has been a teacher, so that a link in an old log does not come back to life."""
     last = LogEntry.objects.filter(new={"phrase": "site.role-teacher"}).order_by("id").last()
-    return salted_hmac("first teacher", str(last and last.id), algorithm="sha256").hexdigest()[:40]
+    return salted_hmac("first teacher", str(last and last.id)).hexdigest()

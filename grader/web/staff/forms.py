@@ -37,8 +37,11 @@ def stores(view: Callable[..., None]) -> Callable[..., HttpResponse]:
             with transaction.atomic():
                 view(request, **parts)
         except NotStored as refusal:
-            fields = request.POST.dict() | ({"seen": str(refusal.entries[-1].id)} if refusal.entries else {})
-            fields.pop("csrfmiddlewaretoken", None)
+            posted = request.POST.copy()
+            posted.pop("csrfmiddlewaretoken", None)
+            if refusal.entries:
+                posted["seen"] = str(refusal.entries[-1].id)
+            fields = [(name, value) for name, values in posted.lists() for value in values]
             context = {"message": pages.say(refusal.key, **refusal.fields), "entries": refusal.entries}
             return pages.page(
                 request, "staff/again.html", status=refusal.status, fields=fields, back=back(request), **context
@@ -69,8 +72,8 @@ def whole(typed: str) -> int:
     return int(typed) if re.fullmatch(r"[0-9]{1,15}", typed.strip()) else 0
 
 
-def score(request: Visit, maximum: float) -> float:
-    typed = request.POST.get("score", "").strip().replace(",", ".")
+def score(request: Visit, maximum: float, name: str = "score") -> float:
+    typed = request.POST.get(name, "").strip().replace(",", ".")
     if not re.fullmatch(r"[0-9]{1,9}(\.[0-9]{0,6})?|\.[0-9]{1,6}", typed) or float(typed) > maximum:
         raise NotStored("teaching.wrong-score", maximum=maximum)
     return float(typed)

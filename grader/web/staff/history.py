@@ -14,7 +14,7 @@ from grader.web.visit import Visit
 def show(request: Visit) -> HttpResponse:
     entries = LogEntry.objects.select_related("by", "member").order_by("-id")
     assignments = access.assignments(request.member)
-    if (name := request.GET.get("assignment")) in (each.name for each in assignments):
+    if (name := request.GET.get("assignment", "")) in [each.name for each in assignments]:
         entries = entries.filter(assignment=name)
     if request.GET.get("q"):
         people = lookup.narrowed(request, lookup.by_name(Member.objects.all()))

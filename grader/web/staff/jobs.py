@@ -3,7 +3,7 @@
 from grader.sandbox import Sandbox
 from grader.web import queue
 from grader.web.models import QueuedJob
-from grader.web.staff import summaries, tasks
+from grader.web.staff import demo, summaries, tasks
 from grader.web.staff.models import Task
 
 
@@ -24,3 +24,8 @@ def _upload(job: QueuedJob, sandbox: Sandbox) -> None:
     from grader.web.staff import batching
 
     batching.grade(job, sandbox)
+
+
+@queue.handler(demo.JOB)
+def _demo(job: QueuedJob, sandbox: Sandbox) -> None:
+    demo.teach(job, sandbox)

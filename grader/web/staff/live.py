@@ -47,7 +47,9 @@ def show(request: Visit) -> HttpResponse:
     exercises = {(each.name, name) for each in assignments for name in each.exercises}
     students = {student.id: student for student in lookup.narrowed(request, lookup.students())}
     earlier = summaries.attempts(lookup.class_results().filter(submission__received__gte=start - _SITTING))
-    attempts = [each for each in earlier if each.member_id in students and (each.assignment, each.exercise) in exercises]
+    attempts = [
+        each for each in earlier if each.member_id in students and (each.assignment, each.exercise) in exercises
+    ]
     recent = [each for each in attempts if each.received >= start]
     by_student = defaultdict(list)
     for attempt in attempts:
@@ -56,7 +58,7 @@ def show(request: Visit) -> HttpResponse:
     stuck = sorted(filter(None, found), key=lambda each: each.since)
     return pages.page(
         request,
-        "staff/live-now.html" if "part" in request.GET else "staff/live.html",
+        "staff/live.html",
         everything=everything,
         groups=lookup.groups(),
         windows=WINDOWS,

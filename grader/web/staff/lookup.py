@@ -1,8 +1,11 @@
-"""Finds the people that an address names."""
+"""Finds the people that an address names, and the class's work."""
 
 from django.db.models import QuerySet
+from msgspec.structs import replace
 
+from grader.course.types import Assignment
 from grader.lms.spelling import squeezed, words
+from grader.web import marks
 from grader.web.models import Group, Member, Role, StoredResult
 from grader.web.visit import Visit, not_found
 
@@ -53,3 +56,9 @@ def class_results() -> QuerySet[StoredResult]:
     return StoredResult.objects.filter(
         in_force=True, submission__member__role=Role.STUDENT, submission__member__active=True
     )
+
+
+def standings_at(members: list[Member], assignment: Assignment, exercise: str) -> dict[int, marks.Standing]:
+    """By the member's id, as if the assignment had only this exercise. That saves reading all the other work."""
+    alone = replace(assignment, exercises={exercise: assignment.exercises[exercise]})
+    return {member: standing for (member, _), standing in marks.standings(members, [alone]).items()}

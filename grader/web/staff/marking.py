@@ -27,7 +27,9 @@ _MAX_LISTING = 60_000
 def start(request: Visit, assignment: str, exercise: str) -> HttpResponse:
     found, _ = access.exercise(request.member, assignment, exercise)
     if listed := _pile(request, found, exercise):
-        return HttpResponseRedirect(pages.url("staff-mark", assignment, exercise, listed[0].id, **_kept(request)))
+        # After a change of the filter, the student who was open stays open if they are still among them.
+        first = next((each for each in listed if str(each.id) == request.GET.get("from")), listed[0])
+        return HttpResponseRedirect(pages.url("staff-mark", assignment, exercise, first.id, **_kept(request)))
     pages.notify(request, "teaching.nothing-to-mark")
     return HttpResponseRedirect(pages.url("staff-exercise", assignment, exercise))
 
@@ -42,7 +44,11 @@ def show(request: Visit, assignment: str, exercise: str, person: int) -> HttpRes
     standing = marks.standing(student, found)
     mark = standing.mark.exercises[exercise]
     lines = {str(line.id): line for line in own.attempts}
-    line = lines.get(request.GET.get("attempt", "")) or lines.get(mark.attempt or "") or next(reversed(lines.values()), None)
+    line = (
+        lines.get(request.GET.get("attempt", ""))
+        or lines.get(mark.attempt or "")
+        or next(reversed(lines.values()), None)
+    )
     hidden = _hides_names(request)
     theirs = Q(member=student) | Q(group=student.group_id, member=None)
     return pages.page(
@@ -81,7 +87,8 @@ def _work(request: Visit, stored: StoredSubmission, maximum: float, hiding: Memb
         result = rescaled(graded.result, maximum)
         parts = tuple(
             replace(
-                part, findings=tuple(replace(one, repaired=one.repaired and shown(one.repaired)) for one in part.findings)
+                part,
+                findings=tuple(replace(one, repaired=one.repaired and shown(one.repaired)) for one in part.findings),
             )
             for part in result.parts
         )
@@ -105,8 +112,8 @@ def _pile(request: Visit, assignment: Assignment, exercise: str) -> list[Member]
     """The students to go through. Without a filter, all who handed something in."""
     students = lookup.narrowed(request, lookup.students())
     if wanted := FILTERS.get(request.GET.get("show", "")):
-        known = marks.standings(students, [assignment], exercise=exercise)
-        students = [each for each in students if wanted(known[each.id, assignment.name].mark.exercises[exercise])]
+        known = lookup.standings_at(students, assignment, exercise)
+        students = [each for each in students if wanted(known[each.id].mark.exercises[exercise])]
     else:
         work = StoredSubmission.objects.filter(assignment=assignment.name, exercise=exercise)
         ids = set(work.values_list("member_id", flat=True))

@@ -2,7 +2,6 @@
 
 import base64
 import copy
-import io
 from collections.abc import Sequence
 
 from django.core.paginator import Paginator
@@ -17,7 +16,7 @@ from grader.web.signals import MemberChange
 from grader.web.staff import exports, forms, log, lookup
 from grader.web.staff.models import LogEntry
 from grader.web.student.progress import progress
-from grader.web.visit import Denied, Visit, not_found
+from grader.web.visit import Visit, not_found
 
 
 def everyone(request: Visit) -> HttpResponse:
@@ -32,7 +31,6 @@ def everyone(request: Visit) -> HttpResponse:
         roles=Role.values,
         links=links,
         without_link=len(_never_had_link()),
-        alone=len(members) == 1,
     )
 
 

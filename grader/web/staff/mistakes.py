@@ -53,34 +53,36 @@ def common(attempts: Iterable[SummarisedAttempt]) -> list[CommonMistake]:
 
 
 def attempts_at(assignment: str, exercise: str) -> list[SummarisedAttempt]:
-    return summaries.attempts(lookup.class_results().filter(submission__assignment=assignment, submission__exercise=exercise))
+    return summaries.attempts(
+        lookup.class_results().filter(submission__assignment=assignment, submission__exercise=exercise)
+    )
 
 
 def show(request: Visit, assignment: str, exercise: str, key: str) -> HttpResponse:
-    found, built = access.exercise(request.member, assignment, exercise)
+    found, _ = access.exercise(request.member, assignment, exercise)
     mistake = _find(assignment, exercise, key)
+    students = [student for student in lookup.students() if student.id in mistake.made]
     return pages.page(
         request,
         "staff/mistake.html",
         assignment=found,
-        suite=built.suite,
         exercise=exercise,
         common=mistake,
-        students=[student for student in lookup.students() if student.id in mistake.made],
+        students=sorted(students, key=anonymity.alias) if request.GET.get("names") == "hidden" else students,
         reach=",".join(str(attempt.id) for attempt, _ in mistake.made.values()),
         code=_example(mistake, 0)[0],
+        earlier=SharedComment.objects.filter(assignment=assignment, exercise=exercise, mistake=key, withdrawn=None),
         withheld=not access.is_released(found),
     )
 
 
 def project(request: Visit, assignment: str, exercise: str, key: str) -> HttpResponse:
     """Has no name, id or link that leads to one."""
-    _, built = access.exercise(request.member, assignment, exercise)
+    access.exercise(request.member, assignment, exercise)
     mistake = _find(assignment, exercise, key)
     place = forms.whole(request.GET.get("example", "")) % len(mistake.made)
     code, own = _example(mistake, place)
-    context = {"common": mistake, "suite": built.suite, "code": code, "example": own.example, "place": place}
-    return pages.page(request, "staff/project.html", **context)
+    return pages.page(request, "staff/project.html", common=mistake, code=code, example=own.example, place=place)
 
 
 @forms.stores

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 
 from django.db.models import Count, Q
 from django.http import HttpResponse
+from django.utils import timezone
 
+from grader.course import deadlines
 from grader.web import access, edition, pages
 from grader.web.models import Member, Role
 from grader.web.staff import decisions, forms, lookup, tasks
@@ -37,9 +39,12 @@ def course(request: Visit) -> HttpResponse:
 
 def assignment(request: Visit, assignment: str) -> HttpResponse:
     found, seen, students = access.assignment(request.member, assignment), forms.seen(), lookup.students()
+    extensions = decisions.in_force(assignment).filter(due__isnull=False)
+    ends = [deadlines.closes(found, due) for due in (None, *(each.due for each in extensions))]
     return pages.page(
         request,
         "staff/assignment.html",
+        working=any(end is None or end > timezone.now() for end in ends),
         assignment=found,
         seen=seen,
         released=access.is_released(found),
@@ -47,7 +52,7 @@ def assignment(request: Visit, assignment: str) -> HttpResponse:
         students=students,
         class_size=len(students),
         groups=lookup.groups(),
-        extensions=decisions.in_force(assignment).filter(due__isnull=False),
+        extensions=extensions,
         similarity=tasks.find(Task.Kind.SIMILARITY, assignment),
     )
 

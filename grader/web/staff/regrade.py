@@ -2,14 +2,14 @@
 
 import hashlib
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db.models import QuerySet
 from django.http import HttpResponse
 
 from grader.course.marks import mark
 from grader.course.types import Assignment, Attempt, ExerciseMark
-from grader.web import access, edition, marks, pages, queue, results, signals
+from grader.web import access, edition, pages, queue, results, signals
 from grader.web.models import Member, QueuedJob, Role, StoredResult, StoredSubmission
 from grader.web.staff import forms, log, lookup
 from grader.web.visit import Visit
@@ -42,10 +42,10 @@ class Regrade:
     def changes(self) -> list[MarkChange]:
         """Those who lose most come first. A score by hand stays, and is listed if the tests now give another."""
         students = lookup.by_name(Member.objects.filter(role=Role.STUDENT))
-        known = marks.standings(students, [self.assignment], exercise=self.exercise)
+        known = lookup.standings_at(students, self.assignment, self.exercise)
         found = []
         for student in students:
-            standing = known[student.id, self.assignment.name]
+            standing = known[student.id]
             attempts = [
                 Attempt(str(row.id), row.exercise, self.ready.get(row.id, (0, row.share))[1], row.received, row.id)
                 for row in standing.attempts
@@ -61,7 +61,7 @@ def show(request: Visit, assignment: str, exercise: str) -> HttpResponse:
     found, built = access.exercise(request.member, assignment, exercise)
     regrade = _regrade(found, exercise)
     changes = regrade.changes() if regrade.ready and not regrade.waiting else []
-    context = {"assignment": found, "exercise": exercise, "suite": built.suite, "regrade": regrade}
+    context: dict[str, Any] = {"assignment": found, "exercise": exercise, "suite": built.suite, "regrade": regrade}
     return pages.page(request, "staff/regrade.html", changes=changes, shown=_fingerprint(changes), **context)
 
 
@@ -100,7 +100,9 @@ def _regrade(assignment: Assignment, exercise: str) -> Regrade:
     keys = set(QueuedJob.objects.filter(kind="verdict").values_list("key", flat=True))
     columns = ("id", "submission_id", "in_force", "digest", "share")
     rows = list(_results(assignment.name, exercise).order_by("id").values_list(*columns))
-    stale = {work for _, work, in_force, made_with, share in rows if in_force and (made_with != digest or share is None)}
+    stale = {
+        work for _, work, in_force, made_with, share in rows if in_force and (made_with != digest or share is None)
+    }
     ready = {
         work: (id, share)
         for id, work, _, made_with, share in rows

@@ -2,16 +2,8 @@
 
 from django.http import HttpResponse
 
-from grader.batch.similar import given
-from grader.batch.similar.page import headline, page
-from grader.code.decoding import decode
-from grader.model.base import Language, in_language
-from grader.model.errors import Refusal
-from grader.similarity.compare import compare
-from grader.similarity.work import Author, ComparedWork, wrong_answers
-from grader.web import access, marks
-from grader.web.models import QueuedJob, StoredResult
-from grader.web.staff import forms, lookup, tasks
+from grader.web import access
+from grader.web.staff import forms, tasks
 from grader.web.staff.models import Task
 from grader.web.visit import Visit
 

@@ -1,6 +1,7 @@
 """Long work on an assignment: a view asks for it, a worker does it, and a page shows how far it is."""
 
 import contextlib
+import re
 from collections.abc import Iterator, Mapping
 from datetime import timedelta
 from typing import Any
@@ -62,8 +63,10 @@ def working(job: QueuedJob) -> Iterator[tuple[Task, CourseFile]]:
     try:
         yield task, read_course(settings.COURSE_FILE, only=task.assignment)
     except Refusal as refusal:
+        words = phrase(refusal.key, task.options["language"], **refusal.fields).bare()
         with queue.finishing(job):
-            give_up(job, phrase(refusal.key, task.options["language"], **refusal.fields).bare())
+            # The teacher knows a file by its name, and not by where a worker had put it.
+            give_up(job, re.sub(re.escape(str(settings.DATA_FOLDER)) + r"/task-\w+/(\w+/)?", "", words))
     except ExerciseError as error:
         with queue.finishing(job):
             give_up(job, "\n".join(map(str, error.problems)))

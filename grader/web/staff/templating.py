@@ -6,7 +6,7 @@ from urllib.parse import quote
 from django.template import engines
 
 from grader.web import access, edition, pages
-from grader.web.staff import comments, forms, log
+from grader.web.staff import anonymity, comments, forms, log
 from grader.web.visit import Visit
 
 
@@ -17,6 +17,7 @@ def install() -> None:
         exercise_title=exercise_title,
         is_open=access.is_open,
         with_query=with_query,
+        alias=anonymity.alias,
         max_text=forms.MAX_TEXT,
     )
     backend.env.filters.update(logged=log.worded)

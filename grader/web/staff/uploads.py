@@ -18,8 +18,8 @@ def show(request: Visit, assignment: str) -> HttpResponse:
     outdated = False
     if task and (since := task.outcome.get("read")):
         comments = Comment.objects.filter(submission__assignment=assignment)
-        newer = [LogEntry.objects.filter(assignment=assignment, made__gt=since)]
-        outdated = any(each.exists() for each in (*newer, comments.filter(Q(made__gt=since) | Q(withdrawn__gt=since))))
+        decided = LogEntry.objects.filter(Q(assignment=assignment) | Q(kind="teaching.log-group"), made__gt=since)
+        outdated = decided.exists() or comments.filter(Q(made__gt=since) | Q(withdrawn__gt=since)).exists()
     return pages.page(request, "staff/upload.html", assignment=found, task=task, outdated=outdated)
 
 
@@ -35,6 +35,7 @@ def upload(request: Visit, assignment: str) -> HttpResponse:
         source=source.name,
         sheet=sheet.name if sheet else "",
         column=forms.text(request, "column"),
+        maximum=forms.score(request, 10_000, "maximum") if request.POST.get("maximum", "").strip() else None,
         replace_grades="replace" in request.POST,
         language=request.language,
     )

@@ -1,8 +1,23 @@
 from grader.web import limits, roster
 from grader.web.routes import Rule, route
 from grader.web.staff import (
-    charts, comments, decisions, enrolment, exports, first_teacher, grid, history, live, marking, members, mistakes,
-    overview, privacy, regrade, similarity, uploads,
+    charts,
+    comments,
+    decisions,
+    enrolment,
+    exports,
+    first_teacher,
+    grid,
+    history,
+    live,
+    marking,
+    members,
+    mistakes,
+    overview,
+    privacy,
+    regrade,
+    similarity,
+    uploads,
 )
 
 STAFF, TEACHER = Rule.STAFF, Rule.TEACHER
@@ -63,7 +78,14 @@ urlpatterns = [
     route(f"{_ASSIGNMENT}/submissions.zip", exports.work, STAFF, name="staff-work"),
     route(f"{_ASSIGNMENT}/decisions.csv", exports.decisions, STAFF, name="staff-decisions"),
     route(f"{_ASSIGNMENT}/upload/", uploads.show, TEACHER, name="staff-upload"),
-    route(f"{_ASSIGNMENT}/upload/new", uploads.upload, TEACHER, name="staff-upload-new", methods="POST", max_bytes=limits.REQUEST_BYTES),
+    route(
+        f"{_ASSIGNMENT}/upload/new",
+        uploads.upload,
+        TEACHER,
+        name="staff-upload-new",
+        methods="POST",
+        max_bytes=limits.REQUEST_BYTES,
+    ),
     route(f"{_ASSIGNMENT}/upload/again", uploads.again, TEACHER, name="staff-upload-again", methods="POST"),
     route(f"{_ASSIGNMENT}/upload/files/<str:name>", uploads.fetch, TEACHER, name="staff-upload-file"),
 ]

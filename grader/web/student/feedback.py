@@ -85,13 +85,13 @@ def feedback_for(request: Visit, stored: StoredSubmission) -> Feedback:
     (standing,) = progress(stored.member, [assignment], request.language, request.member)
     exercise = standing.exercises[stored.exercise]
     line = next(line for line in exercise.attempts if line.id == stored.id)
-    report = Report(_rescaled(result, exercise.maximum), request.language) if result else None
+    report = Report(rescaled(result, exercise.maximum), request.language) if result else None
     answers: list[Any] = [] if stage == "withheld" else signals.line_comments.send(None, submission=stored)
     comments = sorted((each for _, answer in answers for each in answer or ()), key=lambda each: each.line or 0)
     return Feedback(stored, standing, exercise, line, stage, report, comments)
 
 
-def _rescaled(result: Result, maximum: float) -> Result:
+def rescaled(result: Result, maximum: float) -> Result:
     """In the points that the exercise counts for in this assignment, so that a page has one scale."""
     if not result.max_score or not maximum or result.max_score == maximum:
         return result
