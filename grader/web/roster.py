@@ -4,6 +4,7 @@ import csv
 import io
 import re
 import unicodedata
+import zipfile
 from typing import NamedTuple
 
 from grader.model.errors import Refusal
@@ -11,6 +12,8 @@ from grader.model.text import decode
 
 MAX_BYTES = 10_000_000
 _MAX_CELL, _ROWS_ABOVE_HEADER = 200, 20
+_MAX_ROWS, _MAX_COLUMNS = 50_000, 100
+"""Of a workbook."""
 _COLUMNS = {
     "id": "id",
     "name": "name",
@@ -43,16 +46,42 @@ def read_roster(content: bytes) -> list[RosterRow]:
     """Raises Refusal, which names the line."""
     if len(content) > MAX_BYTES:
         raise Refusal("serve.roster-too-large", megabytes=MAX_BYTES // 1_000_000)
-    if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        raise Refusal("serve.roster-workbook")
+    is_workbook = content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
     found: dict[str, RosterRow] = {}
-    for line, cells in _records(decode(content)[0]):
+    for line, cells in _records(_first_sheet(content) if is_workbook else decode(content)[0]):
         row = _row(line, cells)
         if found.setdefault(row.identifier, row) != row:
             raise Refusal("serve.roster-twice", line=line, id=row.identifier)
     if not found:
         raise Refusal("serve.roster-empty")
     return list(found.values())
+
+
+def _first_sheet(workbook: bytes) -> str:
+    """As CSV. A number with a format such as 00000 keeps the zeros that the teacher sees."""
+    import openpyxl
+
+    text = io.StringIO()
+    try:
+        if sum(each.file_size for each in zipfile.ZipFile(io.BytesIO(workbook)).infolist()) > 5 * MAX_BYTES:
+            raise Refusal("serve.roster-too-large", megabytes=MAX_BYTES // 1_000_000)
+        sheet = openpyxl.load_workbook(io.BytesIO(workbook), read_only=True, data_only=True).worksheets[0]
+        for row in sheet.iter_rows(max_row=_MAX_ROWS + 1, max_col=_MAX_COLUMNS):
+            cells = [_as_shown(cell.value, cell.number_format) for cell in row]
+            csv.writer(text).writerow(cells if any(cells) else ())
+    except Refusal:
+        raise
+    except Exception:  # What openpyxl raises depends on which of its parts meets the damage.
+        raise Refusal("serve.roster-workbook") from None
+    if "".join(text.getvalue().splitlines()[_MAX_ROWS:]):
+        raise Refusal("serve.roster-workbook")
+    return text.getvalue()
+
+
+def _as_shown(value: object, pattern: str | None) -> str:
+    if isinstance(value, int | float) and value == int(value):
+        return str(int(value)).zfill(len(pattern) if pattern and not pattern.strip("0") else 0)
+    return "" if value is None else " ".join(str(value).split())
 
 
 def _records(text: str) -> list[tuple[int, dict[str, str]]]:

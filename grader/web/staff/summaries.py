@@ -71,6 +71,10 @@ def attempts(results: QuerySet[StoredResult]) -> list[SummarisedAttempt]:
     return [SummarisedAttempt._make((*row[:-1], _DECODER.decode(row[-1] or "{}"))) for row in rows]
 
 
+def as_json(summary: Summary) -> str:
+    return msgspec.json.encode(summary).decode()
+
+
 def ask() -> None:
     """One job serves all that is graded until it starts."""
     if not queue.waiting(JOB).exists():
@@ -85,7 +89,7 @@ def catch_up() -> None:
         Q(summary=None) | Q(summary__final=False, done=True), in_force=True, explained=True, status="failed"
     )
     ids = list(behind.order_by("-id").values_list("id", flat=True)[:_AT_ONCE])
-    chosen = StoredResult.objects.filter(id__in=ids).select_related("submission").defer("submission__packed")
+    chosen = StoredResult.objects.filter(id__in=ids).select_related("submission__member").defer("submission__packed")
     _store([(stored, summarise(stored.result)) for stored in chosen])
     if (len(ids) == _AT_ONCE or expecting) and not queue.waiting(JOB).exists():
         raise queue.Later(0 if len(ids) == _AT_ONCE else _PAUSE)
@@ -93,12 +97,12 @@ def catch_up() -> None:
 
 @transaction.atomic
 def _store(made: Sequence[tuple[StoredResult, Summary]]) -> None:
-    rows = [ResultSummary(result=one, final=one.done, content=msgspec.json.encode(its).decode()) for one, its in made]
+    rows = [ResultSummary(result=one, final=one.done, content=as_json(its)) for one, its in made]
     ResultSummary.objects.bulk_create(
         rows, update_conflicts=True, unique_fields=["result"], update_fields=["final", "content"]
     )
     standing = list(SharedComment.objects.select_for_update().filter(reaches_later=True, withdrawn=None))
-    for stored, summary in made:
+    for stored, summary in (each for each in made if each[0].done and not each[0].submission.member.is_staff):
         submission, lines = stored.submission, {mistake.key: mistake.line for mistake in summary.mistakes}
         for shared in standing:
             is_about = (shared.assignment, shared.exercise) == (submission.assignment, submission.exercise)

@@ -1,0 +1,131 @@
+"""Decisions and comments over HTTP, on the shared site."""
+
+import re
+import uuid
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from classroom import SMALL_ONLY, exercise_path, field, marks, send, words
+from sites import HIDDEN, RIGHT, WRONG, until
+
+from grader.web.models import StoredDecision
+from grader.web.staff.models import Comment, LogEntry
+
+
+@pytest.fixture
+def assistant(enrol):
+    return enrol("assistant", "Joris Mol")
+
+
+def page_of(student, assignment="week1"):
+    return f"{exercise_path(assignment)}mark/{student.member.id}"
+
+
+def action(student, name, assignment="week1"):
+    return f"/staff/assignments/{assignment}/students/{student.member.id}/{name}"
+
+
+def logged(student):
+    entries = LogEntry.objects.filter(member=student.member).exclude(assignment="").order_by("id")
+    return [(each.kind.removeprefix("teaching.log-"), each.old, each.new) for each in entries]
+
+
+@pytest.mark.parametrize("score", ["", "20,01", "-1", "nan", "1e1", "tien", "٣"])
+def test_a_wrong_score_is_refused_and_the_reason_is_kept(assistant, student, score):
+    answer = send(assistant, page_of(student), action(student, "score"), exercise="som", score=score, reason="Om<dat")
+    assert (answer.status, logged(student)) == (400, [])
+    assert "van 0 tot en met 20" in answer.text
+    assert "Om&lt;dat</textarea>" in answer.text
+
+
+def test_a_score_needs_a_reason_and_withdrawing_it_brings_the_tests_mark_back(assistant, student):
+    student.graded(WRONG)
+    page, score = page_of(student), action(student, "score")
+    assert send(assistant, page, score, exercise="som", score="9", reason=" ").status == 400
+    for points in ("9", "0"):
+        assert send(assistant, page, score, exercise="som", score=points, reason="Daarom").status == 200
+    assert marks(assistant, "week1")[student.id] == 0
+    (undo,) = re.findall(r'action="([^"]*/undo/\d+)"', assistant.get(page).text)
+    send(assistant, page, undo)
+    assert logged(student) == [("score", 5, 9), ("score", 9, 0), ("withdrawn", 0, 5)]
+
+
+def test_of_two_scores_sent_at_once_one_is_stopped(enrol, assistant, student):
+    form = {"seen": field(assistant.get(page_of(student)), "seen"), "exercise": "som", "reason": "Zo", "score": "3"}
+    markers = [assistant, enrol("teacher")]
+    with ThreadPoolExecutor() as pool:
+        answers = list(pool.map(lambda marker: marker.post(action(student, "score"), form), markers))
+    assert sorted(answer.status for answer in answers) == [200, 409]
+    assert StoredDecision.objects.filter(member=student.member).count() == 1
+    stopped = markers[[answer.status for answer in answers].index(409)]
+    assert stopped.post(action(student, "score"), form | {"exercise": "gemiddelde"}).status == 200
+
+
+def test_choosing_an_attempt_that_came_too_late_accepts_it(assistant, student):
+    first = student.graded(RIGHT, "closed")["id"]
+    student.graded(WRONG, "closed")
+    assert marks(assistant, "closed")[student.id] is None
+    send(assistant, page_of(student, "closed"), f"/staff/attempts/{first}/choose")
+    assert logged(student) == [("choice", None, 10)]
+
+
+def test_an_extension_is_for_one_person_and_later_than_what_they_have(enrol, assistant):
+    name = f"An {uuid.uuid4().hex}"
+    student, _ = enrol(name=name), enrol(name=name)
+    student.graded(RIGHT, "closed")
+
+    def extend(who, due):
+        page = "/staff/assignments/closed/"
+        return words(send(assistant, page, f"{page}extend", who=who, due=due, note="Ziek geweest"))
+
+    assert "meer dan één" in extend(name, "2099-01-01T10:00")
+    assert "geen student of groep" in extend("Niemand", "2099-01-01T10:00")
+    assert "Geef een datum" in extend(student.id, "0001-01-01T00:00")
+    assert "Uitstel gegeven" in extend(f"{name} ({student.id})", "2099-01-01T10:00")
+    assert "1 januari 2099 om 10:00. Kies een later moment" in extend(student.id, "2098-01-01T10:00")
+    assert marks(assistant, "closed")[student.id] == 10
+    assert logged(student) == [
+        ("extension", {"moment": "2020-02-15T21:00:00+00:00"}, {"moment": "2099-01-01T10:00:00+01:00"})
+    ]
+    assert "Ziek" not in student.get("/assignments/closed/som/").text
+
+
+def test_a_comment_is_on_a_line_that_exists_and_can_be_removed(assistant, student):
+    number = student.graded(RIGHT)["id"]
+    add = f"/staff/attempts/{number}/comment"
+    assert "van 1 tot en met 5" in assistant.post(add, {"text": "Hier", "line": "6"}).text
+    for _ in range(2):
+        answer = assistant.post(add, {"text": "Hier\0 zo", "line": "5", "back": "//elsewhere.invalid/"})
+    assert answer.url == f"{student.site.url}/staff/"
+    assert "Hier zo" in student.get(f"/attempts/{number}/").text
+    assistant.post(f"/staff/comments/{Comment.objects.get(submission=number).id}/withdraw")
+    assert "Hier zo" not in student.get(f"/attempts/{number}/").text
+
+
+def test_a_hidden_case_that_many_fail_unwarned_is_called_out(enrol, assistant):
+    group = uuid.uuid4().hex
+    students = [enrol(group=group) for _ in range(4)]
+    for student, code in zip(students, [SMALL_ONLY] * 3 + [RIGHT], strict=True):
+        student.graded(code)
+    students[0].graded(RIGHT)
+    address = f"{exercise_path()}?group={group}"
+    page = until(lambda: "Misschien oneerlijk" in (text := words(assistant.get(address))) and text)
+    assert f"som({HIDDEN}) verborgen Mislukte bij 3 studenten, bij 2 nog steeds" in page
+    assert re.search(r"1 : 1 student 1 2 : 1 student .* nog niet : 2 studenten", page)
+    assert HIDDEN in assistant.get(page_of(students[1])).text
+
+
+def test_the_grid_searches_filters_and_sorts(enrol, assistant):
+    group = uuid.uuid4().hex
+    zoe, an, _ = (enrol(name=name, group=group) for name in ("Zoë Aerts", "Ân <i>Maes", "Bo Nys"))
+    zoe.graded(WRONG)
+    an.graded(RIGHT)
+
+    def listed(query):
+        text = assistant.get(f"/staff/class?group={group}&assignment=week1&{query}").text
+        return re.findall(r'/staff/people/\d+/">(\w+)', text)
+
+    assert listed("") == listed("sort=mark:x/y&page=99&show=?") == ["Ân", "Bo", "Zoë"]
+    assert listed("q=aerts+ZOE") == listed("show=unfinished") == ["Zoë"]
+    assert listed("sort=-mark:week1/som") == ["Ân", "Zoë", "Bo"]
+    assert listed(f"q={an.id}") == ["Ân"]
