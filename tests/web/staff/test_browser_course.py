@@ -13,7 +13,7 @@ from harness import write
 from playwright.sync_api import expect
 from sites import COURSE, RIGHT, SOM, WRONG, Client, Site, until
 
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=15_000)
 
 COURSE_FILE = """
     format: 1
@@ -45,7 +45,8 @@ def is_accessible(page):
     assert not scrolls_sideways(page)
 
 
-def open_course(course, browser, visit):
+@pytest.fixture
+def opened(course, browser, visit):  # noqa: F811
     """The first teacher comes in by the printed link and uploads the roster. Gives their page, and everyone by id."""
     first = until(lambda: re.search(r"http\S+/enter/first/\w+", course.log))[0]
     with browser.new_context() as context:
@@ -81,8 +82,8 @@ def graded(teacher, assignment):
     return until(lambda: "not graded" not in teacher.get(f"/staff/assignments/{assignment}/marks.csv?lang=en").text)
 
 
-def test_a_week(course, browser, visit, tmp_path):
-    page, teacher, people = open_course(course, browser, visit)
+def test_a_week(opened, visit, tmp_path):
+    page, teacher, people = opened
 
     # The deadline is long past, so only group A's work will count in full.
     page.goto("/staff/")
@@ -99,7 +100,7 @@ def test_a_week(course, browser, visit, tmp_path):
     hand_in(people["007"], "week1", "# Zoë De Smet, 007\n" + PRINTS.replace("totaal", "zoe_som"))
     hand_in(people["8"], "week1", RIGHT, PRINTS)
     hand_in(people["9"], "week1", RIGHT)
-    common = page.locator("#now li", has_text="print iets, maar geeft niets terug").first
+    common = page.locator("#now li", has_text="print").first
     expect(common.locator(".howmany")).to_have_text("2")
     expect(page.locator("section", has_text="vastzit").locator("li b")).to_have_text(["Zoë De Smet", "Daan Maes"])
     is_accessible(page)
@@ -181,11 +182,11 @@ def test_a_week(course, browser, visit, tmp_path):
     assert exported == {"007": 12.5, "8": 20, "9": 20, "10": 0} == batch_marks(teacher, "week1", tmp_path)
 
 
-def test_an_exam(course, browser, visit, tmp_path):
-    page, teacher, people = open_course(course, browser, visit)
-    from_one = RIGHT.replace("range(n + 1)", "range(abs(n) + 1)")
-    hand_in(people["007"], "exam", "# van Zoë\n" + from_one)
-    hand_in(people["8"], "exam", from_one)
+def test_an_exam(course, opened, tmp_path):
+    page, teacher, people = opened
+    nearly = RIGHT.replace("return totaal", "return totaal if n < 5000 else 0")
+    hand_in(people["007"], "exam", "# van Zoë\n" + nearly)
+    hand_in(people["8"], "exam", nearly)
     hand_in(people["9"], "exam", RIGHT)
     hand_in(people["10"], "exam", WRONG)
     graded(teacher, "exam")
@@ -206,12 +207,12 @@ def test_an_exam(course, browser, visit, tmp_path):
         page.get_by_role("link", name="Volgende" if place < 4 else "Klaar").click()
 
     # The exercise lacked a case. Nothing moves until the teacher has seen who does.
-    write(course.folder, {"exercises/som/exercise.yaml": SOM + "      >>> som(-2)\n"})
+    write(course.folder, {"exercises/som/exercise.yaml": SOM + 10 * " " + ">>> som(5555)\n"})
     until(lambda: "oudere versie" in teacher.get("/staff/").text)
     page.reload()
     page.get_by_role("link", name="Opnieuw nakijken").click()
     press(page, "Kijk na en toon wat er verandert")
-    expect(page.locator("tbody th a")).to_have_text(["Daan Maes", "Zoë De Smet", "Kobe Nys"])
+    expect(page.locator("tbody th a")).to_have_text(["Daan Maes", "Kobe Nys", "Zoë De Smet"])
     is_accessible(page)
     before = marks(teacher, "exam")
     assert (before["8"], before["007"]) == (20, 19)

@@ -55,7 +55,7 @@ def test_a_teacher_cannot_lock_themselves_out(teacher):
     page = f"/staff/people/{teacher.member.id}/"
     send(teacher, page, f"{page}change", name="Els", role="student")
     assert teacher.post("/staff/roster", {"typed": f"id,name,role\n{teacher.id},Els,student"}).status == 400
-    link = re.search(r'class="link">(\S+)<', teacher.post(f"{page}unlink").text)[1]
+    link = re.search(r'class="link">([^<]+)<', teacher.post(f"{page}unlink").text)[1]
     assert teacher.get("/staff/people/").status == 200
     assert Client(teacher.site).get(teacher.link.removeprefix(teacher.site.url)).status == 404
     assert Client(teacher.site, link=link).sign_in().get("/staff/people/").status == 200
@@ -65,7 +65,7 @@ def test_withdrawing_links_and_unenrolling_sign_a_student_out(teacher, student):
     page = f"/staff/people/{student.member.id}/"
     teacher.post(f"{page}unlink")
     assert (student.get("/").status, student.api("assignments").status) == (401, 401)
-    student.link = re.search(r'class="link">(\S+)<', teacher.post(f"{page}link").text)[1]
+    student.link = re.search(r'class="link">([^<]+)<', teacher.post(f"{page}link").text)[1]
     assert student.sign_in().get("/").status == 200
     send(teacher, page, f"{page}change", name="Noor", role="student")
     assert student.get("/").status == 401
