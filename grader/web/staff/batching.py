@@ -86,6 +86,7 @@ def _unpacked(task: Task, folder: Path) -> Request:
         paths["source"],
         output=folder / "output",
         jobs=1,
+        keep_earlier=False,
         gradebook=paths.get("sheet"),
         gradebook_column=task.options["column"] or None,
         gradebook_max=task.options["maximum"] or None,
