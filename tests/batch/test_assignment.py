@@ -405,6 +405,25 @@ def test_an_output_folder_of_the_first_release_is_updated_whole(batch):
     assert sorted(os.listdir(finished.folder / "students")) == ["An Nys.html", "Bo Maes.html"]
 
 
+@pytest.mark.parametrize("stored", sorted(ROOT.glob("tests/stored/course-*")), ids=lambda path: path.name)
+def test_a_stored_course_goes_on_with_its_decisions_and_its_output_folder(batch, stored, monkeypatch):
+    """In its gradebook.csv, the 19 was typed by the teacher and the other grades are the grader's."""
+    monkeypatch.chdir(shutil.copytree(stored, "stored"))
+    out = Path("reports/download-week1")
+    finished = batch("download.zip", "week1", gradebook="sheet.csv", output=None)
+    assert marks(finished) == {"1": 18, "2": 20, "3": 20, "4": 7.5}
+    assert (finished.folder, finished.kept, finished.copy, finished.overview.moves) == (out, [], None, [])
+    assert column("Grade", out / "gradebook.csv") == ["18.00", "20.00", "19", "7.50"]
+    batch(
+        "download.zip",
+        "week1",
+        gradebook=stored / out / "gradebook.csv",
+        output=None,
+        decisions="student,score\n1,5\n2,6",
+    )
+    assert column("Grade", out / "gradebook.csv")[:3] == ["5.00", "6.00", "19"]
+
+
 @pytest.mark.parametrize("name", ["week", "beste", "examen"])
 def test_the_sites_export_gives_the_marks_that_the_site_has(batch, sandbox, name):
     random, file = Random(name), read_course()

@@ -102,7 +102,9 @@ class Collector:
                 self.omissions.append(Omission(author, file.path, Reason(refusal.key, refusal.fields)))
                 continue
             if not source.text.strip():
-                self.omissions.append(Omission(author, file.path, Reason("similar.not-python")))
+                (finding,) = source.findings
+                why = Reason("similar.unusable", {"code": finding.code, "cause": finding.cause, **finding.fields})
+                self.omissions.append(Omission(author, file.path, why))
             elif source.text not in texts.values():
                 texts[file.path if file.name in texts else file.name] = source.text
         return texts
