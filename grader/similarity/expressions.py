@@ -64,9 +64,10 @@ class Expressions:
             case ast.BinOp():
                 return operation(node.op, self.term(node.left), self.term(node.right))
             case ast.BoolOp(op=ast.And()):
-                return both(line, [self.term(value) for value in node.values])
+                return both(line, self._without("True", node.values))
             case ast.BoolOp():
-                return negated(Term(AND, line, tuple(negated(self.term(value)) for value in node.values)))
+                denied = [negated(test) for test in self._without("False", node.values)]
+                return negated(Term(AND, line, tuple(denied)) if denied[1:] else denied[0])
             case ast.UnaryOp(op=ast.Not()):
                 return negated(self.term(node.operand))
             case ast.UnaryOp():
@@ -83,6 +84,10 @@ class Expressions:
             case ast.ListComp() | ast.SetComp() | ast.GeneratorExp() | ast.DictComp():
                 return self._as_loop(node)
         return Term(type(node).__name__, line, self.inside(node))
+
+    def _without(self, neutral: str, nodes: list[ast.expr]) -> list[Term]:
+        tests = [self.term(node) for node in nodes]
+        return [test for test in tests if test.label != neutral] or tests
 
     def inside(self, node: ast.AST) -> tuple[Term, ...]:
         return tuple([self.term(child) for child in ast.iter_child_nodes(node) if isinstance(child, ast.expr)])

@@ -8,7 +8,8 @@ gives way to that value. Code that can have no effect is set apart.
 import ast
 
 from grader.similarity.expressions import Comprehension, Expressions, fresh, operation
-from grader.similarity.terms import NOT, STRING, VARIABLE, Clause, Term, both, is_same, negated, unwrapped
+from grader.similarity.pruning import prune
+from grader.similarity.terms import NOT, STRING, VARIABLE, Binding, Clause, Term, both, is_same, negated, unwrapped
 from grader.similarity.variables import Variables
 
 _JUMPS = (ast.Return, ast.Raise, ast.Break, ast.Continue)
@@ -21,19 +22,19 @@ _MOST_GUARDS = 30
 
 class Normal:
     def __init__(self, tree: ast.Module) -> None:
+        self.dead = prune(tree)
         self._variables = Variables(tree)
         self._expressions = Expressions(self._variables.of[tree], self._variables.members, self._as_loop)
         self._term = self._expressions.term
         self._block: list[Clause] = []
         self._in_class = False
-        self.dead: list[ast.stmt] = []
         self.docstrings: list[ast.stmt] = []
         self.statements = self._body(tree.body)
 
     def _body(self, nodes: list[ast.stmt], guards: int = 0) -> list[Clause]:
         outer, self._block = self._block, []
         for at, node in enumerate(nodes):
-            if isinstance(node, ast.If) and not _is_never(node.test):
+            if isinstance(node, ast.If):
                 jumps = isinstance(node.body[-1], _JUMPS) and guards < _MOST_GUARDS
                 rest = nodes[at + 1 :] if jumps else []
                 self._branch(self._term(node.test), self._body(node.body), self._body(node.orelse + rest, guards + 1))
@@ -69,9 +70,6 @@ class Normal:
             case ast.Return(value=ast.IfExp() as choice):
                 yes, no = ([ast.copy_location(ast.Return(side), node)] for side in (choice.body, choice.orelse))
                 self._branch(self._term(choice.test), self._body([*yes]), self._body([*no]))
-            case ast.If() | ast.While() if _is_never(node.test):
-                self.dead += node.body if node.orelse else [node]
-                self._block += self._body(node.orelse)
             case ast.For() | ast.AsyncFor():
                 self._for(node.target, self._term(node.iter), node.body, line)
                 self._block += self._body(node.orelse)
@@ -138,9 +136,6 @@ class Normal:
     def _branch(self, test: Term, body: list[Clause], otherwise: list[Clause]) -> None:
         # At the end of a loop, `if ...: continue` only skips its other branch.
         body, otherwise = ([] if _is_only("Continue", side) else side for side in (body, otherwise))
-        if test.label in ("True", "1"):
-            self._block += body
-            return
         if not otherwise and len(body) == 1 and body[0].term.label == "if" and not (body[0].body and body[0].otherwise):
             inner = body[0]
             inner_test = inner.term.parts[0] if inner.body else Term(NOT, inner.term.line, inner.term.parts)
@@ -171,13 +166,14 @@ class Normal:
 
     def _while(self, node: ast.While) -> None:
         test, line = self._term(node.test), node.lineno
-        if test.label == "Lt" and (counter := test.parts[0].variable):
+        counter, end = _limit(test)
+        if counter:
             steps = [step for step in node.body if (name := _counted_up(step)) and self._term(name).variable is counter]
             starts = [s for s in self._block if s.term.label == "=" and s.term.parts[0].variable is counter]
             if len(steps) == 1 and starts and (name := _counted_up(steps[0])):
                 self._block.remove(starts[-1])
                 start = starts[-1].term.parts[1]
-                bounds = test.parts[1:] if start.label == "0" else (start, test.parts[1])
+                bounds = (end,) if start.label == "0" else (start, end)
                 self._for(name, Term("range()", line, bounds), [s for s in node.body if s is not steps[0]], line)
                 return
         body = self._body(node.body)
@@ -233,13 +229,19 @@ def _is_only(label: str, block: list[Clause]) -> bool:
     return len(block) == 1 and block[0].term.label == label
 
 
-def _is_never(test: ast.expr) -> bool:
-    match test:
-        case ast.Constant():
-            return not test.value
-        case ast.Compare(left=ast.Constant(), comparators=[ast.Constant()]):
-            return True  # Nobody compares two constants but to switch code off.
-    return False
+def _limit(test: Term) -> tuple[Binding | None, Term]:
+    """The variable that `i < n`, `i != n` or `i <= n - 1` counts with, and the first value at which it stops."""
+    if test.label == "Lt":
+        return test.parts[0].variable, test.parts[1]
+    denied = test.parts[0] if test.label == NOT else test
+    if denied is test or denied.label not in ("Eq", "Lt"):
+        return None, test
+    if denied.label == "Eq":
+        return denied.parts[0].variable, denied.parts[1]
+    last, counter = denied.parts
+    if last.label == "Sub" and last.parts[1].label == "1":
+        return counter.variable, last.parts[0]
+    return counter.variable, Term("Add", last.line, (last, Term("1", last.line)))
 
 
 def _has_effect(value: ast.expr) -> bool:

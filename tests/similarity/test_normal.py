@@ -41,6 +41,20 @@ def of_body(body):
             "for i, x in enumerate(a):\n  print(a[i])",
             "c = list(a)\ni = 0\nwhile i < len(c):\n  x = c[i]\n  print(x)\n  i += 1",
         ),
+        (
+            "c = a[0]\nreturn c + b",
+            "if 1 == 1:\n  c = a[0]\n  if not False:\n    return c + b\nelse:\n  print(a)",
+            "c = a[0]\nc = c\nb += 0\nassert 2 > 1\nd = 0\nd = d + 1\nreturn c + b",
+            "c = a[0]\nif a and 0 > 1:\n  c = None\nfor i in range(0):\n  print(c)\nreturn c + b",
+        ),
+        ("if a:\n  print(b)", "if a and True:\n  print(b)", "if False or a:\n  print(b)"),
+        (
+            "for i in range(b):\n  print(i)",
+            "i = 0\nwhile i != b:\n  print(i)\n  i += 1",
+            "i = 0\nwhile i <= b - 1:\n  print(i)\n  i += 1",
+            "c = iter(range(b))\nwhile True:\n  try:\n    i = next(c)\n  except StopIteration:\n    break\n  print(i)",
+        ),
+        ("for i in range(1, b + 1):\n  print(i)", "i = 1\nwhile i <= b:\n  print(i)\n  i += 1"),
         ("for i in range(0, b):\n  print(i)", "i = 0\nwhile b > i:\n  print(i)\n  i = i + 1"),
         ("while a < b:\n  a *= 2", "while True:\n  if a >= b:\n    break\n  a *= 2"),
         (
