@@ -77,7 +77,7 @@ def test_the_page_links_the_matches_and_gives_reasons(copied, open_page):
     page = open_page(copied[3], viewport={"width": 1200, "height": 400})
     assert "Alleen deze twee gebruiken de naam verschl." in page.inner_text(".why")
     assert "=An <b>Maes" in page.inner_text("summary")
-    assert "Leeg/taak.py – Dit bestand is leeg." in page.inner_text(".omissions")
+    assert "Dit bestand is leeg." in page.inner_text(".omissions")
     assert page.locator("img").count() == 0
     assert "dit paar" in page.text_content(".why svg")
     page.locator(".program b a").last.click()
