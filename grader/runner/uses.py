@@ -7,7 +7,7 @@ mean two things, it leaves the answer to `watcher`, which sees the value.
 import ast
 import sys
 from collections import deque
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from importlib import import_module
 
 from .reading import SetupCode, StudentFile
@@ -48,6 +48,7 @@ class PartCode:
         self._bodies = bodies
         nodes = [node for body in bodies.values() for statement in body for node in ast.walk(statement)]
         self._own_attributes = _own_attributes(nodes)
+        self._compared = only_compared(nodes)
         self.given_classes = set(setup.classes)
         self._set_by_functions = {name for node in nodes if isinstance(node, ast.Global) for name in node.names}
         self._files: dict[str, _File] = {}
@@ -109,7 +110,7 @@ class PartCode:
         elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load):
             imports = self._imported_as(node.id, scope, statement, file)
             is_own = node.id in scope.local or node.id in self._set_by_functions or file.top.givers(node.id)
-            mentions += [node.id] * (node.id in BUILTINS and not is_own)
+            mentions += [node.id] * (node.id in BUILTINS and not is_own and node not in self._compared)
         elif isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Load):
             owners = self._imported_as(root_of(node), scope, statement, file)
             imports = [(module, node.attr) for module, name in owners if not name and isinstance(node.value, ast.Name)]
@@ -194,6 +195,27 @@ def loop_rules(node: ast.AST) -> tuple[str, ...]:
     if isinstance(node, (ast.For, ast.AsyncFor, *COMPREHENSIONS)):
         return "for", "loop"
     return ("while", "loop") if isinstance(node, ast.While) else ()
+
+
+def only_compared(nodes: Iterable[ast.AST]) -> set[ast.AST]:
+    """The built-ins that are looked at and cannot be called from there, as in `isinstance(x, str)`. That is no use."""
+    operands: list[ast.expr] = []
+    for node in nodes:
+        match node:
+            case ast.Call(ast.Name("isinstance" | "issubclass"), [_, kind]) | ast.MatchClass(kind):
+                operands.append(kind)
+            case ast.Compare(left, _, others):
+                operands += [left, *others]
+    found: set[ast.AST] = set()
+    while operands:
+        match operands.pop():
+            case ast.Name(name) as node if name in BUILTINS:
+                found.add(node)
+            case ast.Tuple(items) | ast.List(items) | ast.Set(items):
+                operands += items
+            case ast.BinOp(left, ast.BitOr(), right):
+                operands += [left, right]
+    return found
 
 
 def is_namesake(module: str, name: str) -> bool:

@@ -11,7 +11,7 @@ from types import CodeType, FrameType, FunctionType, ModuleType
 from typing import Any, NamedTuple
 
 from .scopes import COMPREHENSIONS, root_of
-from .uses import BUILT_IN_METHODS, CONSTRUCTS, PartCode, is_namesake, loop_rules, place
+from .uses import BUILT_IN_METHODS, CONSTRUCTS, PartCode, is_namesake, loop_rules, only_compared, place
 from .wire import Fields
 
 _NAME = "__watcher__"
@@ -42,7 +42,8 @@ class RuleWatcher:
 
     def rewrite(self, body: list[ast.stmt], module: str = "") -> list[ast.stmt]:
         """Changes the nodes in place."""
-        tree: ast.Module = _Rewriter(self, module).visit(ast.Module(body[:], []))
+        tree = ast.Module(body[:], [])
+        _Rewriter(self, module, only_compared(ast.walk(tree))).visit(tree)
         return ast.fix_missing_locations(tree).body
 
     def _note(self, rule: str, site: int, line: int | None = None) -> None:
@@ -151,8 +152,9 @@ def _functions_in(frame: FrameType) -> list[int]:
 
 
 class _Rewriter(ast.NodeTransformer):
-    def __init__(self, watcher: RuleWatcher, module: str) -> None:
+    def __init__(self, watcher: RuleWatcher, module: str, compared: set[ast.AST]) -> None:
         code = watcher.code
+        self._compared = compared
         self._sites = watcher.sites
         self._module = module
         self._function = ""
@@ -199,7 +201,7 @@ class _Rewriter(ast.NodeTransformer):
         return node
 
     def visit_Name(self, node: ast.Name) -> Any:
-        is_watched = node.id in self._names and isinstance(node.ctx, ast.Load)
+        is_watched = node.id in self._names and isinstance(node.ctx, ast.Load) and node not in self._compared
         return self._call("named", node, node.id, node) if is_watched else node
 
     def visit_Attribute(self, node: ast.Attribute) -> Any:
