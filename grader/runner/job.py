@@ -176,14 +176,17 @@ class Runner:
                 given = self._refresh(scope, given, trial.watch)
             observer.results.is_last_step = number == len(trial.steps)
             observer.is_program = type(step) is tuple
-            observer.streams.is_pause = namespace.file.is_pause if observer.is_program else None
-            action = partial(namespace.run_as_program, step) if observer.is_program else partial(_evaluate, step, scope)
+            action = partial(self._run_program, step) if observer.is_program else partial(_evaluate, step, scope)
             if not observer.observe(action, seconds, number == len(trial.steps)):
                 break
         observer.results.end()
         if unpatched:
             _BUILTINS.clear()
             _BUILTINS.update(unpatched)
+
+    def _run_program(self, argv: tuple[str, ...]) -> None:
+        namespace = self._namespace
+        self._observer.streams.run_program(partial(namespace.run_as_program, argv), namespace.file.pause_at)
 
     def _prepare(self, trial: TrialOrder) -> None:
         observer = self._observer

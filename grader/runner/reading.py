@@ -12,11 +12,13 @@ from typing import Any, NamedTuple
 from .salvage import UNREADABLE, salvage
 from .scopes import DEFINITIONS, FUNCTIONS, IMPORTS, effects, root_of
 from .statements import LOOPS, first_line, flattened
+from .streams import Pause
 from .toplevel import TopLevel
 from .wire import DEFINITION, FILENAME, IMPORT, INERT, OTHER, Fields
 
 # The bytecode of definitions and constants, in whichever version of Python this is.
 _INERT_OPERATIONS = frozenset(compile("'doc'\ndef f(x=1): pass", "", "exec", dont_inherit=True).co_code[::2])
+_CATCH_EOF = ("EOFError", "Exception", "BaseException")
 
 Rewrite = Callable[[list[ast.stmt]], list[ast.stmt]]
 
@@ -160,23 +162,25 @@ class StudentFile:
             raise kind(fault["message"], (FILENAME, fault["line"], fault["column"], None))
         return self._code
 
-    def is_pause(self, line: int | None, has_printed: bool) -> bool:
-        """Whether the line closes the program with an `input()` whose answer is not used: `input("Druk op enter")`."""
+    def pause_at(self, line: int | None, has_printed: bool) -> Pause:
+        """Whether the line closes the program with an `input()` that only waits: `input("Druk op enter")`."""
         nodes = [each for node in self.body for each in ast.walk(node)]
         around = [node for node in nodes if isinstance(node, ast.stmt) and node.lineno <= (line or 0) <= _last(node)]
         # A loop that reads until it catches the end of the input does need its EOFError.
         loops = [node for node in around if isinstance(node, LOOPS)]
         if loops and any(getattr(node, "handlers", None) for node in around):
-            return False
+            return "no"
         names = [node for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)]
         if not has_printed and any(name.id == "print" and name.lineno > (line or 0) for name in names):
-            return False
+            return "no"
         read = {name.id for name in names if loops or name.lineno > (line or 0)}
         dropped = [node.value for node in around if isinstance(node, ast.Expr)]
         dropped += [node.value for node in around if isinstance(node, ast.Assign) and _is_unread(node.targets[0], read)]
         calls = [value for value in dropped if isinstance(value, ast.Call)]
         wrapped = [argument for call in calls if root_of(call) == "str" for argument in call.args]
-        return any(isinstance(value, ast.Call) and root_of(value) == "input" for value in (*calls, *wrapped))
+        if any(isinstance(value, ast.Call) and root_of(value) == "input" for value in (*calls, *wrapped)):
+            return "yes"
+        return "if-last" if has_printed and not loops and not any(map(_catches_end_of_input, nodes)) else "no"
 
 
 class SetupCode:
@@ -215,6 +219,12 @@ def _members(node: ast.ClassDef) -> set[tuple[str, ...]]:
     methods = {(each.name, *(a.arg for a in each.args.args)) for each in nodes if isinstance(each, FUNCTIONS)}
     attributes = [each.attr for each in nodes if isinstance(each, ast.Attribute) and isinstance(each.ctx, ast.Store)]
     return methods | {(name,) for name in (*attributes, *effects(node.body)[0].binds)}
+
+
+def _catches_end_of_input(node: ast.AST) -> bool:
+    if not isinstance(node, ast.ExceptHandler):
+        return False
+    return node.type is None or any(getattr(each, "id", "") in _CATCH_EOF for each in ast.walk(node.type))
 
 
 def _is_unread(target: ast.expr, read: set[str]) -> bool:

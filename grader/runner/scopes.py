@@ -23,6 +23,7 @@ _CHANGING_METHODS = frozenset(
     ("pop", "popitem", "popleft", "setdefault", "read", "readline", "append", "add", "extend", "update", "insert")
 )
 _CHANGING_BUILTINS = ("next", "setattr", "delattr")
+_APPLIED_ARGUMENT = {"map": 0, "filter": 0, "reduce": 0, "defaultdict": 0, "isinstance": 1, "issubclass": 1}
 
 
 class NameScope(NamedTuple):
@@ -137,6 +138,8 @@ class Effects:
         self.changes: set[str] = set()
         """In place."""
         self.calls: set[str] = set()
+        self.applies: set[str] = set()
+        """What has to be a function or a class without being called here, as in `isinstance(x, list)`."""
         self.hands: set[tuple[str, str]] = set()
         """A function's name, with a name that is among its arguments."""
         self.changes_locals = False
@@ -151,6 +154,10 @@ class Effects:
                 self._change(node, scope)
         elif isinstance(node, ast.Call):
             self._call(node, scope)
+            self._apply(_applied_by(node), scope)
+        elif isinstance(node, ast.Compare):
+            if "type" in map(root_of, operands := [node.left, *node.comparators]):
+                self._apply(operands, scope)
         elif isinstance(node, ast.Expr):
             if isinstance(node.value, ast.Call) and isinstance(node.value.func, ast.Attribute):
                 self._change(node.value.func, scope)
@@ -161,6 +168,10 @@ class Effects:
                 self._change(node.target, scope)
         elif isinstance(node, (*IMPORTS, *_NAMED)):
             self.binds.update(name for name in bound_by(node) if name not in scope.local)
+
+    def _apply(self, values: list[ast.expr], scope: NameScope) -> None:
+        items = [item for value in values for item in getattr(value, "elts", [value])]
+        self.applies.update(item.id for item in items if isinstance(item, ast.Name) and item.id not in scope.local)
 
     def _change(self, node: ast.AST, scope: NameScope) -> None:
         if (name := root_of(node)) in scope.local:
@@ -181,6 +192,12 @@ class Effects:
         for argument in (*node.args, *(keyword.value for keyword in node.keywords)):
             if not isinstance(argument, ast.Call) and (given := root_of(argument)) and given not in scope.local:
                 self.hands.add((name, given))
+
+
+def _applied_by(call: ast.Call) -> list[ast.expr]:
+    place = _APPLIED_ARGUMENT.get(getattr(call.func, "id", None) or getattr(call.func, "attr", ""))
+    keys = [keyword.value for keyword in call.keywords if keyword.arg == "key"]
+    return keys if place is None else call.args[place : place + 1]
 
 
 def effects(roots: Iterable[ast.AST], annotations: bool = True) -> tuple[Effects, Effects]:

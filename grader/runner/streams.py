@@ -7,7 +7,8 @@ import sys
 from collections.abc import Callable
 from io import BufferedReader, BufferedWriter, FileIO, TextIOWrapper
 from os import SEEK_CUR, SEEK_END, SEEK_SET, dup2, ftruncate, lseek, read, write
-from typing import Any, NoReturn
+from types import TracebackType
+from typing import Any, Literal, NoReturn
 
 from .errors import line_in
 from .wire import MAX_OUTPUT, OUTPUT_START, Fields
@@ -16,6 +17,9 @@ _MAX_PROMPTS = 10_000
 # Code that catches NoInput and asks again is ended after so many tries.
 _MAX_REFUSALS = 3
 _SYS = vars(sys)
+
+Pause = Literal["yes", "if-last", "no"]
+"""Whether an `input()` only waits for Enter. With `if-last` it does if the program then ends without a word."""
 
 
 class NoInput(BaseException):
@@ -61,8 +65,9 @@ class Streams:
         self.refusals = 0
         """How often the step has asked for input that is not there."""
         self.refused_at: int | None = None
-        self.is_pause: Callable[[int | None, bool], bool] | None = None
-        """Whether the `input()` on this line only waits for Enter. One such call may find the input at its end."""
+        self._pause_at: Callable[[int | None, bool], Pause] | None = None
+        self._withheld: tuple[EOFError, int] | None = None
+        """The error of an `input()` that was taken for the program's last act, and the size of the output then."""
 
     def attach(self, files: list[int]) -> None:
         """Use these three empty files."""
@@ -104,13 +109,45 @@ class Streams:
         line: str = sys.stdin.readline()
         if line:
             return line.removesuffix("\n")
-        is_pause, self.is_pause = self.is_pause, None
+        pause_at, self._pause_at = self._pause_at, None
         _flush(self._stdout)
-        if not (is_pause and is_pause(line_in(sys._getframe()), lseek(self._files[1], 0, SEEK_CUR) > 0)):
-            raise EOFError("EOF when reading a line")
+        size, caller = lseek(self._files[1], 0, SEEK_CUR), sys._getframe(1)
+        pause = pause_at(line_in(caller), size > 0) if pause_at else "no"
+        error = EOFError("EOF when reading a line")
+        if pause == "no":
+            raise error
+        if pause == "if-last":
+            self._withheld = error.with_traceback(TracebackType(None, caller, caller.f_lasti, caller.f_lineno)), size
         if text and self._prompts:
             self._prompts.pop()
         return ""
+
+    def run_program(self, run: Callable[[], None], pause_at: Callable[[int | None, bool], Pause]) -> None:
+        """One `input()` that only waits for Enter may find the input at its end."""
+        self._pause_at, self._withheld = pause_at, None
+        try:
+            run()
+        except SystemExit as error:
+            self._raise_withheld(failed=False)
+            if not (self._withheld and error.code == ""):  # As after `exit(input())`.
+                raise
+        except Exception:
+            self._raise_withheld(failed=True)
+            raise
+        else:
+            self._raise_withheld(failed=False)
+        finally:
+            self._pause_at = None
+
+    def _raise_withheld(self, *, failed: bool) -> None:
+        """Where the program went on with the answer, it lacked a line of input after all."""
+        if self._withheld:
+            error, size = self._withheld
+            _flush(self._stdout)
+            lseek(self._files[1], size, SEEK_SET)
+            if read(self._files[1], MAX_OUTPUT).strip() or failed:
+                ftruncate(self._files[1], lseek(self._files[1], size, SEEK_SET))
+                raise error from None
 
     def offer(self, text: str | None) -> None:
         """Set the standard input of the next trial."""

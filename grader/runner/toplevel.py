@@ -170,7 +170,7 @@ class _Values:
         functions = [function for name in self._reached for function in top.functions.get(name, ())]
         self._state = self._parts.union(*(each.binds | each.changes for each in functions))
         """What the parts change themselves."""
-        self._callables = BUILTINS & set().union(*(each.calls for each in functions))
+        self._callables = BUILTINS & set().union(*(each.calls | each.applies for each in functions))
         self._made = set(given)
         """The names, and attributes of classes, that have a value by now."""
         self._outside = set(given) | BUILTINS

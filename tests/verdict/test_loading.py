@@ -207,7 +207,12 @@ SUM = "print(int(input()) + 1)\n"
         ("while True:\n  " + SUM + "  input('Enter')\n  break", "passed"),
         ("n = 1\nwhile True:\n  try: input()\n  except EOFError: break\n  n += 1\nprint(n)", "passed"),
         ("x = input()\nprint(int(x) + 1)\nx = input('Enter')", "passed"),
-        (SUM + "x = input()\nprint(x, end='')", "failed"),
+        (SUM + "x = input()\nprint('Dag', x)", "failed"),
+        (SUM + "print(input('Enter'))", "passed"),
+        (SUM + "exit(input('Enter'))", "passed"),
+        ("def main():\n  " + SUM + "  if input('Nog eens?') == 'j': main()\nmain()", "passed"),
+        ("def lees(): return input()\ntry:\n  while True: print(int(lees()) + 1)\nexcept EOFError: pass", "passed"),
+        ("while True:\n  " + SUM, "failed"),
         (SUM + "str(input('Enter'))", "passed"),
         ("a = int(input())\nb = input()\nprint(a + 1)", "failed"),
         (SUM + "int(input())", "failed"),
@@ -218,6 +223,22 @@ SUM = "print(int(input()) + 1)\n"
 def test_a_program_may_end_by_waiting_for_enter(suite_of, graded, source, status):
     suite = suite_of("program:\n  compare: {prompts: compare}\n  cases: [{stdin: '1', stdout: '2'}]")
     assert graded(suite, source).status == status
+
+
+@pytest.mark.parametrize("rest", ["print(int(x))", "print('Dag', x)", "input()"])
+def test_an_answer_that_is_used_is_missed_on_its_own_line(suite_of, graded, rest):
+    suite = suite_of("program:\n  cases: [{stdin: '1', stdout: '2'}]")
+    [part] = graded(suite, SUM + "x = input()\n" + rest).parts
+    assert (part.cases[0].actual, part.cases[0].printed) == ("EOFError: EOF when reading a line", "2\n")
+    assert part.findings[0].line == 2
+
+
+@pytest.mark.parametrize(
+    "result",
+    ["isinstance(n, (float, int)) * n * n", "(type(n) == int) * n * n", "[*map(int, [n * n])][0]"],
+)
+def test_a_tests_variable_does_not_replace_a_built_in_that_the_part_applies(suite_of, graded, result):
+    assert graded(suite_of(ANSWER), f"def f(n): return {result}\nint = 3\nprint(f(int))").status == "passed"
 
 
 BANK = "classes:\n  Rekening:\n    file: bank.py\n    forbid: [sorted]\n    cases: |\n      >>> Rekening().n\n      1\n"
