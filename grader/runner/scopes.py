@@ -139,7 +139,7 @@ class Effects:
         """In place."""
         self.calls: set[str] = set()
         self.applies: set[str] = set()
-        """What has to be a function or a class without being called here, as in `isinstance(x, list)`."""
+        """What has to be a function or a class: `f` in `f(x)`, `map(f, x)` and `isinstance(x, f)`, but not `f.g()`."""
         self.hands: set[tuple[str, str]] = set()
         """A function's name, with a name that is among its arguments."""
         self.changes_locals = False
@@ -154,7 +154,7 @@ class Effects:
                 self._change(node, scope)
         elif isinstance(node, ast.Call):
             self._call(node, scope)
-            self._apply(_applied_by(node), scope)
+            self._apply([node.func, *_applied_by(node)], scope)
         elif isinstance(node, ast.Compare):
             if "type" in map(root_of, operands := [node.left, *node.comparators]):
                 self._apply(operands, scope)

@@ -170,7 +170,9 @@ class _Values:
         functions = [function for name in self._reached for function in top.functions.get(name, ())]
         self._state = self._parts.union(*(each.binds | each.changes for each in functions))
         """What the parts change themselves."""
-        self._callables = BUILTINS & set().union(*(each.calls | each.applies for each in functions))
+        self._applied: set[str] = set().union(*(each.applies for each in functions))
+        self._callables = self._applied & {*BUILTINS, *given}
+        """The names that hold a function or a class, which a variable does not replace."""
         self._made = set(given)
         """The names, and attributes of classes, that have a value by now."""
         self._outside = set(given) | BUILTINS
@@ -189,12 +191,14 @@ class _Values:
         node, now = statement.node, statement.now
         if _is_declaration(statement):
             return self._declared(statement)
-        called = now.calls | {given for callee, given in now.hands if callee not in ("isinstance", "setattr")}
-        tested = self._top.reach(called) & self._parts
+        tested = self._parts_called_by(statement)
         binds, changes = self._written(statement)
         is_test = bool(tested) or self._only_shows(statement)
         gives = {name for name in binds if self._may_bind(name, statement, is_test)}
         gives |= {name for name in changes - binds if self._may_change(name, statement, is_test)}
+        if isinstance(node, ast.For) and any(map(self._parts_called_by, statement.inside)):
+            # The variable of a loop of tests may happen to have the name of one that the parts use.
+            gives -= now.binds & self._reached & (self._made | self._state)
         if tested and gives.isdisjoint(self._reached):
             # What is set between two functions may be meant for the second.
             later = {name for name, position in self._last_read.items() if position > statement.position}
@@ -207,6 +211,11 @@ class _Values:
         pieces = now.reads.union(*(self._views.get(name, ()) for name in now.reads)) if is_view else set()
         self._views.update(dict.fromkeys(now.binds, pieces))
         return gives
+
+    def _parts_called_by(self, statement: TopStatement) -> set[str]:
+        now = statement.now
+        called = now.calls | {given for callee, given in now.hands if callee not in ("isinstance", "setattr")}
+        return self._top.reach(called) & self._parts
 
     def _only_shows(self, statement: TopStatement) -> bool:
         """Whether it calls something for a result that no part gets, as a test of a helper does."""
@@ -223,6 +232,7 @@ class _Values:
         self._record(names, statement.guarded, blank=False)
         if isinstance(node, IMPORTS):
             self._imported |= names
+            self._callables |= names & self._applied
         else:
             self._callables |= names
             self._tested -= names

@@ -47,6 +47,7 @@ NEEDED = {
     "by reflection": "P = 2\ndef f(n): return n ** globals()['P']",
     "set by reflection": "globals()['P'] = 2\n" + POWER,
     "a built-in's name": "max = 2\ndef f(n): return n ** max",
+    "a built-in's name, with a method": "dict = {3: 9, 4: 16}\ndef f(n): return dict.get(n)",
     "an earlier value stays": "P = 2\nP = int(input())\n" + POWER,
     "set between two functions": "P = 1\ndef g(): return P\nprint(g())\nP = 2\n" + POWER,
     "extended for a later function": "T = [0, 1]\ndef f(n): return T[n] if n < 2 else g(n)\nprint(f(1))\n"
@@ -225,7 +226,7 @@ def test_a_program_may_end_by_waiting_for_enter(suite_of, graded, source, status
     assert graded(suite, source).status == status
 
 
-@pytest.mark.parametrize("rest", ["print(int(x))", "print('Dag', x)", "input()"])
+@pytest.mark.parametrize("rest", ["print(int(x))", "print('Dag', x)", "input(x)"])
 def test_an_answer_that_is_used_is_missed_on_its_own_line(suite_of, graded, rest):
     suite = suite_of("program:\n  cases: [{stdin: '1', stdout: '2'}]")
     [part] = graded(suite, SUM + "x = input()\n" + rest).parts
@@ -239,6 +240,20 @@ def test_an_answer_that_is_used_is_missed_on_its_own_line(suite_of, graded, rest
 )
 def test_a_tests_variable_does_not_replace_a_built_in_that_the_part_applies(suite_of, graded, result):
     assert graded(suite_of(ANSWER), f"def f(n): return {result}\nint = 3\nprint(f(int))").status == "passed"
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "def f(n): return kwadraat(n)\nkwadraat = kwadraat(3)",
+        "from math import prod\ndef f(n): return prod([n, n])\nprod = prod([1, 2])",
+        "P = 2\n" + POWER + "for P in range(5): print(f(2))",
+        "def f(n):\n  global i\n  i = n\n  return i * i\nfor i in range(3): f(i)",
+    ],
+)
+def test_a_tests_variable_may_share_a_name_with_what_the_part_uses(suite_of, graded, source):
+    suite = suite_of("setup: 'def kwadraat(n): return n * n'\nforbid: [for]\n" + ANSWER)
+    assert graded(suite, source).status == "passed"
 
 
 BANK = "classes:\n  Rekening:\n    file: bank.py\n    forbid: [sorted]\n    cases: |\n      >>> Rekening().n\n      1\n"
