@@ -36,6 +36,8 @@ class _Asked(NamedTuple):
     """Also that a call with a result prints nothing."""
     none: bool
     """That a silent call returns None. Not of a function that only ever prints."""
+    exit_code: bool
+    """Only where some case has another than 0. Elsewhere a program may give up with `exit(1)`."""
     raises: tuple[str, ...]
 
 
@@ -52,7 +54,15 @@ def settle(draft: PartDraft, reference: Sequence[Seen]) -> Part:
     has_results = any(step.value not in (NONE, None) for seen in reference for step in seen)
     prints = _is_about_printing(draft, cases) if draft.prints is None else draft.prints
     printer = prints and draft.part.kind == "function"
-    asked = _Asked(output=prints, silence=printer or bool(draft.prints), none=has_results or not printer, raises=raises)
+    codes = [claim.exit_code for case in cases for claim in case.steps]
+    codes += [step.exit_code for seen in reference for step in seen if not step.raised]
+    asked = _Asked(
+        output=prints,
+        silence=printer or bool(draft.prints),
+        none=has_results or not printer,
+        exit_code=any(codes),
+        raises=raises,
+    )
     return replace(draft.part, cases=tuple(_case(draft, case, asked) for case in cases))
 
 
@@ -162,7 +172,7 @@ def _completed(claim: Expected, step: Step, seen: Observation, comparison: Compa
     # What a printing function returns besides is its own business, unless the reference returns something.
     if value is None and step.source is not None and not (seen.value == NONE and (output or not asked.none)):
         value = seen.value
-    if exit_code is None and step.source is None:
+    if exit_code is None and step.source is None and asked.exit_code:
         exit_code = seen.exit_code or 0
     return replace(claim, value=value, output=output, exit_code=exit_code, changes=seen.changes)
 

@@ -120,7 +120,8 @@ def _answer(expected: Expected, seen: Observation) -> str:
         value, output = (values[0], "") if len(values) == 1 else (value, text_of(seen.prints))
     errors = seen.errors if expected.errors is not None else ""
     changes = [change.after for change in seen.changes] if expected.changes else []
-    return repr((value, output, errors, seen.exit_code or 0, list(seen.files.values()), changes))
+    exit_code = 0 if expected.exit_code is None else seen.exit_code or 0
+    return repr((value, output, errors, exit_code, list(seen.files.values()), changes))
 
 
 def _varied(case: Case) -> Iterator[Case]:

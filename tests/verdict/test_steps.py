@@ -166,3 +166,11 @@ def test_a_case_may_be_worth_nothing(worth, points):
     cases = tuple(Case("shown", TRIAL, (Expected(),), points=each) for each in worth)
     attempts = [Attempt(cases[0], (Observation(NONE),)), Attempt(cases[1]), Attempt(cases[2])]
     assert earned(Part("f", "function", cases, sum(worth)), attempts) == points
+
+
+@pytest.mark.parametrize(("code", "right", "wrong"), [(0, [0, 1], []), (2, [2], [0, 1])])
+def test_an_exit_code_counts_where_the_reference_uses_one(suite_of, misjudged, code, right, wrong):
+    program = "if input() == 'a':\n  print('Te weinig')\n  {}\nprint('Goed')".format
+    suite = suite_of("program:\n  cases: [{stdin: a}, {stdin: b}]", program(f"exit({code})"))
+    right, wrong = ([program(f"exit({each})") for each in codes] for codes in (right, wrong))
+    assert not misjudged(suite, right, [*wrong, program("1 / 0")])
