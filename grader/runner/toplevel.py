@@ -196,6 +196,8 @@ class _Values:
         is_test = bool(tested) or self._only_shows(statement)
         gives = {name for name in binds if self._may_bind(name, statement, is_test)}
         gives |= {name for name in changes - binds if self._may_change(name, statement, is_test)}
+        # A variable that the called part sets itself is not made by keeping that call's result in it.
+        gives -= now.binds & self._set_by(tested)
         if isinstance(node, ast.For) and any(map(self._parts_called_by, statement.inside)):
             # The variable of a loop of tests may happen to have the name of one that the parts use.
             gives -= now.binds & self._reached & (self._made | self._state)
@@ -216,6 +218,10 @@ class _Values:
         now = statement.now
         called = now.calls | {given for callee, given in now.hands if callee not in ("isinstance", "setattr")}
         return self._top.reach(called) & self._parts
+
+    def _set_by(self, parts: set[str]) -> set[str]:
+        functions = self._top.functions
+        return set().union(*(each.binds for name in self._top.reach(parts) for each in functions.get(name, ())))
 
     def _only_shows(self, statement: TopStatement) -> bool:
         """Whether it calls something for a result that no part gets, as a test of a helper does."""

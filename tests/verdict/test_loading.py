@@ -249,6 +249,7 @@ def test_a_tests_variable_does_not_replace_a_built_in_that_the_part_applies(suit
         "from math import prod\ndef f(n): return prod([n, n])\nprod = prod([1, 2])",
         "P = 2\n" + POWER + "for P in range(5): print(f(2))",
         "def f(n):\n  global i\n  i = n\n  return i * i\nfor i in range(3): f(i)",
+        "def f(n):\n  global i\n  i = n\n  return i * i\nfor k in range(3): i = f(k)",
     ],
 )
 def test_a_tests_variable_may_share_a_name_with_what_the_part_uses(suite_of, graded, source):

@@ -211,3 +211,10 @@ def test_a_step_that_names_a_variable_looks_at_all_it_holds(session_suite, misju
 def test_a_function_in_the_middle_of_a_case_may_have_any_name(session_suite, misjudged):
     suite = session_suite(">>> g = f(2)\n>>> g\n>>> g(3)", "def f(n): return lambda x: n * x")
     assert misjudged(suite, ["def f(n): return n.__mul__"], ["def f(n): return n.__add__"]) == []
+
+
+def test_a_private_flag_may_have_the_opposite_sense_under_another_name(session_suite, misjudged):
+    book = ("class Boek:\n  def __init__(self, t): self.titel = {}; self.{}\ndef f(t): return Boek(t)").format
+    suite = session_suite(">>> f('Max')", book("t", "_uit = False"))
+    right = [book("t", "aanwezig = True"), book("t", "status = 'aanwezig'")]
+    assert not misjudged(suite, right, [book("t", "uit = True"), book("t[0]", "aanwezig = True")])

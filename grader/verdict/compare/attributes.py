@@ -58,7 +58,8 @@ def _same_unnamed(wanted: dict[str, Tree], others: list[Tree], alike: Alike, *, 
             )
         return False
     # What remains may be the reference's own bookkeeping, unless the student keeps something else in its place.
-    return len(others) == found or not list(_leaves(lacking))
+    # A flag says nothing without its name: `_lent` is false where `available` is true.
+    return len(others) == found or not list(_leaves([held for held in lacking if type(held) is not bool]))
 
 
 def _is_built_otherwise(expected: list[Tree], actual: list[Tree]) -> bool:
