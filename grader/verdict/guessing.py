@@ -3,25 +3,21 @@
 What the code answers in a hidden case that it fails is not looked at: the score would tell the student about it.
 """
 
-import ast
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from msgspec.structs import replace
 
-from grader.code.parsing import UNREADABLE, parse_or_raise
 from grader.model.attempt import Attempt
 from grader.model.observation import Observation
 from grader.model.suite import Case, Expected, Part
-from grader.model.trial import Program, Step, Trial
+from grader.model.trial import Program
 from grader.model.values import NONE
 from grader.sandbox import Sandbox
 from grader.verdict.compare.prints import text_of
+from grader.verdict.variants import VARIED_CASES, WORDS, variants
 
-VARIED_CASES = 3
-VARIANTS = 12
-_WORDS = re.compile(r"-?\d{1,15}|[^\W\d]+")
 _ECHO = "§"
 _LONGEST_ECHO = 500
 
@@ -49,7 +45,7 @@ def _has_one_answer(attempts: Sequence[Attempt], view: View, part: Part, program
     if not visible or any(attempt.mismatch for attempt in visible):
         return len(_right_answers([attempt.case for attempt in visible or attempts], view)) > 1
     # The visible cases all have this answer, so only other inputs can show whether the code has another.
-    varied = [case for attempt in visible[:VARIED_CASES] for case in _varied(attempt.case)]
+    varied = [case for attempt in visible[:VARIED_CASES] for case in variants(attempt.case)]
     ran = answered = 0
     with sandbox.open(program) as session:
         for case, seen in zip(varied, session.run([case.trial for case in varied], part.seconds), strict=False):
@@ -105,7 +101,7 @@ def _without_input(case: Case, text: str) -> str:
         return text
     [step] = trial.steps
     given = " ".join([trial.stdin or "", *step.argv, (step.source or "").partition("(")[2]])
-    for word in _WORDS.findall(given[:_LONGEST_ECHO]):
+    for word in WORDS.findall(given[:_LONGEST_ECHO]):
         text = re.sub(rf"(?<![\w-]){word}(?!\w)", _ECHO, text, count=1)
     return text
 
@@ -122,57 +118,3 @@ def _answer(expected: Expected, seen: Observation) -> str:
     changes = [change.after for change in seen.changes] if expected.changes else []
     exit_code = 0 if expected.exit_code is None else seen.exit_code or 0
     return repr((value, output, errors, exit_code, list(seen.files.values()), changes))
-
-
-def _varied(case: Case) -> Iterator[Case]:
-    """The case with other numbers, words and lengths in its input."""
-    for number in range(1, VARIANTS + 1):
-        trial = _varied_trial(case.trial, number)
-        if trial != case.trial:
-            yield replace(case, trial=trial)
-
-
-def _varied_trial(trial: Trial, number: int) -> Trial:
-    steps = tuple(
-        Step(step.source and _varied_source(step.source, number), tuple(_varied_text(a, number) for a in step.argv))
-        for step in trial.steps
-    )
-    files = {name: _varied_text(data.decode("latin-1"), number).encode("latin-1") for name, data in trial.files.items()}
-    return replace(trial, steps=steps, stdin=trial.stdin and _varied_text(trial.stdin, number), files=files)
-
-
-def _varied_number(value: int, number: int) -> int:
-    others = (value + 1, value - 1, value + 2, value + 3, 0, 1, 2, -value, 2 * value, value // 2, 10 * value, value + 7)
-    return others[number % len(others)]
-
-
-def _varied_text(text: str, number: int) -> str:
-    """Each word changes in another way, so that two equal ones become different, and the other way round."""
-    places = iter(range(len(text)))
-
-    def other(match: re.Match[str]) -> str:
-        word, turn = match[0], number + next(places) * (number % 3)
-        if word.lstrip("-").isdigit():
-            return str(_varied_number(int(word), turn))
-        return (word + "x", word[::-1], word + word[::-1], word[1:] or "b", "a", word[0] + "e" + word)[turn % 6]
-
-    return _WORDS.sub(other, text)
-
-
-def _varied_source(source: str, number: int) -> str:
-    try:
-        tree = parse_or_raise(source)
-    except UNREADABLE:
-        return source
-    for place, node in enumerate(ast.walk(tree)):
-        turn = number + place * (number % 3)
-        match node:
-            case ast.Constant(bool(value)):
-                node.value = value == bool(turn % 2)
-            case ast.Constant(int(value) | float(value)) if abs(value) < 1e15:
-                node.value = type(value)(_varied_number(int(value), turn) + value % 1)
-            case ast.Constant(str(value)):
-                node.value = _varied_text(value, turn) or "a"
-            case ast.List(items, ast.Load()) if number % 2:
-                node.elts = (items[::-1], items[1:], items + items[:1])[turn % 3] or [ast.Constant(number)]
-    return ast.unparse(tree)

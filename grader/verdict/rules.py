@@ -2,6 +2,8 @@
 
 A part with rules runs its cases a second time, in a process where its code is watched. Watching is slow, so nothing
 that the code returns there counts, and running out of time there only ends the watching.
+
+Hidden cases are never watched: code could meet or break a rule depending on their input, and so spell it out.
 """
 
 from collections.abc import Sequence
@@ -15,6 +17,7 @@ from grader.model.suite import Case, Part, Suite
 from grader.model.trial import Program, Rules
 from grader.sandbox import Sandbox, Session
 from grader.verdict.timing import COSTLY
+from grader.verdict.variants import VARIED_CASES, adds_negatives, variants
 
 # Watched code may take so many times the limit of a step: for one step, and about as much for all together.
 _SLOWDOWN = 5
@@ -43,8 +46,12 @@ def _broken(part: Part, program: Program, cases: Sequence[Case], passes: bool, s
         uses = {use.rule: use for use in loaded.outline.uses if use.certain}
         visible = [case for case in cases if case.kind != "hidden"]
         complete = _watch(session, part, visible, {*part.forbid, *part.require}, uses)
-        # The place of a forbidden use could spell out a hidden input, so there only the source answers for `forbid`.
-        complete &= _watch(session, part, [case for case in cases if case.kind == "hidden"], set(part.require), uses)
+        if complete and any(case.kind == "hidden" for case in part.cases):
+            # Only a hidden case may get as far as what is required, so variants of the visible ones stand in for it.
+            others = (v for case in visible[-VARIED_CASES:] for v in variants(case) if not adds_negatives(case, v))
+            if not uses.keys() >= set(part.require):
+                _watch(session, part, list(others), set(part.require), uses)
+            complete = bool(visible)
     # Code that fails, or that was not watched to its end, may just not have got to what its source mentions.
     met = set(uses) if passes and complete else {*uses, *(use.rule for use in loaded.outline.uses)}
     name = loaded.found.get(part.name, part.name)

@@ -218,3 +218,10 @@ def test_a_private_flag_may_have_the_opposite_sense_under_another_name(session_s
     suite = session_suite(">>> f('Max')", book("t", "_uit = False"))
     right = [book("t", "aanwezig = True"), book("t", "status = 'aanwezig'")]
     assert not misjudged(suite, right, [book("t", "uit = True"), book("t[0]", "aanwezig = True")])
+
+
+def test_an_object_that_needs_no_repr_is_not_asked_for_one(session_suite, graded):
+    point = "class P:\n  def __init__(self, x): self.x = x\ndef f(x): return P({})".format
+    [part] = graded(session_suite(">>> f(1)", point("x")), point("-x")).parts
+    assert part.status == "failed"
+    assert "missing-function" not in [finding.code for finding in part.findings]

@@ -194,7 +194,7 @@ USED, UNUSED, NEITHER, BOTH = ["failed", "passed"], ["passed", "failed"], ["fail
         ("sum", "def f(x):\n  def oud(): return sum(x)\n  return 3", UNUSED),
         ("sum", "T = [1, 2]\ndef f(x): return T[0] + T[1]\nprint(sum(T))", UNUSED),
         ("sum", "def f(x):\n  def sum(a, b): return a + b\n  return sum(*x)", BOTH),
-        ("int", "def f(x):\n  match x:\n    case [int(a), b]: return a + b", NEITHER),
+        ("int", "def f(x):\n  match x:\n    case [int(a), b]: return a + b", UNUSED),
         (".sort", "def f(x):\n  getattr(x, 'so' + 'rt')()\n  return 3", USED),
         (".sort", "class L(list):\n  def sort(self): super().sort()\ndef f(x): return L(x).sort() or 3", USED),
         (".sort", "class L(list): pass\nclass K:\n  def sort(self): pass\ndef f(x): return L(x).sort() or 3", USED),
@@ -292,10 +292,17 @@ def test_watching_costs_no_points_for_time(suite_of, graded):
     assert graded(suite, source).status == "passed"
 
 
-def test_a_hidden_case_can_meet_a_rule_but_gives_no_place(suite_of, graded):
+def test_a_rule_may_be_met_beyond_the_shown_cases_but_not_by_a_hidden_input(suite_of, graded):
     hidden = "    hidden: |\n      >>> f([1])\n      0\n"
     suite = suite_of(CASE.format(key="require", rule="recursion") + hidden)
     assert graded(suite, "def f(x): return f(x[1:]) if x else 0").status == "passed"
+    for secret in (4712, 5712):
+        suite = suite_of(CASE.format(key="require", rule="recursion") + hidden.replace("1", str(secret)))
+        assert graded(suite, "def f(x): return f([]) if x == [4712] else 0").status == "failed"
+    suite = suite_of((CASE.format(key="require", rule="recursion") + hidden).replace("[]", "3").replace("[1]", "5"))
+    assert graded(suite, "def f(n): return f(-n) if n < 0 else 0").status == "failed"
+    suite = suite_of(CASE.format(key="require", rule="recursion").replace("cases", "hidden"))
+    assert [graded(suite, f"def f(x): return {body} if x else 0").score for body in ("f([])", "0")] == [1, 0]
     suite = suite_of(CASE.format(key="forbid", rule="sorted") + hidden)
     assert graded(suite, "def f(x):\n  if x: eval('sor' + 'ted')\n  return 0").parts[0].findings == ()
 

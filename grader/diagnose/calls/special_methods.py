@@ -43,6 +43,7 @@ _REFUSALS = (
 
 Need = tuple[str, str, str]
 """A class, a special method, and what the case does that calls it."""
+_WITHOUT_TEXT = re.compile(r"<(?:\w+\.)?(\w+)(?: object\b|: \w+=)")
 
 
 def _refused(evidence: Evidence) -> Iterator[Need]:
@@ -86,7 +87,9 @@ def _inherited(evidence: Evidence) -> Iterator[Need]:
         case ast.Call(func=ast.Name(id="bool"), args=[inner]) | ast.UnaryOp(op=ast.Not(), operand=inner):
             yield _class_of(evidence, inner) or "", "__bool__", "bool(...)"
     shown = run.seen.output + (values.show(run.seen.value) if run.seen.value else "")
-    if match := re.search(r"<(?:\w+\.)?(\w+)(?: object\b|: \w+=)", shown):
+    # Where the right object has no text of its own either, the two were compared by what they hold.
+    wanted = (run.expected.output or "") + (values.show(run.expected.value) if run.expected.value else "")
+    if (match := _WITHOUT_TEXT.search(shown)) and not _WITHOUT_TEXT.search(wanted):
         # A list shows its items with `repr`, also when it is printed.
         as_text = called(run.call) in ("print", "str") and not re.match(r"['\"]?[\[({]", shown)
         yield (match[1], "__str__", f"{called(run.call)}(...)") if as_text else (match[1], "__repr__", "repr(...)")
