@@ -1,8 +1,10 @@
 """Proves that a `while` loop never ends, so that a student need not wait for the time limit.
 
 Once a step has run for a while, a few turns of its loops are traced. If all that a loop can read comes back to a state
-that it had before, it will do so for ever. Anything that could hold hidden state or look outside, such as an iterator,
-a module or `input`, means no proof, and the step runs on as if nothing had happened.
+that it had before, it will do so for ever. A counter that has moved past all that it is compared with is no part of that
+state, and neither is the start of a list that is only read at its end (runner/steering.py). Anything that could hold
+hidden state or look outside, such as an iterator, a module or `input`, means no proof, and the step runs on as if
+nothing had happened.
 """
 
 import ast
@@ -10,13 +12,16 @@ import math
 import sys
 from _thread import _count as thread_count
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sized
 from contextlib import suppress
 from opcode import opmap
+from operator import add, floordiv, mul, sub
 from types import BuiltinFunctionType, CodeType, FrameType, FunctionType, MethodType
-from typing import Any, NoReturn
+from typing import Any, NoReturn, cast
 
+from .errors import line_in
 from .scopes import IMPORTS
+from .steering import Bound, Steering, steerings
 from .wire import FILENAME
 
 # What one attempt may cost. Attempts come at ever longer intervals, so slow code loses next to nothing.
@@ -29,6 +34,9 @@ _ATOMS = (type(None), bool, int, float, complex, str, bytes, range)
 _SEQUENCES = (list, tuple, set, frozenset, deque)
 _NOT_PURE = ("input", "print", "open", "id", "eval", "exec", "globals", "locals", "vars", "__import__", "breakpoint")
 _OWN_MODULES = ("student", "__main__")
+_OPERATORS = {ast.Add: add, ast.Sub: sub, ast.Mult: mul, ast.FloorDiv: floordiv}
+
+Scopes = tuple[Any, ...]
 
 
 class _NoProof(Exception):
@@ -43,7 +51,8 @@ class LoopProver:
         self._loops: list[ast.While] | None = None
         self._own_threads = own_threads
         self._traced: dict[FrameType, list[_Turns]] = {}
-        self._state = _State()
+        self._steerings: dict[ast.While, list[Steering]] = {}
+        self._proved: list[ast.While] = []
         self._lines = 0
         self._ticks = 0
         """Of the present step."""
@@ -57,6 +66,9 @@ class LoopProver:
         """The handler of a signal that comes every few milliseconds of computing."""
         self._ticks += 1
         is_due = self._ticks > 1 and self._ticks.bit_count() == 1  # At 2, 4, 8 and so on.
+        if self._ticks == 1 and any(_holds(loop, line_in(frame) or 0) for loop in self._proved):
+            # It was endless in an earlier case, so its first attempt comes a tick sooner.
+            self._ticks, is_due = 2, True
         with suppress(Exception):
             # Tracing slows all code down, also while a traced loop waits for a long call.
             if is_due or self._ticks > self._began + 2:
@@ -79,19 +91,32 @@ class LoopProver:
         if self._loops is None:
             nodes = ast.walk(ast.parse(self._source))
             self._loops = [node for node in nodes if isinstance(node, ast.While) and _can_be_followed(node)]
-        self._state, self._lines, self._began = _State(), 0, self._ticks
+        self._lines, self._began = 0, self._ticks
+        # One allowance for each reading of a loop.
+        states = _State(), _State()
         while frame and len(self._traced) < _MAX_LOOPS:
             if frame.f_code.co_filename == FILENAME:
                 line, first = frame.f_lineno or 0, frame.f_code.co_firstlineno
                 loops = [loop for loop in self._loops if first <= loop.lineno and _holds(loop, line)]
-                if any(map(_is_empty, loops)):
-                    self._stop()
+                for loop in filter(_is_empty, loops):
+                    self._end(loop)
                 if loops and (frame.f_code.co_name == "<module>" or frame.f_code.co_name[0] != "<"):
-                    self._traced[frame] = [_Turns(loop) for loop in loops]
+                    self._traced[frame] = [turns for loop in loops for turns in self._follow(loop, states)]
                     frame.f_trace = self._event
             frame = frame.f_back
         if self._traced:
             sys.settrace(lambda *_: None)
+
+    def _follow(self, loop: ast.While, states: Iterable["_State"]) -> Iterator["_Turns"]:
+        if loop not in self._steerings:
+            self._steerings[loop] = list(steerings(loop))
+        for steering, state in zip(self._steerings[loop], states, strict=False):
+            yield _Turns(loop, steering, state)
+
+    def _end(self, loop: ast.While) -> NoReturn:
+        if loop not in self._proved:
+            self._proved.append(loop)
+        self._stop()
 
     def _event(self, frame: FrameType, event: str, argument: object) -> Any:
         loops = self._traced.get(frame, [])
@@ -99,12 +124,12 @@ class LoopProver:
         self._lines += 1
         for turns in loops[:] if event == "line" else ():
             try:
-                repeats = turns.repeats(frame, self._state)
+                repeats = turns.repeats(frame)
             except Exception:
                 loops.remove(turns)
             else:
                 if repeats:
-                    self._stop()
+                    self._end(turns.loop)
         if self._lines > _MAX_LINES or not any(self._traced.values()):
             self._give_up()
             return None
@@ -114,24 +139,74 @@ class LoopProver:
 class _Turns:
     """The states in which one loop has been at its first line."""
 
-    def __init__(self, loop: ast.While) -> None:
+    def __init__(self, loop: ast.While, steering: Steering, state: "_State") -> None:
         self.loop = loop
-        self._read, self._collected = _names(loop)
+        self._steering = steering
+        self._state = state
         self._seen: set[tuple[object, ...]] = set()
 
-    def repeats(self, frame: FrameType, state: "_State") -> bool:
-        if frame.f_lineno != self.loop.lineno:
+    def repeats(self, frame: FrameType) -> bool:
+        steering, line = self._steering, frame.f_lineno
+        bounds = [bound for bound in steering.bounds if bound.line == line]
+        if line != self.loop.lineno and not bounds:
             return False
         scopes = frame.f_locals, frame.f_globals, frame.f_builtins
-        described = (frame.f_lasti, *state.of(_looked_up(self._read, scopes)))
-        for value in _looked_up(self._collected, scopes):
-            # It may grow, as long as that runs none of the student's code and nothing that is read can see it.
-            if type(value) not in (*_ATOMS, list, tuple) or (type(value) is list and state.includes(value)):
-                raise _NoProof
+        if not all(_is_passed(bound, scopes) for bound in bounds):
+            # This comparison may yet turn out otherwise, so what came before it proves nothing.
+            self._seen.clear()
+            return False
+        if line != self.loop.lineno:
+            return False
+        described = (frame.f_lasti, *self._describe(scopes))
         if described in self._seen:
             return True
         self._seen.add(described)
         return False
+
+    def _describe(self, scopes: Scopes) -> list[object]:
+        steering = self._steering
+        grown: list[Any] = _looked_up(steering.tails, scopes)
+        if any(type(value) is not list for value in grown):
+            raise _NoProof
+        tails = [value[-depth:] for value, depth in zip(grown, steering.tails.values(), strict=True) if depth]
+        described = self._state.of([*_looked_up(steering.read, scopes), *tails])
+        # These may grow, as long as that runs none of the student's code and nothing that is read can see it.
+        growing = [*grown, *_looked_up(steering.collected, scopes)]
+        lists = [value for value in growing if type(value) is list]
+        if (
+            any(type(value) not in (*_ATOMS, list, tuple) for value in growing)
+            or any(type(value) not in (int, float) for value in _looked_up(steering.counters, scopes))
+            or any(map(self._state.includes, lists))
+            or (grown and len(set(map(id, lists))) < len(lists))
+        ):
+            raise _NoProof
+        return described
+
+
+def _is_passed(bound: Bound, scopes: Scopes) -> bool:
+    measure, limit = _number(bound.measure, scopes), _number(bound.limit, scopes)
+    return measure > limit if bound.direction > 0 else measure < limit
+
+
+def _number(node: ast.expr, scopes: Scopes) -> float:
+    """The value of a simple sum, worked out without running any of the student's code."""
+    value: Any = None
+    match node:
+        case ast.Constant(constant):
+            value = constant
+        case ast.Name(name):
+            [value] = _looked_up([name], scopes)
+        case ast.Call(ast.Name("len"), [ast.Name(name)]):
+            function, sized = _looked_up(["len", name], scopes)
+            if function is len and type(sized) in (*_SEQUENCES, dict, str):
+                value = len(cast(Sized, sized))
+        case ast.UnaryOp(ast.USub(), operand):
+            value = -_number(operand, scopes)
+        case ast.BinOp(left, operator, right) if type(operator) in _OPERATORS:
+            value = _OPERATORS[type(operator)](_number(left, scopes), _number(right, scopes))
+    if type(value) not in (int, float):
+        raise _NoProof
+    return cast(float, value)
 
 
 class _State:
@@ -194,7 +269,7 @@ def _is_pure(value: object) -> bool:
     return is_built_in and getattr(value, "__name__", "") not in _NOT_PURE
 
 
-def _looked_up(names: Iterable[str], scopes: tuple[Any, ...]) -> list[object]:
+def _looked_up(names: Iterable[str], scopes: Scopes) -> list[object]:
     return [next((scope[name] for scope in scopes if name in scope), "<no value>") for name in names]
 
 
@@ -224,24 +299,3 @@ def _can_be_followed(node: ast.While) -> bool:
         if is_inline or isinstance(each, (ast.Yield, ast.YieldFrom, ast.Await, *IMPORTS)):
             return False
     return True
-
-
-def _names(loop: ast.While) -> tuple[list[str], list[str]]:
-    """The names that steer the loop, and those that it only adds to, as in `total += x` and `found.append(x)`."""
-    unread: set[ast.AST] = set()
-    for node in ast.walk(loop):
-        match node:
-            case ast.AugAssign(ast.Name() as name, ast.Add()):
-                unread.add(name)
-            case ast.Expr(ast.Call(ast.Attribute(ast.Name() as name, "append"))):
-                unread.add(name)
-            case ast.Assign([ast.Name() as name], ast.BinOp(ast.Name() as left, ast.Add())) if left.id == name.id:
-                unread |= {name, left}
-    # A `return` that is reached ends the loop, and with it the attempt.
-    returned = {each for node in ast.walk(loop) if isinstance(node, ast.Return) for each in ast.walk(node)}
-    may_fail = any(
-        isinstance(node, (ast.FunctionDef, ast.With)) or hasattr(node, "handlers") for node in ast.walk(loop)
-    )
-    names = [node for node in ast.walk(loop) if isinstance(node, ast.Name) and (may_fail or node not in returned)]
-    read = {node.id for node in names if node not in unread}
-    return sorted(read), sorted({node.id for node in names} - read)

@@ -72,6 +72,9 @@ def serve(observer: Observer, greeting: Fields, limit_memory: Callable[[int], No
             seconds, trials = received
             for trial in trials:
                 runner.run(TrialOrder(*trial), seconds)
+                if observer.has_unwound:
+                    observer.has_unwound = False
+                    break
     except MemoryError:
         _exit(OUT_OF_MEMORY)
 
@@ -89,7 +92,7 @@ class Runner:
         # Seeding costs more than most calls do.
         self._seeds = "random" in order.source or "random" in order.setup or self._modules.mention("random")
         self._is_as_loaded = True
-        self._reload_seconds = 0.0
+        self._load_seconds = self._reload_seconds = 0.0
 
         observer.folder.fill(order.files)
         observer.clock.start(PARSE_SECONDS)
@@ -121,7 +124,9 @@ class Runner:
     def load(self) -> None:
         seed(0)
         self._observer.stop_endless_loops(self._file.source)
+        started = time.process_time()
         self._namespace.load(self._observe_loading)
+        self._load_seconds = time.process_time() - started
         self._observer.channel.send(self._namespace.found)
 
     def _observe_loading(self, action: Callable[[], object], unit: Unit | None) -> None:
@@ -177,6 +182,7 @@ class Runner:
             observer.results.is_last_step = number == len(trial.steps)
             observer.is_program = type(step) is tuple
             action = partial(self._run_program, step) if observer.is_program else partial(_evaluate, step, scope)
+            observer.may_unwind = self._can_start_over(trial)
             if not observer.observe(action, seconds, number == len(trial.steps)):
                 break
         observer.results.end()
@@ -187,6 +193,10 @@ class Runner:
     def _run_program(self, argv: tuple[str, ...]) -> None:
         namespace = self._namespace
         self._observer.streams.run_program(partial(namespace.run_as_program, argv), namespace.file.pause_at)
+
+    def _can_start_over(self, trial: TrialOrder) -> bool:
+        is_plain = not (trial.trace or trial.candidate or self._order.rules)
+        return is_plain and self._load_seconds + self._reload_seconds < _RELOAD_SECONDS
 
     def _prepare(self, trial: TrialOrder) -> None:
         observer = self._observer

@@ -2,6 +2,8 @@
 
 import builtins
 import os
+import re
+from _thread import _count as thread_count
 from collections.abc import Callable
 from contextlib import suppress
 from mmap import ACCESS_COPY, mmap
@@ -20,6 +22,11 @@ from .wire import FILENAME, Channel, Fields, dumps
 # Python's own 1,000, and the frames of the runner below the student's.
 RECURSION_LIMIT = 1020
 _RESERVE = 4 << 20
+_HANDLER = re.compile(r"^\s*(try|with|async)\b", re.MULTILINE)
+
+
+class _Unwind(BaseException):
+    """Ends a step that hangs, and leaves the process alive. Its argument is the student's line."""
 
 
 class StepTimer(Protocol):
@@ -51,6 +58,10 @@ class Observer:
         self.collect: tuple[str, ...] = ()
         self.tracer: Any = None
         self.meter: Any = None
+        self.may_unwind = False
+        """Whether the file can be loaded again after a hang, which is quicker than a new process."""
+        self.has_unwound = False
+        self._source = ""
         self._prover: LoopProver | None = None
         self.notes: Fields = {}
         """What a spy saw during the step."""
@@ -69,9 +80,30 @@ class Observer:
         vars(os)["_exit"] = self._exit_now
 
     def stop_endless_loops(self, source: str) -> None:
+        self._source = source
         if LoopProver.can_serve(source):
-            self._prover = LoopProver(source, lambda: self._abort("time-limit"), self.clock.threads)
+            self._prover = LoopProver(source, self._stop_endless_loop, self.clock.threads)
             self.clock.tick(self._prover.tick)
+
+    def _stop_endless_loop(self) -> NoReturn:
+        self.unwind()
+        self._abort("time-limit")
+
+    def unwind(self) -> None:
+        """From within a step that has run out of time. Returns if any code could catch the exception that ends it."""
+        line = errors.line_in(_getframe())
+        if not (self.may_unwind and line) or self.streams.refusals or thread_count() > self.clock.threads:
+            return
+        frame: FrameType | None = _getframe()
+        while frame and frame.f_code is not Observer._perform.__code__:
+            is_ours = frame.f_globals.get("__package__") == __package__
+            # From Python 3.12 on, a comprehension has an entry in that table too, so the source has the last word.
+            is_plain = frame.f_code.co_filename == FILENAME and not _HANDLER.search(self._source)
+            if not (is_ours or is_plain or getattr(frame.f_code, "co_exceptiontable", None) == b""):
+                return
+            frame = frame.f_back
+        if frame:
+            raise _Unwind(line)
 
     def observe(self, action: Callable[[], object], seconds: float, ends_trial: bool = True) -> bool:
         """Send the observation of `action`. Returns whether the trial can go on."""
@@ -105,6 +137,7 @@ class Observer:
             try:
                 result = action()
             finally:
+                self.may_unwind = False
                 if getrecursionlimit() < RECURSION_LIMIT:
                     setrecursionlimit(RECURSION_LIMIT)
             fields["value"] = self.results.encode(result)
@@ -112,6 +145,10 @@ class Observer:
                 fields["exit_code"] = 0
         except SystemExit as error:
             self._exited(error.code, errors.line_of(error), fields)
+        except _Unwind as stop:
+            fields.update(stop="time-limit", line=stop.args[0])
+            self.has_unwound = True
+            self.notes.clear()
         except NoInput:
             fields["stop"] = "input"
         except BaseException as error:

@@ -25,6 +25,8 @@ _TICK_SIGNAL: signal.Signals = getattr(signal, "SIGVTALRM", None) or vars(signal
 _PROGRESS = 0.0005
 # Code that computes nothing for so many ticks in a row is waiting for something else than its turn on a core.
 _IDLE_TICKS = 20
+# A step that is out of time gets so many ticks to end without taking the process with it.
+_UNWIND_TICKS = 3
 
 
 class _Watchdog:
@@ -39,7 +41,12 @@ class _Watchdog:
         self._seconds: float | None = None
         self._started = self._slept = 0.0
         self._idle = 0
-        self._in_sleep = self._ticks = False
+        self._in_sleep = False
+        self._overdue = 0
+        self._on_tick: Callable[[int, FrameType | None], None] | None = None
+        self.unwind: Callable[[], None] = lambda: None
+        """Ends the running step by an exception, if it can. A new interpreter takes long to start."""
+        signal.signal(_TICK_SIGNAL, self._interrupted)
         self.memory: int | None = None
         """A limit in bytes that the system will not keep for us."""
         start_new_thread(self._watch, ())
@@ -50,12 +57,17 @@ class _Watchdog:
 
     def stop(self) -> float:
         with self._lock:
-            self._seconds = None
+            self._seconds, self._overdue = None, 0
         return process_time() - self._started + self._slept
 
     def tick(self, handler: Callable[[int, FrameType | None], None]) -> None:
-        signal.signal(_TICK_SIGNAL, handler)
-        self._ticks = True
+        self._on_tick = handler
+
+    def _interrupted(self, number: int, frame: FrameType | None) -> None:
+        if self._overdue:
+            self.unwind()
+        elif self._on_tick:
+            self._on_tick(number, frame)
 
     def sleep(self, seconds: float, /) -> None:
         """Stands in for `time.sleep`, whose length is then known however busy the machine is."""
@@ -63,6 +75,7 @@ class _Watchdog:
             return sleep(seconds)
         self._slept += seconds
         if self._slept > SLEEP_FACTOR * self._seconds:
+            self.unwind()
             self._end()
         self._in_sleep = True
         try:
@@ -84,12 +97,13 @@ class _Watchdog:
                 _exit(OUT_OF_MEMORY)
 
     def _check(self, seconds: float) -> None:
-        if self._ticks and not (self._idle or self._in_sleep):
-            interrupt_main(_TICK_SIGNAL)
         if self._idle >= _IDLE_TICKS:
             self._slept, self._idle = self._slept + self._idle * _TICK, 0
-        if process_time() - self._started > seconds or self._slept > SLEEP_FACTOR * seconds:
+        self._overdue += process_time() - self._started > seconds
+        if self._overdue > _UNWIND_TICKS or self._slept > SLEEP_FACTOR * seconds:
             self._end()
+        if self._overdue or (self._on_tick and not (self._idle or self._in_sleep)):
+            interrupt_main(_TICK_SIGNAL)
 
     def _end(self) -> NoReturn:
         os.write(self._line, b"Timeout (watchdog)\n")
@@ -139,6 +153,7 @@ def main(folder: str, disabled: str, modules: str) -> None:
                 continue
 
     observer = Observer(channel, watchdog)
+    watchdog.unwind = observer.unwind
     observer.attach(files)
     if "hook" not in disabled.split(","):
         hook.install(library, work)

@@ -8,6 +8,7 @@ this one.
     LoadOrder   ->  the outline; an observation of the setup, each unit not skipped and each home; the names found
     TrialOrder  ->  if `fresh` and no candidate, an observation of loading; then one per step, up to the first stop
 
+A plain trial that reports `time-limit` without `last` drops the rest of its list, and the next trial must be `fresh`.
 A process that a signal ends writes its stack instead, in the words of `faulthandler`.
 """
 

@@ -39,6 +39,8 @@ class Session:
         self._unanswered = 0
         self._history: list[tuple[Trial, float]] = []
         """What this process has run."""
+        self._has_hung = False
+        """The process has outlived a hang, and has to load the file again before its next trial."""
         self._large = 0
 
     @property
@@ -52,7 +54,7 @@ class Session:
         return self._loaded
 
     def run(self, trials: Sequence[Trial], seconds: float) -> Iterator[tuple[Observation, ...]]:
-        """One tuple for each trial, as they arrive. Ends early after a trial that cost the process its life."""
+        """One tuple for each trial, as they arrive. Ends early after a trial that hung or cost the process its life."""
         if self._unanswered:
             self.restart()
         if "trace" not in self._modules and any(trial.trace for trial in trials):
@@ -65,14 +67,18 @@ class Session:
             try:
                 conversation = self._resumed(past)
                 past = self._history
-                self._send(conversation, trials[done:], seconds)
-                for trial in trials[done:]:
+                first = replace(trials[done], fresh=True) if self._has_hung else trials[done]
+                rest, self._has_hung = [first, *trials[done + 1 :]], False
+                self._send(conversation, rest, seconds)
+                for trial in rest:
                     observations = self._receive(conversation, trial, seconds)
                     done += 1
                     if conversation.over:
                         self.restart()
+                    elif observations[-1].stop == "time-limit" and not (trial.trace or trial.candidate):
+                        self._unanswered, self._history, self._has_hung = 0, [], True
                     yield observations
-                    if self._conversation is not conversation:
+                    if self._conversation is not conversation or self._has_hung:
                         return
             except Lost as loss:
                 self.restart()
@@ -83,6 +89,7 @@ class Session:
         conversation, self._conversation = self._conversation, None
         self._unanswered = 0
         self._history = []
+        self._has_hung = False
         if conversation:
             conversation.process.close()
 

@@ -65,10 +65,12 @@ class _PartRunner:
             rest = cases[len(attempts) :]
             for case, seen in zip(rest, self.session.run([case.trial for case in rest], seconds), strict=False):
                 if self.clock.clears_suspicion(seen[-1]):
-                    self.session.restart()
                     break
                 counts = self.clock.note(seen, seconds)
                 attempts.append(Attempt(case, seen, None, seconds) if counts else Attempt(case))
+                # After a hang, the session itself starts over.
+                if seen[-1].stop == "time-limit":
+                    break
                 if seen[-1].stop in COSTLY or (len(attempts) < len(cases) and not self.clock.has_time()):
                     self.session.restart()
                     break

@@ -1,7 +1,7 @@
 """A loop that cannot end is stopped at once, and one that can is left alone."""
 
 import pytest
-from sandbox.trying import configured, observe, outcome
+from sandbox.trying import configured, observe, outcome, outcomes
 
 ENDLESS = {
     "nothing": "while True: pass",
@@ -11,6 +11,11 @@ ENDLESS = {
     "a list that turns": "while x: x.append(x.pop(0))",
     "through a helper": "def g(r): return tuple(abs(a - b) for a, b in zip(r, r[::-1]))\nwhile x != 0: x = g(x)",
     "an object": "class K:\n  def op(self): return self\nk = K()\nwhile k: k = k.op()",
+    "the wrong way": "i = 0\nwhile i < len(x) - 1:\n  i -= 1",
+    "past its mark": "n, uit = 7, []\nwhile n != 0 and any(x):\n  uit.append(n)\n  n = n - 2",
+    "a float past its mark": "n = 0\nwhile True:\n  if n == 1.0: break\n  n += 0.1",
+    "only the last item": "r = [1]\nwhile r[-1]:\n  r.append(r[-1] % 5 + 1)",
+    "a list that never empties": "while x and len(x) > 2: x.append(0)",
     "swallowing errors": "while True:\n  try: 1 / 0\n  except BaseException: pass",
 }
 # In each, the variables of the loop itself look the same at every turn.
@@ -28,6 +33,18 @@ FINITE = {
     "a class": "class K:\n  n = 0\n  def g(s):\n    type(s).n += 1\n    return s.n < 99999\nk = K()\nwhile k.g(): 0",
     "a list under two names": f"y = x\nwhile len(x) < {N} * 2: y.append(0)",
     "a bound method": f"y = [1] * {N} * 3 + [0]\ny.reverse()\ng = y.pop\nwhile g(): pass",
+    "a limit that catches up": f"n, m = {N} * 2, 0\nwhile n > m:\n  n += 1\n  m += 2",
+    "a limit that doubles later": f"n, m = 1, 0\nwhile n > m:\n  n += 1\n  if n == {N} * 3: m = 2 * n",
+    "a counter that turns": f"n = {N} * 3\nwhile n > 0:\n  n += 1\n  n -= 2",
+    "a counter in a sum": f"n = 1\nwhile n > 0 and n % ({N} * 3):\n  n += 1",
+    "a counter that a helper reads": f"n = 1\ndef g(): return n < {N}\nwhile n > 0:\n  n += 1\n  if not g(): break",
+    "a counter that passes through a list": (
+        f"n = 1\nwhile n:\n  n += 1\n  x.append(n)\n  if x[-1] > {N}: break\n  x.append(0)"
+    ),
+    "the same under two names": (
+        f"n, y = 1, x\nwhile n:\n  n += 1\n  y.append(n)\n  if x[-1] > {N}: break\n  x.append(0)"
+    ),
+    "a length that is reached": f"while x[-1] and len(x) != {N} * 2: x.append(1)",
     "a counter that is read": f"n = 0\nwhile True:\n  n += 1\n  if n > {N} * 3: break",
 }
 
@@ -53,3 +70,36 @@ def test_on_the_portable_back_end_too():
     with configured("portable") as sandbox:
         seen = _run(sandbox, ENDLESS["a cycle"])
     assert (seen.stop, seen.seconds < 2) == ("time-limit", True)
+
+
+HANGS_ON_ZERO = """
+    import os
+    calls = []
+    def f(x):
+        calls.append(x)
+        while not x: pass
+        return len(calls)
+    def slow():
+        calls.append(0)
+        for n in range(10**12): pass
+    def caught():
+        try: f(0)
+        except BaseException: return "caught"
+"""
+
+
+@pytest.mark.parametrize("back_end, hang", [("", "f(0)"), ("portable", "f(0)"), ("portable", "slow()")])
+def test_after_a_hang_the_file_starts_over_in_the_same_process(back_end, hang):
+    with configured(back_end) as sandbox:
+        source = HANGS_ON_ZERO.partition("    def caught")[0]
+        before, *rest, after = outcomes(
+            sandbox, source, "os.getpid()", hang, "f(1)", "f(1)", "os.getpid()", seconds=0.5
+        )
+    assert (rest, after) == (["time-limit", "1", "2"], before)
+
+
+@pytest.mark.parametrize("back_end", ["", "portable"])
+def test_no_handler_turns_a_hang_into_an_answer(back_end):
+    with configured(back_end) as sandbox:
+        in_the_case = "try: f(0)\nexcept BaseException: pass"
+        assert outcomes(sandbox, HANGS_ON_ZERO, "caught()", in_the_case, "f(1)") == ["time-limit", "time-limit", "1"]
