@@ -130,11 +130,11 @@ class Worker:
         return _graded(setup, task, stage.result)
 
     def _report(self, task: ReportTask) -> Reported:
-        result = json.read(task.line)
+        report = html.Report(json.read(task.line), self._setup.language)
 
         def page(remarks: tuple[str, ...], *, staff: bool) -> bytes:
             lines = [Message(remark) for remark in remarks]
-            text = html.page(result, self._setup.language, student=task.student, remarks=lines, staff=staff)
+            text = report.page(task.student, lines, staff=staff)
             return text.encode(errors="backslashreplace")
 
         own = b"" if task.remarks is None else page(task.remarks, staff=False)

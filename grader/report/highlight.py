@@ -1,9 +1,13 @@
 """Python as coloured HTML, a line at a time."""
 
+import builtins
+import keyword
+from functools import cache
 from itertools import groupby
 
 from markupsafe import Markup, escape
 from pygments import token
+from pygments.lexer import inherit, words
 from pygments.lexers.python import PythonLexer
 
 from grader.report.message import visible
@@ -19,7 +23,21 @@ _CLASSES = {
     token.Name.Function: "name",
     token.Name.Class: "name",
 }
-_LEXER = PythonLexer()
+_SPECIAL = (*keyword.kwlist, *keyword.softkwlist, *dir(builtins), "self", "cls", "lazy", "type")
+_PLAIN_NAME = (
+    "(?!" + words([name for name in _SPECIAL if name.islower()], suffix=r"\b").get() + r""")[a-z]\w*+(?!["'])"""
+)
+
+
+class _Lexer(PythonLexer):
+    """Pygments tries some fifty rules on each name, space and bracket. Here a whole stretch without colour is one."""
+
+    tokens = {
+        "root": [(rf"(?:[][(){{}},:;=+*/%<>-]|(?<=\S) +|\.(?=[a-z])|{_PLAIN_NAME})+", token.Text), inherit]
+    }
+
+
+_LEXER = _Lexer()
 
 
 def highlight(source: str) -> list[Markup]:
@@ -35,6 +53,7 @@ def highlight(source: str) -> list[Markup]:
     return [Markup(line) for line in lines[:-1]]
 
 
+@cache
 def _class(kind: "token._TokenType | None") -> str | None:
     while kind and kind not in _CLASSES:
         kind = kind.parent

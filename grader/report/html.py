@@ -72,6 +72,7 @@ class Report:
     def __init__(self, result: Result, language: Language, anchor: str = "") -> None:
         self._result = result
         self._macros: Any = templating.template("report-macros.html", language).module
+        self._feedback = self._listing = Markup()
         self.anchor = anchor
         self.view = view(for_student(result), language, _WIDTH)
         rows = result.source.rstrip().split("\n") if result.source.strip() else []
@@ -92,17 +93,27 @@ class Report:
         return Markup(self._macros.header(self, student, remarks))
 
     def feedback(self) -> Markup:
-        return Markup(self._macros.feedback(self))
+        self._feedback = self._feedback or Markup(self._macros.feedback(self))
+        return self._feedback
 
     def listing(self, below: Mapping[int, Markup] | None = None) -> Markup:
         """The student's code with the findings at their lines. `below` has more to put under a line."""
-        return Markup(self._macros.listing(self, below or {}))
+        if below:
+            return Markup(self._macros.listing(self, below))
+        self._listing = self._listing or Markup(self._macros.listing(self))
+        return self._listing
 
     def for_staff(self) -> Markup:
         """The hidden cases that fail and the repairs. This is the only piece that a student must not get."""
         language = self.view.language
         staff = staff_view(self._result, language, _WIDTH)
         return Markup(templating.template("report-staff.html", language).render(staff=staff))
+
+    def page(self, student: str | None = None, remarks: Sequence[Message] = (), *, staff: bool = False) -> str:
+        """A whole page. Those for the student and for staff share most of their work."""
+        return templating.template("report.html", self.view.language).render(
+            report=self, style=style("page.css", "report.css"), student=student, remarks=remarks, staff=staff
+        )
 
     def steps(self, trace: Trace) -> StepTable:
         return _steps(trace, self.code)
@@ -117,13 +128,7 @@ def page(
     staff: bool = False,
 ) -> str:
     """`student` says whose it is, and `remarks` stand under the score. `staff` adds what a student must not see."""
-    return templating.template("report.html", language).render(
-        report=Report(result, language),
-        style=style("page.css", "report.css"),
-        student=student,
-        remarks=remarks,
-        staff=staff,
-    )
+    return Report(result, language).page(student, remarks, staff=staff)
 
 
 def _steps(trace: Trace, code: list[Markup]) -> StepTable:

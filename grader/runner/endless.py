@@ -1,9 +1,9 @@
 """Proves that a `while` loop never ends, so that a student need not wait for the time limit.
 
 Once a step has run for a while, a few turns of its loops are traced. If all that a loop can read comes back to a state
-that it had before, it will do so for ever. A counter that has moved past all that it is compared with is no part of that
-state, and neither is the start of a list that is only read at its end (runner/steering.py). Anything that could hold
-hidden state or look outside, such as an iterator, a module or `input`, means no proof, and the step runs on as if
+that it had before, it will do so for ever. A counter that has moved past all that it is compared with is no part of
+that state, and neither is the start of a list that is only read at its end (runner/steering.py). Anything that could
+hold hidden state or look outside, such as an iterator, a module or `input`, means no proof, and the step runs on as if
 nothing had happened.
 """
 

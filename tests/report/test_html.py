@@ -1,5 +1,6 @@
 import html
 import re
+from unittest import mock
 
 import pytest
 from browser import PHONE, browser, open_page, scrolls_sideways  # noqa: F401
@@ -7,8 +8,10 @@ from harness import run, write
 from hypothesis import given
 from hypothesis import strategies as st
 from invented import ATTACKS, hostile_results, part, result, saying
+from pygments.lexers.python import PythonLexer
 
 from grader.model.result import CaseResult, Finding
+from grader.report import highlight as highlighting
 from grader.report.highlight import highlight
 from grader.report.html import STYLE_SHEETS, Report
 from grader.report.render import render
@@ -104,3 +107,13 @@ def test_highlighting():
         '<span class="keyword">def</span> <span class="name">f</span>(): '
         '<span class="string">&#39;if&#39;</span> <span class="comment"># 1</span>'
     ]
+
+
+PIECES = "def |class |import |from |for |in |not |len|self|x|rb|f|é|_|1|.|e5|'|\"|#|@|(|)|=|:|!|-|match |\n|\\| |    "
+
+
+@given(st.lists(st.sampled_from(PIECES.split("|")), max_size=20).map("".join))
+def test_the_quick_rule_changes_no_colour(source):
+    quick = highlight(source)
+    with mock.patch.object(highlighting, "_LEXER", PythonLexer()):
+        assert quick == highlight(source)
