@@ -31,6 +31,9 @@ def periode(reeks):
     return len(stappen_{n}) - 1 - stappen_{n}.index(stappen_{n}[-1])
 """
 
+MISTAKES = (("(i + 1) % len(reeks)", "i + 1"), ("return 0", "return 1"), (" - 1 - ", " - "))
+"""Each is a piece of SOLUTION, and what a student wrote in its place."""
+
 FLOOR = """\
 import os, pathlib, sys
 cases = {cases!r}

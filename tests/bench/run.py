@@ -1,4 +1,4 @@
-"""Speed, as ratios within one run: `python tests/bench/run.py`. Linux only; needs two idle cores.
+"""Speed, as ratios within one run: `python tests/bench/run.py`. Linux only; needs two idle cores, for 3 minutes.
 
 The tools take turns, and each figure is the median of its rounds, in seconds on the wall.
 """
@@ -14,11 +14,15 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
+import hangs
 import rivals
 
 CORES = sorted(os.sched_getaffinity(0))
+LIMIT = 1
+"""The seconds that the bundled ducci allows for one call."""
 
 
 class Bench:
@@ -34,7 +38,7 @@ class Bench:
         numbers = list(itertools.islice(self.numbers, size))
         return rivals.write_class(self.folder / f"class{numbers[0]}", numbers)
 
-    def timed(self, command, *, right, cores=2, cwd=None, watch=False):
+    def timed(self, command, *, right, cores=2, cwd=None, exit_code=0):
         """`right` is a pattern and how often it must be in the output: a tool that fails is quick too."""
         with tempfile.TemporaryFile("w+") as output:
             started = time.perf_counter()
@@ -46,16 +50,13 @@ class Bench:
                 stderr=output,
                 preexec_fn=lambda: os.sched_setaffinity(0, CORES[:cores]),
             )
-            while watch and process.poll() is None:
-                if peak := re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text()):
-                    self.peak_mb = int(peak[1]) / 1024
-                time.sleep(0.02)
-            process.wait()
+            _, status, usage = os.wait4(process.pid, 0)
+            process.returncode, self.peak_mb = os.waitstatus_to_exitcode(status), usage.ru_maxrss / 1024
             seconds = time.perf_counter() - started
             output.seek(0)
             text = output.read()
-        if process.returncode or len(re.findall(right[0], text)) < right[1]:
-            sys.exit(f"{command} did not pass the right solutions:\n{text[-2000:]}")
+        if process.returncode != exit_code or len(re.findall(right[0], text)) < right[1]:
+            sys.exit(f"{command} did not give the expected result:\n{text[-2000:]}")
         return seconds
 
     def one_file(self, tool, exercise="ducci30", *, cached=True, start="", colour=False):
@@ -74,7 +75,7 @@ class Bench:
             command = ["env", "FORCE_COLOR=1", *command]
         return self.timed(command, right=right, cwd=file.parent if tool == "check50" else None)
 
-    def whole_class(self, tool, size, cores, *, watch=False):
+    def whole_class(self, tool, size, cores):
         files = self.fresh_class(size)
         out = self.folder / f"{files.name}-out"
         command, right = {
@@ -82,12 +83,41 @@ class Bench:
             "pedal": ([self.tools["pedal"], "grade", "pedal_script.py", files], (r", 1(\.0)?\n", size)),
             "floor": ([sys.executable, "-S", "floor.py", files], ("", 0)),
         }[tool]
-        seconds = self.timed(command, right=right, cores=cores, watch=watch)
+        seconds = self.timed(command, right=right, cores=cores)
         if tool == "grader":
             lines = (out / "results.jsonl").read_text().splitlines()
             assert sum('"isolation":"full"' in line and '"failed"' not in line for line in lines) == size
             assert len(list(out.glob("students/*.html"))) == size
         return seconds
+
+    def hanging_file(self, source, back_end):
+        file = self.folder / "hangs.py"
+        file.write_text(source)
+        command = [
+            "env",
+            f"GRADER_SANDBOX={back_end}",
+            self.tools["grader"],
+            "check",
+            file,
+            "-e",
+            "ducci",
+            "-f",
+            "json",
+        ]
+        return self.timed(command, right=('"code": "(time-limit|depends-on)"', 3), exit_code=1)
+
+    def mixed_class(self, size):
+        """The seconds, and the megabytes of the largest process."""
+        files = self.fresh_class(size)
+        for file, (right, wrong) in zip(sorted(files.iterdir())[::10], itertools.cycle(rivals.MISTAKES)):
+            file.write_text(file.read_text().replace(right, wrong))
+        out = self.folder / f"{files.name}-out"
+        seconds = self.timed(
+            [self.tools["grader"], "batch", files, "-e", "ducci30", "-o", out, "-j", "2"], right=("", 0)
+        )
+        with (out / "results.jsonl").open() as lines:
+            assert sum('"line-hint"' in line for line in lines) == size // 10
+        return seconds, self.peak_mb
 
 
 def medians(rounds, runs):
@@ -96,19 +126,20 @@ def medians(rounds, runs):
 
 
 def one_file(bench):
-    runs = {tool: lambda tool=tool: bench.one_file(tool) for tool in ("grader", "pedal", "check50", "floor")}
+    runs = {tool: lambda tool=tool: bench.one_file(tool) for tool in ("grader", "pedal", "floor")}
     runs["grader, the bundled ducci"] = lambda: bench.one_file("grader", "ducci")
     runs["grader, in colour"] = lambda: bench.one_file("grader", colour=True)
     runs["grader, a file with an accent"] = lambda: bench.one_file("grader", start="# Zoë\n")
     first = medians(
         3,
         {
+            "check50": lambda: bench.one_file("check50"),
             "grader, empty cache": lambda: bench.one_file("grader", cached=False),
             "grader, the bundled ducci, empty cache": lambda: bench.one_file("grader", "ducci", cached=False),
         },
     )
     medians(1, runs)
-    times = medians(15, runs) | first
+    times = medians(11, runs) | first
     for name, seconds in times.items():
         print(f"one file, {name}: {seconds:.3f} s, {times['pedal'] / seconds:.2f} times Pedal's speed")
 
@@ -116,52 +147,53 @@ def one_file(bench):
 def whole_class(bench):
     bench.whole_class("grader", 2, 1)
     runs = {tool: lambda tool=tool: bench.whole_class(tool, 200, 1) for tool in ("grader", "pedal", "floor")}
-    times = medians(5, runs | {"two cores": lambda: bench.whole_class("grader", 200, 2)})
+    times = medians(3, runs | {"two cores": lambda: bench.whole_class("grader", 200, 2)})
     for name in runs:
         speed = times["pedal"] / times[name]
         print(f"200 files on one core, {name}: {times[name] * 5:.1f} ms a file, {speed:.1f} times Pedal's speed")
     print(f"200 files, two cores: {times['grader'] / times['two cores']:.2f} times one")
-    runs = {cores: lambda cores=cores: bench.whole_class("grader", 1000, cores) for cores in (1, 2)}
-    times = medians(3, runs | {"alone": lambda: spin(1), "together": lambda: spin(2)})
-    print(f"1,000 files, two cores: {times[1] / times[2]:.2f} times one")
+    times = medians(3, {"alone": lambda: spin(1), "together": lambda: spin(2)})
     print(f"plain arithmetic, two cores: {2 * times['alone'] / times['together']:.2f} times one")
 
 
 def spin(count):
     """What this machine allows: virtual cores often share a real one."""
     started = time.perf_counter()
-    command = [sys.executable, "-c", "sum(n * n % 7 for n in range(20_000_000))"]
+    command = [sys.executable, "-c", "sum(n * n % 7 for n in range(10_000_000))"]
     for process in [subprocess.Popen(command) for _ in range(count)]:
         process.wait()
     return time.perf_counter() - started
 
 
+def hanging(bench):
+    bench.one_file("grader", "ducci")
+    print(f"The limit for one call is {LIMIT} s. The times are those of a whole `check`, with hints.")
+    for name, source in hangs.FILES.items():
+        runs = {back_end: partial(bench.hanging_file, source, back_end) for back_end in ("", "portable")}
+        linux, portable = medians(1 if name.startswith("no proof") else 3, runs).values()
+        print(f"{name}: {linux / LIMIT:.2f} times the limit; portable back end {portable / LIMIT:.2f}")
+
+
 def growth(bench):
     bench.whole_class("grader", 2, 1)
-    memory = {}
-
-    def run(size):
-        seconds = bench.whole_class("grader", size, 2, watch=True)
-        memory[size] = bench.peak_mb
-        return seconds
-
-    small, large = medians(3, {size: lambda size=size: run(size) for size in (500, 5000)}).values()
-    print(f"500 to 5,000 students: {small:.1f} s to {large:.1f} s, {large / small:.1f} times")
-    print(f"500 to 5,000 students: {memory[500]:.0f} MB to {memory[5000]:.0f} MB in the main process")
+    (small, little), (large, much) = (bench.mixed_class(size) for size in (200, 2000))
+    print(f"200 to 2,000 students, a tenth with hints: {small:.1f} s to {large:.1f} s, {large / small:.1f} times")
+    print(f"200 to 2,000 students, the largest process: {little:.0f} MB to {much:.0f} MB, {much / little:.2f} times")
 
 
 def main():
-    measures = {"file": one_file, "class": whole_class, "growth": growth}
+    measures = {"file": one_file, "class": whole_class, "hangs": hanging, "growth": growth}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", choices=measures)
+    parser.add_argument("--only", choices=measures, action="append")
     parser.add_argument("--tools", type=Path, help="keep the installed tools in this folder, for the next run")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(Path(scratch), rivals.install((options.tools or Path(scratch, "tools")).absolute()))
         print(f"Python {platform.python_version()}, {platform.machine()}, {len(CORES)} cores")
         for name, measure in measures.items():
-            if options.only in (None, name):
+            if name in (options.only or measures):
                 measure(bench)
+                sys.stdout.flush()
 
 
 if __name__ == "__main__":
