@@ -4,18 +4,19 @@ import os
 import sys
 import time
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from grader.cli import exits, options
-from grader.cli.files import read, save
 from grader.model.base import Language
 from grader.model.errors import ExerciseError, Refusal, reason_of
-from grader.model.result import Result
 from grader.model.submission import Submission
-from grader.model.suite import Suite
 from grader.report.formats import FORMATS
 from grader.sandbox import Sandbox
+
+if TYPE_CHECKING:
+    from grader.model.result import Result
 
 _BY_SUFFIX = {".html": "html", ".htm": "html", ".md": "markdown", ".json": "json", ".xml": "junit"}
 _FAULTY_PACK = ("check.not-a-pack", "check.newer-pack")
@@ -58,9 +59,11 @@ def command(
         try:
             # The sandbox gets ready in its own process while the rest is imported.
             with Sandbox(python) as sandbox:
+                from grader.cli.files import read
                 from grader.exercise import catalogue
                 from grader.exercise.reference import references
                 from grader.grading.grade import grade
+                from grader.report import terminal  # noqa: F401 (most reports need it)
 
                 submission = Submission(name, read(file), {Path(helper).stem: read(helper) for helper in helpers})
                 path = _exercise(exercise, file, submission)
@@ -98,13 +101,15 @@ def _why_not_graded(error: Exception) -> str | None:
     return reason_of(error)
 
 
-def _not_graded(exercise: str | None, name: str, reason: str) -> Result:
+def _not_graded(exercise: str | None, name: str, reason: str) -> "Result":
     from grader.grading.verdict import not_graded
+    from grader.model.suite import Suite
 
     return not_graded(Suite(Path(exercise or "").stem, {}, ()), Submission(name, b""), "limited", reason)
 
 
-def _deliver(result: Result, form: str, output: str | None, language: Language) -> None:
+def _deliver(result: "Result", form: str, output: str | None, language: Language) -> None:
+    from grader.cli.files import save
     from grader.report import console
     from grader.report.render import render
 

@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import subprocess
 import sys
 import tempfile
 
@@ -50,6 +49,8 @@ def interpreter(python: str | None) -> str:
     """The program behind `--python`, which may be a name on the PATH or a version manager's script."""
     if python is None or python == sys.executable:
         return sys.executable
+    import subprocess
+
     try:
         answer = subprocess.run(
             [python, "-X", "utf8", "-E", "-c", _QUESTION], stdin=subprocess.DEVNULL, capture_output=True, timeout=30

@@ -9,7 +9,7 @@ from grader.sandbox import session as sessions
 SOURCE = """
     import os, signal, threading, time
     def loop():
-        while True: pass
+        while os.getpid(): pass
     def stubborn():
         for _ in range(10**9):
             try: sum(range(10**9))
