@@ -32,9 +32,7 @@ _PLAIN_NAME = (
 class _Lexer(PythonLexer):
     """Pygments tries some fifty rules on each name, space and bracket. Here a whole stretch without colour is one."""
 
-    tokens = {
-        "root": [(rf"(?:[][(){{}},:;=+*/%<>-]|(?<=\S) +|\.(?=[a-z])|{_PLAIN_NAME})+", token.Text), inherit]
-    }
+    tokens = {"root": [(rf"(?:[][(){{}},:;=+*/%<>-]|(?<=\S) +|\.(?=[a-z])|{_PLAIN_NAME})+", token.Text), inherit]}
 
 
 _LEXER = _Lexer()
