@@ -7,7 +7,7 @@ from itertools import groupby
 
 from markupsafe import Markup, escape
 from pygments import token
-from pygments.lexer import inherit, words
+from pygments.lexer import inherit
 from pygments.lexers.python import PythonLexer
 
 from grader.report.message import visible
@@ -24,9 +24,7 @@ _CLASSES = {
     token.Name.Class: "name",
 }
 _SPECIAL = (*keyword.kwlist, *keyword.softkwlist, *dir(builtins), "self", "cls", "lazy", "type")
-_PLAIN_NAME = (
-    "(?!" + words([name for name in _SPECIAL if name.islower()], suffix=r"\b").get() + r""")[a-z]\w*+(?!["'])"""
-)
+_PLAIN_NAME = rf"""(?!(?:{"|".join(filter(str.islower, _SPECIAL))})\b)[a-z]\w*+(?!["'])"""
 
 
 class _Lexer(PythonLexer):
