@@ -50,7 +50,10 @@ def command(folder: Path, output: Path, python: str | None) -> None:
                     outcome = convert.convert(activity, target, sandbox)
                 except Exception as error:
                     # One exercise must not cost a teacher the rest of the course.
-                    outcome, failed = convert.Outcome("not imported", f"the grader failed: {reason_of(error)}"), True
+                    outcome, failed = (
+                        convert.ImportOutcome("not imported", f"the grader failed: {reason_of(error)}"),
+                        True,
+                    )
                 outcomes.append(outcome)
                 _say(_lines(activity.label, target, outcome))
         _say(["", _summary(outcomes)])
@@ -60,14 +63,14 @@ def command(folder: Path, output: Path, python: str | None) -> None:
     sys.exit(exits.NOT_OK if nothing or any(outcome.has_problems for outcome in outcomes) else exits.OK)
 
 
-def _lines(label: str, target: Path, outcome: convert.Outcome) -> list[str]:
+def _lines(label: str, target: Path, outcome: convert.ImportOutcome) -> list[str]:
     if outcome.status != "imported":
         return [f"{label}: {outcome.status}: {outcome.reason}."]
     details = [f"Not carried over: {loss}" for loss in outcome.losses] + [f"Note: {note}" for note in outcome.remarks]
     return [f"{label}: imported into {target}", *(f"  {line}" for line in details + outcome.verdicts())]
 
 
-def _summary(outcomes: list[convert.Outcome]) -> str:
+def _summary(outcomes: list[convert.ImportOutcome]) -> str:
     counts = Counter(outcome.status for outcome in outcomes)
     sentence = ", ".join(f"{counts[status]} {status}" for status in ("imported", "skipped", "not imported"))
     lines = [f"{sentence}."]

@@ -9,10 +9,10 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
-from grader.dodona import code, document, suites
-from grader.dodona.draft import Case, Draft, Unfit
+from grader.dodona import document, snippets, suites
+from grader.dodona.draft import DodonaCase, Draft, Unsupported
 from grader.dodona.materials import Materials
 from grader.dodona.source import Activity, section
 from grader.exercise import build, loader
@@ -26,12 +26,12 @@ from grader.sandbox import Sandbox
 
 NOTE = "IMPORT.md"
 DODONA_SECONDS = 42
-_ROOM = 3
+_TIME_MARGIN = 3
 """How many times slower than the solution a student's code may be, at least."""
 
 
 @dataclass
-class Outcome:
+class ImportOutcome:
     status: Literal["imported", "skipped", "not imported"]
     reason: str = ""
     losses: list[str] = field(default_factory=list)
@@ -54,29 +54,37 @@ def why_skipped(config: dict[str, Any]) -> str | None:
     return None if language.lower().startswith("python") else f"its programming language is {language}"
 
 
-def convert(activity: Activity, target: Path, sandbox: Sandbox) -> Outcome:
+def convert(activity: Activity, target: Path, sandbox: Sandbox) -> ImportOutcome:
     try:
         config = activity.config()
         if reason := why_skipped(config):
-            return Outcome("skipped", reason)
+            return ImportOutcome("skipped", reason)
         if is_taken(target):
-            raise Unfit(f"{target} is there already, and is left as it is")
+            raise Unsupported(f"{target} is there already, and is left as it is")
         # Only an exercise that loads reaches the target.
         with tempfile.TemporaryDirectory() as scratch:
             outcome = _Conversion(activity, config, Path(scratch, target.name or "exercise"), sandbox).run()
             shutil.copytree(next(Path(scratch).iterdir()), target, dirs_exist_ok=True)
         return outcome
-    except Unfit as error:
-        return Outcome("not imported", str(error))
+    except Unsupported as error:
+        return ImportOutcome("not imported", str(error))
     except ExerciseError as error:
         problems = dict.fromkeys(problem.message for problem in error.problems)
-        return Outcome("not imported", f"it would be a faulty exercise: {'; '.join(list(problems)[:3])}")
+        return ImportOutcome("not imported", f"it would be a faulty exercise: {'; '.join(list(problems)[:3])}")
     except RecursionError:
-        return Outcome("not imported", "something in it is nested too deeply")
+        return ImportOutcome("not imported", "something in it is nested too deeply")
 
 
 def is_taken(target: Path) -> bool:
     return any(target.iterdir()) if target.is_dir() else target.exists() or target.is_symlink()
+
+
+class _Relaxation(NamedTuple):
+    """A more lenient reading of the suite, and the note that the teacher gets if it is taken."""
+
+    note: str
+    cases: list[DodonaCase]
+    limits: dict[str, float]
 
 
 class _Conversion:
@@ -94,15 +102,15 @@ class _Conversion:
         if evaluation.get("image"):
             self.draft.remark(f"It ran in the image {evaluation['image']}; its packages must be installed here.")
 
-    def run(self) -> Outcome:
+    def run(self) -> ImportOutcome:
         for name, content in self.materials.files.items():
             (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
             write_private(self.folder / name, content)
         start = time.monotonic()
         results = self._try()
         if results and not _passing(results):
-            results = self._ease(results)
-        elif results and (room := _ROOM * (time.monotonic() - start) / len(results)) > self.limits["seconds"]:
+            results = self._relax(results)
+        elif results and (room := _TIME_MARGIN * (time.monotonic() - start) / len(results)) > self.limits["seconds"]:
             # A solution that only just fits would leave a student's, or a busy machine, no room.
             self.limits["seconds"] = min(math.ceil(room), self.limits["total_seconds"], 600)
             self._write()
@@ -111,11 +119,11 @@ class _Conversion:
             say = self.draft.remark if _passing(results) else self.draft.lose
             say("The exercise asks for the network, which the sandbox never gives.")
         solutions = {name: _why_not(result) for name, result in results.items()}
-        outcome = Outcome("imported", "", self.draft.losses, self.draft.remarks, solutions)
+        outcome = ImportOutcome("imported", "", self.draft.losses, self.draft.remarks, solutions)
         write_private(self.folder / NOTE, _note(self.activity, outcome).encode(errors="replace"))
         return outcome
 
-    def _together(self) -> list[Case]:
+    def _together(self) -> list[DodonaCase]:
         return suites.read(self.activity, self.evaluation, together=True).cases
 
     def _write(self) -> None:
@@ -131,25 +139,25 @@ class _Conversion:
             for name in self.materials.solutions
         }
 
-    def _ease(self, results: dict[str, Result]) -> dict[str, Result]:
+    def _relax(self, results: dict[str, Result]) -> dict[str, Result]:
         """Where Dodona's rules leave room, the teacher's solution says how they were meant."""
         cases, limits = self.draft.cases, self.limits
         failures = [case for result in results.values() for part in result.parts for case in part.cases]
-        tries: list[tuple[str, list[Case], dict[str, float]]] = []
+        tries: list[_Relaxation] = []
         if any(case.stop == "time-limit" for case in failures) and limits["seconds"] < limits["total_seconds"]:
             longer = limits | {"seconds": min(limits["total_seconds"], 600)}
-            tries.append(("One call may take all of the time, since the solution is slow.", cases, longer))
+            tries.append(_Relaxation("One call may take all of the time, since the solution is slow.", cases, longer))
         else:
             if any(case.status == "failed" and case.channel in ("output", "file") for case in failures):
-                for message, change in _EASINGS:
-                    tries.append((message, [_with_compare(case, change) for case in cases], limits))
+                for message, change in _LOOSER_COMPARISONS:
+                    tries.append(_Relaxation(message, [_with_compare(case, change) for case in cases], limits))
                 prompts = _prompts([self.materials.files[name] for name in results])
-                tries.append((_OWN_LINES, [_with_open_prompts(case, prompts) for case in cases], limits))
-            tries.append((_TOGETHER, self._together(), limits))
+                tries.append(_Relaxation(_OWN_LINES, [_with_open_prompts(case, prompts) for case in cases], limits))
+            tries.append(_Relaxation(_TOGETHER, self._together(), limits))
         for message, self.draft.cases, self.limits in tries:
-            if (self.draft.cases, self.limits) != (cases, limits) and _passing(eased := self._try()):
+            if (self.draft.cases, self.limits) != (cases, limits) and _passing(relaxed := self._try()):
                 self.draft.remark(message)
-                return eased
+                return relaxed
         self.draft.cases, self.limits = cases, limits
         self._write()
         return results
@@ -168,13 +176,13 @@ def _trailing(compare: dict[str, Any]) -> dict[str, Any]:
 
 _TOGETHER = "Calls in a row form one case, since the solution remembers what earlier calls did."
 _OWN_LINES = "A prompt needs no line end after it, since the suite has one there and the solution does not."
-_EASINGS: list[tuple[str, Change]] = [
+_LOOSER_COMPARISONS: list[tuple[str, Change]] = [
     ("Prompts do not count as output, since the solution has prompts that the suite lacks.", _without_prompts),
     ("White space at the end of a line or of the output is ignored, since the solution differs in it.", _trailing),
 ]
 
 
-def _with_compare(case: Case, change: Change) -> Case:
+def _with_compare(case: DodonaCase, change: Change) -> DodonaCase:
     alternatives = tuple(_with_compare(other, change) for other in case.alternatives)
     return replace(case, compare=change(case.compare), alternatives=alternatives)
 
@@ -183,14 +191,14 @@ def _prompts(sources: list[bytes]) -> list[str]:
     """The fixed texts that these files give to `input`."""
     nodes: list[ast.AST] = []
     for source in sources:
-        with contextlib.suppress(Unfit):
-            nodes += ast.walk(code.parse(decode(source)[0]))
+        with contextlib.suppress(Unsupported):
+            nodes += ast.walk(snippets.parse(decode(source)[0]))
     calls = [node for node in nodes if isinstance(node, ast.Call) and getattr(node.func, "id", None) == "input"]
     texts = [given.value for call in calls for given in call.args if isinstance(given, ast.Constant)]
     return [text for text in texts if isinstance(text, str) and text.strip()]
 
 
-def _with_open_prompts(case: Case, prompts: list[str]) -> Case:
+def _with_open_prompts(case: DodonaCase, prompts: list[str]) -> DodonaCase:
     """Copied from a terminal, a prompt has the line end that the user typed."""
     if case.compare.get("prompts") != "compare" or not (text := case.steps[0].stdout):
         return case
@@ -237,7 +245,7 @@ def _why_not(result: Result) -> str | None:
     return f"{score}; {where} it {got}{wanted}."
 
 
-def _note(activity: Activity, outcome: Outcome) -> str:
+def _note(activity: Activity, outcome: ImportOutcome) -> str:
     sections = {
         "Not carried over": outcome.losses or ["Nothing."],
         "Differences": outcome.remarks,

@@ -6,9 +6,9 @@ from typing import Any
 
 import yaml
 
-from grader.dodona import code
-from grader.dodona.draft import Case, Draft, Step
-from grader.dodona.parts import PROGRAM, Part, parts
+from grader.dodona import snippets
+from grader.dodona.draft import DodonaCase, DodonaStep, Draft
+from grader.dodona.parts import PROGRAM, DodonaPart, parts
 from grader.exercise import session
 from grader.exercise.literals import literal
 
@@ -38,7 +38,7 @@ def text(head: dict[str, Any], draft: Draft, modules: list[str]) -> str:
 
 
 class _Writer:
-    def __init__(self, part: Part, modules: list[str]) -> None:
+    def __init__(self, part: DodonaPart, modules: list[str]) -> None:
         self.cases = part.cases
         self.modules = modules
         self.shared = _shared([version for case in part.cases for version in case.spelled_out()])
@@ -56,7 +56,7 @@ class _Writer:
                 written[key] = items[0] if len(items) == 1 and isinstance(items[0], str) else items
         return written
 
-    def _case(self, case: Case) -> list[str] | dict[str, Any]:
+    def _case(self, case: DodonaCase) -> list[str] | dict[str, Any]:
         """The session text of each step, where that is all; else the long form."""
         first, *others = case.spelled_out()
         written = self._long_form(first)
@@ -67,7 +67,7 @@ class _Writer:
             return _session(first) or written
         return written
 
-    def _long_form(self, case: Case) -> dict[str, Any]:
+    def _long_form(self, case: DodonaCase) -> dict[str, Any]:
         written: dict[str, Any] = {} if case.stdin is None else {"stdin": case.stdin}
         if case.files:
             written["files"] = dict(case.files)
@@ -84,7 +84,7 @@ class _Writer:
         }
         return written | ({"compare": _Flow(own)} if own else {})
 
-    def _step(self, step: Step) -> dict[str, Any]:
+    def _step(self, step: DodonaStep) -> dict[str, Any]:
         # A check gets the text as it stands; a comparison does not mind a missing line end.
         stdout, stderr = (text if step.check else _short(text) for text in (step.stdout, step.stderr))
         written = {
@@ -105,7 +105,7 @@ def _short(text: str | None) -> str | None:
     return text.removesuffix("\n") if text and text.strip() and text.count("\n") == 1 else text
 
 
-def _session(case: Case) -> list[str] | None:
+def _session(case: DodonaCase) -> list[str] | None:
     """Each step as session text, if reading that back gives the same step."""
     lines = []
     for step in case.steps:
@@ -129,7 +129,7 @@ def _session(case: Case) -> list[str] | None:
 _UNPRINTABLE = re.compile("[^\n\x20-\x7e\xa0-\u2027\u202a-\ud7ff\ue000-\ufefe\U00010000-\U0010fffe]| \n")
 
 
-def _shown(step: Step) -> str | None:
+def _shown(step: DodonaStep) -> str | None:
     if step.raises:
         return None if step.stdout or step.returns else f"Traceback (most recent call last):\n{step.raises}\n"
     if step.stdout:
@@ -142,26 +142,26 @@ def _shown(step: Step) -> str | None:
     return f"{step.returns}\n" if literal(step.returns) is not None else None
 
 
-def _stands_alone(case: Case, written: str) -> bool:
+def _stands_alone(case: DodonaCase, written: str) -> bool:
     """Among other cases, the same steps would be read as one case again."""
     groups = session.grouped(session.entries(written, 1))
     return len(groups) == 1 and len(groups[0]) == len(case.steps) and bool(_shown(case.steps[-1]))
 
 
-def _settings(case: Case) -> dict[str, Any]:
+def _settings(case: DodonaCase) -> dict[str, Any]:
     """Those that make a difference to this case. None stands for a setting that must stay off."""
     texts = [text for step in case.steps for text in (step.stdout, step.stderr) if text is not None]
     texts += case.writes.values()
     results = [step.returns for step in case.steps if step.returns]
     keys = ["whitespace", "capitals", "prompts", "order"] if texts else []
-    if any(re.search(r"\d", text) for text in texts) or any(map(code.has_float, results)):
+    if any(re.search(r"\d", text) for text in texts) or any(map(snippets.has_float, results)):
         keys += ["decimals", "tolerance"]
     if any(result[0] in "[({" for result in results):
         keys.append("types")
     return {key: case.compare.get(key, _DEFAULTS.get(key)) for key in keys}
 
 
-def _shared(cases: list[Case]) -> dict[str, Any]:
+def _shared(cases: list[DodonaCase]) -> dict[str, Any]:
     """The settings for the part: what most cases want, where the others can overrule it."""
     votes: dict[str, Counter[Any]] = {}
     for case in cases:

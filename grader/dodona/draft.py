@@ -4,12 +4,12 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 
-class Unfit(Exception):
+class Unsupported(Exception):
     """Something cannot be carried over. The message says what and why, to the teacher."""
 
 
 @dataclass(frozen=True)
-class Check:
+class AdapterCheck:
     """A function of `adapters/dodona_checks.py`, with its `case.data`."""
 
     function: str
@@ -17,7 +17,7 @@ class Check:
 
 
 @dataclass(frozen=True)
-class Step:
+class DodonaStep:
     """The keys of a step in our format. None means that it is not looked at."""
 
     call: str | None = None
@@ -27,8 +27,8 @@ class Step:
     stderr: str | None = None
     raises: str | None = None
     exit_code: int | None = None
-    check: Check | None = None
-    otherwise: "Step | None" = None
+    check: AdapterCheck | None = None
+    otherwise: "DodonaStep | None" = None
     """The same step with other results that Dodona accepts."""
 
     @property
@@ -38,18 +38,18 @@ class Step:
 
 
 @dataclass(frozen=True)
-class Case:
-    steps: tuple[Step, ...]
+class DodonaCase:
+    steps: tuple[DodonaStep, ...]
     stdin: str | None = None
     files: dict[str, str] = field(default_factory=dict)
     writes: dict[str, str] = field(default_factory=dict)
     compare: dict[str, Any] = field(default_factory=dict)
     hidden: bool = False
     tab: str = field(default="", compare=False)
-    alternatives: "tuple[Case, ...]" = ()
+    alternatives: "tuple[DodonaCase, ...]" = ()
     """Passing one of these is as good."""
 
-    def spelled_out(self) -> "list[Case]":
+    def spelled_out(self) -> "list[DodonaCase]":
         """The case and all that is as good, each on its own."""
         cases = [replace(self, steps=tuple(replace(step, otherwise=None) for step in self.steps), alternatives=())]
         if any(step.otherwise for step in self.steps):
@@ -59,7 +59,7 @@ class Case:
 
 @dataclass
 class Draft:
-    cases: list[Case] = field(default_factory=list)
+    cases: list[DodonaCase] = field(default_factory=list)
     aliases: dict[str, list[str]] = field(default_factory=dict)
     """By name, or by `Class.member`."""
     modules: dict[str, str] = field(default_factory=dict)

@@ -5,16 +5,16 @@ import sys
 from dataclasses import dataclass
 from typing import Any
 
-from grader.dodona import code
-from grader.dodona.draft import Case, Step
+from grader.dodona import snippets
+from grader.dodona.draft import DodonaCase, DodonaStep
 
 _FILE_NAME = re.compile(r"[\w ./-]+\.[A-Za-z]\w{0,4}")
 _REWRITE = "with open({!r}, 'w', encoding='utf-8') as _file: _file.write({!r})"
 
 
 @dataclass(frozen=True)
-class Example:
-    case: Case
+class DoctestExample:
+    case: DodonaCase
     """With one step."""
     opens: bool = False
     """The teacher says that a new context starts here."""
@@ -35,16 +35,16 @@ class _Groups:
         self._parents[high] = low
 
 
-def cases(examples: list[Example], *, together: bool) -> list[Case]:
+def cases(examples: list[DoctestExample], *, together: bool) -> list[DodonaCase]:
     apart = _apart(examples)
     if apart and (together or _has_state(apart)):
         return [_joined([example.case for example in examples])]
     return apart
 
 
-def _has_state(cases: list[Case]) -> bool:
+def _has_state(cases: list[DodonaCase]) -> bool:
     """The same calls give other results, so the student's code has to remember something between cases."""
-    seen: dict[object, tuple[Step, ...]] = {}
+    seen: dict[object, tuple[DodonaStep, ...]] = {}
     for case in cases:
         given = (tuple((step.call, step.stdout is None) for step in case.steps), tuple(case.files.items()))
         if not any(step.check for step in case.steps) and seen.setdefault(given, case.steps) != case.steps:
@@ -52,8 +52,8 @@ def _has_state(cases: list[Case]) -> bool:
     return False
 
 
-def _apart(examples: list[Example]) -> list[Case]:
-    names = [code.names(example.case.steps[0].call or "") for example in examples]
+def _apart(examples: list[DoctestExample]) -> list[DodonaCase]:
+    names = [snippets.names(example.case.steps[0].call or "") for example in examples]
     groups = _Groups(len(examples))
     needs = _join_by_variables(names, groups)
     _join_contexts(examples, names, groups)
@@ -66,27 +66,27 @@ def _apart(examples: list[Example]) -> list[Case]:
     return [case for case in joined if case.writes or any(_tests(step) for step in case.steps)]
 
 
-def with_imports(steps: tuple[Step, ...]) -> tuple[Step, ...]:
+def with_imports(steps: tuple[DodonaStep, ...]) -> tuple[DodonaStep, ...]:
     """Suites count on `random` or `Decimal` being there, because the judge or the teacher's solution imported it."""
     bound: set[str] = set()
     imports: dict[str, None] = {}
     for step in steps:
-        found = code.names(step.call or "")
+        found = snippets.names(step.call or "")
         for name in found.reads:
             if name == "Decimal" and name not in bound:
                 imports["from decimal import Decimal"] = None
             elif name in sys.stdlib_module_names and name in found.owners - bound and name not in found.calls:
                 imports[f"import {name}"] = None
         bound |= found.binds
-    return (*map(Step, imports), *steps)
+    return (*map(DodonaStep, imports), *steps)
 
 
-def _tests(step: Step) -> bool:
-    found = code.names(step.call or "")
-    return not step.silent or (not found.definition and any(name not in code.BUILTINS for name in found.calls))
+def _tests(step: DodonaStep) -> bool:
+    found = snippets.names(step.call or "")
+    return not step.silent or (not found.definition and any(name not in snippets.BUILTINS for name in found.calls))
 
 
-def _join_by_variables(names: list[code.Names], groups: _Groups) -> list[set[int]]:
+def _join_by_variables(names: list[snippets.Names], groups: _Groups) -> list[set[int]]:
     """Also says, for each example, which imports and definitions it needs. Those are repeated, and join nothing."""
     binders: dict[str, int] = {}
     needs: list[set[int]] = []
@@ -103,7 +103,7 @@ def _join_by_variables(names: list[code.Names], groups: _Groups) -> list[set[int
     return needs
 
 
-def _join_contexts(examples: list[Example], names: list[code.Names], groups: _Groups) -> None:
+def _join_contexts(examples: list[DoctestExample], names: list[snippets.Names], groups: _Groups) -> None:
     starts = [index for index, example in enumerate(examples) if example.opens]
     for start, end in zip(starts, [*starts[1:], len(examples)], strict=False):
         if any(found.binds and not found.definition for found in names[start:end]):
@@ -111,31 +111,20 @@ def _join_contexts(examples: list[Example], names: list[code.Names], groups: _Gr
                 groups.join(start, index)
 
 
-def _join_by_effects(examples: list[Example], names: list[code.Names], groups: _Groups) -> None:
+def _join_by_effects(examples: list[DoctestExample], names: list[snippets.Names], groups: _Groups) -> None:
     """A call that never shows a result prepares something: a file, a seed, the next input."""
     silent = [example.case.steps[0].silent and not example.case.writes for example in examples]
-    showing = {found.calls[:1] for found, quiet in zip(names, silent, strict=True) if not quiet}
-    variables = {name for found in names if not found.definition for name in found.binds}
-    changed = {
-        text
-        for found, quiet in zip(names, silent, strict=True)
-        if quiet or "open" in found.calls
-        for text in found.texts
-        if len(text) < 100 and _FILE_NAME.fullmatch(text)
-    }
+    files = _changed_files(names, silent)
+    preparations = _preparations(names, silent, files)
+    helpers = snippets.BUILTINS.union(*(found.binds for found in names if found.definition))
     users: dict[str, int] = {}
-    helpers = code.BUILTINS.union(*(found.binds for found in names if found.definition))
     preparation, preparing = None, False
     for index, found in enumerate(names):
         if found.definition:
             continue
-        for file in found.texts & changed:
+        for file in found.texts & files:
             groups.join(users.setdefault(file, index), index)
-        prepares = (
-            silent[index]
-            and not (found.binds or variables.intersection(found.reads) or found.texts & changed)
-            and not (found.calls and found.calls[:1] in showing)
-        )
+        prepares = index in preparations
         # A helper's preparation replaces the one before it. A call of the student's may add to it.
         anew = preparation is None or helpers.issuperset(found.calls)
         if examples[index].opens or (prepares and not preparing and anew):
@@ -145,20 +134,39 @@ def _join_by_effects(examples: list[Example], names: list[code.Names], groups: _
             groups.join(preparation, index)
 
 
-def _joined(cases: list[Case]) -> Case:
+def _changed_files(names: list[snippets.Names], silent: list[bool]) -> set[str]:
+    """The names of the files that an example may write."""
+    writers = [found for found, quiet in zip(names, silent, strict=True) if quiet or "open" in found.calls]
+    return {text for found in writers for text in found.texts if len(text) < 100 and _FILE_NAME.fullmatch(text)}
+
+
+def _preparations(names: list[snippets.Names], silent: list[bool], files: set[str]) -> set[int]:
+    """The silent examples whose effect lies in no variable or file, and whose function never shows a result."""
+    showing = {found.calls[:1] for found, quiet in zip(names, silent, strict=True) if found.calls and not quiet}
+    variables = {name for found in names if not found.definition for name in found.binds}
+    return {
+        index
+        for index, found in enumerate(names)
+        if silent[index]
+        and not (found.binds or variables.intersection(found.reads) or found.texts & files)
+        and found.calls[:1] not in showing
+    }
+
+
+def _joined(cases: list[DodonaCase]) -> DodonaCase:
     compare: dict[str, Any] = {}
     for case in cases:
         compare |= case.compare
     if "decimals" in compare:
         compare["decimals"] = min(case.compare["decimals"] for case in cases if "decimals" in case.compare)
-    steps: list[Step] = []
+    steps: list[DodonaStep] = []
     files: dict[str, str] = {}
     for case in cases:
         # A case gets its files once, so a later version of one has to be written on the way.
         changed = [(name, text) for name, text in case.files.items() if files.get(name, text) != text]
-        steps += [*(Step(_REWRITE.format(*file)) for file in changed), *case.steps]
+        steps += [*(DodonaStep(_REWRITE.format(*file)) for file in changed), *case.steps]
         files |= case.files
-    return Case(
+    return DodonaCase(
         steps=tuple(steps),
         files={name: text for case in reversed(cases) for name, text in case.files.items()},
         writes={name: text for case in cases for name, text in case.writes.items()},

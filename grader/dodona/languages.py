@@ -4,13 +4,13 @@ import io
 import tokenize
 from dataclasses import replace
 
-from grader.dodona import code
-from grader.dodona.draft import Case, Draft, Step
+from grader.dodona import snippets
+from grader.dodona.draft import DodonaCase, DodonaStep, Draft
 
 MAX_LANGUAGES = 8
 
 
-def combine(versions: dict[str, list[Case]], draft: Draft) -> list[Case]:
+def combine(versions: dict[str, list[DodonaCase]], draft: Draft) -> list[DodonaCase]:
     """The first version gives the names. Dutch, where there is a version in it, gives what the reports show."""
     base = next(iter(versions.values()))
     if len(versions.get("nl", base)) != len(base):
@@ -25,7 +25,7 @@ def combine(versions: dict[str, list[Case]], draft: Draft) -> list[Case]:
     order = sorted(matching, key=lambda language: language != "nl")
     combined = []
     for index, case in enumerate(base):
-        distinct: list[Case] = []
+        distinct: list[DodonaCase] = []
         for language in order:
             version = _renamed(matching[language][index], case, draft)
             if version not in distinct:
@@ -34,7 +34,7 @@ def combine(versions: dict[str, list[Case]], draft: Draft) -> list[Case]:
     return combined
 
 
-def _renamed(case: Case, base: Case, draft: Draft) -> Case:
+def _renamed(case: DodonaCase, base: DodonaCase, draft: Draft) -> DodonaCase:
     """The case with the names that the base gives to the same things."""
     if case is base or len(case.steps) != len(base.steps):
         return case
@@ -43,7 +43,7 @@ def _renamed(case: Case, base: Case, draft: Draft) -> Case:
     steps = []
     for step, model in zip(case.steps, base.steps, strict=True):
         if step.call and model.call:
-            names = code.names(model.call)
+            names = snippets.names(model.call)
             classes += [name for name in names.calls if name[0].isupper() and name not in classes]
             variables |= dict.fromkeys(names.binds, names.made_by)
             step = _with_call(step, _unified(step.call, model.call, variables, classes, draft))
@@ -51,7 +51,7 @@ def _renamed(case: Case, base: Case, draft: Draft) -> Case:
     return replace(case, steps=tuple(steps))
 
 
-def _with_call(step: Step, call: str) -> Step:
+def _with_call(step: DodonaStep, call: str) -> DodonaStep:
     return replace(step, call=call, otherwise=step.otherwise and replace(step.otherwise, call=call))
 
 
@@ -76,7 +76,7 @@ def _unified(call: str, model: str, variables: dict[str, str | None], classes: l
         elif index and ours[index - 1].string in "(," and ours[index + 1].string == "=":
             # The name of a keyword argument has no alias, so it stays a difference between the cases.
             continue
-        elif name not in variables and name in code.names(model).reads:
+        elif name not in variables and name in snippets.names(model).reads:
             draft.alias(name, other)
         (row, start), (_, end) = theirs[index].start, theirs[index].end
         lines[row - 1] = lines[row - 1][:start] + name + lines[row - 1][end:]

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from grader.dodona import statement
 from grader.dodona.document import CHECKS
-from grader.dodona.draft import Draft, Unfit
+from grader.dodona.draft import Draft, Unsupported
 from grader.dodona.source import MB, Activity, section, working_name
 
 LANGUAGES = ("nl", "en")
@@ -43,18 +43,18 @@ class Materials:
     def _listed(self, folder: str) -> list[str]:
         try:
             return self._activity.files(folder)
-        except Unfit as error:
+        except Unsupported as error:
             self._draft.lose(f"{error}, so it is left out.")
             return []
 
     def _copy(self, name: str, target: str, limit: int = 4 * MB) -> bool:
         try:
             if sum(map(len, self.files.values())) > MAX_TOTAL:
-                raise Unfit(f"{name} takes the exercise past {MAX_TOTAL // MB} MB")
+                raise Unsupported(f"{name} takes the exercise past {MAX_TOTAL // MB} MB")
             # Only the student's folder is particular about names; a solution may well be `opgave 1:2.py`.
             path = working_name(target) if target.startswith("files/") else target
             self.files[path] = self._activity.read(name, limit)
-        except Unfit as error:
+        except Unsupported as error:
             self._draft.lose(f"{error}, so it is left out.")
         return target in self.files
 
@@ -91,7 +91,7 @@ class Materials:
             try:
                 source = self._activity.text(f"description/{name}")
                 text = statement.from_markdown(source) if match[2].lower() == "md" else statement.from_html(source)
-            except Unfit as error:
+            except Unsupported as error:
                 self._draft.lose(f"description/{name} is left out: {error}.")
                 continue
             if re.search(r"<(script|svg|form|canvas)\b", source, re.IGNORECASE):

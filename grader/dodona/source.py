@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from grader.dodona.draft import Unfit
+from grader.dodona.draft import Unsupported
 from grader.model.text import decode
 
 MB = 1_000_000
@@ -50,7 +50,7 @@ class Activity:
             kept = [file for file in files if file not in (".DS_Store", ".gitkeep", ".keep", "Thumbs.db")]
             found += [Path(parent, file).relative_to(top).as_posix() for file in kept + links]
             if len(found) > MAX_FILES:
-                raise Unfit(f"{name}/ holds more than {MAX_FILES:,} files")
+                raise Unsupported(f"{name}/ holds more than {MAX_FILES:,} files")
         return sorted(found, key=natural)
 
     def config(self) -> dict[str, Any]:
@@ -66,13 +66,13 @@ class Activity:
             if path.is_file():
                 name = os.path.relpath(path, self.folder)
                 if not Path(os.path.realpath(path)).is_relative_to(min(folder, self.root, key=lambda p: len(p.parts))):
-                    raise Unfit(f"{name} leads outside the folder that is imported")
+                    raise Unsupported(f"{name} leads outside the folder that is imported")
                 config = merged(config, _object(decode(_read(path, name, MAX_FILE))[0], name))
         return merged(config, _object(self.text("config.json"), "config.json")) if self.has("config.json") else config
 
     def _inside(self, name: str) -> Path:
         if "\0" in name or not (path := Path(os.path.realpath(self.folder / name))).is_relative_to(self.root):
-            raise Unfit(f"{name} leads outside the folder that is imported")
+            raise Unsupported(f"{name} leads outside the folder that is imported")
         return path
 
 
@@ -91,7 +91,7 @@ def working_name(name: str) -> str:
     """A path that a suite gives for the student's working folder."""
     path = PurePosixPath(name)
     if not path.parts or path.is_absolute() or ".." in path.parts or re.search(r"[\\:\x00-\x1f]", name):
-        raise Unfit(f"the file {name} is not inside the working folder, or has a name that Windows refuses")
+        raise Unsupported(f"the file {name} is not inside the working folder, or has a name that Windows refuses")
     return path.as_posix()
 
 
@@ -116,19 +116,19 @@ def natural(name: str) -> list[str]:
 def _read(path: Path, name: str, limit: int) -> bytes:
     try:
         if not path.is_file():
-            raise Unfit(f"{name} is {'not an ordinary file' if path.exists() else 'missing'}")
+            raise Unsupported(f"{name} is {'not an ordinary file' if path.exists() else 'missing'}")
         if path.stat().st_size > limit:
-            raise Unfit(f"{name} is larger than {limit // MB} MB")
+            raise Unsupported(f"{name} is larger than {limit // MB} MB")
         return path.read_bytes()
     except OSError as error:
-        raise Unfit(f"{name} cannot be read: {error.strerror}") from None
+        raise Unsupported(f"{name} cannot be read: {error.strerror}") from None
 
 
 def _object(text: str, name: str) -> dict[str, Any]:
     try:
         value = json.loads(text or "{}")
     except (ValueError, RecursionError) as error:
-        raise Unfit(f"{name} is not valid JSON: {error}") from None
+        raise Unsupported(f"{name} is not valid JSON: {error}") from None
     if not isinstance(value, dict):
-        raise Unfit(f"{name} must hold a JSON object")
+        raise Unsupported(f"{name} must hold a JSON object")
     return value

@@ -7,7 +7,7 @@ from typing import Any
 
 import markdownify
 
-from grader.dodona.draft import Unfit
+from grader.dodona.draft import Unsupported
 
 MAX_LENGTH = 500_000
 
@@ -27,27 +27,29 @@ _HELD = re.compile("\ue000(\\d+)\ue001")
 
 
 def from_html(source: str) -> str:
-    shelf = _Shelf(source)
-    return shelf.restore(_converted(shelf.source, shelf, in_markdown=False))
+    placeholders = _Placeholders(source)
+    return placeholders.restore(_converted(placeholders.source, placeholders, in_markdown=False))
 
 
 def from_markdown(source: str) -> str:
-    shelf = _Shelf(source)
-    text = _FENCE.sub(lambda match: shelf.keep(_fence(match)), shelf.source)
+    placeholders = _Placeholders(source)
+    text = _FENCE.sub(lambda match: placeholders.keep(_fence(match)), placeholders.source)
     text = _SCRIPT.sub("", text)
-    text = _INDENTED.sub(lambda match: match[0] if _MATH.search(match[0]) else shelf.keep(match[0][:-1]) + "\n", text)
-    text = _CODE.sub(lambda match: shelf.keep(match[0]), text)
+    text = _INDENTED.sub(
+        lambda match: match[0] if _MATH.search(match[0]) else placeholders.keep(match[0][:-1]) + "\n", text
+    )
+    text = _CODE.sub(lambda match: placeholders.keep(match[0]), text)
     text = _ESCAPED_MATH.sub(lambda match: re.sub(r"\\(\W|_)", r"\1", match[0]), text)
-    text = _ATTRIBUTES.sub("", _with_math(text, shelf.keep))
-    return shelf.restore(_without_html(text, shelf))
+    text = _ATTRIBUTES.sub("", _with_math(text, placeholders.keep))
+    return placeholders.restore(_without_html(text, placeholders))
 
 
-class _Shelf:
+class _Placeholders:
     """Holds finished pieces, such as code and math, out of reach of the later conversions."""
 
     def __init__(self, source: str) -> None:
         if len(source) > MAX_LENGTH:
-            raise Unfit(f"it is longer than {MAX_LENGTH:,} characters")
+            raise Unsupported(f"it is longer than {MAX_LENGTH:,} characters")
         self.source = source.replace("\ue000", "")
         self._pieces: list[str] = []
 
@@ -83,12 +85,12 @@ def _with_math(text: str, keep: Callable[[str], str]) -> str:
     return re.sub(r"(?<!\\)\$", lambda _: keep("\\$"), _MATH.sub(converted, text))
 
 
-def _without_html(text: str, shelf: _Shelf) -> str:
+def _without_html(text: str, placeholders: _Placeholders) -> str:
     pieces = []
     position = 0
     while opening := _ELEMENT.search(text, position):
         end = _end(text, opening)
-        converted = _converted(text[opening.start() : end], shelf, in_markdown=True)
+        converted = _converted(text[opening.start() : end], placeholders, in_markdown=True)
         is_block = re.fullmatch(_BLOCKS, opening[1] or "", re.I)
         pieces += [text[position : opening.start()], f"\n\n{converted}\n\n" if is_block else converted]
         position = end
@@ -108,22 +110,22 @@ def _end(text: str, opening: re.Match[str]) -> int:
     return len(text)
 
 
-def _converted(source: str, shelf: _Shelf, *, in_markdown: bool) -> str:
+def _converted(source: str, placeholders: _Placeholders, *, in_markdown: bool) -> str:
     # Python's HTML parser gives up at `<![`, and is slow at comments that never end.
     source = re.sub(r"(?s)<!--.*?(?:-->|\Z)", "", source).replace("<![", "&lt;![")
     if in_markdown:
-        source = re.sub(r"(?<=[^>\s])\n\n+(?=[^<\s])", lambda _: shelf.keep("\n\n"), source)
+        source = re.sub(r"(?<=[^>\s])\n\n+(?=[^<\s])", lambda _: placeholders.keep("\n\n"), source)
     try:
         with warnings.catch_warnings(action="ignore"):
-            return str(_Converter(shelf, in_markdown).convert(source))
+            return str(_Converter(placeholders, in_markdown).convert(source))
     except RecursionError:
-        raise Unfit("its HTML is nested too deeply") from None
+        raise Unsupported("its HTML is nested too deeply") from None
     except ValueError:
-        raise Unfit("its HTML cannot be read") from None
+        raise Unsupported("its HTML cannot be read") from None
 
 
 class _Converter(markdownify.MarkdownConverter):
-    def __init__(self, shelf: _Shelf, in_markdown: bool) -> None:
+    def __init__(self, placeholders: _Placeholders, in_markdown: bool) -> None:
         # Dodona reads Markdown inside HTML as well, so there its marks stay what they are.
         plain = not in_markdown
         super().__init__(
@@ -137,7 +139,7 @@ class _Converter(markdownify.MarkdownConverter):
             table_infer_header=True,
             code_language_callback=lambda element: "python" if ">>>" in element.get_text() else "",
         )
-        self._shelf = shelf
+        self._placeholders = placeholders
         self._plain = plain
 
     def process_tag(self, node: Any, parent_tags: set[str] | None = None) -> str:
@@ -150,11 +152,11 @@ class _Converter(markdownify.MarkdownConverter):
         return str(super().process_tag(node, parent_tags))  # type: ignore[misc]
 
     def escape(self, text: str, parent_tags: set[str]) -> str:
-        text = _with_math(text, self._shelf.keep) if self._plain else text
+        text = _with_math(text, self._placeholders.keep) if self._plain else text
         return str(super().escape(text, parent_tags))  # type: ignore[misc]
 
     def convert_sup(self, element: Any, text: str, parent_tags: set[str]) -> str:
-        return self._shelf.keep(f"$^{{{text}}}$") if text.isalnum() else f"^({text})"
+        return self._placeholders.keep(f"$^{{{text}}}$") if text.isalnum() else f"^({text})"
 
     def convert_iframe(self, element: Any, text: str, parent_tags: set[str]) -> str:
         return f"\n\n<{element['src']}>\n\n" if element.get("src", "").startswith("http") else ""

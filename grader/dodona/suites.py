@@ -4,7 +4,7 @@ import contextlib
 from dataclasses import replace
 from typing import Any
 
-from grader.dodona.draft import Draft, Unfit
+from grader.dodona.draft import Draft, Unsupported
 from grader.dodona.pythia import doctest as pythia_doctest
 from grader.dodona.pythia import files as pythia_files
 from grader.dodona.pythia import output as pythia_output
@@ -20,33 +20,46 @@ def read(activity: Activity, evaluation: dict[str, Any], *, together: bool = Fal
     files = [name for name in activity.files("evaluation") if "/" not in name]
     pairs = list(dict.fromkeys(name.rpartition(".")[0] for name in files if name.endswith((".in", ".out"))))
     named = next((str(evaluation[key]) for key in ("test_suite", "testplan", "plan_name") if evaluation.get(key)), "")
-    others = [name for name in _USUAL if name in files] + [name for name in files if name.endswith((".yaml", ".yml"))]
-    suite = named if named and activity.has(f"evaluation/{named}") else next(iter(others), None)
+    suites = [named] if named and activity.has(f"evaluation/{named}") else _suites_among(files)
     handler = str(evaluation.get("handler", "")).lower()
-    older = "tested" not in handler and bool(handler or evaluation.get("pythia_judge") or suite != named)
-    if pairs and (older or suite is None):
-        for stem in pairs:
-            try:
-                _read_pair(activity, stem, evaluation.get("pythia_judge"), draft)
-            except Unfit as error:
-                draft.lose(f"evaluation/{stem}.in and .out are left out: {error}.")
-        if suite:
-            draft.remark(f"evaluation/{suite} is not used: the exercise is set to the older judge.")
-    elif suite:
-        if named and suite != named:
-            draft.remark(f"evaluation/{named} is missing, so evaluation/{suite} is used.")
-        elif not named and len(set(others)) > 1:
-            draft.remark(f"The config names no suite. Of those in evaluation/, {suite} is used.")
+    is_older = "tested" not in handler and bool(handler or evaluation.get("pythia_judge") or suites != [named])
+    if pairs and (is_older or not suites):
+        _read_pairs(activity, pairs, evaluation.get("pythia_judge"), draft)
+        if suites:
+            draft.remark(f"evaluation/{suites[0]} is not used: the exercise is set to the older judge.")
+    elif suites:
+        _read_tested(activity, suites, named, draft)
         if pairs:
             draft.remark("The .in and .out files are not used: the exercise is set to TESTed.")
-        tested.read(activity, suite, draft)
-        draft.fresh = True
     else:
         judge = f" (its judge is `{handler}`)" if handler else ""
-        raise Unfit(f"evaluation/ holds no suite of TESTed, and no .in or .out files{judge}")
+        raise Unsupported(f"evaluation/ holds no suite of TESTed, and no .in or .out files{judge}")
     if not draft.cases:
-        raise Unfit(" ".join(["no case could be read.", *draft.losses[:3]]).removesuffix("."))
+        raise Unsupported(" ".join(["no case could be read.", *draft.losses[:3]]).removesuffix("."))
     return draft
+
+
+def _suites_among(files: list[str]) -> list[str]:
+    """The likeliest first."""
+    usual = [name for name in _USUAL if name in files]
+    return usual + [name for name in files if name.endswith((".yaml", ".yml")) and name not in usual]
+
+
+def _read_tested(activity: Activity, suites: list[str], named: str, draft: Draft) -> None:
+    if named and suites[0] != named:
+        draft.remark(f"evaluation/{named} is missing, so evaluation/{suites[0]} is used.")
+    elif len(suites) > 1:
+        draft.remark(f"The config names no suite. Of those in evaluation/, {suites[0]} is used.")
+    tested.read(activity, suites[0], draft)
+    draft.fresh = True
+
+
+def _read_pairs(activity: Activity, stems: list[str], form: object, draft: Draft) -> None:
+    for stem in stems:
+        try:
+            _read_pair(activity, stem, form, draft)
+        except Unsupported as error:
+            draft.lose(f"evaluation/{stem}.in and .out are left out: {error}.")
 
 
 def _read_pair(activity: Activity, stem: str, form: object, draft: Draft) -> None:
@@ -62,9 +75,9 @@ def _read_pair(activity: Activity, stem: str, form: object, draft: Draft) -> Non
             draft.remark(f"The text above the settings of {second} is not used: a doctest states its own results.")
         cases = pythia_doctest.read(given, settings, first, activity, draft)
     elif not activity.has(second):
-        raise Unfit(f"{second} is missing")
+        raise Unsupported(f"{second} is missing")
     elif form == "doctest" and not has_output:
-        raise Unfit("there is no example in them")
+        raise Unsupported("there is no example in them")
     else:
         cases = pythia_output.read(given, expected, settings, second, draft)
     with contextlib.suppress(ValueError):

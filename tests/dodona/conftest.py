@@ -18,7 +18,7 @@ from grader.model.submission import Submission
 @dataclass
 class Imported:
     folder: Path
-    outcome: convert.Outcome
+    outcome: convert.ImportOutcome
     sandbox: object
 
     @property

@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from grader.dodona import convert, document, suites
-from grader.dodona.draft import Case, Draft, Step, Unfit
+from grader.dodona.draft import DodonaCase, DodonaStep, Draft, Unsupported
 from grader.dodona.naming import folder_names
 from grader.dodona.source import Activity
 from grader.dodona.tested import yaml as tested_yaml
@@ -69,7 +69,7 @@ def test_imported_code_runs_in_the_sandbox_only(tmp_path, imported, sandbox):
     ids=["wide", "cycle", "deep", "deep aliases"],
 )
 def test_yaml_that_blows_up_is_refused(text, words):
-    with pytest.raises(Unfit, match=words):
+    with pytest.raises(Unsupported, match=words):
         tested_yaml.load(text, "suite.yaml")
 
 
@@ -93,7 +93,10 @@ TEXT = st.lists(st.sampled_from([*"a1 \n\t#:'\"\\\x85\u2028é", ">>> ", "... ", 
 
 @given(TEXT, TEXT)
 def test_any_text_survives_being_written(printed, returned):
-    cases = [Case((Step("f()", returns="None", stdout=printed + "\n"),)), Case((Step("g()", returns=repr(returned)),))]
+    cases = [
+        DodonaCase((DodonaStep("f()", returns="None", stdout=printed + "\n"),)),
+        DodonaCase((DodonaStep("g()", returns=repr(returned)),)),
+    ]
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "exercise.yaml").write_bytes(document.text({}, Draft(cases), []).encode())
         f, g = (part.cases[0].stated[0] for part in loader.load(Path(folder)).parts)
@@ -102,7 +105,7 @@ def test_any_text_survives_being_written(printed, returned):
 
 
 def read_or_refuse(files):
-    with tempfile.TemporaryDirectory() as folder, contextlib.suppress(Unfit):
+    with tempfile.TemporaryDirectory() as folder, contextlib.suppress(Unsupported):
         source = write(folder, {name: text.encode() for name, text in files.items()}).resolve()
         draft = suites.read(Activity(source, source), {})
         Path(folder, "exercise.yaml").write_bytes(document.text({}, draft, []).encode())

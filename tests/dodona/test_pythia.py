@@ -254,11 +254,28 @@ def test_own_processors(imported):
         assert not exercise.accepts(source.replace(*mistake))
 
 
+@pytest.mark.parametrize(
+    ("flags", "want", "right", "wrong"),
+    [
+        ("", "[0, 1, ..., 9]", "print('bezig'); return list(range(10))", "return list(range(9))"),
+        ("", "3.14...", "return 3.14159", "return 3.15"),
+        ("", "'ab...z'", "return 'abcz'", "return 'acz'"),
+        ("", "een\n...\ndrie", "print('een\\ntwee\\ndrie')", "print('een\\ntwee')"),
+        ("+STDOUT +NORMALIZE_WHITESPACE", "tijd: ... s", "print('tijd:  12  s')", "return 'tijd: 12 s'"),
+        ("", "Traceback (most recent call last):\n  ...\nValueError: ...", "int('x')", "1 / 0"),
+    ],
+)
+def test_dots_stand_for_any_text_under_ellipsis(imported, flags, want, right, wrong):
+    exercise = imported(pair(f">>> f() # doctest: +ELLIPSIS {flags}\n{want}\n"))
+    assert exercise.accepts(f"def f(): {right}")
+    assert not exercise.accepts(f"def f(): {wrong}")
+
+
 def test_what_is_left_out_is_named(imported):
-    session = ">>> f() # doctest: +ELLIPSIS\n<OUTPUTPROCESSOR>\nImageRenderer()\n</OUTPUTPROCESSOR>\n1\n"
+    session = ">>> f() # doctest: +FAIL_FAST\n<OUTPUTPROCESSOR>\nImageRenderer()\n</OUTPUTPROCESSOR>\n1\n"
     settings = 'colour: red\n<LANGUAGE code="nl">\n<regex from="(a+)+b" to="c" />\n</LANGUAGE>'
     losses = " ".join(imported(pair(session, "", "tab name: f\n" + settings), whole=False).outcome.losses)
-    assert all(word in losses for word in ("ELLIPSIS", "ImageRenderer", "colour: red", "(a+)+b"))
+    assert all(word in losses for word in ("FAIL_FAST", "ImageRenderer", "colour: red", "(a+)+b"))
 
 
 def test_the_manuals_other_spellings(imported):

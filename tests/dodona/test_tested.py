@@ -30,7 +30,7 @@ def test_functions_become_parts_in_session_text(imported):
     assert exercise.document["title"] == {"nl": "Maal", "en": "Times"}
     assert exercise.document["functions"] == {
         "Dubbel": {"cases": ">>> Dubbel(2)\n4\n>>> Dubbel(0)\n0\n"},
-        "helft": {"hidden": ">>> helft(Dubbel(3))\n3.0\n"},
+        "helft": {"cases": ">>> helft(Dubbel(3))\n3.0\n"},
     }
     assert exercise.accepts("def Dubbel(x): return 2 * x\ndef helft(x): return x / 2")
     assert not exercise.accepts("def Dubbel(x): return 2 * x\ndef helft(x): return x // 2")
@@ -166,6 +166,29 @@ def test_natural_languages(imported):
     assert exercise.accepts("def groet(n): return 'Dag ' + n")
     assert exercise.accepts("def greet(n): return 'Hi ' + n")
     assert not exercise.accepts("def groet(n): return 'Hoi ' + n")
+
+
+def test_a_constructor_is_called_in_pascal_case(imported):
+    suite = """
+        - tab: Maken
+          testcases:
+            - {statement: "Breuk(1, 0)", exception: noemer}
+            - {expression: "Breuk(1, 2)"}
+        - tab: Gebruiken
+          contexts:
+            - testcases: [{statement: "c = Even_teller(2)"}, {expression: "c.n", return: 2}]
+    """
+    classes = "class Breuk:\n    def __init__(self, t, n): assert n, 'noemer'\n"
+    classes += "class EvenTeller:\n    def __init__(self, n): self.n = n\n"
+    exercise = imported({SUITE: suite})
+    assert (list(exercise.document["classes"]), "functions" in exercise.document) == (["Breuk", "EvenTeller"], False)
+    assert exercise.accepts(classes)
+    assert not exercise.accepts(classes.replace("assert n", "assert t"))
+    made = {"type": "constructor", "name": "even_teller", "arguments": [{"type": "integer", "data": 2}]}
+    asked = {"input": {"type": "property", "namespace": made, "name": "n"}}
+    asked["output"] = {"result": {"value": {"type": "integer", "data": 2}}}
+    plan = {"tabs": [{"name": "T", "contexts": [{"testcases": [asked]}]}]}
+    assert imported({"evaluation/plan.json": json.dumps(plan)}).accepts(classes)
 
 
 def test_json_plan(imported):

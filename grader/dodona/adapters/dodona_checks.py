@@ -16,6 +16,10 @@ Verdict = bool | str | dict[str, str]
 
 _SOURCE = "submission/source"
 _EXPECTED = {"nl": "Verwacht", "en": "Expected"}
+_ABRIDGED = {
+    "nl": "Dit past niet bij het voorbeeld. Op de plaats van de drie puntjes mag om het even wat staan.",
+    "en": "This does not fit the example. Anything may stand in place of the three dots.",
+}
 # Checks were mostly tried on right answers only. Where one raises these on another answer, that answer is just wrong.
 _UNREADY = (ArithmeticError, AssertionError, AttributeError, LookupError, NameError, TypeError, ValueError)
 
@@ -25,9 +29,9 @@ def tested(case: Any) -> Verdict:
 
     Under "expected", it may hold a result that the report must not show.
     """
-    veiled = "expected" in case.data
+    is_secret = "expected" in case.data
     channels = {
-        "return": (case.data["expected"] if veiled else case.expected, case.actual),
+        "return": (case.data["expected"] if is_secret else case.expected, case.actual),
         "stdout": (case.expected_output, case.output),
         "stderr": (case.expected_errors, case.errors),
         "files": (case.expected_files, case.files),
@@ -48,7 +52,7 @@ def tested(case: Any) -> Verdict:
                 for language in _EXPECTED:
                     if (result := oracle(stated, given, language)).result:
                         break
-                    words[language] = _words(result) or _own_expected(result, stated, language, veiled)
+                    words[language] = _words(result) or _own_expected(result, stated, language, is_secret)
                 else:
                     return words if words["nl"] else False
             except _UNREADY:
@@ -79,6 +83,19 @@ def fields(case: Any) -> Verdict:
         return False
     pairs = [pair for rows in zip(expected, actual, strict=True) for pair in zip(*rows, strict=True)]
     return all(_same_field(*pair, case.data.get("tolerance")) for pair in pairs)
+
+
+def ellipsis(case: Any) -> Verdict:
+    """Doctest's +ELLIPSIS, on the text of a result or on what is printed. `data` is whether white space counts."""
+    import doctest  # Slow to load, and no other check needs it.
+
+    wanted, got = (case.expected_output, case.output) if case.expected is None else (case.expected, str(case.actual))
+    flags = doctest.ELLIPSIS | (0 if case.data else doctest.NORMALIZE_WHITESPACE)
+    return doctest.OutputChecker().check_output(_trimmed(wanted), _trimmed(got), flags) or _ABRIDGED
+
+
+def _trimmed(text: str) -> str:
+    return "".join(f"{line.rstrip()}\n" for line in text.rstrip().splitlines())
 
 
 def processors(case: Any) -> Verdict:
@@ -162,10 +179,10 @@ def _words(result: Any) -> str:
     return " ".join(words)
 
 
-def _own_expected(result: Any, stated: Any, language: str, veiled: bool) -> str:
+def _own_expected(result: Any, stated: Any, language: str, is_secret: bool) -> str:
     """What the check says that it expected, where the report would not show that."""
     text = str(result.readable_expected or result.dsl_expected or "").strip()
-    if veiled:
+    if is_secret:
         return text
     return "" if text in ("", str(stated).strip(), repr(stated)) else f"{_EXPECTED[language]}: {text}"
 

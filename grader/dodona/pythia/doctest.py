@@ -3,15 +3,16 @@
 import ast
 import re
 import textwrap
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 from typing import Any
 
-from grader.dodona import code, grouping, languages
-from grader.dodona.draft import Case, Check, Draft, Step, Unfit, as_lines
+from grader.dodona import grouping, languages, snippets
+from grader.dodona.draft import AdapterCheck, DodonaCase, DodonaStep, Draft, Unsupported, as_lines
 from grader.dodona.pythia.files import Settings, Tag, tag_at
 from grader.dodona.pythia.processors import Processing, processing
-from grader.dodona.pythia.translation import translations
+from grader.dodona.pythia.translation import Translation, translations
 from grader.dodona.source import Activity, working_name
 from grader.exercise.literals import literal
 
@@ -19,13 +20,13 @@ _PROMPT = re.compile(r"( *)>>>(?: (.*)|(?=\S)(?!>)(.*)|)")
 _DIRECTIVE = re.compile(r"#\s*doctest:([^\n'\"]*)$", re.MULTILINE)
 _FLAG = re.compile(r"(?<![-\w])\w+")
 _FLAGS = {"STDOUT", "RETURN", "REPR", "NEWCONTEXT", "NOEXEC", "NOSHOW", "SKIP", "NORMALIZE_WHITESPACE"}
-_FLAGS |= {"CLEARSTICKY", "NOSTICKY"}
+_FLAGS |= {"CLEARSTICKY", "NOSTICKY", "ELLIPSIS"}
 _NO_LITERAL = re.compile(r"NotImplemented|Ellipsis|<class '\w+'>")
 _EXCEPTION = re.compile(r"(?:\w+\.)*+(\w+)(:.*)?", re.DOTALL)
 
 
 @dataclass
-class _Example:
+class _WrittenExample:
     line: int
     source: str
     flags: set[str]
@@ -37,13 +38,28 @@ def is_session(lines: list[str]) -> bool:
     return any(line.lstrip().startswith(">>>") for line in lines)
 
 
-def read(lines: list[str], settings: Settings, name: str, activity: Activity, draft: Draft) -> list[Case]:
+def read(lines: list[str], settings: Settings, name: str, activity: Activity, draft: Draft) -> list[DodonaCase]:
     examples, leading = _examples(lines)
     tags = [*settings.tags, *leading]
     words = translations(tags + [tag for example in examples for tag in example.tags], name, draft)
     session = _Session(settings, name, activity, draft)
     session.define(tags)
-    selected: list[tuple[grouping.Example, str]] = []
+    selected: list[tuple[grouping.DoctestExample, str]] = []
+    for example, selector in _with_selectors(examples):
+        try:
+            selected += [(converted, selector) for converted in session.convert(example)]
+        except Unsupported as error:
+            draft.lose(f"{name}, line {example.line} is left out: {error}.")
+    named = [language for _, selector in selected for language in selector.lstrip("!").split()]
+    versions = {
+        "" if language == "notdetected" else language: _version(selected, language, words.get(language), draft)
+        for language in list(dict.fromkeys(["notdetected", *words, *named]))[: languages.MAX_LANGUAGES]
+    }
+    return languages.combine(versions, draft)
+
+
+def _with_selectors(examples: list[_WrittenExample]) -> Iterator[tuple[_WrittenExample, str]]:
+    """A selector names the languages that an example is for or, after `!`, those that it is not for."""
     sticky = ""
     for example in examples:
         selector = sticky
@@ -51,28 +67,27 @@ def read(lines: list[str], settings: Settings, name: str, activity: Activity, dr
             if tag.name == "LANGUAGE" and tag.body is None:
                 selector = tag.attributes.get("code", "").lower().strip()
                 sticky = selector if "sticky" in tag.attributes else sticky
-        try:
-            selected += [(converted, selector) for converted in session.convert(example)]
-        except Unfit as error:
-            draft.lose(f"{name}, line {example.line} is left out: {error}.")
-    versions = {}
-    named = [language for _, selector in selected for language in selector.lstrip("!").split()]
-    for language in list(dict.fromkeys(["notdetected", *words, *named]))[: languages.MAX_LANGUAGES]:
-        own = [(example, selector) for example, selector in selected if _selects(selector, language)]
-        cases = grouping.cases([example for example, _ in own], together=draft.together)
-        if language in words and not all(selector == "!" for _, selector in own):
-            fixed = {example.case.steps[0] for example, selector in own if selector == "!"}
-            cases = [case if fixed.issuperset(case.steps) else words[language].case(case) for case in cases]
-        versions["" if language == "notdetected" else language] = cases
-    return languages.combine(versions, draft)
+        yield example, selector
+
+
+def _version(
+    selected: list[tuple[grouping.DoctestExample, str]], language: str, translation: Translation | None, draft: Draft
+) -> list[DodonaCase]:
+    """The cases in one language. An example with a bare `!` is not translated."""
+    own = [(example, selector) for example, selector in selected if _selects(selector, language)]
+    cases = grouping.cases([example for example, _ in own], together=draft.together)
+    if translation is None or all(selector == "!" for _, selector in own):
+        return cases
+    fixed = {example.case.steps[0] for example, selector in own if selector == "!"}
+    return [case if fixed.issuperset(case.steps) else translation.case(case) for case in cases]
 
 
 def _selects(selector: str, language: str) -> bool:
     return not selector or (language in selector.lstrip("!").split()) != selector.startswith("!")
 
 
-def _examples(lines: list[str]) -> tuple[list[_Example], list[Tag]]:
-    examples: list[_Example] = []
+def _examples(lines: list[str]) -> tuple[list[_WrittenExample], list[Tag]]:
+    examples: list[_WrittenExample] = []
     leading: list[Tag] = []
     index, margin = 0, ""
     while index < len(lines):
@@ -89,7 +104,7 @@ def _examples(lines: list[str]) -> tuple[list[_Example], list[Tag]]:
                 index += 1
             text = "\n".join(source)
             flags = {flag for flags in _DIRECTIVE.findall(text) for flag in _FLAG.findall(flags.upper())}
-            examples.append(_Example(first, _DIRECTIVE.sub("", text).rstrip(), flags))
+            examples.append(_WrittenExample(first, _DIRECTIVE.sub("", text).rstrip(), flags))
         elif examples:
             examples[-1].want.append(line.removeprefix(margin))
     return examples, leading
@@ -97,7 +112,7 @@ def _examples(lines: list[str]) -> tuple[list[_Example], list[Tag]]:
 
 def _continues(line: str, source: list[str]) -> bool:
     """Printed text may start with dots too, so a whole expression takes no next line."""
-    return (line == "..." or line.startswith("... ")) and (len(source) > 1 or code.expression(source[0]) is None)
+    return (line == "..." or line.startswith("... ")) and (len(source) > 1 or snippets.expression(source[0]) is None)
 
 
 class _Session:
@@ -120,12 +135,12 @@ class _Session:
                 self.draft.lose(f"{self.name}: <NAMESPACE> is left out; `require` can say which calls must be made.")
             elif tag.name == "DEFINITION" and tag.body:
                 source = textwrap.dedent(tag.body)
-                binds = code.names(source).binds
-                self.definitions = [known for known in self.definitions if not code.names(known).binds <= binds]
+                binds = snippets.names(source).binds
+                self.definitions = [known for known in self.definitions if not snippets.names(known).binds <= binds]
                 self.definitions.append(source)
                 self.unused.append(source)
 
-    def convert(self, example: _Example) -> list[grouping.Example]:
+    def convert(self, example: _WrittenExample) -> list[grouping.DoctestExample]:
         self.define(example.tags)
         for flag in sorted(example.flags - _FLAGS):
             self.draft.lose(f"{self.name}: the flag +{flag} has no counterpart, and is ignored.")
@@ -134,27 +149,26 @@ class _Session:
         if example.flags & {"NOEXEC", "SKIP"}:
             self.draft.remark(f"{self.name}: examples that Dodona shows but does not run are left out.")
             return []
-        if not code.parse(example.source).body:
+        if not snippets.parse(example.source).body:
             return []
         step = self._step(example, asked)
-        compare: dict[str, Any] = {}
-        if step.stdout:
-            compare["whitespace"] = "collapse" if "NORMALIZE_WHITESPACE" in example.flags else "trailing"
-        if step.returns and code.has_float(step.returns):
-            compare["decimals"] = asked.decimals
-        names = code.names(example.source)
+        names = snippets.names(example.source)
         files = {name: text for name, text in self.files.items() if name in names.texts}
         files |= {name: self.files[name] for name in map(_file_name, example.tags) if name in self.files}
         hidden = "NOSHOW" in example.flags and not step.silent
-        case = Case((step,), files=files, writes=writes, compare=compare, hidden=hidden)
-        helpers = [source for source in self.unused if code.names(source).binds.intersection(names.reads)]
+        case = DodonaCase((step,), files=files, writes=writes, compare=_compare(step, example, asked), hidden=hidden)
+        helpers = [source for source in self.unused if snippets.names(source).binds.intersection(names.reads)]
         self.unused = [source for source in self.unused if source not in helpers]
         return [
-            *(grouping.Example(Case((Step(source),))) for helper in helpers for source in _without_processors(helper)),
-            grouping.Example(case, opens="NEWCONTEXT" in example.flags),
+            *(
+                grouping.DoctestExample(DodonaCase((DodonaStep(source),)))
+                for helper in helpers
+                for source in _without_processors(helper)
+            ),
+            grouping.DoctestExample(case, opens="NEWCONTEXT" in example.flags),
         ]
 
-    def _processing(self, example: _Example) -> Processing:
+    def _processing(self, example: _WrittenExample) -> Processing:
         if "CLEARSTICKY" in example.flags:
             self.sticky = []
         own = [tag for tag in example.tags if tag.name == "OUTPUTPROCESSOR" and tag.body]
@@ -163,7 +177,7 @@ class _Session:
         self.sticky += [textwrap.dedent(tag.body or "") for tag in own if "sticky" in tag.attributes]
         return processing(list(dict.fromkeys(calls)), self.definitions, self.name, self.draft)
 
-    def _files(self, example: _Example, asked: Processing) -> dict[str, str]:
+    def _files(self, example: _WrittenExample, asked: Processing) -> dict[str, str]:
         """Keep the files that the example is given, and return those that it must write."""
         memory = {}
         for tag in example.tags:
@@ -192,47 +206,87 @@ class _Session:
             # A case holds plain text only, and these bytes would not survive that.
             self.draft.files[name] = known
 
-    def _step(self, example: _Example, asked: Processing) -> Step:
-        source = example.source
+    def _step(self, example: _WrittenExample, asked: Processing) -> DodonaStep:
         channels = example.flags & {"STDOUT", "RETURN"} or self.channels
         want = _wanted(example.want, across_gaps="STDOUT" in channels)
+        is_abridged = "ELLIPSIS" in example.flags and any("..." in line for line in want)
+        if want and want[0].startswith("Traceback ("):
+            raised = _raised(want)
+            return DodonaStep(example.source, raises=self._without_dots(raised, example) if is_abridged else raised)
+        if is_abridged:
+            return _abridged(example, want, channels, asked)
         if asked.real and "STDOUT" not in channels and len(want) == 1 and re.fullmatch(r"-?\d+", want[0].strip()):
             want = [f"{want[0].strip()}.0"]
-        text = "\n".join(want)
-        if want and want[0].startswith("Traceback ("):
-            return Step(source, raises=_raised(want))
-        node = code.expression(source)
-        if node is None:
-            return Step(source, stdout=as_lines(text) or None)
-        if "REPR" in example.flags or (
-            _NO_LITERAL.fullmatch(text) and _gives_a_result(source, channels) and not asked.text
-        ):
-            return Step(f"repr({ast.unparse(node)})", returns=repr(text))
-        if "STDOUT" in channels and "RETURN" in channels:
-            step = _returning_and_printing(source, want)
-        elif not _gives_a_result(source, channels):
-            step = Step(source, returns="None", stdout=_printed(want))
-        else:
-            step = _returning(source, want, as_text=asked.text or "RETURN" in example.flags)
-        if step.returns and literal(step.returns) is None and (asked.custom or _has_no_order(step.returns)):
-            # As text, a set of objects would have to come in the suite's order.
-            custom = asked.custom or [("output_processor", f"OutputProcessor(precision={asked.decimals})")]
-            return replace(step, check=Check("object_processors", repr(custom)), otherwise=None)
-        if not asked.custom:
-            return step
-        if asked.repeats and step.returns and not step.stdout:
-            repeated = f"[{ast.unparse(node)} for _ in range({asked.repeats + 1})]"
-            step = Step(repeated, returns=f"[{step.returns}]")
-            return replace(step, check=Check("repeated_processors", repr(asked.custom)))
-        return replace(step, check=Check("processors", repr(asked.custom)), otherwise=None)
+        return _whole(example, want, channels, asked)
+
+    def _without_dots(self, raised: str, example: _WrittenExample) -> str:
+        """No check gets to see an exception, so a message with dots in it cannot be compared."""
+        kind, _, message = raised.partition(":")
+        if "..." in message and message.strip() != "...":
+            self.draft.lose(f"{self.name}, line {example.line}: any message of the `{kind}` passes.")
+        return kind if "..." in message else raised
+
+
+def _whole(example: _WrittenExample, want: list[str], channels: set[str], asked: Processing) -> DodonaStep:
+    source, text = example.source, "\n".join(want)
+    node = snippets.expression(source)
+    if node is None:
+        return DodonaStep(source, stdout=as_lines(text) or None)
+    has_result = _gives_a_result(source, channels)
+    if "REPR" in example.flags or (_NO_LITERAL.fullmatch(text) and has_result and not asked.text):
+        return DodonaStep(f"repr({ast.unparse(node)})", returns=repr(text))
+    if "STDOUT" in channels and "RETURN" in channels:
+        step = _returning_and_printing(source, want)
+    elif not has_result:
+        step = DodonaStep(source, returns="None", stdout=_printed(want))
+    else:
+        step = _returning(source, want, as_text=asked.text or "RETURN" in example.flags)
+    return _with_processors(step, node, asked)
+
+
+def _abridged(example: _WrittenExample, want: list[str], channels: set[str], asked: Processing) -> DodonaStep:
+    """Under +ELLIPSIS, `...` stands for any text, so a result is compared by its text."""
+    check = AdapterCheck("ellipsis", repr("NORMALIZE_WHITESPACE" not in example.flags))
+    printing = DodonaStep(example.source, stdout=_printed(want), check=check)
+    node, text = snippets.expression(example.source), "\n".join(want)
+    if node is None or not _gives_a_result(example.source, channels):
+        return printing
+    starts_as_value = re.match(r"""[-\d'"(\[{<]|[\w.]+\(""", text)
+    as_text = "str" if (asked.text and text[0] not in "'\"") or not starts_as_value else "repr"
+    step = DodonaStep(f"{as_text}({ast.unparse(node)})", returns=repr(text), check=check)
+    # Text that is no value is a string without its quotes, or printed text without its flag.
+    return step if starts_as_value else replace(step, otherwise=printing)
+
+
+def _with_processors(step: DodonaStep, node: ast.expr, asked: Processing) -> DodonaStep:
+    if step.returns and literal(step.returns) is None and (asked.custom or _has_no_order(step.returns)):
+        # As text, a set of objects would have to come in the suite's order.
+        custom = asked.custom or [("output_processor", f"OutputProcessor(precision={asked.decimals})")]
+        return replace(step, check=AdapterCheck("object_processors", repr(custom)), otherwise=None)
+    if not asked.custom:
+        return step
+    if asked.repeats and step.returns and not step.stdout:
+        repeated = f"[{ast.unparse(node)} for _ in range({asked.repeats + 1})]"
+        step = DodonaStep(repeated, returns=f"[{step.returns}]")
+        return replace(step, check=AdapterCheck("repeated_processors", repr(asked.custom)))
+    return replace(step, check=AdapterCheck("processors", repr(asked.custom)), otherwise=None)
+
+
+def _compare(step: DodonaStep, example: _WrittenExample, asked: Processing) -> dict[str, Any]:
+    compare: dict[str, Any] = {}
+    if step.stdout:
+        compare["whitespace"] = "collapse" if "NORMALIZE_WHITESPACE" in example.flags else "trailing"
+    if step.returns and snippets.has_float(step.returns):
+        compare["decimals"] = asked.decimals
+    return compare
 
 
 def _gives_a_result(source: str, channels: set[str]) -> bool:
-    return "STDOUT" not in channels and code.names(source).calls[:1] != ("print",)
+    return "STDOUT" not in channels and snippets.names(source).calls[:1] != ("print",)
 
 
 def _has_no_order(result: str) -> bool:
-    return any(isinstance(node, ast.Set | ast.Dict) for node in ast.walk(code.parse(result)))
+    return any(isinstance(node, ast.Set | ast.Dict) for node in ast.walk(snippets.parse(result)))
 
 
 def _file_name(tag: Tag) -> str:
@@ -240,8 +294,8 @@ def _file_name(tag: Tag) -> str:
 
 
 def _without_processors(source: str) -> list[str]:
-    statements = [ast.unparse(statement) for statement in code.parse(source).body]
-    return [statement for statement in statements if "OutputProcessor" not in code.names(statement).reads]
+    statements = [ast.unparse(statement) for statement in snippets.parse(source).body]
+    return [statement for statement in statements if "OutputProcessor" not in snippets.names(statement).reads]
 
 
 def _wanted(lines: list[str], *, across_gaps: bool) -> list[str]:
@@ -260,40 +314,44 @@ def _printed(want: list[str]) -> str:
 def _raised(want: list[str]) -> str:
     first = next((index for index, line in enumerate(want) if index and re.match(r"\w", line)), len(want))
     if not (found := _EXCEPTION.fullmatch("\n".join(want[first:]).rstrip())):
-        raise Unfit("its traceback names no exception")
+        raise Unsupported("its traceback names no exception")
     return found[1] + (found[2] or "").removesuffix(":")
 
 
-def _returning_and_printing(source: str, want: list[str]) -> Step:
+def _returning_and_printing(source: str, want: list[str]) -> DodonaStep:
     """Suites put the result on the first line, and the judge's manual puts it on the last."""
     readings = [(want[0], want[1:]), (want[-1], want[:-1])] if want else []
     if want[-1:] == ["None"]:
         readings.reverse()
     for result, printed in readings:
-        if (node := code.expression(result)) and (code.is_literal(node) or _looks_like_a_value(node)):
-            return Step(source, returns=result.strip(), stdout=_printed(printed))
-    return Step(source, returns="None", stdout=_printed(want))
+        if (node := snippets.expression(result)) and (snippets.is_literal(node) or _looks_like_a_value(node)):
+            return DodonaStep(source, returns=result.strip(), stdout=_printed(printed))
+    return DodonaStep(source, returns="None", stdout=_printed(want))
 
 
-def _returning(source: str, want: list[str], *, as_text: bool) -> Step:
+def _returning(source: str, want: list[str], *, as_text: bool) -> DodonaStep:
     text = "\n".join(want)
     if not want:
-        return Step(source, returns="None")
-    node = code.expression(text)
+        return DodonaStep(source, returns="None")
+    node = snippets.expression(text)
     if node and not as_text and any(getattr(inner, "value", None) is Ellipsis for inner in ast.walk(node)):
-        raise Unfit("`...` stands for a piece of its result")
-    if node is not None and code.is_literal(node):
-        plain = Step(source, returns=text.strip() if len(want) == 1 else ast.unparse(node))
+        raise Unsupported("`...` stands for a piece of its result, without +ELLIPSIS")
+    if node is not None and snippets.is_literal(node):
+        plain = DodonaStep(source, returns=text.strip() if len(want) == 1 else ast.unparse(node))
         is_string = isinstance(node, ast.Constant) and isinstance(node.value, str)
-        return replace(plain, otherwise=Step(source, returns=repr(text))) if as_text and not is_string else plain
+        return replace(plain, otherwise=DodonaStep(source, returns=repr(text))) if as_text and not is_string else plain
     if node is not None and not as_text and _looks_like_a_value(node):
         # It is compared with a `repr`, which may have the suite's spacing or the usual one.
-        usual = Step(source, returns=ast.unparse(node))
+        usual = DodonaStep(source, returns=ast.unparse(node))
         as_written = len(want) == 1 and text.strip() != usual.returns and literal(text) is None
-        return replace(usual, otherwise=Step(source, returns=text.strip())) if as_written else usual
+        return replace(usual, otherwise=DodonaStep(source, returns=text.strip())) if as_written else usual
     # It is no value: a string without its quotes, or printed text without its flag.
-    other = Step(source, returns=repr(text + "\n")) if as_text else Step(source, returns="None", stdout=_printed(want))
-    return Step(source, returns=repr(text), otherwise=other)
+    other = (
+        DodonaStep(source, returns=repr(text + "\n"))
+        if as_text
+        else DodonaStep(source, returns="None", stdout=_printed(want))
+    )
+    return DodonaStep(source, returns=repr(text), otherwise=other)
 
 
 def _looks_like_a_value(node: ast.expr) -> bool:

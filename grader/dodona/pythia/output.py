@@ -6,8 +6,8 @@ import textwrap
 from dataclasses import replace
 from typing import Any
 
-from grader.dodona import code, languages
-from grader.dodona.draft import Case, Check, Draft, Step, Unfit
+from grader.dodona import languages, snippets
+from grader.dodona.draft import AdapterCheck, DodonaCase, DodonaStep, Draft, Unsupported
 from grader.dodona.pythia.files import Settings
 from grader.dodona.pythia.processors import definition_module
 from grader.dodona.pythia.translation import translations
@@ -17,11 +17,11 @@ Block = list[str]
 _WHITESPACE = {"exact match": "inner", "ignore extra whitespace": "collapse", "ignore whitespace": "ignore"}
 
 
-def read(given: Block, expected: Block, settings: Settings, name: str, draft: Draft) -> list[Case]:
+def read(given: Block, expected: Block, settings: Settings, name: str, draft: Draft) -> list[DodonaCase]:
     compare = _compare(settings, name, draft)
     check = _custom(settings, draft) or _fields(settings, compare)
     cases = [
-        Case((Step(stdout=_text(stdout), check=check),), _text(stdin), compare=compare)
+        DodonaCase((DodonaStep(stdout=_text(stdout), check=check),), _text(stdin), compare=compare)
         for stdin, stdout in _blocks(given, expected, settings)
     ]
     versions = {"": cases}
@@ -60,26 +60,26 @@ def _compare(settings: Settings, name: str, draft: Draft) -> dict[str, Any]:
     return compare
 
 
-def _custom(settings: Settings, draft: Draft) -> Check | None:
+def _custom(settings: Settings, draft: Draft) -> AdapterCheck | None:
     sources = [textwrap.dedent(tag.body) for tag in settings.tags if tag.name == "DEFINITION" and tag.body]
     if not sources:
         return None
     source = "\n".join(sources)
-    functions = [node.name for node in code.parse(source).body if isinstance(node, ast.FunctionDef)]
+    functions = [node.name for node in snippets.parse(source).body if isinstance(node, ast.FunctionDef)]
     if not functions:
-        raise Unfit("its <DEFINITION> holds no function")
+        raise Unsupported("its <DEFINITION> holds no function")
     function = "customEvaluate" if "customEvaluate" in functions else functions[0]
-    return Check("custom_evaluate", repr((definition_module(source, draft), function)))
+    return AdapterCheck("custom_evaluate", repr((definition_module(source, draft), function)))
 
 
-def _fields(settings: Settings, compare: dict[str, Any]) -> Check | None:
+def _fields(settings: Settings, compare: dict[str, Any]) -> AdapterCheck | None:
     separator = settings.get("field separator")
     if len(separator) > 2 and separator[0] == separator[-1] in "\"'":
         separator = separator[1:-1]
     ordered = settings.on("field order sensitive", default=True)
     if ordered and not separator:
         return None
-    return Check("fields", repr({"separator": separator or None, "ordered": ordered, **compare}))
+    return AdapterCheck("fields", repr({"separator": separator or None, "ordered": ordered, **compare}))
 
 
 def _blocks(given: Block, expected: Block, settings: Settings) -> list[tuple[Block, Block]]:
@@ -107,7 +107,7 @@ def _blocks(given: Block, expected: Block, settings: Settings) -> list[tuple[Blo
             return list(zip(left, right, strict=True))
     if len(_trimmed_blocks(inputs)) == 1:
         return [(given, expected)]
-    raise Unfit(f"its input has {len(inputs)} blocks and its output {len(outputs)}")
+    raise Unsupported(f"its input has {len(inputs)} blocks and its output {len(outputs)}")
 
 
 def _readings(blocks: list[Block]) -> list[list[Block]]:
@@ -145,7 +145,7 @@ def _cut(lines: Block, size: str) -> list[Block]:
 
 def _count(text: str, complaint: str) -> int:
     if not text.strip().isdecimal() or len(text) > 12:
-        raise Unfit(complaint)
+        raise Unsupported(complaint)
     return int(text)
 
 

@@ -3,8 +3,9 @@
 import ast
 from dataclasses import dataclass, field
 
-from grader.dodona import code
-from grader.dodona.draft import Draft, Unfit
+from grader.code.scopes import CallGraph
+from grader.dodona import snippets
+from grader.dodona.draft import Draft, Unsupported
 
 _HEADER = "from output_processor import OutputProcessor\n\n\n"
 _ADAPTED = {"OutputProcessor", "object"}
@@ -39,15 +40,15 @@ def definition_module(source: str, draft: Draft) -> str:
 def processing(calls: list[str], definitions: list[str], name: str, draft: Draft) -> Processing:
     result = Processing()
     for call in calls:
-        node = code.expression(call)
+        node = snippets.expression(call)
         if not isinstance(node, ast.Call) or not isinstance(node.func, ast.Name):
-            raise Unfit(f"its output processor `{call[:60]}` is not a call")
+            raise Unsupported(f"its output processor `{call[:60]}` is not a call")
         kind = node.func.id
         keywords = {keyword.arg: keyword.value for keyword in node.keywords}
         expected_type = keywords.get("expected_type")
         result.text |= isinstance(expected_type, ast.Name) and expected_type.id == "str"
         result.real |= isinstance(expected_type, ast.Name) and expected_type.id == "float"
-        if any(kind in code.names(source).binds for source in definitions):
+        if any(kind in snippets.names(source).binds for source in definitions):
             _take_custom(result, call, definitions, draft)
         elif kind == "FileContentChecker" and node.args and isinstance(file := _constant(node.args[0]), str):
             result.files[file] = str(_constant(keywords.get("expectedFileName")) or file)
@@ -64,17 +65,13 @@ def processing(calls: list[str], definitions: list[str], name: str, draft: Draft
 def _take_custom(result: Processing, call: str, definitions: list[str], draft: Draft) -> None:
     source = "\n".join(definitions)
     # What this processor is made of; the same definition may hold others.
-    statements = {name: node for node in code.parse(source).body if (name := getattr(node, "name", None))}
-    used = list(code.names(call.strip()).reads)
-    nodes: list[ast.AST] = []
-    while used:
-        if statement := statements.pop(used.pop(), None):
-            nodes += ast.walk(statement)
-            used += [node.id for node in ast.walk(statement) if isinstance(node, ast.Name)]
+    graph, roots = CallGraph(snippets.parse(source).body), snippets.names(call.strip()).reads
+    used = graph.reach(*roots).union(roots)
+    nodes = [node for name, definition in graph.definitions.items() if name in used for node in ast.walk(definition)]
     classes = [node for node in nodes if isinstance(node, ast.ClassDef)]
     bases = {base.id for node in classes for base in node.bases if isinstance(base, ast.Name)}
-    if unknown := bases - _ADAPTED - code.BUILTINS - code.names(source).binds:
-        raise Unfit(f"its output processor builds on `{min(unknown)}`, which has no counterpart")
+    if unknown := bases - _ADAPTED - snippets.BUILTINS - snippets.names(source).binds:
+        raise Unsupported(f"its output processor builds on `{min(unknown)}`, which has no counterpart")
     result.custom.append((definition_module(_HEADER + source, draft), call.strip()))
     if any(isinstance(node, ast.Attribute) and node.attr == "executeStatement" for node in nodes):
         # A check cannot call the student's code, so the case gathers the results first. The largest number

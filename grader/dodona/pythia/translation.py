@@ -4,8 +4,8 @@ import ast
 import re
 from dataclasses import replace
 
-from grader.dodona import code
-from grader.dodona.draft import Case, Draft, Step, Unfit
+from grader.dodona import snippets
+from grader.dodona.draft import DodonaCase, DodonaStep, Draft, Unsupported
 from grader.dodona.languages import MAX_LANGUAGES
 from grader.dodona.pythia.files import Tag, attributes
 
@@ -29,18 +29,18 @@ class Translation:
             target = re.sub(r"\\\\(?=\d)", r"\\", target)
             repeats = len(re.findall(r"(?<!\\)[*+{]", source))
             if not _SIMPLE.fullmatch(source) or repeats > 2 or len(re.findall(r"[?|]", source)) > 6:
-                raise Unfit("its pattern is too intricate")
+                raise Unsupported("its pattern is too intricate")
             try:
                 re.sub(source, target, "")
             except (re.error, IndexError) as error:
-                raise Unfit(str(error)) from None
+                raise Unsupported(str(error)) from None
             self._rules.append((re.compile(source), target, kind))
         elif kind == "kwarg":
             self._rules.append((re.compile(rf"\b{word}(?= *=(?!=))"), literal, kind))
         elif kind == "fixed" or kind in _NAMES:
             self._rules.append((re.compile(word if kind == "fixed" else rf"\b{word}\b"), literal, kind))
         else:
-            raise Unfit("that kind is not known here")
+            raise Unsupported("that kind is not known here")
 
     def text(self, text: str) -> str:
         limit = _GROWTH * len(text) + 1000
@@ -55,7 +55,7 @@ class Translation:
             text = changed if len(changed) <= limit else text
         return text
 
-    def case(self, case: Case, *, stdin: bool = False) -> Case:
+    def case(self, case: DodonaCase, *, stdin: bool = False) -> DodonaCase:
         return replace(
             case,
             steps=tuple(map(self._step, case.steps)),
@@ -64,7 +64,7 @@ class Translation:
             writes={self.text(name): self.text(text) for name, text in case.writes.items()},
         )
 
-    def _step(self, step: Step) -> Step:
+    def _step(self, step: DodonaStep) -> DodonaStep:
         return replace(
             step,
             call=step.call and self._python(step.call),
@@ -81,10 +81,10 @@ class Translation:
         translated = self.text(source)
         try:
             if translated != source:
-                code.parse(translated)
-        except Unfit:
+                snippets.parse(translated)
+        except Unsupported:
             # An apostrophe in the translation broke a string.
-            node = code.expression(source)
+            node = snippets.expression(source)
             return repr(self.text(node.value)) if isinstance(node, ast.Constant) and type(node.value) is str else source
         return translated
 
@@ -101,6 +101,6 @@ def translations(tags: list[Tag], name: str, draft: Draft) -> dict[str, Translat
                 try:
                     if given.get("from") and "to" in given:
                         translation.add(kind.lower(), given["from"], given["to"])
-                except Unfit as error:
+                except Unsupported as error:
                     draft.lose(f"{name}: the translation <{kind} from={given['from']!r}> is left out: {error}.")
     return found

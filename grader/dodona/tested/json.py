@@ -3,8 +3,8 @@
 import json
 from typing import Any
 
-from grader.dodona.draft import Unfit
-from grader.dodona.tested.values import TYPES, from_yaml
+from grader.dodona.draft import Unsupported
+from grader.dodona.tested.values import TYPES, class_name, from_yaml
 from grader.dodona.tested.yaml import Scalar, Tagged
 
 
@@ -13,9 +13,9 @@ def load(text: str, name: str) -> dict[str, Any]:
         plan = json.loads(text)
         return {"namespace": plan.get("namespace"), "language": "python", "tabs": list(map(_tab, plan["tabs"]))}
     except (ValueError, RecursionError) as error:
-        raise Unfit(f"{name} is not valid JSON: {error}") from None
+        raise Unsupported(f"{name} is not valid JSON: {error}") from None
     except (LookupError, TypeError, AttributeError) as error:
-        raise Unfit(f"{name} is not a plan of TESTed ({type(error).__name__}: {error})") from None
+        raise Unsupported(f"{name} is not a plan of TESTed ({type(error).__name__}: {error})") from None
 
 
 def _tab(tab: Any) -> dict[str, Any]:
@@ -24,7 +24,7 @@ def _tab(tab: Any) -> dict[str, Any]:
         contexts += [{"context_testcase": run["run"]}] if "run" in run else []
         contexts += run.get("contexts", [])
     converted = [context for context in map(_context, contexts) if context["testcases"]]
-    return {"tab": tab.get("name"), "hidden": _data(tab.get("hidden")), "contexts": converted}
+    return {"tab": tab.get("name"), "contexts": converted}
 
 
 def _context(context: Any) -> dict[str, Any]:
@@ -105,7 +105,8 @@ def _code(node: Any) -> str:
     if "value" in node and "name" in node:
         return f"{node['name']}={_code(node['value'])}"
     if node["type"] in ("function", "namespace", "constructor", "property"):
-        name = (f"{_code(node['namespace'])}." if node.get("namespace") else "") + str(node["name"])
+        name = class_name(node["name"]) if node["type"] == "constructor" else str(node["name"])
+        name = f"{_code(node['namespace'])}.{name}" if node.get("namespace") else name
         return name if node["type"] == "property" else f"{name}({', '.join(map(_code, node.get('arguments', [])))})"
     return from_yaml(_value(node)).show()
 

@@ -6,8 +6,8 @@ import re
 from pathlib import PurePosixPath
 from typing import Any
 
-from grader.dodona import code
-from grader.dodona.draft import Draft, Unfit
+from grader.dodona import snippets
+from grader.dodona.draft import Draft, Unsupported
 from grader.dodona.source import Activity
 from grader.dodona.tested.values import from_yaml
 
@@ -20,7 +20,7 @@ class Oracles:
         self._draft = draft
         self._files = activity.files("evaluation")
         self._modules: dict[str, str] = {}
-        self.veiling: set[str] = set()
+        self.hiding_expected: set[str] = set()
         """The checks that show a fixed text in place of the expected value."""
 
     def of(self, channel: dict[Any, Any]) -> str | None:
@@ -29,20 +29,22 @@ class Oracles:
         if kind == "builtin":
             return None
         if kind not in ("custom_check", "custom", "programmed"):
-            raise Unfit(f"an oracle of the kind `{kind}` runs inside the student's process, which no check does here")
+            raise Unsupported(
+                f"an oracle of the kind `{kind}` runs inside the student's process, which no check does here"
+            )
         file, function, given = channel.get("file"), channel.get("name", "evaluate"), channel.get("arguments") or []
         if not isinstance(file, str) or not file.endswith(".py") or not isinstance(given, list):
-            raise Unfit("a custom check needs a Python `file`, and a list for its `arguments`")
+            raise Unsupported("a custom check needs a Python `file`, and a list for its `arguments`")
         module = self._module(file)
-        if not isinstance(function, str) or function not in code.names(self._draft.modules[module]).binds:
-            raise Unfit(f"evaluation/{file} has no function `{function}`")
+        if not isinstance(function, str) or function not in snippets.names(self._draft.modules[module]).binds:
+            raise Unsupported(f"evaluation/{file} has no function `{function}`")
         arguments = from_yaml(given).show()
-        if not code.is_literal(code.expression(arguments)):
-            raise Unfit(f"the arguments of `{function}` are not plain values")
+        if not snippets.is_literal(snippets.expression(arguments)):
+            raise Unsupported(f"the arguments of `{function}` are not plain values")
         self._take_resources(arguments)
         check = f"({module!r}, {function!r}, {arguments})"
-        if _veils(self._draft.modules[module], function):
-            self.veiling.add(check)
+        if _hides_expected(self._draft.modules[module], function):
+            self.hiding_expected.add(check)
         return check
 
     def _module(self, file: str) -> str:
@@ -58,9 +60,9 @@ class Oracles:
     def _copy(self, file: str, name: str) -> None:
         source = self._activity.text(f"evaluation/{file}")
         try:
-            tree = code.parse(source)
-        except Unfit:
-            raise Unfit(f"evaluation/{file} is not valid Python") from None
+            tree = snippets.parse(source)
+        except Unsupported:
+            raise Unsupported(f"evaluation/{file} is not valid Python") from None
         self._draft.modules[name] = source
         self._take_resources(source)
         for imported in _imports(tree):
@@ -77,13 +79,13 @@ class Oracles:
             if file not in self._draft.resources and (path.name in text or computed):
                 try:
                     self._draft.resources[file] = self._activity.read(f"evaluation/{file}")
-                except Unfit as error:
+                except Unsupported as error:
                     self._draft.lose(f"{error}, so a custom check cannot read it.")
 
 
 @functools.lru_cache
-def _veils(source: str, function: str) -> bool:
-    definitions = [node for node in code.parse(source).body if getattr(node, "name", None) == function]
+def _hides_expected(source: str, function: str) -> bool:
+    definitions = [node for node in snippets.parse(source).body if getattr(node, "name", None) == function]
     return any(
         isinstance(node, ast.keyword)
         and node.arg in ("readable_expected", "dsl_expected")

@@ -2,15 +2,15 @@
 
 import math
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
-from grader.dodona import code, languages
-from grader.dodona.draft import Case, Check, Draft, Step, Unfit, as_lines
+from grader.dodona import languages, snippets
+from grader.dodona.draft import AdapterCheck, DodonaCase, DodonaStep, Draft, Unsupported, as_lines
 from grader.dodona.source import MAX_SUITE, Activity, merged, section, working_name
 from grader.dodona.tested import json as tested_json
 from grader.dodona.tested import yaml as tested_yaml
 from grader.dodona.tested.oracles import Oracles
-from grader.dodona.tested.values import Value, from_text, from_yaml, to_python
+from grader.dodona.tested.values import TypedValue, from_text, from_yaml, to_python
 from grader.dodona.tested.yaml import Scalar, Tagged
 
 _EVERYWHERE = {"config", "files", "definitions", "translations", "description"}
@@ -37,6 +37,15 @@ def read(activity: Activity, name: str, draft: Draft) -> None:
     draft.cases += cases if draft.together else [piece for case in cases for piece in _independent(case)]
 
 
+class _Output(NamedTuple):
+    """What a test case expects on standard output or standard error."""
+
+    text: str | None = None
+    as_number: str | None = None
+    """What TESTed makes of it, where YAML took it for a number."""
+    oracle: str | None = None
+
+
 class _Reader:
     def __init__(self, activity: Activity, draft: Draft, oracles: Oracles) -> None:
         self.activity = activity
@@ -49,7 +58,7 @@ class _Reader:
         """Of the context that is being read; likewise `kinds`, the types in its results."""
         self.kinds: set[str] = set()
 
-    def cases(self, suite: Any) -> list[Case]:
+    def cases(self, suite: Any) -> list[DodonaCase]:
         if isinstance(suite, dict) and suite.keys() & {"tab", "unit"}:
             suite = [suite]
         root = self._level({"tabs": suite} if isinstance(suite, list) else suite, "suite")
@@ -67,14 +76,15 @@ class _Reader:
             for position, context in enumerate(contexts, 1):
                 try:
                     case = self._context(self._level(_nested(context), "context"), config)
-                    cases.append(replace(case, tab=name, hidden=_on(tab.get("hidden"))))
-                except Unfit as error:
+                    # `hidden` only folds a tab away while all in it passes, so its cases are no secret.
+                    cases.append(replace(case, tab=name))
+                except Unsupported as error:
                     self.draft.lose(f"Tab {name}, context {position} is left out: {error}.")
         return cases
 
     def _level(self, data: Any, level: str) -> dict[Any, Any]:
         if not isinstance(data, dict):
-            raise Unfit(f"a {level} must be a mapping")
+            raise Unsupported(f"a {level} must be a mapping")
         for key in data:
             if key not in _KEYS[level] and key not in _EVERYWHERE:
                 self.draft.lose(f"The key `{key}` of a {level} is not known here, and is ignored.")
@@ -82,12 +92,12 @@ class _Reader:
             self.draft.remark("Reports show a case's own call or input, not the description that the suite gives it.")
         return data
 
-    def _context(self, context: dict[Any, Any], config: dict[Any, Any]) -> Case:
+    def _context(self, context: dict[Any, Any], config: dict[Any, Any]) -> DodonaCase:
         config = merged(config, section(context, "config"))
         self.compare, self.kinds = {}, set()
         testcases = [self._level(testcase, "test case") for testcase in _items(context, "testcases", "script")]
         if not testcases:
-            raise Unfit("it has no test cases")
+            raise Unsupported("it has no test cases")
         steps, stdin, files = [], None, {}
         writes: dict[str, str] = {}
         for testcase in testcases:
@@ -100,55 +110,70 @@ class _Reader:
             writes |= written
             steps += self._steps(testcase, own, oracle)
         before, after = (
-            [Step(self._code(context[key], verbatim=True))] if context.get(key) else [] for key in ("before", "after")
+            [DodonaStep(self._code(context[key], verbatim=True))] if context.get(key) else []
+            for key in ("before", "after")
         )
         if "sequence" in self.kinds and not self.kinds & {"list", "tuple"}:
             self.compare["types"] = "sequences"
             steps = [replace(step, otherwise=None) if _only_tuples(step) else step for step in steps]
-        return Case(tuple(before + steps + after), stdin, files, writes, self.compare)
+        return DodonaCase(tuple(before + steps + after), stdin, files, writes, self.compare)
 
-    def _steps(self, testcase: dict[Any, Any], config: dict[Any, Any], file_oracle: str | None) -> list[Step]:
+    def _steps(self, testcase: dict[Any, Any], config: dict[Any, Any], file_oracle: str | None) -> list[DodonaStep]:
         source = testcase.get("expression", testcase.get("statement"))
         call = None if source is None else self._code(source, verbatim=self.verbatim)
         oracles = {"files": file_oracle}
-        stdout, other_stdout, oracles["stdout"] = self._printed(testcase.get("stdout"), section(config, "stdout"))
-        stderr, _, oracles["stderr"] = self._printed(testcase.get("stderr"), section(config, "stderr"))
+        stdout, stderr = (self._printed(testcase.get(key), section(config, key)) for key in ("stdout", "stderr"))
+        oracles |= {"stdout": stdout.oracle, "stderr": stderr.oracle}
         value, oracles["return"] = self._result(testcase)
-        veiled = value and oracles["return"] in self.oracles.veiling and code.is_literal(code.expression(value.show()))
-        if any(oracles.values()) and not veiled:
-            self.draft.remark("Reports show a custom check's messages, beside the suite's own expected value.")
-        step = Step(call, stdout=stdout, stderr=stderr, raises=_exception(testcase.get("exception")))
-        if section(testcase, "exception").get("oracle", "builtin") != "builtin":
-            self.draft.lose(f"The custom check of an exception is left out; any `{step.raises}` passes.")
-        if testcase.get("exit_code") is not None:
-            step = self._with_exit_code(step, testcase["exit_code"])
-        if call is None:
-            arguments = tuple(map(_text, _items(testcase, "arguments")))
-            step = replace(step, args=arguments, stdout="" if testcase.get("stdout") is None else stdout)
-            self.compare.setdefault("whitespace", "inner")
-        elif value is not None:
-            step = replace(step, returns=value.show())
-        elif "expression" in testcase and code.names(call).expression and not step.raises:
-            step = replace(step, returns="None")
-        other = replace(
-            step, stdout=other_stdout or step.stdout, returns=value.show("tuple") if value else step.returns
+        is_secret = (
+            value
+            and oracles["return"] in self.oracles.hiding_expected
+            and snippets.is_literal(snippets.expression(value.show()))
         )
-        if veiled:
+        if any(oracles.values()) and not is_secret:
+            self.draft.remark("Reports show a custom check's messages, beside the suite's own expected value.")
+        step = self._with_ending(DodonaStep(call, stdout=stdout.text, stderr=stderr.text), testcase, value)
+        other = replace(
+            step, stdout=stdout.as_number or step.stdout, returns=value.show("tuple") if value else step.returns
+        )
+        if is_secret:
             # The check words the expected value itself, maybe to keep it secret, so no report may show it.
             oracles["expected"], step = step.returns, replace(step, returns=None)
-        if call and step.stdout and not code.names(call).calls and not _calls_method(call):
+        if call and step.stdout and not snippets.names(call).calls and not _calls_method(call):
             # Looking at a variable prints nothing: this is what the file printed when it was loaded.
-            printing = Step(stdout=step.stdout, check=_check({"stdout": oracles.pop("stdout")}))
+            printing = DodonaStep(stdout=step.stdout, check=_check({"stdout": oracles.pop("stdout")}))
             return [printing, replace(step, stdout=None, check=_check(oracles))]
         if check := _check(oracles):
             return [replace(step, check=check)]
         return [step if other == step else replace(step, otherwise=other)]
 
-    def _with_exit_code(self, step: Step, stated: Any) -> Step:
+    def _with_ending(self, step: DodonaStep, testcase: dict[Any, Any], value: TypedValue | None) -> DodonaStep:
+        """With its result, exception or exit code."""
+        step = replace(step, raises=_exception(testcase.get("exception")))
+        if section(testcase, "exception").get("oracle", "builtin") != "builtin":
+            self.draft.lose(f"The custom check of an exception is left out; any `{step.raises}` passes.")
+        if testcase.get("exit_code") is not None:
+            step = self._with_exit_code(step, testcase["exit_code"])
+        if step.call is None:
+            arguments = tuple(map(_text, _items(testcase, "arguments")))
+            step = replace(step, args=arguments, stdout="" if testcase.get("stdout") is None else step.stdout)
+            self.compare.setdefault("whitespace", "inner")
+        elif value is not None:
+            step = replace(step, returns=value.show())
+        elif (
+            "expression" in testcase
+            and snippets.names(step.call).expression
+            and not step.raises
+            and not _only_makes(step)
+        ):
+            step = replace(step, returns="None")
+        return step
+
+    def _with_exit_code(self, step: DodonaStep, stated: Any) -> DodonaStep:
         if not isinstance(stated, Scalar) or type(stated.value) is not int:
-            raise Unfit("`exit_code` must be a whole number")
+            raise Unsupported("`exit_code` must be a whole number")
         if step.call is not None and stated.value:
-            raise Unfit("it expects a call to end the program")
+            raise Unsupported("it expects a call to end the program")
         return step if step.call is not None else replace(step, exit_code=stated.value)
 
     def _code(self, source: Any, *, verbatim: bool) -> str:
@@ -156,11 +181,11 @@ class _Reader:
             source = source.value
         if isinstance(source, dict):
             if "python" not in source:
-                raise Unfit("it has no code for Python")
+                raise Unsupported("it has no code for Python")
             source, verbatim = source["python"], True
         return to_python(_text(source), self.namespace, verbatim=verbatim)
 
-    def _result(self, testcase: dict[Any, Any]) -> tuple[Value | None, str | None]:
+    def _result(self, testcase: dict[Any, Any]) -> tuple[TypedValue | None, str | None]:
         raw = testcase.get("return_raw", testcase.get("return-raw"))
         stated: Any = testcase.get("return") if raw is None else raw
         if stated is None:
@@ -173,17 +198,16 @@ class _Reader:
         try:
             is_code = isinstance(stated, str) and (raw is not None or self.strings_are_code)
             value = from_text(stated) if is_code else from_yaml(stated)
-        except Unfit:
+        except Unsupported:
             if not isinstance(stated, str):
                 raise
             value = from_yaml(stated)
         self.kinds |= value.kinds()
         return value, oracle
 
-    def _printed(self, stated: Any, options: dict[Any, Any]) -> tuple[str | None, str | None, str | None]:
-        """The text, what TESTed makes of it where YAML took it for a number, and the custom check."""
+    def _printed(self, stated: Any, options: dict[Any, Any]) -> _Output:
         if stated is None or (isinstance(stated, Tagged) and stated.tag == "ignored"):
-            return None, None, None
+            return _Output()
         oracle = None
         if isinstance(stated, Tagged) and stated.tag == "oracle":
             stated = stated.value
@@ -193,7 +217,7 @@ class _Reader:
         text = self._content(stated)
         self._take_options(options, text)
         ended = as_lines(text) if _on(options.get("normalizeTrailingNewlines"), default=True) else text
-        return ended, as_lines(str(stated.value)) if isinstance(stated, Scalar) else None, oracle
+        return _Output(ended, as_lines(str(stated.value)) if isinstance(stated, Scalar) else None, oracle)
 
     def _written(self, testcase: dict[Any, Any], config: dict[Any, Any]) -> tuple[dict[str, str], str | None]:
         stated = testcase.get("output_files", testcase.get("file"))
@@ -250,11 +274,11 @@ def _nested(context: Any) -> Any:
     return others | {"testcases": [own, *_items(context, "testcases")]}
 
 
-def _independent(case: Case) -> list[Case]:
+def _independent(case: DodonaCase) -> list[DodonaCase]:
     """A context that is only a list of calls earns its points call by call."""
     if case.stdin is not None or case.files or case.writes or case.alternatives:
         return [case]
-    found = [code.names(step.call) for step in case.steps if step.call and not step.silent]
+    found = [snippets.names(step.call) for step in case.steps if step.call and not step.silent]
     if len(found) < len(case.steps) or any(names.binds or names.owners for names in found):
         return [case]
     # Calls without arguments, or the same call twice, may well depend on each other.
@@ -264,17 +288,22 @@ def _independent(case: Case) -> list[Case]:
     return [replace(case, steps=(step,)) for step in case.steps]
 
 
-def _only_tuples(step: Step) -> bool:
+def _only_makes(step: DodonaStep) -> bool:
+    """A constructor gives an object, which a suite has no way to state."""
+    return not step.stdout and snippets.is_class_name(snippets.outermost_call(step.call or ""))
+
+
+def _only_tuples(step: DodonaStep) -> bool:
     return step.otherwise is not None and step.otherwise.stdout == step.stdout
 
 
 def _calls_method(call: str) -> bool:
-    return bool(code.names(call).owners) and "(" in call
+    return bool(snippets.names(call).owners) and "(" in call
 
 
-def _check(oracles: dict[str, str | None]) -> Check | None:
+def _check(oracles: dict[str, str | None]) -> AdapterCheck | None:
     entries = [f"{channel!r}: {oracle}" for channel, oracle in oracles.items() if oracle]
-    return Check("tested", "{" + ", ".join(entries) + "}") if entries else None
+    return AdapterCheck("tested", "{" + ", ".join(entries) + "}") if entries else None
 
 
 def _exception(stated: Any) -> str | None:
@@ -290,7 +319,7 @@ def _items(data: dict[Any, Any], *keys: str) -> list[Any]:
     items = []
     for key in keys:
         if not isinstance(found := data.get(key) or [], list):
-            raise Unfit(f"`{key}` must be a list")
+            raise Unsupported(f"`{key}` must be a list")
         items += found
     return items
 
@@ -303,7 +332,7 @@ def _text(data: Any) -> str:
     if isinstance(data, Scalar):
         return data.text
     if not isinstance(data, str):
-        raise Unfit("it has a list, a mapping or nothing where text belongs")
+        raise Unsupported("it has a list, a mapping or nothing where text belongs")
     return data
 
 

@@ -4,8 +4,8 @@ import ast
 from dataclasses import dataclass
 from typing import Any
 
-from grader.dodona import code
-from grader.dodona.draft import Unfit
+from grader.dodona import snippets
+from grader.dodona.draft import Unsupported
 from grader.dodona.tested.yaml import Scalar, Tagged
 
 _WHOLE = ["integer", "bigint", *(f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64))]
@@ -28,11 +28,11 @@ _CONSTANTS = dict.fromkeys(["Null", "Undefined", "null", "undefined"]) | {"true"
 
 
 @dataclass(frozen=True)
-class Value:
+class TypedValue:
     kind: str
     """A value of TYPES. A `sequence` may be a list or a tuple."""
     text: str = ""
-    items: "tuple[Value, ...]" = ()
+    items: "tuple[TypedValue, ...]" = ()
     """Of a dict: key, value, key, value."""
 
     def kinds(self) -> set[str]:
@@ -51,11 +51,11 @@ class Value:
         return f"[{inside}]" if kind == "list" else self.text
 
 
-def from_yaml(data: Any) -> Value:
+def from_yaml(data: Any) -> TypedValue:
     if isinstance(data, list):
-        return Value("sequence", items=tuple(map(from_yaml, data)))
+        return TypedValue("sequence", items=tuple(map(from_yaml, data)))
     if isinstance(data, dict):
-        return Value("dict", items=tuple(from_yaml(half) for pair in data.items() for half in pair))
+        return TypedValue("dict", items=tuple(from_yaml(half) for pair in data.items() for half in pair))
     if not isinstance(data, Tagged):
         return _leaf(data.value if isinstance(data, Scalar) else data)
     if data.tag in ("v", "value"):
@@ -63,31 +63,36 @@ def from_yaml(data: Any) -> Value:
     if data.tag == "expression" and isinstance(data.value, str):
         return from_text(data.value)
     if data.tag not in TYPES:
-        raise Unfit(f"the tag !{data.tag} is not known here")
+        raise Unsupported(f"the tag !{data.tag} is not known here")
     if TYPES[data.tag] == "set" and isinstance(data.value, dict):
-        return Value("set", items=tuple(map(from_yaml, data.value)))
+        return TypedValue("set", items=tuple(map(from_yaml, data.value)))
     if isinstance(data.value, str):
         return _typed(TYPES[data.tag], data.value)
     return _cast(TYPES[data.tag], from_yaml(data.value))
 
 
-def from_text(text: str) -> Value:
-    if (node := code.expression(text)) is None or (value := _from_node(node)) is None:
-        raise Unfit(f"`{text[:60]}` is not a value")
+def from_text(text: str) -> TypedValue:
+    if (node := snippets.expression(text)) is None or (value := _from_node(node)) is None:
+        raise Unsupported(f"`{text[:60]}` is not a value")
     return value
 
 
 def to_python(source: str, namespace: str, *, verbatim: bool) -> str:
     """A statement of a suite as one types it after the student's code: without casts, and without `submission.`."""
     source = source.strip()
-    tree = code.parse(source)
+    tree = snippets.parse(source)
     before = ast.dump(tree)
     tree = _Plain(namespace, verbatim).visit(tree)
     if ast.dump(tree) != before:
         source = ast.unparse(tree)
-    if namespace in code.names(source).reads and namespace not in code.names(source).calls:
-        raise Unfit(f"`{source[:60]}` uses the submission as a module")
+    if namespace in snippets.names(source).reads and namespace not in snippets.names(source).calls:
+        raise Unsupported(f"`{source[:60]}` uses the submission as a module")
     return source
+
+
+def class_name(written: str) -> str:
+    """TESTed calls a constructor by its name in PascalCase: `equal_checker` and `Equal_checker` are `EqualChecker`."""
+    return "".join(word[:1].upper() + word[1:] for word in written.split("_"))
 
 
 class _Plain(ast.NodeTransformer):
@@ -105,7 +110,9 @@ class _Plain(ast.NodeTransformer):
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
         if not self.verbatim and (value := _from_node(node)):
-            return code.expression(value.show()) or node
+            return snippets.expression(value.show()) or node
+        if not self.verbatim and isinstance(node.func, ast.Name) and node.func.id[0].isupper():
+            node.func.id = class_name(node.func.id)
         return self.generic_visit(node)
 
     def visit_AnnAssign(self, node: ast.AnnAssign) -> ast.AST:
@@ -113,40 +120,40 @@ class _Plain(ast.NodeTransformer):
         return ast.copy_location(ast.Assign([node.target], self.visit(node.value)), node) if node.value else node
 
 
-def _from_node(node: ast.expr | None) -> Value | None:
+def _from_node(node: ast.expr | None) -> TypedValue | None:
     if isinstance(node, ast.List | ast.Tuple | ast.Set | ast.Dict):
         halves = zip(node.keys, node.values, strict=True) if isinstance(node, ast.Dict) else [node.elts]
         items = [_from_node(item) for group in halves for item in group]
         kind = {ast.List: "sequence", ast.Tuple: "tuple", ast.Set: "set", ast.Dict: "dict"}[type(node)]
-        return None if None in items else Value(kind, items=tuple(filter(None, items)))
+        return None if None in items else TypedValue(kind, items=tuple(filter(None, items)))
     if isinstance(node, ast.Name):
         return _leaf(_CONSTANTS[node.id]) if node.id in _CONSTANTS else None
     if isinstance(node, ast.Call) and isinstance(node.func, ast.Name) and node.func.id in TYPES and not node.keywords:
         kind = TYPES[node.func.id]
         if not node.args:
-            return Value(kind) if kind in (*_CONTAINERS, "dict") else None
+            return TypedValue(kind) if kind in (*_CONTAINERS, "dict") else None
         inner = _from_node(node.args[0]) if len(node.args) == 1 else None
         try:
             return inner and _cast(kind, inner)
-        except Unfit:
+        except Unsupported:
             # `sequence(5)` casts nothing: it calls a function of the student's.
             return None
-    return _leaf(ast.literal_eval(node)) if node and code.is_literal(node) else None
+    return _leaf(ast.literal_eval(node)) if node and snippets.is_literal(node) else None
 
 
-def _cast(kind: str, value: Value) -> Value:
+def _cast(kind: str, value: TypedValue) -> TypedValue:
     if kind == value.kind:
         return value
     if kind in _CONTAINERS and value.kind in _CONTAINERS:
-        return Value(kind, items=value.items)
+        return TypedValue(kind, items=value.items)
     if kind in ("float", "Decimal") and value.kind in ("int", "float"):
         return _typed(kind, value.text)
     if kind == "Decimal" and value.kind == "str":
-        return Value(kind, f"Decimal({value.text})")
-    raise Unfit(f"`{value.show()[:60]}` is no {kind}")
+        return TypedValue(kind, f"Decimal({value.text})")
+    raise Unsupported(f"`{value.show()[:60]}` is no {kind}")
 
 
-def _typed(kind: str, text: str) -> Value:
+def _typed(kind: str, text: str) -> TypedValue:
     try:
         match kind:
             case "int" | "float":
@@ -156,15 +163,15 @@ def _typed(kind: str, text: str) -> Value:
             case "str" | "None":
                 return _leaf(text if kind == "str" else None)
             case "Decimal":
-                return Value(kind, f"Decimal({text!r})")
+                return TypedValue(kind, f"Decimal({text!r})")
     except ValueError:
         pass
-    raise Unfit(f"`{text[:60]}` is no {kind}")
+    raise Unsupported(f"`{text[:60]}` is no {kind}")
 
 
-def _leaf(value: object) -> Value:
+def _leaf(value: object) -> TypedValue:
     text = repr(value)
-    return Value(type(value).__name__ if value is not None else "None", _SPECIAL.get(text, text))
+    return TypedValue(type(value).__name__ if value is not None else "None", _SPECIAL.get(text, text))
 
 
 _SPECIAL = {name: f"float('{name}')" for name in ("inf", "-inf", "nan")}

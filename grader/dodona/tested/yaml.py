@@ -6,7 +6,7 @@ from typing import Any
 
 import yaml
 
-from grader.dodona.draft import Unfit
+from grader.dodona.draft import Unsupported
 from grader.exercise import nodes
 from grader.model.errors import ExerciseError
 
@@ -35,9 +35,9 @@ def load(text: str, name: str) -> Any:
         node = nodes.compose(text, name)
         return None if node is None else _data(node)
     except ExerciseError as error:
-        raise Unfit(str(error)) from None
+        raise Unsupported(str(error)) from None
     except (yaml.YAMLError, ValueError, LookupError) as error:
-        raise Unfit(f"{name} is not valid YAML: {str(error).splitlines()[0]}") from None
+        raise Unsupported(f"{name} is not valid YAML: {str(error).splitlines()[0]}") from None
 
 
 def _data(node: yaml.Node) -> Any:

@@ -3,13 +3,15 @@
 import ast
 import builtins
 import functools
+from collections.abc import Iterator
 from dataclasses import dataclass
 
+from grader.code.nodes import Definition
 from grader.code.parsing import UNREADABLE, parse_or_raise
-from grader.dodona.draft import Unfit
+from grader.code.scopes import bound_names
+from grader.dodona.draft import Unsupported
 
 BUILTINS = frozenset(dir(builtins))
-_DEFINITIONS = (ast.Import, ast.ImportFrom, ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
 
 @dataclass(frozen=True)
@@ -33,14 +35,14 @@ def parse(source: str) -> ast.Module:
     try:
         tree: ast.Module = parse_or_raise(source)
     except UNREADABLE:
-        raise Unfit(f"`{source.strip()[:60]}` is not valid Python") from None
+        raise Unsupported(f"`{source.strip()[:60]}` is not valid Python") from None
     return tree
 
 
 def expression(source: str) -> ast.expr | None:
     try:
         body = parse(source.strip()).body
-    except Unfit:
+    except Unsupported:
         return None
     return body[0].value if len(body) == 1 and isinstance(body[0], ast.Expr) else None
 
@@ -50,6 +52,16 @@ def is_literal(node: ast.expr | None) -> bool:
         return node is not None and ast.literal_eval(node) is not Ellipsis
     except (ValueError, TypeError, RecursionError, MemoryError, OverflowError):
         return False
+
+
+def outermost_call(source: str) -> str:
+    """`f` for `f(g(1))`. Empty where the line is no call of a plain name."""
+    return _callee(expression(source)) or ""
+
+
+def is_class_name(name: str) -> bool:
+    """Written in PascalCase."""
+    return name[:1].isupper() and "_" not in name and not name.isupper()
 
 
 def has_float(source: str) -> bool:
@@ -64,15 +76,7 @@ def names(source: str) -> Names:
     binds: set[str] = set()
     for statement in tree.body:
         own, inner = _bound(statement)
-        for node in ast.walk(statement):
-            if isinstance(node, ast.AugAssign) and isinstance(node.target, ast.Name):
-                name = node.target.id
-            elif isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Store):
-                name = node.id
-            else:
-                continue
-            if name not in binds and name not in inner:
-                reads[name] = None
+        reads |= dict.fromkeys(name for name in _read(statement) if name not in binds and name not in inner)
         binds |= own
     nodes = list(ast.walk(tree))
     called = {_callee(node) for node in nodes}
@@ -85,9 +89,17 @@ def names(source: str) -> Names:
         binds=frozenset(binds),
         made_by=_callee(last.value) if isinstance(last, ast.Assign | ast.AnnAssign) else None,
         texts=frozenset(n.value for n in nodes if isinstance(n, ast.Constant) and isinstance(n.value, str)),
-        definition=all(isinstance(statement, _DEFINITIONS) for statement in tree.body),
+        definition=all(isinstance(statement, Definition | ast.Import | ast.ImportFrom) for statement in tree.body),
         expression=isinstance(last, ast.Expr),
     )
+
+
+def _read(statement: ast.stmt) -> Iterator[str]:
+    """Outermost first."""
+    for node in ast.walk(statement):
+        match node:
+            case ast.AugAssign(ast.Name(name)) | ast.Name(name, ast.Load() | ast.Del()):
+                yield name
 
 
 def _callee(node: ast.AST | None) -> str | None:
@@ -96,21 +108,10 @@ def _callee(node: ast.AST | None) -> str | None:
 
 def _bound(statement: ast.stmt) -> tuple[set[str], set[str]]:
     """The names that it leaves behind, and those that it makes for its own use."""
-    stored: set[str] = set()
-    inner: set[str] = set()
-    for node in ast.walk(statement):
-        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-            stored.add(node.id)
-        elif isinstance(node, ast.alias):
-            stored.add((node.asname or node.name).split(".")[0])
-        elif isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef | ast.ExceptHandler) and node.name:
-            stored.add(node.name)
-        elif isinstance(node, ast.arg):
-            inner.add(node.arg)
-        elif isinstance(node, ast.comprehension):
-            inner.update(target.id for target in ast.walk(node.target) if isinstance(target, ast.Name))
-    if isinstance(statement, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
-        return {statement.name}, inner | stored
-    if isinstance(statement, ast.For | ast.With | ast.Try):
-        return stored - inner, inner | stored
-    return stored - inner, inner
+    nodes = list(ast.walk(statement))
+    stored = bound_names([statement])
+    if isinstance(statement, Definition):
+        return stored, stored.union(*(bound_names(node) for node in nodes if isinstance(node, Definition)))
+    inner = {node.arg for node in nodes if isinstance(node, ast.arg)}
+    inner |= bound_names(node.target for node in nodes if isinstance(node, ast.comprehension))
+    return stored - inner, inner | stored if isinstance(statement, ast.For | ast.With | ast.Try) else inner
