@@ -19,8 +19,8 @@ from grader.sandbox import Sandbox
 def command(exercise: str, everything: bool, python: str | None) -> None:
     """Grade small edits of the reference and lazy answers, and report those that wrongly pass.
 
-    Exit code: 0 nothing wrong, 1 a proven hole, a lazy answer with full marks or a faulty exercise, 2 wrong call,
-    3 the grader failed.
+    Exit code: 0 nothing wrong, 1 a proven hole, a lazy answer with full marks, too few inputs to tell or a faulty
+    exercise, 2 wrong call, 3 the grader failed.
     """
     with exits.explained("en"), Sandbox(python) as sandbox:
         from grader.authoring.audit.run import audit

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from grader.authoring.audit.run import audit
 from grader.authoring.audit.text import describe
-from grader.authoring.audit.variations import Landmarks, landmarks, variations
+from grader.authoring.audit.variations import Boundaries, boundaries, variations
 from grader.model.suite import Case, Expected, Part
 from grader.model.trial import Step, Trial
 
@@ -75,6 +75,21 @@ def test_an_edit_that_differs_only_outside_the_domain_is_set_apart(audited):
     assert found.passed
     assert any("n > 0" in edit.source for edit in found.alike)
     assert "Set apart: " in describe(found, everything=False)
+
+
+def test_edits_that_were_hardly_tried_leave_the_audit_inconclusive(audited):
+    text = """\
+        functions:
+          f:
+            cases: [{call: "f('a.txt')", files: {a.txt: "b\\na"}}]
+            hidden: [{call: "f('a.txt')", files: {a.txt: "z\\ny\\nx"}}]
+        """
+    found = audited(text, "def f(pad):\n    return sorted(open(pad).read().split())\n")
+    report = describe(found, everything=False)
+    assert not (found.passed or found.holes or found.lazy)
+    assert "exercise.yaml:4: inconclusive: `f` was tried on only 2 inputs" in report
+    assert "add `generate`, with `args` and `files`" in report
+    assert ": inconclusive (" in report.splitlines()[-1]
 
 
 def test_notes_a_line_that_no_case_reaches(audited):
@@ -157,9 +172,9 @@ def test_lazy_answers_need_no_reference(audited, text, lazy):
     assert "no `reference` to edit" in describe(found, everything=False)
 
 
-def varied(calls, marks=None):
+def varied(calls, bounds=None):
     cases = tuple(Case("shown", Trial((Step(call),)), (Expected(),)) for call in calls)
-    drafts = variations(Part("f", "function", cases), marks or Landmarks(), 60)
+    drafts = variations(Part("f", "function", cases), bounds or Boundaries(), 60)
     calls = [ast.parse(draft.case.trial.steps[0].source).body[0].value for draft in drafts]
     return [[ast.literal_eval(argument) for argument in call.args] for call in calls]
 
@@ -175,13 +190,13 @@ VALUES = st.recursive(LEAVES, lambda v: st.lists(v) | st.tuples(v, v) | st.dicti
 
 @given(st.lists(VALUES, min_size=1, max_size=3))
 def test_variations_keep_the_types(values):
-    marks = Landmarks(frozenset([0, 2.5]))
-    assert {type(value) for [value] in varied([f"f({value!r})" for value in values], marks)} <= set(map(type, values))
+    bounds = Boundaries(frozenset([0, 2.5]))
+    assert {type(value) for [value] in varied([f"f({value!r})" for value in values], bounds)} <= set(map(type, values))
 
 
 def test_variations_keep_what_the_cases_share():
-    marks = landmarks("def f(a, b, c, d):\n    return d == 'steen' and len(a) > 0")
-    found = varied(["f([1, 4, 9], [3, 1, 2], '08:30', 'steen')", "f([2, 5], [7, 7], '23:05', 'schaar')"], marks)
+    bounds = boundaries("def f(a, b, c, d):\n    return d == 'steen' and len(a) > 0")
+    found = varied(["f([1, 4, 9], [3, 1, 2], '08:30', 'steen')", "f([2, 5], [7, 7], '23:05', 'schaar')"], bounds)
     assert len(found) > 20
     for ordered, as_long, time, word in found:
         assert ordered == sorted(ordered)
@@ -193,13 +208,13 @@ def test_variations_keep_what_the_cases_share():
 def test_a_count_stays_within_its_list_and_a_list_is_empty_only_where_the_reference_expects_it():
     calls = ["f([4, 9, 1], 2)"]
     assert all(0 < count <= len(items) for items, count in varied(calls))
-    assert [[]] not in varied(["f([4, 9])"], landmarks("def f(items): return items[0]"))
-    assert [[]] in varied(["f([4, 9])"], landmarks("def f(items): return 0 if not items else items[0]"))
+    assert [[]] not in varied(["f([4, 9])"], boundaries("def f(items): return items[0]"))
+    assert [[]] in varied(["f([4, 9])"], boundaries("def f(items): return 0 if not items else items[0]"))
 
 
 def test_a_test_of_divisibility_asks_for_nearby_multiples_and_not_for_zero():
-    marks = landmarks("def f(jaar): return jaar % 4 == 0 and (jaar % 100 != 0 or jaar % 400 == 0)")
-    years = {year for [year] in varied(["f(2024)", "f(2019)"], marks)}
+    bounds = boundaries("def f(jaar): return jaar % 4 == 0 and (jaar % 100 != 0 or jaar % 400 == 0)")
+    years = {year for [year] in varied(["f(2024)", "f(2019)"], bounds)}
     assert {2000, 2100, 2400} <= years and min(years) == 2000
 
 

@@ -345,3 +345,30 @@ def test_a_damaged_line_gets_a_problem_that_points_at_it(tmp_path, sandbox, line
 def test_a_damaged_file_of_the_exercise_is_a_problem(tmp_path, sandbox, name, text):
     problems = validate(write(tmp_path, {"exercise.yaml": WHOLE, **BESIDES, name: text}), sandbox).problems
     assert any(name in str(problem) or "the reference" in problem.message for problem in problems)
+
+
+@pytest.mark.parametrize(
+    ("top", "place"),
+    [
+        ('files: {hulp.py: "def f(n): return 2 * n"}\n', "the given file `hulp.py`"),
+        ('setup: "def f(n): return 2 * n"\n', "`setup`"),
+        ('files: {hulp.py: "def f(n): return n"}\n', None),
+    ],
+)
+def test_what_students_are_given_may_not_solve_a_part(examine, top, place):
+    problems, _ = examine("", "cases: [{call: f(2), returns: 4}]", top)
+    assert [problem.split(": ")[1].partition(" already solves `f`")[0] for problem in problems] == [place] * bool(place)
+
+
+def test_a_seed_belongs_to_the_call_after_it_in_a_statement_too(examine):
+    session = ">>> random.seed(1)\n>>> f()\n17\n"
+    reference = "import random\ndef f(): return random.randrange(100)\n"
+    part, top = "cases: |\n" + textwrap.indent(session, "  "), "setup: import random\nstatement: s.md\n"
+    assert examine(reference, part, top, s_md=session) == [[], []]
+    assert places(examine(reference, part, top, s_md=session.replace("17", "18"))[0]) == ["s.md:2"]
+
+
+def test_notes_a_binary_file_that_must_match_exactly(examine):
+    reference = "def f():\n    with open('a.png', 'wb') as file:\n        file.write(b'\\x89PNG\\0')\n"
+    problems, [note] = examine(reference, "cases: [{call: f(), writes: [a.png]}]")
+    assert not problems and "`a.png` is no text, so it must match byte for byte" in note

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
-from grader.authoring.audit.inputs import Further
+from grader.authoring.audit.inputs import FurtherCases
 from grader.authoring.observations import Seen, observe
 from grader.code.parsing import UNREADABLE, parse_or_raise
 from grader.model.attempt import Attempt
@@ -23,7 +23,7 @@ MAX_EDITS = 300
 MAX_CONFIRMATIONS = 3
 
 # An edit gets this many times the reference's time, so that one that hangs costs little.
-PATIENCE = 5
+TIME_FACTOR = 5
 SHORTEST_LIMIT = 0.03
 SLOW_CASE = 0.01
 
@@ -63,8 +63,8 @@ class _Batch(NamedTuple):
     seconds: float
 
 
-class Trier:
-    def __init__(self, suite: Suite, reference: str, further: dict[str, Further], sandbox: Sandbox) -> None:
+class EditGrader:
+    def __init__(self, suite: Suite, reference: str, further: dict[str, FurtherCases], sandbox: Sandbox) -> None:
         self.sandbox = sandbox
         self.reference = reference
         with sandbox.open(program_for(suite, reference, {})) as session:
@@ -100,7 +100,7 @@ class Trier:
         """Slow cases come last. Of the others, those of the part that was edited are likeliest to fail."""
         above = [(line, name) for name, line in self.definitions.items() if line <= edit.line]
         owner = max(above, default=(0, ""))[1]
-        return sorted(batches, key=lambda batch: (batch.seconds > PATIENCE * SLOW_CASE, batch.part.name != owner))
+        return sorted(batches, key=lambda batch: (batch.seconds > TIME_FACTOR * SLOW_CASE, batch.part.name != owner))
 
     def _failures(self, batch: _Batch, session: Session, source: str) -> Iterator[Attempt]:
         """As they arrive, so that the caller can stop at the first. A checker is asked once for the whole batch."""
@@ -137,9 +137,9 @@ class Trier:
         for case, seen in self._runs(cases, session, part.seconds):
             took = max(step.seconds for step in seen)
             if took > SLOW_CASE:
-                yield _Batch(part, [case], min(part.seconds, PATIENCE * took))
+                yield _Batch(part, [case], min(part.seconds, TIME_FACTOR * took))
             else:
                 quick.append((case, took))
         if quick:
-            seconds = max(SHORTEST_LIMIT, PATIENCE * max(took for _, took in quick))
+            seconds = max(SHORTEST_LIMIT, TIME_FACTOR * max(took for _, took in quick))
             yield _Batch(part, [case for case, _ in quick], min(part.seconds, seconds))

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
-from grader.authoring.audit.variations import Landmarks, landmarks, shuffled, variations
+from grader.authoring.audit.variations import Boundaries, boundaries, shuffled, variations
 from grader.authoring.observations import observe
 from grader.code.nodes import Function
 from grader.code.source import Source
@@ -26,23 +26,23 @@ TOO_FEW = 10
 Origin = Literal["generate", "variations", "annotations"]
 
 
-class Further(NamedTuple):
+class FurtherCases(NamedTuple):
     cases: tuple[Case, ...]
     """With the reference's results, the smallest first."""
     origins: dict[int, Origin]
     """By the `id` of a case."""
 
 
-def further_cases(exercise: ExerciseDraft, suite: Suite, sandbox: Sandbox) -> dict[str, Further]:
-    marks = landmarks(exercise.reference or "")
+def further_cases(exercise: ExerciseDraft, suite: Suite, sandbox: Sandbox) -> dict[str, FurtherCases]:
+    bounds = boundaries(exercise.reference or "")
     varied = [
         # Annotations give only small values, and state no bounds that a variation could overstep.
-        _varied(exercise, suite, part, marks, sandbox) if not draft.generator or draft.generator.annotated else []
+        _varied(exercise, suite, part, bounds, sandbox) if not draft.generator or draft.generator.annotated else []
         for draft, part in zip(exercise.parts, suite.parts, strict=True)
     ]
     drawing = [_with_generator(exercise, d, len(trials)) for d, trials in zip(exercise.parts, varied, strict=True)]
     # Chance seldom hits the one number where a comparison tips.
-    aimed = Drawing(pool=1, marks=tuple(sorted(marks.numbers)))
+    aimed = Drawing(pool=1, marks=tuple(sorted(bounds.numbers)))
     drawn, _ = with_generated(replace(exercise, parts=tuple(drawing)), aimed)
     found = {}
     for draft, part, trials, more in zip(exercise.parts, suite.parts, varied, drawn, strict=True):
@@ -57,9 +57,9 @@ def further_cases(exercise: ExerciseDraft, suite: Suite, sandbox: Sandbox) -> di
     return found
 
 
-def _varied(exercise: ExerciseDraft, suite: Suite, part: Part, marks: Landmarks, sandbox: Sandbox) -> list[CaseDraft]:
+def _varied(exercise: ExerciseDraft, suite: Suite, part: Part, bounds: Boundaries, sandbox: Sandbox) -> list[CaseDraft]:
     """Lists that are sorted in every case stay so, unless the reference shows that their order does not matter."""
-    drafts = variations(part, marks, VARIATIONS)
+    drafts = variations(part, bounds, VARIATIONS)
     pairs = [(draft.case.trial, other) for draft in drafts for other in shuffled(draft.case)]
     if not pairs:
         return drafts
@@ -68,7 +68,7 @@ def _varied(exercise: ExerciseDraft, suite: Suite, part: Part, marks: Landmarks,
         results = ([(step.value, step.output, step.stop) for step in seen] for seen in runs)
         if any(first != next(results, None) for first in results):
             return drafts
-    return variations(part, marks._replace(any_order=True), VARIATIONS)
+    return variations(part, bounds._replace(any_order=True), VARIATIONS)
 
 
 def _with_generator(exercise: ExerciseDraft, draft: PartDraft, varied: int) -> PartDraft:
@@ -94,7 +94,7 @@ def _with_results(
     part: Part,
     inputs: Sequence[tuple[Origin, CaseDraft]],
     sandbox: Sandbox,
-) -> Further:
+) -> FurtherCases:
     """Without the inputs on which the reference fails, or is slower than a case may be."""
     source = exercise.reference or ""
     with sandbox.open(program_for(suite, source, {})) as session:
@@ -112,6 +112,6 @@ def _with_results(
     try:
         mismatches = judge(suite, part, list(zip(cases, runs, strict=True)), source, sandbox)
     except CheckerError:
-        return Further((), {})  # A checker may be written for its own cases alone.
+        return FurtherCases((), {})  # A checker may be written for its own cases alone.
     kept = [(case, each[0]) for case, each, wrong in zip(cases, inputs, mismatches, strict=False) if not wrong]
-    return Further(tuple(case for case, _ in kept), {id(case): origin for case, origin in kept})
+    return FurtherCases(tuple(case for case, _ in kept), {id(case): origin for case, origin in kept})

@@ -27,23 +27,23 @@ Answer = Callable[[Case, int], Observation | None]
 """What the lazy code does in one step of a case; None where that cannot be told."""
 
 
-class Lazy(NamedTuple):
+class LazyAnswer(NamedTuple):
     part: Part
     description: str
     attempt: Attempt | None
     """A further input on which it fails."""
 
 
-def lazy_answers(suite: Suite, part: Part, further: Sequence[Case], sandbox: Sandbox) -> list[Lazy]:
+def lazy_answers(suite: Suite, part: Part, further: Sequence[Case], sandbox: Sandbox) -> list[LazyAnswer]:
     """The laziest that passes every case of the part, if any."""
-    if not further and not any(map(_has_input, part.cases)):
+    if not further and not any(map(has_input, part.cases)):
         return []  # Where nothing goes in, a constant is the solution.
     for description, answer in _answers(part):
         try:
             attempts = _attempts(suite, part, part.cases, answer, sandbox)
             if len(attempts) == len(part.cases) and not any(attempt.mismatch for attempt in attempts):
                 beyond = _attempts(suite, part, further, answer, sandbox)
-                return [Lazy(part, description, next((attempt for attempt in beyond if attempt.mismatch), None))]
+                return [LazyAnswer(part, description, next((attempt for attempt in beyond if attempt.mismatch), None))]
         except CheckerError:
             continue
     return []
@@ -138,7 +138,7 @@ def _history(case: Case, step: int) -> str:
     return repr((steps, case.trial.stdin, case.trial.files))
 
 
-def _has_input(case: Case) -> bool:
+def has_input(case: Case) -> bool:
     trial = case.trial
     calls = (node for step in trial.steps for node in ast.walk(_last(step.source) or ast.Pass()))
     passes = any(isinstance(node, ast.Call) and _passes_something(node) for node in calls)

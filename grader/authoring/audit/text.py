@@ -10,12 +10,13 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from grader.authoring.audit.edits import MAX_EDITS, Hole
+from grader.authoring.audit.inputs import TOO_FEW
 from grader.authoring.audit.run import Audit
 from grader.authoring.observations import brief, sides
 from grader.authoring.wording import counted, problem_line
 from grader.model import text as texts
 from grader.model.attempt import Attempt
-from grader.model.suite import Part
+from grader.model.suite import Case, Part
 from grader.model.trial import Step
 from grader.repair.edits import Edit
 
@@ -31,7 +32,8 @@ _UNSURE = {
 
 
 def describe(audit: Audit, *, everything: bool) -> str:
-    blocks = [*_lazy(audit), *_holes(audit, everything), *_alike(audit, everything), *_notes(audit), _summary(audit)]
+    blocks = [*_lazy(audit), *_holes(audit, everything), *_alike(audit, everything)]
+    blocks += [*_doubts(audit), *_notes(audit), _summary(audit)]
     return "\n\n".join(blocks) + "\n"
 
 
@@ -122,12 +124,38 @@ def _alike(audit: Audit, everything: bool) -> Iterator[str]:
     yield "\n".join(lines)
 
 
+def _doubts(audit: Audit) -> Iterator[str]:
+    cases = {part.name: part.cases for part in audit.suite.parts}
+    for draft, inputs, edits in audit.doubts:
+        name = draft.part.name
+        lines = ", ".join(map(str, sorted({edit.line for edit in edits})))
+        yield (
+            f"{audit.exercise.file}:{draft.line}: inconclusive: `{name}` was tried on only {counted(inputs, 'input')}, "
+            f"too few to tell whether {counted(len(edits), 'passing edit')} (line {lines}) may be wrong\n"
+            f"  Add a case for each edit above that is wrong, and have {TOO_FEW} cases in all.\n"
+            f"  Or add `generate`, with {_generate_keys(audit, draft.part, cases[name])}."
+        )
+
+
+def _generate_keys(audit: Audit, part: Part, cases: tuple[Case, ...]) -> str:
+    """Those that give inputs of the kind that the cases have."""
+    needed = {
+        "session": part.kind == "class",
+        "stdin": any(case.trial.stdin for case in cases),
+        "argv": any(step.argv for case in cases for step in case.trial.steps),
+        "files": bool(audit.suite.files) or any(case.trial.files for case in cases),
+        "writes": any(case.trial.collect for case in cases),
+    }
+    return " and ".join(f"`{key}`" for key in ["args", *filter(needed.get, needed)])
+
+
 def _notes(audit: Audit) -> Iterator[str]:
     exercise = audit.exercise
     if exercise.reference is None:
         yield "Note: there is no `reference` to edit, so only lazy answers were tried."
     for draft in exercise.parts if audit.alike else ():
-        if not draft.generator and not audit.further[draft.part.name].cases:
+        is_said = any(doubt.draft is draft for doubt in audit.doubts)
+        if not (draft.generator or audit.further[draft.part.name].cases or is_said):
             yield f"Note: no further input follows from the cases of `{draft.part.name}`; `generate` would give some."
     for line, count in sorted(Counter(edit.line for edit in audit.alike).items()):
         if count >= max(ALIKE_SHOWN, UNREACHED * audit.tried[line]):
@@ -147,4 +175,5 @@ def _summary(audit: Audit) -> str:
     faults = [counted(n, noun) for n, noun in ((holes, "hole"), (len(audit.lazy), "lazy answer")) if n]
     counts = f" ({counted(tried, 'edit')}: {caught} caught, {len(audit.holes)} wrongly passed, "
     counts += f"{len(audit.alike)} set apart)"
-    return f"{Path(audit.exercise.file).parent}: {' and '.join(faults) or 'ok'}{counts * bool(tried)}"
+    outcome = " and ".join(faults) or ("inconclusive" if audit.doubts else "ok")
+    return f"{Path(audit.exercise.file).parent}: {outcome}{counts * bool(tried)}"

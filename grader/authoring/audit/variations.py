@@ -27,8 +27,11 @@ SMALL = 100
 
 _NUMBER = re.compile(r"(?<!\S)-?(?:0|[1-9]\d{0,17})(?:\.\d+)?(?!\S)")
 
+Slot = tuple[Hashable, Hashable]
+"""Where a value stands in a case, and the kind of place that this is, such as the first argument of `f`."""
 
-class Landmarks(NamedTuple):
+
+class Boundaries(NamedTuple):
     numbers: frozenset[float] = frozenset()
     """Those that the reference compares with."""
     words: frozenset[str] = frozenset()
@@ -42,11 +45,11 @@ class Landmarks(NamedTuple):
     """The order within a list does not matter to the reference."""
 
 
-def landmarks(reference: str) -> Landmarks:
+def boundaries(reference: str) -> Boundaries:
     try:
         nodes = list(ast.walk(parse_or_raise(reference)))
     except UNREADABLE:
-        return Landmarks()
+        return Boundaries()
     named = {ast.unparse(n.targets[0]): n.value for n in nodes if isinstance(n, ast.Assign)}
 
     def numbers_in(sides: Iterable[ast.expr]) -> frozenset[Any]:
@@ -58,48 +61,32 @@ def landmarks(reference: str) -> Landmarks:
     divisors = [divisor for sides in comparisons for side in sides if (divisor := _divisor(side))]
     numbers = numbers_in(side for sides in comparisons if not any(map(_divisor, sides)) for side in sides)
     tests = [ast.unparse(n.test) for n in nodes if isinstance(n, ast.If | ast.IfExp)]
+    return Boundaries(
+        numbers=numbers,
+        words=frozenset(n.value for n in nodes if isinstance(n, ast.Constant) and isinstance(n.value, str)),
+        negatives=min(numbers, default=0) < 0 or any(re.fullmatch(r"\w+ (<|>=) 0", test) for test in tests),
+        empties=_tests_for_empty(tests, nodes),
+        divisors=frozenset(n for n in numbers_in(divisors) if type(n) is int and n > 1),
+    )
+
+
+def _tests_for_empty(tests: list[str], nodes: list[ast.AST]) -> bool:
     parameters = "|".join(n.arg for n in nodes if isinstance(n, ast.arg))
     is_empty = rf"not ({parameters})|len\(({parameters})\) == 0|({parameters}) == (\[\]|\(\)|'')"
-    return Landmarks(
-        numbers,
-        frozenset(n.value for n in nodes if isinstance(n, ast.Constant) and isinstance(n.value, str)),
-        min(numbers, default=0) < 0 or any(re.fullmatch(r"\w+ (<|>=) 0", test) for test in tests),
-        any(re.fullmatch(is_empty, test) for test in tests),
-        frozenset(n for n in numbers_in(divisors) if type(n) is int and n > 1),
-    )
+    return any(re.fullmatch(is_empty, test) for test in tests)
 
 
 def _divisor(node: ast.AST) -> ast.expr | None:
     return node.right if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Mod) else None
 
 
-def variations(part: Part, marks: Landmarks, count: int) -> list[CaseDraft]:
+def variations(part: Part, bounds: Boundaries, count: int) -> list[CaseDraft]:
     """The simplest first. The same on every run."""
-    written = [case for case in part.cases if case.kind != "generated" and not case.alternatives]
-    # A checker's data, like an expected exception, belongs to that one input.
-    written = [c for c in written if not any(s.raises or (s.check and s.check.data != "None") for s in c.expected)]
-    same_lines = len({(case.trial.stdin or "").count("\n") for case in written}) == 1
-    bases = [_Base(case, same_lines=same_lines) for case in written[:MAX_BASES]]
-    given: dict[Hashable, list[Any]] = {}
-    for base in bases:
-        for (_, kind), value in base.values.items():
-            given.setdefault(kind, []).append(value)
-    scalars = [value for values in given.values() for value in values if type(value) in (int, float)]
-    options = [
-        {place: _others(value, given[place[1]], scalars, marks) for place, value in base.values.items()}
-        for base in bases
-    ]
-    shared = set.intersection(*(_relations(base.values) for base in bases)) if bases else set()
-    chance = random.Random(0)
-    singles = [(i, {place: v}) for i, each in enumerate(options) for place, values in each.items() for v in values]
-    chance.shuffle(singles)
-    singles.sort(key=lambda single: not any(_is_near(value, marks) for value in single[1].values()))
-    mixed = [
-        (i, {place: chance.choice(values) for place, values in options[i].items() if values and chance.random() < 0.7})
-        for i in chance.choices(range(len(bases)), k=2 * count if bases else 0)
-    ]
+    if not (bases := _bases(part)):
+        return []
+    shared = set.intersection(*(_relations(base.values) for base in bases))
     drafts: dict[str, CaseDraft] = {}
-    for index, changes in [*singles[: count * 2 // 3], *mixed, *singles]:
+    for index, changes in _changes(_options(bases, bounds), bounds, count):
         base = bases[index]
         if changes and len(drafts) < count and shared <= _relations(base.values | changes):
             trial = base.trial(changes)
@@ -107,6 +94,39 @@ def variations(part: Part, marks: Landmarks, count: int) -> list[CaseDraft]:
             check = next((step.check for step in base.case.expected if step.check), None)
             drafts[repr((trial.steps, trial.stdin))] = CaseDraft(case, (), check)
     return [drafts[text] for text in sorted(drafts, key=lambda text: (len(text), text))]
+
+
+def _bases(part: Part) -> list["_Base"]:
+    written = [case for case in part.cases if case.kind != "generated" and not case.alternatives]
+    # A checker's data, like an expected exception, belongs to that one input.
+    written = [c for c in written if not any(s.raises or (s.check and s.check.data != "None") for s in c.expected)]
+    same_lines = len({(case.trial.stdin or "").count("\n") for case in written}) == 1
+    return [_Base(case, same_lines=same_lines) for case in written[:MAX_BASES]]
+
+
+def _options(bases: list["_Base"], bounds: Boundaries) -> list[dict[Slot, list[Any]]]:
+    """For each base, the other values that each of its slots can take."""
+    given: dict[Hashable, list[Any]] = {}
+    for base in bases:
+        for (_, kind), value in base.values.items():
+            given.setdefault(kind, []).append(value)
+    scalars = [value for values in given.values() for value in values if type(value) in (int, float)]
+    return [
+        {slot: _others(value, given[slot[1]], scalars, bounds) for slot, value in base.values.items()} for base in bases
+    ]
+
+
+def _changes(options: list[dict[Slot, list[Any]]], bounds: Boundaries, count: int) -> list[tuple[int, dict[Slot, Any]]]:
+    """Each with the index of its base. First one value at a time, near a boundary if possible; then several."""
+    chance = random.Random(0)
+    singles = [(i, {slot: v}) for i, each in enumerate(options) for slot, values in each.items() for v in values]
+    chance.shuffle(singles)
+    singles.sort(key=lambda single: not any(_is_near(value, bounds) for value in single[1].values()))
+    mixed = [
+        (i, {slot: chance.choice(values) for slot, values in options[i].items() if values and chance.random() < 0.7})
+        for i in chance.choices(range(len(options)), k=2 * count)
+    ]
+    return [*singles[: count * 2 // 3], *mixed, *singles]
 
 
 def shuffled(case: Case) -> Iterator[Trial]:
@@ -123,7 +143,7 @@ class _Base:
 
     def __init__(self, case: Case, *, same_lines: bool) -> None:
         self.case = case
-        self.values: dict[tuple[Hashable, Hashable], Any] = {}
+        self.values: dict[Slot, Any] = {}
         for index, step in enumerate(case.trial.steps):
             for number, (kind, node) in enumerate(_arguments(_tree(step.source))):
                 if len(ast.unparse(node)) <= MAX_LITERAL and (value := _literal(node)) is not None:
@@ -198,13 +218,13 @@ def _read(text: str) -> float:
     return float(text) if "." in text else int(text)
 
 
-def _is_near(value: Any, marks: Landmarks) -> bool:
+def _is_near(value: Any, bounds: Boundaries) -> bool:
     if type(value) not in (int, float) or not abs(value) < 1e18:
         return False
-    return any(abs(value - n) <= 1 for n in marks.numbers) or any(value % n == 0 for n in marks.divisors)
+    return any(abs(value - n) <= 1 for n in bounds.numbers) or any(value % n == 0 for n in bounds.divisors)
 
 
-def _relations(values: dict[tuple[Hashable, Hashable], Any]) -> set[tuple[Hashable, str, Hashable]]:
+def _relations(values: dict[Slot, Any]) -> set[tuple[Hashable, str, Hashable]]:
     """Which arguments are as long as each other, and which numbers could be a position or a count in another."""
     found: set[tuple[Hashable, str, Hashable]] = set()
     for (_, kind), value in values.items():
@@ -216,29 +236,29 @@ def _relations(values: dict[tuple[Hashable, Hashable], Any]) -> set[tuple[Hashab
     return found
 
 
-def _others(value: Any, given: Sequence[Any], scalars: Sequence[float], marks: Landmarks) -> list[Any]:
+def _others(value: Any, given: Sequence[Any], scalars: Sequence[float], bounds: Boundaries) -> list[Any]:
     """Values that can stand in for this one, judging by those given in the same kind of place."""
     alike = [other for other in given if type(other) is type(value)]
     found = list(alike[:MAX_ITEMS])
     if type(value) is bool:
         found.append(not value)
     elif type(value) in (int, float):
-        found += _numbers(value, alike, scalars, marks)
+        found += _numbers(value, alike, scalars, bounds)
     elif type(value) is str:
         # Text with a form of its own, or a word that the reference knows, has no neighbours.
-        if all(re.fullmatch(r"([^\W\d_]| )*", text) for text in alike) and not marks.words & set(alike) - {""}:
-            texts = map("".join, _sequences(list(value), [list(text) for text in alike], marks))
+        if all(re.fullmatch(r"([^\W\d_]| )*", text) for text in alike) and not bounds.words & set(alike) - {""}:
+            texts = map("".join, _sequences(list(value), [list(text) for text in alike], bounds))
             found += [text for text in texts if text == " ".join(text.split())]
     elif type(value) in (list, tuple):
-        found += map(type(value), _sequences(value, alike, marks))
+        found += map(type(value), _sequences(value, alike, bounds))
     elif type(value) is dict:
         pool = [item for other in alike for item in other.values()]
         keys = list(value)[:MAX_ITEMS]
-        found += [value | {key: new} for key in keys for new in _others(value[key], pool, (), marks)[:MAX_ITEMS]]
+        found += [value | {key: new} for key in keys for new in _others(value[key], pool, (), bounds)[:MAX_ITEMS]]
     return list({repr(other): other for other in found if other != value}.values())
 
 
-def _numbers(value: float, given: list[float], scalars: Sequence[float], marks: Landmarks) -> list[float]:
+def _numbers(value: float, given: list[float], scalars: Sequence[float], bounds: Boundaries) -> list[float]:
     low, high = min(given), max(given)
     whole = type(value) is int
     if low == high:
@@ -247,19 +267,19 @@ def _numbers(value: float, given: list[float], scalars: Sequence[float], marks: 
         low = min([low, *(number for number in scalars if number > 0)])  # So that two arguments can tie.
     inside = [value - 1, value + 1, low + 1, high - 1, *scalars[:MAX_ITEMS]]
     inside += [low + (high - low) * n // 8 if whole else round(low + (high - low) * n / 8, 2) for n in range(1, 8)]
-    near = [(math.floor(mark) if whole else mark) + step for mark in sorted(marks.numbers) for step in (0, -1, 1)]
+    near = [(math.floor(mark) if whole else mark) + step for mark in sorted(bounds.numbers) for step in (0, -1, 1)]
     if whole:
         # The multiples on either side, which never cross zero.
-        multiples = [(value // n + step) * n for n in sorted(marks.divisors, reverse=True) for step in (0, 1)]
+        multiples = [(value // n + step) * n for n in sorted(bounds.divisors, reverse=True) for step in (0, 1)]
         near += [number for number in multiples if number * value > 0]
-    lowest = -math.inf if low < 0 or marks.negatives else min(low, *(m for m in marks.numbers if m >= 0), 1)
+    lowest = -math.inf if low < 0 or bounds.negatives else min(low, *(m for m in bounds.numbers if m >= 0), 1)
     # Far beyond the cases, a number is more likely about something else, such as the result.
     outside = [number for number in near if lowest <= number <= 10 * max(abs(high), 10)]
-    fitting = [*outside, *(number for number in [*near, *inside] if low <= number <= high)]
-    return [type(value)(number) for number in fitting if not whole or type(number) is int]
+    in_range = [*outside, *(number for number in [*near, *inside] if low <= number <= high)]
+    return [type(value)(number) for number in in_range if not whole or type(number) is int]
 
 
-def _sequences(value: Sequence[Any], given: Sequence[Sequence[Any]], marks: Landmarks) -> Iterator[list[Any]]:
+def _sequences(value: Sequence[Any], given: Sequence[Sequence[Any]], bounds: Boundaries) -> Iterator[list[Any]]:
     items = list(value)
     pool = [item for other in given for item in other]
     # A tuple's places, like a table's rows, tend to have a meaning of their own.
@@ -271,14 +291,14 @@ def _sequences(value: Sequence[Any], given: Sequence[Sequence[Any]], marks: Land
         if type(item) is str:
             others = sorted({peer for peer in peers if type(peer) is str} - {item})
         else:
-            others = [new for new in _others(item, peers, (), marks) if type(new) is not list or len(new) == len(item)]
+            others = [new for new in _others(item, peers, (), bounds) if type(new) is not list or len(new) == len(item)]
         found += [[*items[:index], new, *items[index + 1 :]] for new in others[:MAX_ITEMS]]
         if not rigid:
             found += [[*items[: index + 1], *items[index:]], items[: index + 1], items[index:]]
             found += [[*items[:index], *items[index + 1 :]], [*items[index:], *items[:index]], items[::-1]]
-    ordered = not (rigid or marks.any_order) and all(map(_is_sorted, given)) and any(len(one) > 2 for one in given)
+    ordered = not (rigid or bounds.any_order) and all(map(_is_sorted, given)) and any(len(one) > 2 for one in given)
     yield from (new for new in found if new and (not ordered or _is_sorted(new)))
-    if marks.empties and not rigid:
+    if bounds.empties and not rigid:
         yield []
 
 

@@ -44,12 +44,12 @@ def _shortcuts(suite: Suite, draft: PartDraft) -> Iterator[tuple[str, str]]:
     """Each given piece of code that may solve the part, named for a message, with its text."""
     part = draft.part
     names = {part.name, *suite.names.get(part.name, ())}
-    if part.kind != "program" and names.intersection(defined_names(suite.setup)):
+    if part.kind != "program" and names.intersection(defined_names(suite.setup, top_level=True)):
         yield "`setup`", suite.setup
     for file, content in (suite.files | draft.files).items():
         if PurePosixPath(file).suffix == ".py":
             source = decode(content)[0]
-            if part.kind == "program" or names.intersection(defined_names(source)):
+            if part.kind == "program" or names.intersection(defined_names(source, top_level=True)):
                 yield f"the given file `{file}`", source
 
 

@@ -12,6 +12,7 @@ from grader.exercise import session
 from grader.exercise.cases import from_session
 from grader.exercise.draft import CaseDraft, ExerciseDraft, PartDraft
 from grader.exercise.expectations import settle
+from grader.exercise.preparation import joined
 from grader.model.attempt import Attempt
 from grader.model.errors import Problem
 from grader.model.suite import Case, Part, Suite
@@ -37,9 +38,12 @@ def statement_findings(exercise: ExerciseDraft, suite: Suite, sandbox: Sandbox) 
                 entries += session.entries(block, line)
             except session.SessionError as error:
                 found.notes.append(Problem(file, error.args[0], f"this example was not checked: {error.args[1]}"))
-        for group in session.grouped(entries):
-            if owner := _part_of(group, exercise, suite):
-                _StatementExample(exercise, suite, *owner, group, file).check(sandbox, found)
+        # A result that is shortened with dots states nothing that can be compared.
+        entries = [replace(entry, text=None) if _is_shortened(entry.text) else entry for entry in entries]
+        examples = [from_session(group, "shown") for group in session.grouped(entries)]
+        for example in joined(examples, suite.setup, suite.names):
+            if owner := _part_of(example, exercise, suite):
+                _StatementExample(exercise, suite, *owner, example, file).check(sandbox, found)
     return found
 
 
@@ -69,7 +73,7 @@ def sessions(text: str) -> Iterator[tuple[int, str]]:
             fenced = not fenced
 
 
-def _part_of(group: list[session.Entry], exercise: ExerciseDraft, suite: Suite) -> tuple[PartDraft, Part] | None:
+def _part_of(example: CaseDraft, exercise: ExerciseDraft, suite: Suite) -> tuple[PartDraft, Part] | None:
     """The part whose settings count: the first that the last step names, which is its outermost call."""
     owners = {
         name: (draft, part)
@@ -77,18 +81,18 @@ def _part_of(group: list[session.Entry], exercise: ExerciseDraft, suite: Suite) 
         for name in (part.name, *suite.names.get(part.name, ()))
         if part.kind != "program"
     }
-    words = (word for entry in reversed(group) for word in re.findall(r"\w+", entry.source))
+    words = (word for step in reversed(example.case.trial.steps) for word in re.findall(r"\w+", step.source or ""))
     return next((owners[word] for word in words if word in owners), None)
 
 
 class _StatementExample:
     def __init__(
-        self, exercise: ExerciseDraft, suite: Suite, draft: PartDraft, part: Part, group: list[session.Entry], file: str
+        self, exercise: ExerciseDraft, suite: Suite, draft: PartDraft, part: Part, example: CaseDraft, file: str
     ) -> None:
         self.source, self.suite, self.file = exercise.reference, suite, file
         self.draft = replace(draft, part=replace(draft.part, arguments=None))
         self.part = part
-        self.group = group
+        self.example = example
 
     def check(self, sandbox: Sandbox, found: Findings) -> None:
         written = self._written()
@@ -106,7 +110,7 @@ class _StatementExample:
         if not attempt.mismatch:
             return
         step = attempt.mismatch.step
-        entry, did = self.group[step], seen[min(step, len(seen) - 1)]
+        entry, did = self.example.stated[step], seen[min(step, len(seen) - 1)]
         stated, actual = sides(self.part, attempt)
         if did.stop == "input" or (did.raised and did.raised.type in _LACKS_CONTEXT):
             found.notes.append(Problem(self.file, entry.line, f"this example was not checked: it gives {actual}"))
@@ -114,7 +118,7 @@ class _StatementExample:
             message = f"the checker rejects the result that this example shows for {call_of(case, step)}"
             found.problems.append(Problem(self.file, entry.line, message))
         else:
-            shows = f"shows {stated}" if entry.text else "shows nothing"
+            shows = f"shows {stated}" if entry.text or entry.expected.raises else "shows nothing"
             message = f"for {call_of(case, step)} the statement {shows}, but {witness} {actual}"
             found.problems.append(Problem(self.file, entry.line, message))
 
@@ -136,9 +140,8 @@ class _StatementExample:
         return None
 
     def _written(self) -> CaseDraft:
-        # A result that is shortened with dots states nothing that can be compared.
-        group = [replace(entry, text=None) if _is_shortened(entry.text) else entry for entry in self.group]
-        written = from_session(group, "shown")
+        """With the files that the shown cases are given."""
+        written = self.example
         shown = [case.trial for case in self.part.cases if case.kind == "shown"]
         same = [trial for trial in shown if trial.steps == written.case.trial.steps]
         files = {name: content for trial in [*reversed(shown), *same] for name, content in trial.files.items()}
