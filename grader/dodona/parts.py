@@ -84,7 +84,9 @@ def _subject(case: DodonaCase, own: set[str]) -> str:
 
 def _classes(steps: list[DodonaStep]) -> set[str]:
     """Beginners' functions get capitals too, so a name whose call gives a plain value or prints is no class."""
-    called, functions, objects = set(), set(), set()
+    called: set[str] = set()
+    functions: set[str] = set()
+    objects: set[str] = set()
     for step in steps:
         names = snippets.names(step.call or "")
         is_shown = (step.call or "").startswith(("repr(", "str(", "print(", "isinstance("))

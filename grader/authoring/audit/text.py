@@ -19,6 +19,8 @@ from grader.model.attempt import Attempt
 from grader.model.suite import Case, Part
 from grader.model.trial import Step
 from grader.repair.edits import Edit
+from grader.report.grammar import codes
+from grader.report.message import TICK
 
 EDITS_PER_HOLE = 2
 ALIKE_SHOWN = 5
@@ -128,10 +130,9 @@ def _doubts(audit: Audit) -> Iterator[str]:
     cases = {part.name: part.cases for part in audit.suite.parts}
     for draft, inputs, edits in audit.doubts:
         name = draft.part.name
-        lines = ", ".join(map(str, sorted({edit.line for edit in edits})))
         yield (
             f"{audit.exercise.file}:{draft.line}: inconclusive: `{name}` was tried on only {counted(inputs, 'input')}, "
-            f"too few to tell whether {counted(len(edits), 'passing edit')} (line {lines}) may be wrong\n"
+            f"too few to tell whether {counted(len(edits), 'passing edit')} of its code may be wrong\n"
             f"  Add a case for each edit above that is wrong, and have {TOO_FEW} cases in all.\n"
             f"  Or add `generate`, with {_generate_keys(audit, draft.part, cases[name])}."
         )
@@ -146,7 +147,7 @@ def _generate_keys(audit: Audit, part: Part, cases: tuple[Case, ...]) -> str:
         "files": bool(audit.suite.files) or any(case.trial.files for case in cases),
         "writes": any(case.trial.collect for case in cases),
     }
-    return " and ".join(f"`{key}`" for key in ["args", *filter(needed.get, needed)])
+    return codes("en", ["args", *filter(needed.get, needed)]).replace(TICK, "`")
 
 
 def _notes(audit: Audit) -> Iterator[str]:
