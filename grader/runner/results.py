@@ -98,7 +98,8 @@ class _Result(Encoder):
         has_text = has_own(kind, "__repr__") or (show is not repr and has_own(kind, "__str__"))
         has_text = has_text or isinstance(value, BaseException)
         is_container = isinstance(value, CONTAINERS)
-        is_record = name and (has_text or hasattr(kind, "_fields") or "attributes" in wanted)
+        has_fields, is_asked = hasattr(kind, "_fields"), has_text or "attributes" in wanted
+        is_record = (has_fields or is_asked) if name else (has_fields and is_asked)
         if is_container and not is_record and not (has_text and show is not repr):
             return self.container(value)
         contents = []

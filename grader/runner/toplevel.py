@@ -186,6 +186,8 @@ class _Values:
         self._imported: set[str] = set()
         self._views: dict[str, set[str]] = {}
         """For a variable such as `row` in `for row in grid`, the variables that it is a piece of."""
+        loops = [each for each in top.statements if isinstance(each.node, LOOPS)]
+        self._test_loops = {loop for loop in loops if any(map(self._tries_a_part, loop.inside))}
 
     def given_by(self, statement: TopStatement) -> set[str]:
         node, now = statement.node, statement.now
@@ -193,14 +195,15 @@ class _Values:
             return self._declared(statement)
         tested = self._parts_called_by(statement)
         binds, changes = self._written(statement)
-        is_test = bool(tested) or self._only_shows(statement)
+        among_tests = not self._test_loops.isdisjoint(statement.parents)
+        is_test = bool(tested) or among_tests or self._only_shows(statement)
         gives = {name for name in binds if self._may_bind(name, statement, is_test)}
         gives |= {name for name in changes - binds if self._may_change(name, statement, is_test)}
         # A variable that the called part sets itself is not made by keeping that call's result in it.
         gives -= now.binds & self._set_by(tested)
-        if isinstance(node, ast.For) and any(map(self._parts_called_by, statement.inside)):
-            # The variable of a loop of tests may happen to have the name of one that the parts use.
-            gives -= now.binds & self._reached & (self._made | self._state)
+        if among_tests or (isinstance(node, ast.For) and any(map(self._parts_called_by, statement.inside))):
+            # A loop of tests may fill a table on the way, but what it sets anew is set for those tests.
+            gives -= (now.binds - now.reads) & self._reached & (self._made | self._state)
         if tested and gives.isdisjoint(self._reached):
             # What is set between two functions may be meant for the second.
             later = {name for name, position in self._last_read.items() if position > statement.position}
@@ -218,6 +221,11 @@ class _Values:
         now = statement.now
         called = now.calls | {given for callee, given in now.hands if callee not in ("isinstance", "setattr")}
         return self._top.reach(called) & self._parts
+
+    def _tries_a_part(self, statement: TopStatement) -> bool:
+        """Whether it calls a part, and keeps the result for none."""
+        is_dropped = isinstance(statement.node, ast.Expr) and statement.now.changes.isdisjoint(self._reached)
+        return (is_dropped or self._only_shows(statement)) and bool(self._parts_called_by(statement))
 
     def _set_by(self, parts: set[str]) -> set[str]:
         functions = self._top.functions

@@ -250,6 +250,9 @@ def test_a_tests_variable_does_not_replace_a_built_in_that_the_part_applies(suit
         "P = 2\n" + POWER + "for P in range(5): print(f(2))",
         "def f(n):\n  global i\n  i = n\n  return i * i\nfor i in range(3): f(i)",
         "def f(n):\n  global i\n  i = n\n  return i * i\nfor k in range(3): i = f(k)",
+        "P = 2\n" + POWER + "for k in range(5):\n  P = k\n  print(f(2))",
+        "n = 0\ndef f(x):\n  global n\n  n += 1\n  return x * x\nfor k in range(3):\n  n = 0\n  f(k)\n  print(n)",
+        "T = []\ndef f(n): return T.append(n) or n * n\nfor k in range(3):\n  T.clear()\n  f(k)",
     ],
 )
 def test_a_tests_variable_may_share_a_name_with_what_the_part_uses(suite_of, graded, source):

@@ -225,3 +225,11 @@ def test_an_object_that_needs_no_repr_is_not_asked_for_one(session_suite, graded
     [part] = graded(session_suite(">>> f(1)", point("x")), point("-x")).parts
     assert part.status == "failed"
     assert "missing-function" not in [finding.code for finding in part.findings]
+
+
+@pytest.mark.parametrize("text", ["", "  def __repr__(self): return f'K{self.n}'\n"])
+def test_a_class_that_no_case_names_may_be_a_named_tuple(session_suite, misjudged, text):
+    reference = "class Kaart:\n  def __init__(self, n): self.n = n\n" + text + "def f(n): return [Kaart(n)]"
+    source = "import typing\nclass Kaart(typing.NamedTuple):\n  n: int\n" + text + "def f(n): return [Kaart(n)]"
+    assert not misjudged(session_suite(">>> f(1)", reference), [source], [source.replace("(n)]", "(-n)]")])
+    assert not misjudged(session_suite(">>> f(1)\n[(1,)]"), [source])
