@@ -372,3 +372,15 @@ def test_notes_a_binary_file_that_must_match_exactly(examine):
     reference = "def f():\n    with open('a.png', 'wb') as file:\n        file.write(b'\\x89PNG\\0')\n"
     problems, [note] = examine(reference, "cases: [{call: f(), writes: [a.png]}]")
     assert not problems and "`a.png` is no text, so it must match byte for byte" in note
+
+
+@pytest.mark.parametrize(("more", "notes"), [("", 1), ("\\n>>> u = Tas()\\n>>> t.log, u.log", 0)])
+def test_notes_a_class_whose_objects_could_share_a_list(tmp_path, sandbox, more, notes):
+    cases = f">>> t = Tas()\\n>>> t.log.append(1)\\n>>> t.log{more}"
+    files = {
+        "exercise.yaml": f'format: 1\nreference: reference.py\nclasses: {{Tas: {{cases: "{cases}"}}}}\n',
+        "reference.py": "class Tas:\n    def __init__(self):\n        self.log = []\n",
+    }
+    found = validate(write(tmp_path, files), sandbox)
+    assert not found.problems
+    assert ["share one `log`" in note.message for note in found.notes] == [True] * notes

@@ -21,14 +21,14 @@ def given_findings(exercise: ExerciseDraft, suite: Suite, sandbox: Sandbox) -> F
     found = Findings() if suite.starter is None else _starter(exercise, suite, suite.starter, sandbox)
     for draft, part in zip(exercise.parts, suite.parts, strict=True):
         for place, source in _shortcuts(suite, draft) if part.points else ():
-            if _passed(suite, (part,), source, sandbox):
+            if passed_parts(suite, (part,), source, sandbox):
                 message = f"{place} already solves `{part.name}`, and students get it; take the solution out of it"
                 found.problems.append(Problem(exercise.file, draft.line, message))
     return found
 
 
 def _starter(exercise: ExerciseDraft, suite: Suite, starter: str, sandbox: Sandbox) -> Findings:
-    passed = _passed(suite, suite.parts, starter, sandbox)
+    passed = passed_parts(suite, suite.parts, starter, sandbox)
     if len(passed) == len(suite.parts):
         message = "the starter already passes every case; take the solution out of it, or add cases"
         return Findings(problems=[Problem(exercise.file, line_of_key(exercise, "starter"), message)])
@@ -53,7 +53,7 @@ def _shortcuts(suite: Suite, draft: PartDraft) -> Iterator[tuple[str, str]]:
                 yield f"the given file `{file}`", source
 
 
-def _passed(suite: Suite, parts: tuple[Part, ...], source: str, sandbox: Sandbox) -> list[str]:
+def passed_parts(suite: Suite, parts: tuple[Part, ...], source: str, sandbox: Sandbox) -> list[str]:
     """The names of the parts for which this code would get full marks."""
     program = program_for(suite, source, {})
     try:

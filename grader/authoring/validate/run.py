@@ -12,6 +12,7 @@ from grader.authoring.validate.findings import Findings, line_of_key
 from grader.authoring.validate.given import given_findings
 from grader.authoring.validate.mistakes import mistake_findings
 from grader.authoring.validate.reference import reference_problems
+from grader.authoring.validate.sharing import unnoticed_sharing
 from grader.authoring.validate.statement import statement_findings
 from grader.exercise import loader
 from grader.exercise.build import build
@@ -57,6 +58,7 @@ def validate(path: Path, sandbox: Sandbox) -> Validation:
             found.problems += reference_problems(exercise, suite, sandbox)
         if not found.problems:
             found += given_findings(exercise, suite, sandbox)
+            found.notes += unnoticed_sharing(exercise, suite, sandbox)
     return Validation(ExerciseError(found.problems).problems, ExerciseError(found.notes).problems, suite)
 
 
