@@ -142,7 +142,7 @@ class Filler:
         is_ours = not given or self._is_ours(row, cell, given)
         theirs = cell.typed_over(given, by_teacher=not is_ours) or ("" if is_ours else given)
         problem = row.problem or (Reason("lms.row-exempt", {"value": theirs}) if squeezed(theirs) in _EXEMPT else None)
-        if owner and marked and owner.is_called_late and marked.mark.undated and not theirs:
+        if owner and marked and owner.is_called_late and marked.mark.undated and (self._replaces or not theirs):
             # The mark is without a penalty that is known to be due.
             problem = problem or Reason("batch.how-late")
         if theirs != given and re.fullmatch(r"\d+[.,]\d+", theirs):

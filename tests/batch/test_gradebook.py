@@ -64,7 +64,9 @@ def run(tmp_path_factory):
         )
         with mock.patch.object(upload, "worded", lambda reason, _: reason.key):
             content, told = filler.fill(targets)
-        return SimpleNamespace(content=content, written=told.columns[0].written, students=told.students, rows=told.rows)
+        return SimpleNamespace(
+            content=content["gradebook.csv"], written=told.columns[0].written, students=told.students, rows=told.rows
+        )
 
     return run
 
