@@ -37,7 +37,8 @@ def verdict(suite: Suite, submission: Submission, sandbox: Sandbox, *, deadline:
                 raise GraderError(missing[0].message)
             clock = Clock(suite, deadline)
             execution = _execute(suite, source.text, submission, sandbox, clock)
-            clock.check_fairness()
+            ran = [bool(attempt.observations) for attempts in execution.attempts.values() for attempt in attempts]
+            clock.check_fairness(sum(ran), len(ran))
             parts = [_scored(part, execution, sandbox) for part in suite.parts]
             findings += _replaced_modules(suite, submission)
             if clock.ran_out:

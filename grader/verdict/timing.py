@@ -56,9 +56,12 @@ class Clock:
     def miss_deadline(self) -> None:
         self.ran_out = self._missed_deadline = True
 
-    def check_fairness(self) -> None:
-        """After the last case. Raises GraderError where it was the machine that used up the time to the deadline."""
-        if self._missed_deadline and self.used < _OWN_SHARE * (time.monotonic() - self._start):
+    def check_fairness(self, ran: int, total: int) -> None:
+        """After so many of the cases ran. Raises GraderError where the machine may have made them miss the deadline."""
+        if not self._missed_deadline:
+            return
+        would_have_fitted = not self.stops and self.used * total < ran * self.available
+        if would_have_fitted or self.used < _OWN_SHARE * (time.monotonic() - self._start):
             raise GraderError("the time limit passed before all cases had run, because the machine was slow or busy")
 
 
