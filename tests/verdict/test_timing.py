@@ -45,6 +45,15 @@ def test_a_part_that_has_returned_is_never_given_up_and_keeps_five_times_its_usu
     assert limits_after(part, returns(0.01), returns(0.1), returns(1.5), *[HANG] * 25)[-1] == 0.5
 
 
+def test_two_hangs_shorten_the_limit_of_a_part_that_has_returned():
+    assert limits_after(PartClock(1, clock_of()), returns(0), HANG, HANG) == [1, 1, 0.1]
+
+
+@pytest.mark.parametrize("stop", ["exit", "crash"])
+def test_a_part_that_always_ends_its_process_is_given_up_too(stop):
+    assert limits_after(PartClock(1, clock_of()), *[Observation(stop=stop)] * 20) == [*[1] * 19, None]
+
+
 def test_the_limit_has_a_floor():
     assert limits_after(PartClock(0.1, clock_of()), *[HANG] * 5)[-1] == 0.01
 
@@ -63,6 +72,10 @@ def test_a_caller_of_an_endless_part_gets_its_full_time_back_where_it_is_slow_it
     endless.mark_endless(range(5, 9))
     assert not clock.endless_lines
     endless.mark_endless(range(1, 5))
+    working = PartClock(1, clock)
+    limits_after(working, returns(0))
+    working.begin()
+    assert working.limit() == 1
     caller.begin()
     assert (caller.limit(), caller.clears_suspicion(HANG)) == (0.1, False)
     assert caller.clears_suspicion(Observation(stop="time-limit", line=7))
