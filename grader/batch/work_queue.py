@@ -57,6 +57,8 @@ class WorkQueue:
         self._unjudged = set(self._work)
         self._without_hints: dict[AttemptInRun, tuple[str, Path]] = {}
         """Each with its task's key, and the file that holds its verdict meanwhile."""
+        self._classmates: dict[str, RightPrograms] = {}
+        """For the exercises that some work waits for. They fill up while the workers are busy with verdicts."""
         self._first_pass, self._second_pass = self._judge(), self._add_hints()
         self._ready: deque[Task] = deque()
         self._out: dict[str, AttemptInRun] = {}
@@ -105,7 +107,7 @@ class WorkQueue:
             yield work
 
     def _add_hints(self) -> Iterator[AttemptInRun]:
-        right = {name: self._right_programs(name) for name in {work.exercise for work in self._without_hints}}
+        right = {name: (*self._references[name], *each.chosen()) for name, each in self._classmates.items()}
         for work in (work for work in self._work if work in self._without_hints):
             task = self._grade_task(work, right[work.exercise])
             key, waiting = self._without_hints[work]
@@ -117,12 +119,16 @@ class WorkQueue:
             waiting.unlink()
             yield work
 
-    def _right_programs(self, exercise: str) -> tuple[str, ...]:
-        classmates = RightPrograms()
-        for work in self._work:
-            if work.exercise == exercise and work.record and work.record.share == 1:
-                classmates.add(json.read(self._journal.line(work.record.key)).source)
-        return (*self._references[exercise], *classmates.chosen())
+    def _collect_classmates(self, exercise: str) -> None:
+        if exercise not in self._classmates:
+            self._classmates[exercise] = RightPrograms()
+            for work in self._work:
+                if work.exercise == exercise:
+                    self._add_if_right(work)
+
+    def _add_if_right(self, work: AttemptInRun) -> None:
+        if work.exercise in self._classmates and work.record and work.record.share == 1:
+            self._classmates[work.exercise].add(json.read(self._journal.line(work.record.key)).source)
 
     def _refuse(self, work: AttemptInRun, task: GradeTask, skipped: Skipped) -> None:
         self._store(work, refused(self._setup, task, remarks.worded(skipped.reason, self._setup.language)))
@@ -149,6 +155,7 @@ class WorkQueue:
             self._write(work, done)
         elif isinstance(done, NeedsHints):
             self._unjudged.discard(work)
+            self._collect_classmates(work.exercise)
             waiting: dict[str, Path] = {}
             with self._folder.draft(waiting, done.key) as file:
                 file.write(done.judged)
@@ -161,6 +168,7 @@ class WorkQueue:
 
     def _settle(self, work: AttemptInRun, record: Record) -> None:
         work.record = record
+        self._add_if_right(work)
         self._unjudged.discard(work)
         self._done += 1
         self._progress(self._done, len(self._work))

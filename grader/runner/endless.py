@@ -46,6 +46,7 @@ class _NoProof(Exception):
 class LoopProver:
     def __init__(self, source: str, stop: Callable[[], NoReturn], own_threads: int) -> None:
         """Any thread besides the main one and the runner's own could change what a loop reads."""
+        self.is_active = True
         self._source = source
         self._stop = stop
         self._loops: list[ast.While] | None = None
@@ -73,7 +74,7 @@ class LoopProver:
             # Tracing slows all code down, also while a traced loop waits for a long call.
             if is_due or self._ticks > self._began + 2:
                 self._give_up()
-            if is_due and sys.gettrace() is None and thread_count() <= self._own_threads:
+            if is_due and self.is_active and thread_count() <= self._own_threads:
                 self._trace(frame)
 
     def end_step(self) -> None:
@@ -94,13 +95,14 @@ class LoopProver:
         self._lines, self._began = 0, self._ticks
         # One allowance for each reading of a loop.
         states = _State(), _State()
+        is_untraced = sys.gettrace() is None
         while frame and len(self._traced) < _MAX_LOOPS:
             if frame.f_code.co_filename == FILENAME:
                 line, first = frame.f_lineno or 0, frame.f_code.co_firstlineno
                 loops = [loop for loop in self._loops if first <= loop.lineno and _holds(loop, line)]
                 for loop in filter(_is_empty, loops):
                     self._end(loop)
-                if loops and (frame.f_code.co_name == "<module>" or frame.f_code.co_name[0] != "<"):
+                if loops and is_untraced and (frame.f_code.co_name == "<module>" or frame.f_code.co_name[0] != "<"):
                     self._traced[frame] = [turns for loop in loops for turns in self._follow(loop, states)]
                     frame.f_trace = self._event
             frame = frame.f_back

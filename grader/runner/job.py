@@ -149,6 +149,7 @@ class Runner:
         # An edit can put a pause in an endless loop, and no count of lines would end that in time.
         vars(time)["sleep"] = lambda seconds: None
         self._seeds = self._seeds or "random" in source
+        self._observer.leave_loops_alone()
         self._file = file = _candidate_file(source)
         self._namespace = namespace = Namespace(file, self._order, self._setup, self._modules, self._observer.builtins)
         if self._order.load and not (file.units or file.plan_whole(self._setup)):

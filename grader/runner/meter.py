@@ -6,6 +6,7 @@ run, and an edit that loops for ever costs a fraction of a millisecond instead o
 
 import sys
 from collections.abc import Callable
+from opcode import opmap
 from types import FrameType
 from typing import Any
 
@@ -16,6 +17,8 @@ BYTES_PER_LINE = 64
 """A value that keeps doubling would exhaust the process in a few lines, so its growth counts as lines too."""
 
 _GROWING = frozenset((list, tuple, str))
+# `while True: pass` is one jump to itself, which never starts a line.
+_SPIN = bytes([opmap.get("JUMP_BACKWARD", 255), 1])
 
 
 class Meter:
@@ -58,6 +61,8 @@ class Meter:
     def _enter(self, frame: FrameType, event: str, argument: object) -> Any:
         if frame.f_code.co_filename != FILENAME:
             return None
+        if _SPIN in frame.f_code.co_code and _spins(frame.f_code.co_code):
+            frame.f_trace_opcodes = True
         self._depth += 1
         if self._depth > MAX_DEPTH + self._allowed // 50:
             self._count = max(self._count, self._allowed)
@@ -83,6 +88,10 @@ class Meter:
             if size > self._largest:
                 self._count += (size - self._largest) // BYTES_PER_LINE
                 self._largest = size
+
+
+def _spins(code: bytes) -> bool:
+    return any(code[index : index + 2] == _SPIN for index in range(0, len(code), 2))
 
 
 class _Spent(BaseException):

@@ -85,6 +85,11 @@ class Observer:
             self._prover = LoopProver(source, self._stop_endless_loop, self.clock.threads)
             self.clock.tick(self._prover.tick)
 
+    def leave_loops_alone(self) -> None:
+        """Once other code has taken the place of the source."""
+        if self._prover:
+            self._prover.is_active = False
+
     def _stop_endless_loop(self) -> NoReturn:
         self.unwind()
         self._abort("time-limit")

@@ -17,6 +17,7 @@ def session(sandbox):
     "body",
     [
         "while True:\n  x = 1",
+        "while True: pass",
         "while True:\n  try:\n   x = 1\n  except:\n   pass",
         "while True:\n  try:\n   while True:\n    x = 1\n  except BaseException as error:\n   continue",
         "try:\n  while True:\n   x = 1\n except:\n  return 1",
