@@ -42,9 +42,11 @@ def _has_one_answer(attempts: Sequence[Attempt], view: View, part: Part, program
     answers = _answers([(each.case, each.observations) for each in [*(visible or attempts), *passed]], view)
     if len(answers) != 1:
         return False
-    if not visible or any(attempt.mismatch for attempt in visible):
-        return len(_right_answers([attempt.case for attempt in visible or attempts], view)) > 1
-    # The visible cases all have this answer, so only other inputs can show whether the code has another.
+    if not visible:
+        return True
+    if any(each.mismatch for each in visible) and len(_right_answers([each.case for each in visible], view)) > 1:
+        return True
+    # The visible cases all take one answer, so only other inputs can show whether the code has another.
     varied = [case for attempt in visible[:VARIED_CASES] for case in variants(attempt.case)]
     ran = answered = 0
     with sandbox.open(program) as session:

@@ -17,7 +17,7 @@ def program(shown, hidden=()):
     return f"program: {{cases: [{cases[0]}], hidden: [{cases[1]}]}}"
 
 
-@pytest.mark.parametrize(("shown", "hidden"), [((1, 3, 5, 2), ()), ((3,), (5, 4)), ((), (1, 2))])
+@pytest.mark.parametrize(("shown", "hidden"), [((1, 3, 5, 2), ()), ((3,), (5, 4)), ((), (1, 2)), ((2,), (5,))])
 @pytest.mark.parametrize(
     "guess", ["print('oneven')", "n = int(input('Getal: '))\nprint('oneven' if n % 1 == 0 else n)"]
 )
@@ -34,6 +34,8 @@ def test_one_answer_for_every_input_earns_nothing(suite_of, graded, shown, hidde
         ((3,), (5, 4), PARITY.replace("'even'", "'Even'"), 0.75),
         ((3,), (5, 400, 2), "print('even' if input() == '400' else 'oneven')", 0.83),
         ((1, 3), (5,), "print('oneven' if input() < '5' else 1 / 0)", 0.5),
+        ((2,), (5,), "print('oneven' if int(input()) else 'even')", 0.5),
+        ((33,), (4,), "print({'33': 'oneven'}[input()])", 0.5),
     ],
 )
 def test_code_with_two_answers_keeps_its_share(suite_of, graded, shown, hidden, source, score):
@@ -54,6 +56,25 @@ def test_code_with_two_answers_keeps_its_share(suite_of, graded, shown, hidden, 
 def test_a_function_can_guess_in_many_ways(session_suite, graded, session, keys, reference, guess):
     [part] = graded(session_suite(session, f"def f(x): {reference}", keys=keys), f"def f(x): {guess}").parts
     assert (part.passed, part.score) == (1, 0)
+
+
+def test_an_error_on_another_input_makes_no_second_answer(suite_of, graded):
+    assert graded(suite_of(program((3,), (4,)), PARITY), "1 / int(input())\nprint('oneven')").score == 0
+
+
+def test_an_exit_code_that_does_not_count_makes_no_second_answer(suite_of, graded):
+    assert graded(suite_of(program((1, 2)), PARITY), "print('oneven')\nexit(int(input()))").score == 0
+
+
+def test_a_changed_argument_is_an_answer(session_suite, graded):
+    suite = session_suite(">>> f([2, 1])\n>>> f([3, 5, 4])", "def f(x): x.sort()", keys="arguments: compare")
+    assert graded(suite, "def f(x): x.reverse()").score == 0.5
+
+
+def test_a_written_file_is_an_answer(suite_of, graded):
+    cases = ", ".join(f"{{call: f({n}), writes: [a.txt]}}" for n in (1, -2))
+    source = "def f(n):\n  with open('a.txt', 'w') as file: file.write(str({}))".format
+    assert graded(suite_of(f"functions: {{f: {{cases: [{cases}]}}}}", source("abs(n)")), source("n")).score == 0.5
 
 
 def test_a_class_can_guess(session_suite, graded):
