@@ -7,6 +7,7 @@ It holds the course with its data folder, a backup of the same, and what the sit
 import contextlib
 import io
 import json
+import os
 import re
 import sqlite3
 import sys
@@ -58,7 +59,7 @@ def fill(site):
 
 
 def check(site, shown):
-    """That a site on the same data shows the same, and takes new work."""
+    """That a site on the same data shows the same, and takes new work. Gives its page about the LMS."""
     teacher = Client(site, link=site.url + shown["teacher"]).sign_in()
     student = Client(site, link=site.url + shown["student"], token=shown["token"]).sign_in()
     assert {name: marks(teacher, name) for name in shown["marks"]} == shown["marks"]
@@ -68,9 +69,34 @@ def check(site, shown):
     assert "12,5" in teacher.get("/staff/log").text
     assert teacher.get(exercise_path()).text.count('/example"') == 2
     assert "Feedback vrijgegeven" in teacher.get("/staff/").text
-    for page in ("assignments/week1/similarity", "assignments/best/upload/files/reports.zip", "class", "lms/"):
+    for page in ("assignments/week1/similarity", "assignments/best/upload/files/reports.zip", "class"):
         assert teacher.get(f"/staff/{page}").status == 200, page
     assert student.graded(RIGHT)["result"]["status"] == "passed"
+    return teacher.get("/staff/lms/").text
+
+
+def add_an_lms(site):
+    """Its course is not tied, so that no site on this data ever calls it. A private key has no place in a repository."""
+    from grader.web import start
+
+    os.environ.pop("DATABASE_URL", None)
+    start.open_site(site.folder / "course.yaml", None)
+    from django.db import connection
+
+    from grader.web.lti import models as lti
+    from grader.web.models import Member
+
+    issuer = "https://lms.invalid"
+    urls = {f"{name}_url": f"{issuer}/{name}" for name in ("login", "token", "keys")}
+    platform = lti.Platform.objects.create(name="Oefen-LMS", issuer=issuer, client_id="c", deployments=["1"], **urls)
+    course = lti.LmsCourse.objects.create(platform=platform, deployment="1", context="7", title="Programmeren")
+    identity = lti.Identity.objects.create(issuer=issuer, subject="s", member=Member.objects.get(identifier="007"))
+    enrolment = lti.Enrolment.objects.create(course=course, identity=identity, role="student")
+    column = lti.GradeColumn.objects.create(course=course, assignment="week1", url=f"{issuer}/columns/1")
+    lti.Delivery.objects.create(column=column, identity=identity, points=12.5, maximum=25)
+    lti.Launch.objects.create(nonce="n", browser="b", enrolment=enrolment)
+    lti.Invitation.objects.create(digest="d", expires=course.asked)
+    connection.close()
 
 
 def row_counts(database):
@@ -84,6 +110,7 @@ def main(folder):
     with tempfile.TemporaryDirectory() as scratch, Site(Path(scratch, "course"), "") as site:
         shown = fill(site.start())
         site.stop()
+        add_an_lms(site)
         assert site.command("backup", folder.absolute() / "backup.zip").returncode == 0
         database = Path(scratch, "site.sqlite3")
         with contextlib.closing(sqlite3.connect(site.data / "site.sqlite3")) as connection:

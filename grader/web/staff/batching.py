@@ -27,6 +27,7 @@ from grader.web.models import QueuedJob, StoredSubmission
 from grader.web.staff import exports, tasks
 from grader.web.staff.importing import ORIGIN, Imported, import_work
 from grader.web.staff.models import Task
+from grader.web.staff.uploads import FOR_THE_LMS, REPORTS
 
 _STATE = "state.zip"
 
@@ -53,9 +54,9 @@ def _grade(job: QueuedJob, task: Task, request: Request, selection: Selection, s
     decisions = request.output.with_name("decisions.csv")
     decisions.write_bytes(write_decisions(pairs, imported.paths))
     finished = run.run(replace(request, decisions=decisions), sandbox, selection=selection, progress=_progress(task))
-    made = {name: request.output / name for name in ("gradebook.csv", "feedback.zip")}
+    made = {name: request.output / name for name in FOR_THE_LMS}
     files = {name: path.read_bytes() if path.exists() else None for name, path in made.items()}
-    files |= {"reports.zip": _packed(request.output, state=False), _STATE: _packed(request.output, state=True)}
+    files |= {REPORTS: _packed(request.output, state=False), _STATE: _packed(request.output, state=True)}
     overview = finished.overview
     tasks.finish(
         job,
@@ -79,7 +80,7 @@ def _unpacked(task: Task, folder: Path) -> Request:
             (folder / name).mkdir()
             paths[name] = folder / name / safe_name(task.options[name])
             paths[name].write_bytes(content)
-    for name in ("reports.zip", _STATE):
+    for name in (REPORTS, _STATE):
         if earlier := tasks.file(task, name):
             zipfile.ZipFile(io.BytesIO(earlier)).extractall(folder / "output")
     return Request(

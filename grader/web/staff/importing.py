@@ -54,11 +54,12 @@ def _people(prepared: Prepared) -> Imported:
     namesakes = Counter(squeezed(marker.participant.name) for marker in prepared.markers)
     codes = {marker: list(_codes(marker, prepared)) for marker in prepared.markers}
     found: dict[Marker, Member] = {}
+    taken, new = set[Member](), {}
     for marker, own in codes.items():
-        known = next((by_code[code.casefold()] for code in own if code.casefold() in by_code), None)
-        if known and known not in found.values():
-            found[marker] = known
-    taken, new = set(found.values()), {}
+        known = (by_code[code.casefold()] for code in own if code.casefold() in by_code)
+        if meant := next((each for each in known if each not in taken and _may_be(marker, each)), None):
+            found[marker] = meant
+            taken.add(meant)
     for marker in (marker for marker in prepared.markers if marker not in found):
         name = marker.participant.name
         named = {member for order in name_orders(name)[:2] for member in by_name[squeezed(order)]}
@@ -86,6 +87,14 @@ def _codes(marker: Marker, prepared: Prepared) -> Iterator[str]:
         if prepared.download.platform != "moodle":
             yield participant.id
     yield f"{participant.name} [{participant.id}]"
+
+
+def _may_be(marker: Marker, member: Member) -> bool:
+    """An LMS's own number for one student can be the roster's id of another, so the name has to bear it out."""
+    participant = marker.participant
+    if member.identifier != participant.id or not participant.id.isdecimal() or participant.name == participant.id:
+        return True
+    return not set(map(squeezed, name_orders(member.name))).isdisjoint(map(squeezed, name_orders(participant.name)))
 
 
 def _attempts(marker: Marker, member: Member) -> dict[tuple[str, str, str], str]:

@@ -1,6 +1,7 @@
 """Each result cut down to its mistakes and its failing cases. A worker does that, so that no page has to."""
 
 import hashlib
+import logging
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import datetime
@@ -90,9 +91,18 @@ def catch_up() -> None:
     )
     ids = list(behind.order_by("-id").values_list("id", flat=True)[:_AT_ONCE])
     chosen = StoredResult.objects.filter(id__in=ids).select_related("submission__member").defer("submission__packed")
-    _store([(stored, summarise(stored.result)) for stored in chosen])
+    _store([(stored, _of_stored(stored)) for stored in chosen])
     if (len(ids) == _AT_ONCE or expecting) and not queue.waiting(JOB).exists():
         raise queue.Later(0 if len(ids) == _AT_ONCE else _PAUSE)
+
+
+def _of_stored(stored: StoredResult) -> Summary:
+    """One result that cannot be summarised must not hold up those of the whole class."""
+    try:
+        return summarise(stored.result)
+    except Exception:
+        logging.getLogger(__name__).exception("Result %s is left out of the class's mistakes.", stored.id)
+        return Summary()
 
 
 @transaction.atomic

@@ -10,7 +10,9 @@ from grader.web.staff import exports, forms, tasks
 from grader.web.staff.models import Comment, LogEntry, Task
 from grader.web.visit import Denied, Visit, not_found
 
-OUTPUTS = ("gradebook.csv", "feedback.zip", "reports.zip")
+FOR_THE_LMS = ("gradebook.csv", "gradebook-2.csv", "feedback.zip")
+"""Of the files that `batch` may write."""
+REPORTS = "reports.zip"
 
 
 def show(request: Visit, assignment: str) -> HttpResponse:
@@ -51,7 +53,7 @@ def again(request: Visit, assignment: str) -> None:
 
 
 def fetch(request: Visit, assignment: str, name: str) -> FileResponse:
-    if name not in OUTPUTS:
+    if name not in (*FOR_THE_LMS, REPORTS):
         raise not_found()
     task = tasks.find(Task.Kind.UPLOAD, access.assignment(request.member, assignment).name)
     return exports.download(io.BytesIO(tasks.output(task, name)), f"{assignment}-{name}")

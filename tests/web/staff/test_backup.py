@@ -17,6 +17,10 @@ def tables(backup):
         return {name: archive.read(name) for name in archive.namelist() if name != "grader-backup.json"}
 
 
+def check(site, folder):
+    assert "Oefen-LMS" in stored_site.check(site.start(), json.loads((folder / "shown.json").read_text("utf-8")))
+
+
 def test_a_running_site_is_restored_whole(own_site, tmp_path):
     shown = stored_site.fill(own_site.start())
     backup, again = tmp_path / "backup.zip", tmp_path / "again.zip"
@@ -48,7 +52,7 @@ def test_there_is_a_stored_site():
 def test_a_stored_database_opens(folder, tmp_path):
     zipfile.ZipFile(folder / "site.zip").extractall(tmp_path)
     with Site(tmp_path, "", files={}) as site:
-        stored_site.check(site.start(), json.loads((folder / "shown.json").read_text("utf-8")))
+        check(site, folder)
 
 
 @pytest.mark.parametrize("folder", STORED, ids=lambda folder: folder.name)
@@ -56,4 +60,4 @@ def test_a_stored_backup_is_restored(folder, tmp_path):
     with Site(tmp_path, files={}) as site:
         done = site.command("restore", folder / "backup.zip")
         assert done.returncode == 0, done.stderr
-        stored_site.check(site.start(), json.loads((folder / "shown.json").read_text("utf-8")))
+        check(site, folder)

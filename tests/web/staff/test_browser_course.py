@@ -212,12 +212,12 @@ def test_an_exam(course, opened, tmp_path):
     page.reload()
     page.get_by_role("link", name="Opnieuw nakijken").click()
     press(page, "Kijk na en toon wat er verandert")
-    expect(page.locator("tbody th a")).to_have_text(["Daan Maes", "Kobe Nys", "Zoë De Smet"])
+    expect(page.locator("tbody th a")).to_have_text(["Daan Maes", "Zoë De Smet"])
     is_accessible(page)
     before = marks(teacher, "exam")
     assert (before["8"], before["007"]) == (20, 19)
     press(page, "Gebruik de nieuwe resultaten")
-    told(page, "van 2 studenten")
+    told(page, "van 1 student")
     after = marks(teacher, "exam")
     assert after["8"] < 20 == after["9"]
     assert after["007"] == 19

@@ -9,7 +9,7 @@ from browser import browser  # noqa: F401
 from classroom import download, exercise_path, marks, number_of, send, settled, upload, words
 from harness import write
 from playwright.sync_api import expect
-from sites import COURSE, RIGHT, WRONG, Site
+from sites import COURSE, RIGHT, WRONG, Site, until
 
 PAGE = "/staff/assignments/taak/upload/"
 COURSE_FILE = """
@@ -80,3 +80,14 @@ def test_a_moodle_download_from_upload_to_gradebook(teacher, visit, tmp_path):
     assert "Maak ze opnieuw" not in settled(teacher, PAGE).text
     assert grades(teacher) == ["10.00", "6.00", "9.00", "10.00", "3.50"]
     assert "Poging 1 van 1" in words(teacher.get(f"{exercise_path('taak')}mark/{number_of(teacher, 'kobe')}"))
+
+
+def test_a_number_of_the_lms_is_not_taken_for_another_students_id(teacher):
+    download = io.BytesIO()
+    with zipfile.ZipFile(download, "w") as archive:
+        archive.writestr("maesdaan_4_9001_som.py", WRONG)
+        archive.writestr("claesfien_12_9002_som.py", RIGHT)
+    upload(teacher, f"{PAGE}new", {"source": ("submissions.zip", download.getvalue())})
+    settled(teacher, PAGE)
+    found = until(lambda: (found := marks(teacher, "taak")) and sum(filter(None, found.values())) == 25 and found)
+    assert (found["4"], found["f1"]) == (None, 20)
