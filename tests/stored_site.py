@@ -76,7 +76,7 @@ def check(site, shown):
 
 
 def add_an_lms(site):
-    """Its course is not tied, so that no site on this data ever calls it. A private key has no place in a repository."""
+    """Not tied, and its column has no address, so nothing ever calls it. No private key goes in the repository."""
     from grader.web import start
 
     os.environ.pop("DATABASE_URL", None)
@@ -92,7 +92,7 @@ def add_an_lms(site):
     course = lti.LmsCourse.objects.create(platform=platform, deployment="1", context="7", title="Programmeren")
     identity = lti.Identity.objects.create(issuer=issuer, subject="s", member=Member.objects.get(identifier="007"))
     enrolment = lti.Enrolment.objects.create(course=course, identity=identity, role="student")
-    column = lti.GradeColumn.objects.create(course=course, assignment="week1", url=f"{issuer}/columns/1")
+    column = lti.GradeColumn.objects.create(course=course, assignment="week1", link="activity")
     lti.Delivery.objects.create(column=column, identity=identity, points=12.5, maximum=25)
     lti.Launch.objects.create(nonce="n", browser="b", enrolment=enrolment)
     lti.Invitation.objects.create(digest="d", expires=course.asked)

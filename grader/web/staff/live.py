@@ -46,7 +46,8 @@ def show(request: Visit) -> HttpResponse:
     assignments = [each for each in everything if each.name == request.GET.get("assignment")] or everything
     exercises = {(each.name, name) for each in assignments for name in each.exercises}
     students = {student.id: student for student in lookup.narrowed(request, lookup.students())}
-    earlier = summaries.attempts(lookup.class_results().filter(submission__received__gte=start - _SITTING))
+    results = lookup.class_results().filter(submission__assignment__in=[each.name for each in assignments])
+    earlier = summaries.attempts(results.filter(submission__received__gte=start - _SITTING))
     attempts = [
         each for each in earlier if each.member_id in students and (each.assignment, each.exercise) in exercises
     ]

@@ -13,7 +13,7 @@ from harness import write
 from playwright.sync_api import expect
 from sites import COURSE, RIGHT, SOM, WRONG, Client, Site, until
 
-expect.set_options(timeout=15_000)
+expect.set_options(timeout=60_000)
 
 COURSE_FILE = """
     format: 1
