@@ -3,18 +3,24 @@
 With GRADER_TEST_POSTGRES set to the URL of a server's `postgres` database, each site gets a database of its own there.
 """
 
+import atexit
 import csv
+import functools
 import http.cookiejar
 import io
 import json
 import os
 import re
+import shutil
 import subprocess
+import sys
+import tempfile
 import time
 import urllib.error
 import urllib.parse
 import urllib.request
 import uuid
+from pathlib import Path
 from typing import NamedTuple
 
 from harness import GRADER, run, write
@@ -82,6 +88,20 @@ def new_database_url():
     return urllib.parse.urlsplit(POSTGRES)._replace(path=f"/site_{uuid.uuid4().hex}").geturl() if POSTGRES else ""
 
 
+@functools.cache
+def _migrated(on_postgres):
+    """A site with nothing but its tables. Copying those is much quicker than migrating."""
+    site = Site(Path(tempfile.mkdtemp()), None if on_postgres else "", {})
+    atexit.register(shutil.rmtree, site.folder)
+    atexit.register(site.__exit__)
+    site.data.mkdir()
+    command = [sys.executable, "-P", "-m", "grader.web", "migrate", "--skip-checks"]
+    subprocess.run(
+        command, env=os.environ | site.env | {"GRADER_DATA": str(site.data)}, check=True, capture_output=True
+    )
+    return site
+
+
 class Answer(NamedTuple):
     status: int
     text: str
@@ -146,7 +166,9 @@ class Client:
 
 
 class Site:
-    def __init__(self, folder, database_url=None, files=COURSE):
+    def __init__(self, folder, database_url=None, files=COURSE, *, migrated=True):
+        """Without `migrated`, its first command finds no data folder and no tables."""
+        self._migrated = migrated
         self.folder = write(folder, files)
         self.folder.mkdir(parents=True, exist_ok=True)
         self.data = self.folder / "site-data"
@@ -161,6 +183,14 @@ class Site:
 
             with psycopg.connect(POSTGRES, autocommit=True) as connection:
                 connection.execute(statement.format(urllib.parse.urlsplit(self.env["DATABASE_URL"]).path[1:]))
+
+    def _copy_tables(self):
+        if self._migrated and not self.data.exists():
+            template = _migrated(bool(self.env["DATABASE_URL"]))
+            shutil.copytree(template.data, self.data)
+            name = urllib.parse.urlsplit(template.env["DATABASE_URL"]).path[1:]
+            self.on_database("DROP DATABASE {}")
+            self.on_database("CREATE DATABASE {} TEMPLATE " + name)
 
     @property
     def log(self):
@@ -179,6 +209,8 @@ class Site:
 
     def start(self, *options, env=None):
         """Again on the same port, if it ran before."""
+        if "--demo" not in options:
+            self._copy_tables()
         port = urllib.parse.urlsplit(self.url).port if self.url else 0
         found = self.spawn("serve", "--port", port, "-j", 1, *options, ready=r"The site is at (\S+)\. ", env=env)
         self.url = self.url or found[1]
@@ -189,6 +221,7 @@ class Site:
 
     def add(self, *roles):
         """A Client for each, through `grader people add`."""
+        self._copy_tables()
         rows = [f"{uuid.uuid4().hex[:8]},Noor {number},{role}" for number, role in enumerate(roles)]
         done = self.command("people", "add", "-", stdin="\n".join(["id,name,role", *rows]))
         assert done.returncode == 0, done.stderr

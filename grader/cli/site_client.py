@@ -61,6 +61,8 @@ class SiteClient:
         self._url = f"{parts.scheme}://{parts.netloc}"
         self._token = token.strip().strip("\"'")
         self._language = language
+        self._advised = 0.0
+        """Seconds to wait before asking again, as the site last said."""
         if not re.fullmatch(r"[\w-]+", self._token, re.ASCII):
             raise Refusal("serve.needs-token", url=self._url)
 
@@ -74,7 +76,7 @@ class SiteClient:
         """Until it is done. When that takes too long, what there is by then."""
         end, pause, latest = time.monotonic() + _WAIT_SECONDS, 0.05, None
         while time.monotonic() < end and not (latest and latest.state == "done"):
-            time.sleep(pause)
+            time.sleep(max(pause, self._advised))
             pause = min(pause * 1.3, 2)
             try:
                 latest = self._ask(f"submissions/{number}?mark&", SubmissionState)
@@ -88,6 +90,7 @@ class SiteClient:
         try:
             request = urllib.request.Request(f"{self._url}/api/{path}lang={self._language}", data, headers)
             with urllib.request.build_opener(_NoRedirects).open(request, timeout=60) as answer:
+                self._advised = min(float(answer.headers.get("Grader-Wait", 0)), 10)
                 return msgspec.json.decode(answer.read(_MAX_ANSWER), type=kind)
         except urllib.error.HTTPError as error:
             with error:

@@ -4,9 +4,9 @@ from django.utils import timezone
 
 from grader.course.types import Assignment
 from grader.model.result import Result, for_student
-from grader.web import edition
+from grader.web import edition, sql
 from grader.web.edition import BuiltExercise
-from grader.web.models import Member, Release, StoredResult, StoredSubmission
+from grader.web.models import Member, StoredResult, StoredSubmission
 from grader.web.visit import not_found
 
 
@@ -35,7 +35,7 @@ def exercise(member: Member, assignment_name: str, name: str) -> tuple[Assignmen
 
 def submission(member: Member, number: int) -> StoredSubmission:
     """A student's own, in an assignment that they can see. Staff get anyone's."""
-    found = StoredSubmission.objects.filter(id=number).first()
+    found = sql.by_id(StoredSubmission, number)
     if found is None or not (member.is_staff or found.member_id == member.id):
         raise not_found()
     if not member.is_staff:
@@ -45,7 +45,8 @@ def submission(member: Member, number: int) -> StoredSubmission:
 
 def is_released(assignment: Assignment) -> bool:
     """Whether students get their feedback and marks."""
-    return assignment.feedback == "now" or Release.objects.filter(assignment=assignment.name, withdrawn=None).exists()
+    releases = "SELECT 1 FROM web_release WHERE assignment = %s AND withdrawn IS NULL"
+    return assignment.feedback == "now" or bool(sql.rows(releases, assignment.name))
 
 
 def withheld(member: Member, assignment_name: str) -> bool:
@@ -54,7 +55,7 @@ def withheld(member: Member, assignment_name: str) -> bool:
 
 
 def in_force(stored: StoredSubmission) -> StoredResult | None:
-    return StoredResult.objects.filter(submission=stored, in_force=True).first()
+    return sql.one(StoredResult, "submission_id = %s AND in_force", stored.id)
 
 
 def feedback(member: Member, stored: StoredSubmission) -> tuple[str, Result | None]:

@@ -1,14 +1,14 @@
 """The API that `grader submit` and outside scripts use. docs/site.md describes it."""
 
-import json
+from typing import Any
 
 import msgspec
 from django.conf import settings
-from django.http import HttpResponse, JsonResponse
+from django.http import HttpResponse
 
 from grader.report import json as result_json
 from grader.report.marks import explain_exercise
-from grader.web import access, edition, marks, pages, submissions
+from grader.web import access, edition, marks, pages, results, submissions
 from grader.web.visit import Denied, Visit
 
 
@@ -34,7 +34,7 @@ def assignments(request: Visit) -> HttpResponse:
             for name, suite in suites.items()
         ]
         listed.append({"name": assignment.name, "title": assignment.title, "exercises": summaries})
-    return JsonResponse({"assignments": listed})
+    return _json({"assignments": listed})
 
 
 def submit(request: Visit) -> HttpResponse:
@@ -45,7 +45,7 @@ def submit(request: Visit) -> HttpResponse:
     files = {name: text.encode() for name, text in body.files.items()}
     stored = submissions.receive(request, body.assignment, body.exercise, files, "api")
     answer = {"id": stored.id, "received": stored.received, "url": settings.SITE_URL + pages.url("attempt", stored.id)}
-    return JsonResponse(answer, status=201, headers={"Location": pages.url("api-submission", stored.id)})
+    return _json(answer, status=201, headers={"Location": pages.url("api-submission", stored.id)})
 
 
 def submission(request: Visit, number: int) -> HttpResponse:
@@ -54,7 +54,7 @@ def submission(request: Visit, number: int) -> HttpResponse:
     answer = {
         "id": stored.id,
         "state": state,
-        "result": result and json.loads(result_json.report(result, request.language)),
+        "result": result and msgspec.Raw(result_json.report(result, request.language)),
         "assignment": stored.assignment,
         "exercise": stored.exercise,
         "received": stored.received,
@@ -64,4 +64,8 @@ def submission(request: Visit, number: int) -> HttpResponse:
         mark = marks.standing(stored.member, assignment).mark.exercises[stored.exercise]
         reasons = explain_exercise(mark, assignment, request.language).plain() if marks.needs_reasons(mark) else None
         answer["mark"] = {"points": mark.out_of(), "maximum": mark.maximum, "reasons": reasons}
-    return JsonResponse(answer)
+    return _json(answer, headers=results.pacing(stored) if state == "waiting" else None)
+
+
+def _json(answer: object, **options: Any) -> HttpResponse:
+    return HttpResponse(msgspec.json.encode(answer), content_type="application/json", **options)

@@ -5,11 +5,11 @@ import secrets
 from collections.abc import Iterable
 
 from django.conf import settings
-from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.middleware.csrf import rotate_token
 from django.utils import timezone
 
+from grader.web import sql
 from grader.web.models import Credential, Member
 
 LINK, TOKEN = Credential.Kind.LINK, Credential.Kind.TOKEN
@@ -30,7 +30,8 @@ def withdraw(members: Iterable[Member], *kinds: Credential.Kind) -> int:
 
 
 def find(secret: str, kind: Credential.Kind) -> Credential | None:
-    return _valid().filter(kind=kind, digest=_digest(secret)).first()
+    valid = Credential.objects.filter(withdrawn=None, member__active=True).select_related("member")
+    return valid.filter(kind=kind, digest=_digest(secret)).first()
 
 
 def sign_in(request: HttpRequest, member: Member, link: Credential | None = None) -> None:
@@ -45,21 +46,22 @@ def sign_in(request: HttpRequest, member: Member, link: Credential | None = None
 
 def signed_in(request: HttpRequest) -> Member | None:
     if "link" in request.session:
-        link = _valid().filter(id=request.session["link"]).first()
-        return link.member if link else None
+        return _owner("id = %s", request.session["link"])
     if "member" in request.session:
-        return Member.objects.filter(id=request.session["member"], active=True).first()
+        return sql.one(Member, "active AND id = %s", request.session["member"])
     return None
 
 
 def bearer(request: HttpRequest) -> Member | None:
     scheme, _, secret = request.headers.get("Authorization", "").partition(" ")
-    token = find(secret.strip(), TOKEN) if scheme.lower() == "bearer" else None
-    return token.member if token else None
+    if scheme.lower() != "bearer":
+        return None
+    return _owner("kind = %s AND digest = %s", TOKEN.value, _digest(secret.strip()))
 
 
-def _valid() -> QuerySet[Credential]:
-    return Credential.objects.filter(withdrawn=None, member__active=True).select_related("member")
+def _owner(condition: str, *values: object) -> Member | None:
+    owner = f"SELECT member_id FROM web_credential WHERE withdrawn IS NULL AND {condition}"
+    return sql.one(Member, f"active AND id = ({owner})", *values)
 
 
 def _digest(secret: str) -> str:

@@ -16,7 +16,7 @@ from grader.course.types import Course
 from grader.model.base import Data, Text
 from grader.model.suite import Suite
 from grader.version import VERSION
-from grader.web import signals
+from grader.web import signals, sql
 from grader.web.models import StoredEdition
 from grader.web.visit import Denied
 
@@ -52,7 +52,7 @@ def current() -> Edition:
 def refresh() -> Edition | None:
     """None before `serve` has stored one, and where another version of the grader has."""
     global _known
-    if StoredEdition.objects.values_list("stamp", flat=True).first() != _known[0]:
+    if sql.rows("SELECT stamp FROM web_storededition") != [(_known[0],)]:
         stored = StoredEdition.objects.first()
         _known = (stored.stamp, _decoded(stored)) if stored else ("", None)
     return _known[1]

@@ -1,6 +1,7 @@
 """Grading as three jobs, one for each call, so that anyone's verdict goes before anyone's explanation or hint."""
 
 import dataclasses
+import time
 import zlib
 
 import msgspec
@@ -13,17 +14,18 @@ from grader.grading.verdict import not_graded, verdict
 from grader.model.errors import GraderError
 from grader.model.suite import Suite
 from grader.sandbox import Sandbox
-from grader.web import edition, queue, results
+from grader.web import edition, queue, results, sql
 from grader.web.models import QueuedJob, StoredResult, StoredSubmission
 from grader.web.models.submissions import as_json
 from grader.web.queue import Priority
 
 _CLASSMATES = 40
+_KEPT_SECONDS = 60
 _NO_SUITE = Suite("", {}, ())
 
 
 def _not_graded(job: QueuedJob, reason: str) -> None:
-    if stored := StoredSubmission.objects.filter(id=job.arguments["submission"]).first():
+    if stored := sql.by_id(StoredSubmission, job.arguments["submission"]):
         built = edition.current().exercises.get(stored.exercise)
         suite = built.suite if built else Suite(stored.exercise, {}, ())
         result = not_graded(suite, stored.submission, "full", reason[:1000])
@@ -34,7 +36,7 @@ def _not_graded(job: QueuedJob, reason: str) -> None:
 
 @queue.handler("verdict", give_up=_not_graded)
 def _verdict(job: QueuedJob, sandbox: Sandbox) -> None:
-    stored = StoredSubmission.objects.filter(id=job.arguments["submission"]).first()
+    stored = sql.by_id(StoredSubmission, job.arguments["submission"])
     if stored is None:
         return
     built = edition.current().exercises.get(stored.exercise)
@@ -78,14 +80,24 @@ def _hint(job: QueuedJob, sandbox: Sandbox) -> None:
             StoredResult.objects.filter(id=stored.id).update(json=as_json(stage.result), done=True)
 
 
+_classmates: dict[str, tuple[str, float, tuple[str, ...]]] = {}
+"""By exercise: the digest, until when, and the programs."""
+
+
 def _right_programs(stored: StoredResult) -> tuple[str, ...]:
     """The reference, and the first right program of the first students to have one. A regrade finds the same."""
     exercise = stored.submission.exercise
-    passed = StoredResult.objects.filter(digest=stored.digest, status="passed", submission__exercise=exercise)
-    firsts = passed.values("submission__member").annotate(first=Min("id")).order_by("first")[:_CLASSMATES]
-    chosen = StoredResult.objects.filter(id__in=[row["first"] for row in firsts]).order_by("id")
-    sources = (msgspec.json.decode(text, type=_Source).source for text in chosen.values_list("json", flat=True))
-    return *edition.current().exercises[exercise].references, *RightPrograms(sources).chosen()
+    digest, until, programs = _classmates.get(exercise, ("", 0, ()))
+    if digest != stored.digest or until < time.monotonic():
+        passed = StoredResult.objects.filter(digest=stored.digest, status="passed", submission__exercise=exercise)
+        firsts = passed.values("submission__member").annotate(first=Min("id")).order_by("first")[:_CLASSMATES]
+        chosen = StoredResult.objects.filter(id__in=[row["first"] for row in firsts]).order_by("id")
+        sources = [msgspec.json.decode(text, type=_Source).source for text in chosen.values_list("json", flat=True)]
+        programs = tuple(RightPrograms(sources).chosen())
+        if len(sources) == _CLASSMATES:
+            # Later work no longer changes the answer, and finding it takes longer as the class grows.
+            _classmates[exercise] = stored.digest, time.monotonic() + _KEPT_SECONDS, programs
+    return *edition.current().exercises[exercise].references, *programs
 
 
 class _Source(msgspec.Struct):

@@ -7,6 +7,9 @@ FORM_BYTES = 1_000_000
 REQUEST_BYTES = 256_000_000
 """No route can take more."""
 
+CONNECTIONS = 4000
+"""Open at once. Further ones wait."""
+
 SUBMISSION_BYTES = 12_000_000
 """The request that holds a submission. Only a notebook with pictures comes near."""
 CODE_BYTES = 1_000_000

@@ -6,6 +6,7 @@ written exactly once.
 
 The queue is fair. Lower priorities wait for higher ones. A member has one job running at a time, and when that ends
 their other jobs go behind all that are waiting, and behind those that come in for as long as it took.
+The worker that is kept free for verdicts leaves them alone meanwhile, so that it stays free for the others.
 """
 
 import contextlib
@@ -13,19 +14,21 @@ import enum
 import uuid
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import timedelta
 from typing import Any
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from grader.sandbox import Sandbox
-from grader.web import doorbell
+from grader.web import doorbell, sql
 from grader.web.models import QueuedJob
 
 HOLD = timedelta(seconds=10)
 TRIES = 4
+_SHORTEST_JOB = 0.03
+_QUICK = timedelta(seconds=1)
 
 
 class Priority(enum.IntEnum):
@@ -103,25 +106,42 @@ def add(jobs: QueuedJob | Iterable[QueuedJob]) -> None:
 
 def waiting(key: str) -> QuerySet[QueuedJob]:
     """The jobs with this key that no worker has started. One that runs may already have read what has since changed."""
-    return QueuedJob.objects.filter(_free(timezone.now()), key=key)
+    return QueuedJob.objects.filter(Q(held_until=None) | Q(held_until__lt=timezone.now()), key=key)
+
+
+def expected_wait(key: str) -> float:
+    """Seconds that a verdict will wait at least, going by how many members are ahead of it."""
+    statement = """
+        SELECT COUNT(DISTINCT member_id), COUNT(held_until) FROM (
+            SELECT member_id, held_until FROM web_queuedjob
+            WHERE priority = %s AND rank < (SELECT MIN(rank) FROM web_queuedjob WHERE key = %s) ORDER BY rank LIMIT 1000
+        ) ahead"""
+    members, running = sql.rows(statement, int(Priority.VERDICT), key)[0]
+    return float(members * _SHORTEST_JOB / max(running, 2))
 
 
 def claim(lowest: Priority = Priority.BACKGROUND) -> QueuedJob | None:
-    while True:
-        now = timezone.now()
-        ready = QueuedJob.objects.filter(_free(now), not_before__lte=now, priority__lte=lowest, kind__in=HANDLERS)
-        running = QueuedJob.objects.filter(held_until__gte=now, member__isnull=False)
-        for member, priority in running.values_list("member_id", "priority"):
-            # A student's new verdict need not wait for the hint of their last attempt.
-            ready = ready.exclude(member_id=member, priority__gte=priority)
-        found = ready.order_by("priority", "rank", "id").first()
-        if found is None:
-            return None
-        found.holder, found.held_until = uuid.uuid4().hex, now + HOLD
-        unclaimed = QueuedJob.objects.filter(_free(now), id=found.id, tries=found.tries, not_before=found.not_before)
-        found.tries += 1
-        if unclaimed.update(holder=found.holder, held_until=found.held_until, tries=found.tries):
-            return found
+    now, holder = timezone.now(), uuid.uuid4().hex
+    kinds = ", ".join(["%s"] * len(HANDLERS))
+    # SQLite has one writer at a time anyway.
+    locking = "FOR UPDATE SKIP LOCKED" if connection.vendor == "postgresql" else ""
+    statement = f"""
+        UPDATE web_queuedjob SET holder = %s, held_until = %s, tries = tries + 1 WHERE id = (
+            SELECT id FROM web_queuedjob job
+            WHERE COALESCE(held_until < %s, TRUE) AND not_before <= %s AND priority <= %s AND kind IN ({kinds})
+            AND (%s OR rank <= %s)
+            AND NOT EXISTS (
+                -- A student's new verdict need not wait for the hint of their last attempt.
+                SELECT 1 FROM web_queuedjob running
+                WHERE running.member_id = job.member_id AND running.priority <= job.priority
+                AND running.held_until >= %s
+            )
+            ORDER BY priority, rank, id LIMIT 1 {locking}
+        )"""
+    takes_any = lowest != Priority.VERDICT
+    if not sql.change(statement, holder, now + HOLD, now, now, int(lowest), *HANDLERS, takes_any, now + _QUICK, now):
+        return None
+    return sql.one(QueuedJob, "held_until = %s AND holder = %s", now + HOLD, holder)
 
 
 def hold(claimed: QueuedJob) -> None:
@@ -132,13 +152,15 @@ def hold(claimed: QueuedJob) -> None:
 def finishing(claimed: QueuedJob) -> Iterator[None]:
     """One transaction that ends the job and stores its outcome. Raises TakenOver, and then stores nothing."""
     with transaction.atomic():
-        if not _held(claimed).delete()[0]:
+        own = "id = %s AND holder = %s AND held_until IS NOT NULL"
+        if not sql.change(f"DELETE FROM web_queuedjob WHERE {own}", claimed.id, claimed.holder):
             raise TakenOver
         if claimed.member_id and claimed.held_until:
             now = timezone.now()
             behind = now + (now - (claimed.held_until - HOLD))
-            others = QueuedJob.objects.filter(member_id=claimed.member_id, priority=claimed.priority, rank__lt=behind)
-            others.update(rank=behind)
+            others = "member_id = %s AND priority = %s AND rank < %s AND holder = ''"
+            statement = f"UPDATE web_queuedjob SET rank = %s WHERE {others}"
+            sql.change(statement, behind, claimed.member_id, int(claimed.priority), behind)
         yield
     claimed.holder = ""
 
@@ -146,10 +168,6 @@ def finishing(claimed: QueuedJob) -> Iterator[None]:
 def put_back(claimed: QueuedJob, seconds: float = 0, *, tried: bool) -> None:
     start = timezone.now() + timedelta(seconds=seconds)
     _held(claimed).update(holder="", held_until=None, not_before=start, tries=F("tries") - int(not tried))
-
-
-def _free(now: datetime) -> Q:
-    return Q(held_until=None) | Q(held_until__lt=now)
 
 
 def _held(claimed: QueuedJob) -> QuerySet[QueuedJob]:

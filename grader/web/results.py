@@ -5,7 +5,7 @@ from django.db import transaction
 from grader.model import score
 from grader.model.result import Result
 from grader.version import fingerprint
-from grader.web import queue, signals
+from grader.web import queue, signals, sql
 from grader.web.models import QueuedJob, StoredResult, StoredSubmission
 from grader.web.models.submissions import as_json
 
@@ -16,10 +16,15 @@ def grading_job(stored: StoredSubmission, priority: queue.Priority, *, in_force:
     return queue.job("verdict", priority, member_id=stored.member_id, key=key, submission=stored.id, in_force=in_force)
 
 
+def pacing(stored: StoredSubmission) -> dict[str, str]:
+    """A header that says how long to wait before asking for the verdict. Asking in vain slows everyone's grading."""
+    return {"Grader-Wait": f"{min(queue.expected_wait(f'verdict:{stored.id}'), 10):.2f}"}
+
+
 def store(stored: StoredSubmission, result: Result, digest: str, *, done: bool, in_force: bool) -> StoredResult:
     with transaction.atomic(savepoint=False):
         if in_force:
-            StoredResult.objects.filter(submission=stored, in_force=True).update(in_force=False)
+            sql.change("UPDATE web_storedresult SET in_force = FALSE WHERE submission_id = %s AND in_force", stored.id)
         made = StoredResult.objects.create(
             submission=stored,
             in_force=in_force,

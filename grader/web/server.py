@@ -1,6 +1,7 @@
 """The web server: Django behind waitress, on a socket that is already open."""
 
 import ipaddress
+import resource
 import socket
 import time
 from collections.abc import Callable
@@ -53,6 +54,15 @@ def own_url(listening: socket.socket) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
+def _most_connections() -> int:
+    """Each browser keeps a few open, so a lecture hall needs more than the 1,024 files that a process starts with."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    files = max(soft, min(hard, 2 * limits.CONNECTIONS))
+    resource.setrlimit(resource.RLIMIT_NOFILE, (files, hard))
+    # A large request or answer takes a temporary file besides.
+    return min(files // 2, limits.CONNECTIONS)
+
+
 def serve(listening: socket.socket, ready: Callable[[], None]) -> None:
     """Returns after Ctrl-C, or after SystemExit from a signal's handler."""
     from grader.web import routes
@@ -63,9 +73,10 @@ def serve(listening: socket.socket, ready: Callable[[], None]) -> None:
         application,
         sockets=[listening],
         threads=4,
-        connection_limit=900,
+        connection_limit=_most_connections(),
         asyncore_use_poll=True,
         channel_timeout=60,
+        cleanup_interval=10,
         max_request_body_size=limits.REQUEST_BYTES,
         # Behind an https address, the proxy has ended TLS. No header is trusted to say so.
         url_scheme=settings.SITE_URL.partition(":")[0],

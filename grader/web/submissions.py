@@ -6,13 +6,12 @@ from collections.abc import Mapping
 from datetime import datetime, timedelta
 
 import msgspec
-from django.db import transaction
-from django.db.models import Sum
+from django.db import connection, transaction
 
 from grader.code.decoding import decode
 from grader.code.definitions import defined_names
 from grader.model.suite import Suite
-from grader.web import access, edition, limits, queue, results
+from grader.web import access, edition, limits, queue, results, sql
 from grader.web.models import Member, StoredSubmission
 from grader.web.visit import Denied, Visit
 
@@ -24,8 +23,9 @@ def receive(
     access.exercise(request.member, assignment, exercise)
     files = checked(files)
     with transaction.atomic():
-        # Requests of one member take turns here, or many at once would all pass the count.
-        Member.objects.select_for_update().filter(id=request.member.id).exists()
+        if connection.vendor == "postgresql":
+            # Requests of one member take turns, as all writers do on SQLite, or many at once would all pass the count.
+            sql.rows("SELECT 1 FROM web_member WHERE id = %s FOR NO KEY UPDATE", request.member.id)
         _check_rate(request.member, request.received)
         return store(request.member, assignment, exercise, files, request.received, origin)
 
@@ -90,12 +90,14 @@ def main_file(files: Mapping[str, bytes], suite: Suite) -> str:
 
 
 def _check_rate(member: Member, now: datetime) -> None:
-    own = StoredSubmission.objects.filter(member=member)
-    longest = max(span for _, span in limits.SUBMISSIONS)
-    times = list(own.filter(received__gt=now - longest).order_by("-received").values_list("received", flat=True))
-    for most, span in limits.SUBMISSIONS:
-        if len(times) >= most and (wait := times[most - 1] + span - now) > timedelta(0):
-            raise Denied(429, "site.too-often", seconds=math.ceil(wait.total_seconds()))
-    today = own.filter(received__gt=now - timedelta(days=1)).aggregate(size=Sum("size"))["size"] or 0
+    counts = ", ".join(["COUNT(*) FILTER (WHERE received > %s)"] * len(limits.SUBMISSIONS))
+    own = "web_storedsubmission WHERE member_id = %s AND received > %s"
+    statement = f"SELECT COALESCE(SUM(size), 0), {counts} FROM {own}"
+    starts = (now - span for _, span in limits.SUBMISSIONS)
+    today, *recent = sql.rows(statement, *starts, member.id, now - timedelta(days=1))[0]
+    for count, (most, span) in zip(recent, limits.SUBMISSIONS, strict=True):
+        if count >= most:
+            times = StoredSubmission.objects.filter(member=member).order_by("-received").values_list("received")
+            raise Denied(429, "site.too-often", seconds=math.ceil((times[most - 1][0] + span - now).total_seconds()))
     if today > limits.BYTES_A_DAY:
         raise Denied(429, "site.too-much-today", megabytes=limits.BYTES_A_DAY // 1_000_000, seconds=3600)

@@ -9,6 +9,8 @@ import threading
 import time
 
 from django.db import InterfaceError, OperationalError, connection, transaction
+from django.db.backends.base.base import BaseDatabaseWrapper
+from django.db.backends.signals import connection_created
 
 from grader.model.errors import GraderError
 from grader.sandbox import Sandbox
@@ -19,6 +21,13 @@ from grader.web.models import QueuedJob
 log = logging.getLogger(__name__)
 
 _LOOK_EVERY = 1.0
+
+
+def _without_waiting_for_the_disk(connection: BaseDatabaseWrapper, **_: object) -> None:
+    """All writers would wait with it. A power cut that takes a job's outcome away brings the job back too."""
+    if connection.vendor == "sqlite":
+        with connection.cursor() as cursor:
+            cursor.execute("PRAGMA synchronous=NORMAL")
 
 
 class QueueWorker:
@@ -32,6 +41,7 @@ class QueueWorker:
         sections.modules("jobs")
 
     def work(self) -> None:
+        connection_created.connect(_without_waiting_for_the_disk)
         threading.Thread(target=self._keep_holding, daemon=True).start()
         threading.Thread(target=self._leave_with_parent, daemon=True).start()
         doorbell = Doorbell()

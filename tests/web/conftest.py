@@ -19,6 +19,10 @@ from sites import Client, Site, new_database_url
 _DATABASE_URL = new_database_url()
 
 
+def pytest_configure(config):
+    config.addinivalue_line("markers", "any_database: proves nothing more on PostgreSQL, so CI runs it only on SQLite")
+
+
 def _settings(**environment):
     with mock.patch.dict(os.environ, DATABASE_URL=_DATABASE_URL, **environment):
         return {name: value for name, value in runpy.run_module("grader.web.settings").items() if name.isupper()}

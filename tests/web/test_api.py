@@ -181,11 +181,13 @@ def test_submit_shows_the_report_and_the_mark(student, tmp_path):
     assert StoredSubmission.objects.get(member=student.member).files["taak.py"].decode() == "# één\n" + WRONG
 
 
+@pytest.mark.any_database
 def test_submit_as_json_to_the_address_of_any_page(site, student, tmp_path):
     done = submit(student, tmp_path, RIGHT, "-a", "best", "-f", "json", to=f"{site.url}/assignments/best/som/")
     assert (done.returncode, json.loads(done.stdout)["score"]) == (0, 10)
 
 
+@pytest.mark.any_database
 def test_submit_in_an_exam_gives_nothing_away(student, tmp_path):
     done = submit(student, tmp_path, WRONG, "-a", "exam", "--lang", "en")
     assert done.returncode == 0
@@ -203,6 +205,7 @@ def test_submit_in_an_exam_gives_nothing_away(student, tmp_path):
         (RIGHT, ["-a", "week1"], "t123", "kent het token"),
     ],
 )
+@pytest.mark.any_database
 def test_submit_says_why_nothing_was_handed_in(student, tmp_path, content, options, token, words):
     done = submit(student, tmp_path, content, *options, token=token)
     assert done.returncode == 2

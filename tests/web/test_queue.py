@@ -8,9 +8,10 @@ from django.db import connection
 from django.utils import timezone
 from sites import LOOPS, RIGHT, WRONG, until
 
-from grader.web import edition, queue, results, signals, submissions
+from grader.web import edition, people, queue, results, signals, sql, submissions
 from grader.web.models import QueuedJob, StoredResult, StoredSubmission
 from grader.web.queue import Priority
+from grader.web.roster import RosterRow
 from grader.web.worker import QueueWorker
 
 
@@ -64,6 +65,39 @@ def test_a_student_holds_one_worker_but_their_own_hint_does_not_hold_them_up(wor
     add("explanation", student, Priority.EXPLANATION)
     assert queue.claim().key == "first"
     assert queue.claim() is None
+
+
+def test_after_a_slow_job_the_worker_for_verdicts_stays_free_for_others(worker, student):
+    for name in ("first", "second"):
+        add(name, student)
+    slow = queue.claim()
+    slow.held_until -= timedelta(minutes=1)
+    finish(slow)
+    assert queue.claim(Priority.VERDICT) is None
+    assert queue.claim().key == "second"
+
+
+def test_a_long_queue_tells_how_long_to_wait_and_a_flood_counts_once(worker, enrol, student):
+    flooder = enrol()
+    for _ in range(100):
+        add("flood", flooder)
+    add("behind a flood", student)
+    assert 0 < queue.expected_wait("behind a flood") < 0.2
+    for member in people.enrol([RosterRow(f"waits{number}", "Noor", None, None) for number in range(100)]):
+        queue.add(queue.job("test", Priority.VERDICT, member_id=member.id))
+    add("behind a class", student)
+    assert queue.expected_wait("behind a class") > 0.5
+
+
+def test_a_row_read_with_plain_sql_is_the_one_that_the_orm_reads(student):
+    number = student.graded(RIGHT)["id"]
+    rows = [student.member, StoredSubmission.objects.get(id=number), StoredResult.objects.get(submission=number)]
+    for row in rows:
+        row.refresh_from_db()
+        fields = [field.attname for field in row._meta.concrete_fields]
+        assert [repr(getattr(sql.by_id(type(row), row.id), name)) for name in fields] == [
+            repr(getattr(row, name)) for name in fields
+        ]
 
 
 def test_each_job_is_claimed_once(worker):

@@ -41,6 +41,7 @@ def test_what_was_acknowledged_survives_kill_9(own_site):
         "exercise": "som",
         "received": 0,
     }
+    assert student.api(f"submissions/{waiting}").headers["Grader-Wait"] == "0.00"
     kill_all(own_site)
 
     own_site.start("-j", 0).spawn("worker", "-j", 1, ready="The workers are running")
@@ -120,6 +121,7 @@ def test_changed_files_are_picked_up_and_faulty_ones_leave_the_last_good_version
         (["serve", "--port", 0, "--demo", "--url", "https://a.invalid"], {"GRADER_SANDBOX": "portable"}, "limited"),
     ],
 )
+@pytest.mark.any_database
 def test_it_refuses_to_start_and_says_why(own_site, arguments, env, words):
     write(own_site.folder, {"faulty.yaml": "format: 1\nassignments: 5"})
     done = own_site.command(*arguments, env=env)
@@ -127,6 +129,7 @@ def test_it_refuses_to_start_and_says_why(own_site, arguments, env, words):
     assert words in done.stderr
 
 
+@pytest.mark.any_database
 def test_a_port_in_use_and_a_real_sites_data(site):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         done = site.command("serve", "--port", taken.getsockname()[1])
@@ -134,11 +137,13 @@ def test_a_port_in_use_and_a_real_sites_data(site):
     assert "data of a real site" in site.command("serve", "--demo", "--port", 0, "--data", site.data).stderr
 
 
+@pytest.mark.any_database
 def test_people_add_in_the_wrong_folder_makes_nothing(tmp_path):
     assert run("people", "add", "-", stdin="id,name\n1,Noor", cwd=tmp_path).returncode == 2
     assert list(tmp_path.iterdir()) == []
 
 
+@pytest.mark.any_database
 def test_the_demo_runs_on_loopback_with_limited_isolation_and_leaves_nothing(own_site, tmp_path):
     (tmp_path / "tmp").mkdir()
     own_site.start("--demo", env={"GRADER_SANDBOX": "no-landlock", "TMPDIR": str(tmp_path / "tmp")})

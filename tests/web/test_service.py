@@ -52,6 +52,7 @@ def installed(tmp_path, monkeypatch):
 
 
 @pytest.mark.skipif(not NGINX or not shutil.which("openssl"), reason="no nginx or openssl")
+@pytest.mark.any_database
 def test_the_wheel_behind_nginx(own_site, installed, browser, tmp_path):  # noqa: F811
     inner, outer, plain = free_ports(3)
     url = f"https://localhost:{outer}"

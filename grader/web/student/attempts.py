@@ -5,12 +5,11 @@ import zipfile
 
 from django.http import FileResponse, HttpResponse, HttpResponseRedirect, JsonResponse
 
-from grader.code.decoding import decode
 from grader.report.highlight import highlight
 from grader.web import access, pages, results
 from grader.web.models import StoredSubmission
 from grader.web.student.changes import changes
-from grader.web.student.feedback import feedback_for, stage_of
+from grader.web.student.feedback import editable, feedback_for, stage_of
 from grader.web.visit import Visit
 
 _MAX_LISTING = 60_000
@@ -24,7 +23,7 @@ def show(request: Visit, number: int) -> HttpResponse:
     other = other or (earlier[-1] if earlier else others[0] if others else None)
     stretches = None
     if other:
-        text = decode(access.submission(request.member, other.id).submission.content).text
+        text = editable(access.submission(request.member, other.id).submission.content)
         stretches = changes(text, feedback.source) if other in earlier else changes(feedback.source, text)
     code = [] if feedback.report and feedback.report.code else highlight(feedback.source[:_MAX_LISTING].rstrip())
     return pages.page(
@@ -35,8 +34,8 @@ def show(request: Visit, number: int) -> HttpResponse:
 def progress(request: Visit, number: int) -> HttpResponse:
     """Asked again and again while a student waits, so the answer to "nothing new" is cheap."""
     stored = access.submission(request.member, number)
-    if stage_of(request, stored) == request.GET.get("seen"):
-        return HttpResponse(status=204)
+    if (stage := stage_of(request, stored)) == request.GET.get("seen"):
+        return HttpResponse(status=204, headers=results.pacing(stored) if stage == "waiting" else None)
     return update(request, stored)
 
 

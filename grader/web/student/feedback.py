@@ -12,10 +12,11 @@ from grader.model import score
 from grader.model.result import PartResult, Result, Trace
 from grader.report.html import Report
 from grader.report.message import visible
-from grader.web import access, pages, signals
+from grader.web import access, pages, signals, sql
 from grader.web.models import StoredSubmission
 from grader.web.signals import LineComment
 from grader.web.student.progress import AssignmentProgress, AttemptLine, ExerciseProgress, progress
+from grader.web.student.trying import CELL_MARK
 from grader.web.visit import Visit
 
 
@@ -32,7 +33,7 @@ class Feedback:
 
     @cached_property
     def source(self) -> str:
-        return decode(self.stored.submission.content).text
+        return editable(self.stored.submission.content)
 
     def below_lines(self) -> dict[int, Markup]:
         """Staff's comments, for the report's listing."""
@@ -64,6 +65,12 @@ class Feedback:
         }
 
 
+def editable(content: bytes) -> str:
+    """A file as the editor holds it. A notebook's code keeps a cell mark, by which grading still knows it for one."""
+    source = decode(content)
+    return f"{source.text}\n{CELL_MARK}\n" if source.cells else source.text
+
+
 def _fields(part: PartResult) -> dict[str, str]:
     """What the form of a tryout needs to run the failing case again."""
     case = part.cases[part.example or 0]
@@ -73,8 +80,8 @@ def _fields(part: PartResult) -> dict[str, str]:
 def stage_of(request: Visit, stored: StoredSubmission) -> str:
     if access.withheld(request.member, stored.assignment):
         return "withheld"
-    flags = stored.results.filter(in_force=True).values_list("done", "explained").first()  # type: ignore[attr-defined]
-    return "waiting" if flags is None else "done" if flags[0] else "explained" if flags[1] else "graded"
+    found = sql.rows("SELECT done, explained FROM web_storedresult WHERE submission_id = %s AND in_force", stored.id)
+    return "waiting" if not found else "done" if found[0][0] else "explained" if found[0][1] else "graded"
 
 
 def feedback_for(request: Visit, stored: StoredSubmission) -> Feedback:

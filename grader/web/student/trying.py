@@ -18,6 +18,7 @@ from grader.model.trial import Step, Trial
 from grader.sandbox import Sandbox
 from grader.verdict.program import program_for
 
+CELL_MARK = "# %%"
 MAX_STEPS, _MAX_SHOWN = 20, 10_000
 
 
@@ -77,7 +78,9 @@ def _shown(suite: Suite) -> list[Trial]:
 
 def run(suite: Suite, question: Question, sandbox: Sandbox) -> Transcript:
     calls = _statements(question.call)
-    program = replace(program_for(suite, question.code, question.modules, question.name), load=bool(calls), needs=None)
+    notebook = CELL_MARK in question.code
+    program = program_for(suite, question.code, question.modules, question.name, notebook=notebook)
+    program = replace(program, load=bool(calls), needs=None)
     shown = _shown(suite)
     trial = Trial(
         tuple(map(Step, calls)) or (Step(argv=question.arguments),),

@@ -16,7 +16,7 @@ from grader.report.starter import given_files
 from grader.web import access, pages, submissions
 from grader.web.models import StoredSubmission
 from grader.web.student import attempts, trying
-from grader.web.student.feedback import feedback_for
+from grader.web.student.feedback import editable, feedback_for
 from grader.web.student.progress import progress
 from grader.web.visit import Denied, Visit, not_found
 
@@ -99,7 +99,7 @@ def open_files(request: Visit, assignment: str, exercise: str) -> HttpResponse:
                 raise Denied(400, "serve.not-code", path=name, reason=wording.message(finding, None, request.language))
     main = submissions.main_file(files, built.suite)
     modules = {_as_python(name): source.text for name, source in sources.items() if name != main}
-    return JsonResponse({"name": _as_python(main), "code": sources[main].text, "modules": modules})
+    return JsonResponse({"name": _as_python(main), "code": editable(files[main]), "modules": modules})
 
 
 def typed_files(request: Visit, exercise: str) -> dict[str, bytes]:

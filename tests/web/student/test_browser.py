@@ -80,6 +80,7 @@ def test_from_the_link_to_full_marks(visit, student):
     assert code_in(page) == WRONG
 
 
+@pytest.mark.any_database
 def test_typed_code_survives_a_reload_a_lost_connection_and_an_ended_session(visit, student):
     page = visit(student, SOM)
     put(page, WRONG)
@@ -105,6 +106,7 @@ def test_typed_code_survives_a_reload_a_lost_connection_and_an_ended_session(vis
     assert StoredSubmission.objects.filter(member=student.member).count() == 1
 
 
+@pytest.mark.any_database
 def test_two_tabs_keep_both_versions_and_the_next_person_sees_neither(visit, enrol):
     first = visit(enrol(), SOM)
     second = first.context.new_page()
@@ -129,6 +131,7 @@ def test_two_tabs_keep_both_versions_and_the_next_person_sees_neither(visit, enr
     expect(second.locator("#versions p")).to_have_count(0)
 
 
+@pytest.mark.any_database
 def test_files_and_a_notebook_open_in_the_editor(visit, student):
     page = visit(student, SOM)
     put(page, "# nog niet ingediend")
@@ -151,6 +154,7 @@ def test_files_and_a_notebook_open_in_the_editor(visit, student):
     assert code_in(page) == WRONG
 
 
+@pytest.mark.any_database
 def test_by_keyboard_alone(visit, student):
     page = visit(student, SOM)
 
@@ -186,6 +190,7 @@ def test_an_exam_only_says_that_the_work_was_received(visit, student):
 
 
 @pytest.mark.parametrize(("viewport", "scheme", "language"), [(DESKTOP, "light", "nl"), (PHONE, "dark", "en")])
+@pytest.mark.any_database
 def test_no_page_has_a_serious_axe_finding_or_scrolls_sideways(site, visit, enrol, viewport, scheme, language):
     student = enrol(name="Zoë " + "Vandenbroucke" * 8)
     student.post("/language", {"language": language})

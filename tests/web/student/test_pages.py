@@ -1,7 +1,9 @@
 """The student's pages without script: what they say, and what an exam keeps back."""
 
+import json
 import re
 from datetime import timedelta
+from html import unescape
 
 import pytest
 from django.utils import timezone
@@ -192,6 +194,16 @@ def test_a_tryout_shows_what_the_code_did_and_is_no_attempt(student, code, field
     assert shown in " ".join(re.sub(r"<[^>]*>", " ", html).split())
     assert "<b>" not in html
     assert not StoredSubmission.objects.filter(member=student.member).exists()
+
+
+def test_a_notebook_that_goes_on_in_the_editor_is_still_graded_as_one(student):
+    cell = RIGHT.replace("return totaal", "display(totaal)\n    return totaal")
+    notebook = json.dumps({"cells": [{"cell_type": "code", "source": [cell]}]})
+    assert student.graded({"som.ipynb": notebook})["result"]["score"] == 10
+    page = student.get("/assignments/week1/som/").text
+    code = unescape(re.search(r'name="code"[^>]*>\n(.*?)</textarea>', page, re.S)[1])
+    assert student.graded(code)["result"]["score"] == 10
+    assert "NameError" not in tried(student, code, call="som(3)")["html"]
 
 
 def test_a_tryout_in_an_exam_knows_nothing_of_the_answers(student):
