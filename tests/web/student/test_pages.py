@@ -88,7 +88,7 @@ def everything(client, numbers):
                 answers.append((client.api(f"{path[4:]}?mark") if is_api else client.get(f"/{path}")).text)
     answers += [client.post(f"/attempts/{number}/again", **JSON).text for number in numbers]
     varying = (
-        r'value=\\?"\w{64}|draft/\w+|\d\d:\d\d[\d:.]*|"received": [\d.]+|(attempts/|tryouts/|"id": |value="|from=)\d+'
+        r'value=\\?"\w{64}|draft/\w+|\d\d:\d\d[\d:.]*|"received": [\d.]+|(attempts/|tryouts/|"id": ?|value="|from=)\d+'
     )
     return [re.sub(varying, "", text) for text in answers]
 
