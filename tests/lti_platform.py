@@ -160,6 +160,7 @@ class Lms:
         """May return (status, headers, body) to answer instead."""
         self.told = {}
         """Changes to its OpenID configuration."""
+        self.family = "test"
         self.port = 0
         self._server = None
         self.start()
@@ -215,6 +216,7 @@ class Lms:
         launch.set_user_data(click.user.id, click.user.roles, click.user.name, "same@example.invalid")
         launch.set_launch_context_claim(click.course, context_title=f"Cursus <{click.course}>")
         launch.set_extra_claims({f"{CLAIM}launch_presentation": {"locale": click.locale}})
+        launch.set_extra_claims({f"{CLAIM}tool_platform": {"product_family_code": self.family}})
         launch.set_nrps(f"{self.url}/members?limit={PAGE_SIZE}")
         column = click.activity and self.columns.get(click.activity.column)
         launch.set_ags(f"{self.url}/columns", column and column["id"])
@@ -287,7 +289,7 @@ class Lms:
             "jwks_uri": f"{self.url}/keys",
             "registration_endpoint": f"{self.url}/register",
             "scopes_supported": LTI_1P3_ACCESS_TOKEN_SCOPES,
-            "https://purl.imsglobal.org/spec/lti-platform-configuration": {"product_family_code": "test"},
+            "https://purl.imsglobal.org/spec/lti-platform-configuration": {"product_family_code": self.family},
         }
 
     def registration_url(self, invitation):

@@ -77,6 +77,7 @@ class LaunchClaims(Named, frozen=True, kw_only=True):
     custom: dict[str, Any] | None = msgspec.field(name=f"{LTI}custom", default=None)
     lis: dict[str, Any] | None = msgspec.field(name=f"{LTI}lis", default=None)
     presentation: dict[str, Any] | None = msgspec.field(name=f"{LTI}launch_presentation", default=None)
+    product: dict[str, Any] | None = msgspec.field(name=f"{LTI}tool_platform", default=None)
     locale: str | None = None
     picker: PickerSettings | None = msgspec.field(name=f"{DEEP_LINKING}deep_linking_settings", default=None)
     grades: GradeService | None = msgspec.field(name=f"{_GRADES}claim/endpoint", default=None)
@@ -88,6 +89,10 @@ class LaunchClaims(Named, frozen=True, kw_only=True):
     def person(self) -> LmsPerson:
         number = (self.lis or {}).get("person_sourcedid")
         return LmsPerson(self.sub, self.full_name, tidy(str(number or "")), role(self.roles))
+
+    @property
+    def is_from_moodle(self) -> bool:
+        return (self.product or {}).get("product_family_code") == "moodle"
 
     @property
     def language(self) -> str:

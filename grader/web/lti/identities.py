@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from grader.web import edition, people, signals
 from grader.web.lti import scores
-from grader.web.lti.claims import LmsPerson
+from grader.web.lti.claims import LaunchClaims, LmsPerson
 from grader.web.lti.models import Enrolment, Identity, LmsCourse
 from grader.web.models import Member, Role
 from grader.web.signals import MemberChange
@@ -23,15 +23,19 @@ _RANKS = ("", Role.STUDENT, Role.ASSISTANT, Role.TEACHER)
 
 
 @transaction.atomic
-def arrive(course: LmsCourse, person: LmsPerson, language: str) -> Enrolment:
+def arrive(course: LmsCourse, message: LaunchClaims) -> Enrolment:
     """Someone has launched from a tied course."""
+    person, language = message.person, message.language
     identity = find_or_make(course.platform.issuer, person)
     if language and language != identity.language:
         identity.language = language
         identity.save(update_fields=["language"])
     enrolment = Enrolment.objects.get_or_create(course=course, identity=identity)[0]
-    changed = enrolment.role != person.role
-    enrolment.role, enrolment.launched = person.role, timezone.now()
+    # Moodle has no word for a non-editing teacher, and gives them away only by listing them as a learner.
+    assists = message.is_from_moodle and (person.role, enrolment.listed_as) == (Role.TEACHER, Role.STUDENT)
+    role = Role.ASSISTANT if assists else person.role
+    changed = enrolment.role != role
+    enrolment.role, enrolment.launched = role, timezone.now()
     enrolment.save(update_fields=["role", "launched"])
     apply_roles([identity])
     if changed:

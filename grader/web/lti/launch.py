@@ -60,7 +60,7 @@ def launch(request: Visit) -> HttpResponse:
         raise Denied(403, "lti.no-role")
     ticket = secrets.token_hex(20)
     with transaction.atomic():
-        stored.enrolment = identities.arrive(course, person, message.language)
+        stored.enrolment = identities.arrive(course, message)
         stored.ticket, stored.assignment = handshake.digest(ticket), message.assignment
         stored.save()
         columns.note(course, message)

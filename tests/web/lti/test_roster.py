@@ -37,14 +37,16 @@ def test_everyone_on_every_page_is_listed_and_whoever_leaves_loses_access(lms, l
     assert lms.member(students[0]).active
 
 
-def test_a_launch_goes_before_a_roster_that_has_not_changed(lms, lena):
+@pytest.mark.parametrize(("family", "role"), [("test", "teacher"), ("moodle", "assistant")])
+def test_a_launch_goes_before_a_roster_that_has_not_changed(lms, lena, family, role):
+    lms.family = family
     tom = lms.user("Tom", LEARNER)
     lms.refresh()
     tom.roles = [INSTRUCTOR]
     lms.open(tom, lms.activities[0])
     tom.roles = [LEARNER]
     lms.refresh()
-    assert lms.member(tom).role == "teacher"
+    assert lms.member(tom).role == role
 
 
 def test_a_roster_that_is_not_whole_changes_nothing(lms, lena, teacher):
