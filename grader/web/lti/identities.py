@@ -16,6 +16,7 @@ from grader.web.lti.models import Enrolment, Identity, LmsCourse
 from grader.web.models import Member, Role
 from grader.web.signals import MemberChange
 from grader.web.staff import log
+from grader.web.staff.models import Task
 from grader.web.visit import Denied
 
 SESSION_KEY = "lti_identity"
@@ -119,6 +120,11 @@ def join(identity: Identity, member: Member, by: Member) -> None:
             field = relation.remote_field
             field.model.objects.filter(**{field.name: made}).update(**{field.name: member})
     Identity.objects.filter(id=identity.id).update(joined=True)
+    # Erasing someone finds the uploads and reports that hold their work by these lists.
+    for task in Task.objects.all():
+        if made.id in task.outcome.get("members", ()):
+            task.outcome["members"].append(member.id)
+            task.save(update_fields=["outcome"])
     if made.group_id and not member.group_id:
         Member.objects.filter(id=member.id).update(group=made.group_id)
     made.delete()

@@ -54,6 +54,10 @@ class Platform(models.Model):
         constraints = (models.UniqueConstraint(fields=["issuer", "client_id"], name="one_platform_for_a_client"),)
 
     @property
+    def is_paused(self) -> bool:
+        return self.paused_until is not None and self.paused_until > timezone.now()
+
+    @property
     def origins(self) -> set[str]:
         """All that the site may call."""
         own = (self.issuer, self.login_url, self.token_url, self.keys_url, *self.other_origins)

@@ -29,7 +29,7 @@ _TURN_SECONDS = 3
 
 
 def send_due(platform: Platform) -> None:
-    if platform.paused_until and platform.paused_until > timezone.now():
+    if platform.is_paused:
         return
     end = time.monotonic() + _TURN_SECONDS
     with contextlib.closing(Connector(platform)) as connector:

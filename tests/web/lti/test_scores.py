@@ -1,17 +1,21 @@
 """Marks on their way to the LMS."""
 
+import io
+import json
 import threading
+import zipfile
 
 import pytest
+import requests
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from lti_platform import INSTRUCTOR
-from sites import RIGHT, WRONG, until
+from sites import RIGHT, WRONG, Site, until
 
-from grader.web import marks
+from grader.web import marks, pages
 from grader.web.lti.models import Delivery, GradeColumn, Platform
 from grader.web.lti.teacher import arrivals
-from grader.web.models import Member, StoredDecision, StoredResult
+from grader.web.models import StoredDecision, StoredResult
 
 
 @pytest.fixture
@@ -178,6 +182,7 @@ def test_one_refused_mark_holds_up_no_other_and_the_teacher_reads_why(lms, noor,
     arrives(lms, other, 2, activity=noor.activity)
     assert "&lt;User&gt; not in course" in teacher.get(lms.course_page).text
     assert "1 not arrived" in teacher.get("/staff/lms/").text
+    assert "1 mark has not arrived" in teacher.get("/staff/").text
     lms.intercept = lambda path, request: None
     teacher.post(lms.course_page, {"do": "retry"})
     arrives(lms, noor, 1)
@@ -244,9 +249,29 @@ def test_the_teachers_page_takes_as_many_queries_for_any_class(lms, noor):
     assert queries() == few
 
 
-def test_erasing_a_member_erases_what_the_lms_said_of_them(lms, noor):
-    give(lms, noor, 1)
-    arrives(lms, noor, 1)
+def test_export_backup_and_erasure_cover_what_the_lms_knows(site, lms, noor, teacher, tmp_path):
+    give(lms, noor, 1.25)
+    arrives(lms, noor, 1.25)
     lms.settle()
-    Member.objects.filter(id=lms.member(noor).id).delete()
+    member = lms.member(noor)
+    session = {cookie.name: cookie.value for cookie in teacher.cookies}
+    export = requests.get(site.url + pages.url("staff-data", member.id), cookies=session)
+    tables = json.loads(zipfile.ZipFile(io.BytesIO(export.content)).read("data.json"))
+    assert (tables["lti_identity"][0]["subject"], tables["lti_delivery"][0]["points"]) == (noor.id, 1.25)
+    assert len(tables["lti_enrolment"]) == 1
+
+    site.command("backup", tmp_path / "backup.zip")
+    with Site(tmp_path / "elsewhere", files={}) as restored:
+        assert restored.command("restore", tmp_path / "backup.zip").returncode == 0
+        restored.command("backup", "again.zip")
+    before, after = (lti_tables(path) for path in (tmp_path / "backup.zip", restored.folder / "again.zip"))
+    assert before == after
+    assert b"PRIVATE KEY" in after["tables/lti.signingkey.jsonl"]
+
+    teacher.post(pages.url("staff-erase", member.id), {"identifier": member.identifier})
     assert (lms.identity(noor), Delivery.objects.count(), lms.course.enrolments.count()) == (None, 0, 0)
+
+
+def lti_tables(backup):
+    with zipfile.ZipFile(backup) as archive:
+        return {name: archive.read(name) for name in archive.namelist() if name.startswith("tables/lti.")}

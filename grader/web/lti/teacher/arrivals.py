@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from django.db.models import Count, Q, QuerySet
+
 from grader.course.types import Assignment
 from grader.report.message import Message
 from grader.web import edition, marks, pages
@@ -33,6 +35,13 @@ class Tally:
     gone: bool = False
     """The LMS says that it has no such column."""
     missing: list[Missing] = field(default_factory=list)
+
+
+def stuck() -> QuerySet[LmsCourse]:
+    """The courses with marks that wait because something went wrong, each with their `count`."""
+    waits = Q(platform__problem__gt="", columns__deliveries__due__isnull=False)
+    count = Count("columns__deliveries", filter=waits | Q(columns__deliveries__problem__gt=""))
+    return LmsCourse.objects.annotate(count=count).filter(count__gt=0)
 
 
 def tallies(course: LmsCourse) -> list[Tally]:
