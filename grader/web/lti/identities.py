@@ -1,10 +1,12 @@
 """Who the LMS's people are here. An identity is an issuer with a subject: no name or number ever selects a member."""
 
+import contextlib
 import copy
 import secrets
 from collections import defaultdict
 from collections.abc import Sequence
 
+import msgspec
 from django.contrib.sessions.models import Session
 from django.db import IntegrityError, transaction
 from django.utils import timezone
@@ -27,7 +29,7 @@ _RANKS = ("", Role.STUDENT, Role.ASSISTANT, Role.TEACHER)
 def arrive(course: LmsCourse, message: LaunchClaims) -> Enrolment:
     """Someone has launched from a tied course."""
     person, language = message.person, message.language
-    identity = find_or_make(course.platform.issuer, person)
+    (identity,) = find_or_make(course.platform.issuer, [person])
     if language and language != identity.language:
         identity.language = language
         identity.save(update_fields=["language"])
@@ -50,19 +52,23 @@ def lose_role(course: LmsCourse, person: LmsPerson) -> None:
     apply_roles(list(Identity.objects.filter(issuer=course.platform.issuer, subject=person.subject)))
 
 
-def find_or_make(issuer: str, person: LmsPerson) -> Identity:
-    known = Identity.objects.select_related("member").filter(issuer=issuer, subject=person.subject)
-    identity = known.first()
-    if identity is None:
-        try:
-            with transaction.atomic():
-                told = {"name": person.name, "number": person.number, "role": person.role}
-                member = _new_member(person.name, person.role)
-                return Identity.objects.create(issuer=issuer, subject=person.subject, member=member, **told)
-        except IntegrityError:
-            identity = known.get()  # The roster and a launch came at the same moment.
-    describe(identity, person)
-    return identity
+def find_or_make(issuer: str, persons: Sequence[LmsPerson]) -> list[Identity]:
+    """In a few queries for a whole class, since SQLite takes no submissions meanwhile."""
+    known = Identity.objects.filter(issuer=issuer, subject__in=[person.subject for person in persons])
+    while True:
+        found = {identity.subject: identity for identity in known.all()}
+        new = [person for person in persons if person.subject not in found]
+        if not new:
+            break
+        # The roster and a launch can bring the same newcomer at the same moment.
+        with contextlib.suppress(IntegrityError), transaction.atomic():
+            Identity.objects.bulk_create(
+                Identity(issuer=issuer, member=member, **msgspec.structs.asdict(person))
+                for person, member in zip(new, _new_members(new), strict=True)
+            )
+    for person in persons:
+        describe(found[person.subject], person)
+    return [found[person.subject] for person in persons]
 
 
 def describe(identity: Identity, person: LmsPerson) -> None:
@@ -75,11 +81,15 @@ def describe(identity: Identity, person: LmsPerson) -> None:
         identity.save(update_fields=["name", "number"])
 
 
-def _new_member(name: str, role: str) -> Member:
-    identifier = f"lms-{secrets.token_hex(5)}"
-    member = Member(identifier=identifier, name=name or identifier, role=role or Role.STUDENT, active=bool(role))
-    people.store([MemberChange(None, member)], None)
-    return member
+def _new_members(persons: Sequence[LmsPerson | Identity]) -> list[Member]:
+    members = []
+    for person in persons:
+        identifier, role = f"lms-{secrets.token_hex(5)}", person.role or Role.STUDENT
+        members.append(
+            Member(identifier=identifier, name=person.name or identifier, role=role, active=bool(person.role))
+        )
+    people.store([MemberChange(None, member) for member in members], None)
+    return members
 
 
 def apply_roles(changed: Sequence[Identity]) -> None:
@@ -136,7 +146,7 @@ def join(identity: Identity, member: Member, by: Member) -> None:
 def separate(identity: Identity, by: Member) -> None:
     """Undoes a join. The work stays with the person from the roster, since nothing says who handed in what."""
     log.record(log.entry("lti.log-separated", by, member=identity.member, old=identity.name or identity.subject))
-    identity.member, identity.joined = _new_member(identity.name, identity.role), False
+    identity.member, identity.joined = _new_members([identity])[0], False
     identity.save(update_fields=["member", "joined"])
     for session in Session.objects.iterator():
         if session.get_decoded().get(SESSION_KEY) == identity.id:

@@ -145,7 +145,8 @@ class _Registration(DynamicRegistration):
         platform = Platform.objects.filter(issuer=told.issuer, client_id=client_id).first()
         platform = platform or Platform(name=urlsplit(told.issuer).netloc, issuer=told.issuer, client_id=client_id)
         platform.login_url, platform.token_url = told.authorization_endpoint, told.token_endpoint
-        platform.keys_url, platform.audience = told.jwks_uri, told.authorization_server or ""
+        platform.keys_url = told.jwks_uri
+        platform.audience = told.authorization_server or ""
         if deployment and str(deployment) not in platform.deployments:
             platform.deployments.append(msgspec.convert(str(deployment), claims.Id))
         platform.other_origins = sorted({*platform.other_origins, *(set(self._origins) - platform.origins)})

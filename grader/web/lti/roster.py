@@ -43,15 +43,15 @@ def _store(course: LmsCourse, listed: dict[str, LmsPerson]) -> None:
     now = timezone.now()
     if not LmsCourse.objects.filter(id=course.id).update(roster_read=now):
         return
-    enrolled = Enrolment.objects.filter(course=course).select_related("identity__member")
+    enrolled = Enrolment.objects.filter(course=course).select_related("identity")
     known = {enrolment.identity.subject: enrolment for enrolment in enrolled}
-    changed = []
-    for subject, person in listed.items():
-        if subject not in known and person.role:
-            identity = identities.find_or_make(course.platform.issuer, person)
-            roles = {"role": person.role, "listed_as": person.role}
-            Enrolment.objects.get_or_create(course=course, identity=identity, defaults=roles)
-            changed.append(identity)
+    new = [person for person in listed.values() if person.role and person.subject not in known]
+    changed = identities.find_or_make(course.platform.issuer, new)
+    enrolments = (
+        Enrolment(course=course, identity=identity, role=person.role, listed_as=person.role)
+        for identity, person in zip(changed, new, strict=True)
+    )
+    Enrolment.objects.bulk_create(enrolments, ignore_conflicts=True)
     for subject, enrolment in known.items():
         found = listed.get(subject)
         if found:
