@@ -52,7 +52,7 @@ def note(course: LmsCourse, message: LaunchClaims) -> None:
 
 def _locked(course: LmsCourse) -> QuerySet[GradeColumn]:
     """A class opens a new activity all at once, and it must still get one column."""
-    LmsCourse.objects.select_for_update(no_key=True).filter(id=course.id).first()
+    course.lock()
     return GradeColumn.objects.filter(course=course)
 
 

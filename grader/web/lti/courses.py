@@ -51,6 +51,7 @@ def tie(course: LmsCourse) -> None:
 @transaction.atomic
 def forget(course: LmsCourse) -> None:
     """Whoever came only through this course can no longer sign in. Their work stays."""
+    course.lock()
     enrolled = list(Identity.objects.filter(enrolments__course=course))
     course.delete()
     identities.apply_roles(enrolled)

@@ -28,6 +28,7 @@ _RANKS = ("", Role.STUDENT, Role.ASSISTANT, Role.TEACHER)
 @transaction.atomic
 def arrive(course: LmsCourse, message: LaunchClaims) -> Enrolment:
     """Someone has launched from a tied course."""
+    course.lock()
     person, language = message.person, message.language
     (identity,) = find_or_make(course.platform.issuer, [person])
     if language and language != identity.language:
@@ -48,6 +49,7 @@ def arrive(course: LmsCourse, message: LaunchClaims) -> Enrolment:
 
 @transaction.atomic
 def lose_role(course: LmsCourse, person: LmsPerson) -> None:
+    course.lock()
     Enrolment.objects.filter(course=course, identity__subject=person.subject).update(role="")
     apply_roles(list(Identity.objects.filter(issuer=course.platform.issuer, subject=person.subject)))
 

@@ -91,6 +91,10 @@ class LmsCourse(models.Model):
     class Meta:
         constraints = (models.UniqueConstraint(fields=["platform", "deployment", "context"], name="one_lms_course"),)
 
+    def lock(self) -> None:
+        """Until the transaction ends. Before anything else, or a launch and the roster can each wait for the other."""
+        LmsCourse.objects.select_for_update(no_key=True).filter(id=self.id).first()
+
 
 class Identity(models.Model):
     """Someone at an LMS, and who they are here."""

@@ -16,7 +16,7 @@ FAMILIES = ("problem-", "held-", "done-", "field-", "help-", "own-")
 def test_phrases():
     phrases = entries("phrases", "lti")
     assert [name for name, forms in phrases.items() if forms.keys() != {"nl", "en"}] == []
-    named = set(re.findall(r'(?<!_SALT = )"lti\.([a-z-]+[a-z])"', SOURCES))
+    named = set(re.findall(r'(?<!_SALT = )(?<!to=)"lti\.([a-z-]+[a-z])"', SOURCES))
     named |= {f"problem-{reason}" for reason in re.findall(r'CallFailed\("([a-z-]+)"', SOURCES)}
     assert named - phrases.keys() == set()
     assert [name for name in phrases.keys() - named if not name.startswith(FAMILIES)] == []

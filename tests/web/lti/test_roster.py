@@ -2,6 +2,7 @@
 
 import json
 import re
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from lti_platform import INSTRUCTOR, LEARNER, ROLES
@@ -47,6 +48,15 @@ def test_a_launch_goes_before_a_roster_that_has_not_changed(lms, lena, family, r
     tom.roles = [LEARNER]
     lms.refresh()
     assert lms.member(tom).role == role
+
+
+def test_a_class_that_comes_while_the_roster_is_read_gets_one_member_each_and_one_column(lms):
+    activity = lms.activity("week1")
+    tabs = [lms.begin(lms.user(), activity) for _ in range(12)]
+    with ThreadPoolExecutor(4) as pool:
+        assert [answer.status_code for answer in pool.map(lambda tab: tab.finish(), tabs)] == [200] * 12
+    lms.settle()
+    assert (lms.course.enrolments.count(), lms.course.columns.count()) == (12, 1)
 
 
 def test_a_roster_that_is_not_whole_changes_nothing(lms, lena, teacher):

@@ -54,9 +54,17 @@ def page(strict_browser):
     assert faults == []
 
 
+def use(page, control, key="Enter"):
+    """By keyboard: on a busy machine, Chromium drops a click on another site's frame that has only just loaded."""
+    page.bring_to_front()
+    expect(control).to_be_visible()
+    page.frames[1].wait_for_load_state()
+    control.press(key)
+
+
 def new_tab(page, control):
     with page.context.expect_page() as opened:
-        control.click()
+        use(page, control)
     return opened.value
 
 
@@ -76,6 +84,7 @@ def test_the_whole_round_trip(site, new_lms, enrol, page):
     desk = page.context.new_page()
     desk.goto(enrol("teacher").link)
     desk.locator("main button").click()
+    desk.wait_for_url(f"{site.url}/")
     desk.goto(f"{site.url}/staff/lms/")
     desk.get_by_role("button", name="Uitnodiging maken").click()
     invitation = desk.locator("#invitation").input_value()
@@ -88,10 +97,11 @@ def test_the_whole_round_trip(site, new_lms, enrol, page):
     request = new_tab(page, frame.get_by_role("link", name="Naar de aanvraag"))
     expect(request.locator("h1")).to_contain_text("Cursus <course-1>")
     request.get_by_role("button", name="Koppelen").click()
+    expect(request.get_by_role("status")).to_contain_text("De cursus is gekoppeld")
     course_page = request.url
-    frame.get_by_role("button", name="Verder").click()
-    frame.get_by_label("Reeksen").check()
-    frame.get_by_role("button", name="Toevoegen").click()
+    use(page, frame.get_by_role("button", name="Verder"))
+    use(page, frame.get_by_label("Reeksen"), "Space")
+    use(page, frame.get_by_role("button", name="Toevoegen"))
     expect(frame.locator("h1")).to_have_text("Added 1")
     (activity,) = lms.activities
     assert {key: lms.columns[activity.column][key] for key in ("label", "scoreMaximum")} == {
