@@ -22,13 +22,17 @@ from typing import Any, NoReturn, cast
 from .errors import line_in
 from .scopes import IMPORTS
 from .steering import Bound, Steering, steerings
+from .timer import StepTimer
 from .wire import FILENAME
 
-# What one attempt may cost. Attempts come at ever longer intervals, so slow code loses next to nothing.
+# What one attempt may cost. The step's timer is paused meanwhile, so slow code loses nothing.
 _MAX_VALUES = 4000
 _MAX_LINES = 2000
 _MAX_SOURCE = 40_000
 _MAX_LOOPS = 4
+_DUE_TICKS = frozenset(2 * 4**power for power in range(8))
+# Under a shorter limit, an attempt that fails costs more than the wait, so a process makes only one.
+_LEAST_SECONDS = 0.03
 
 _ATOMS = (type(None), bool, int, float, complex, str, bytes, range)
 _SEQUENCES = (list, tuple, set, frozenset, deque)
@@ -44,13 +48,12 @@ class _NoProof(Exception):
 
 
 class LoopProver:
-    def __init__(self, source: str, stop: Callable[[], NoReturn], own_threads: int) -> None:
-        """Any thread besides the main one and the runner's own could change what a loop reads."""
+    def __init__(self, source: str, stop: Callable[[], NoReturn], timer: StepTimer) -> None:
         self.is_active = True
         self._source = source
         self._stop = stop
         self._loops: list[ast.While] | None = None
-        self._own_threads = own_threads
+        self._timer = timer
         self._traced: dict[FrameType, list[_Turns]] = {}
         self._steerings: dict[ast.While, list[Steering]] = {}
         self._proved: list[ast.While] = []
@@ -66,7 +69,7 @@ class LoopProver:
     def tick(self, number: int, frame: FrameType | None) -> None:
         """The handler of a signal that comes every few milliseconds of computing."""
         self._ticks += 1
-        is_due = self._ticks > 1 and self._ticks.bit_count() == 1  # At 2, 4, 8 and so on.
+        is_due = self._ticks in _DUE_TICKS and (self._timer.seconds > _LEAST_SECONDS or self._loops is None)
         if self._ticks == 1 and any(_holds(loop, line_in(frame) or 0) for loop in self._proved):
             # It was endless in an earlier case, so its first attempt comes a tick sooner.
             self._ticks, is_due = 2, True
@@ -74,8 +77,12 @@ class LoopProver:
             # Tracing slows all code down, also while a traced loop waits for a long call.
             if is_due or self._ticks > self._began + 2:
                 self._give_up()
-            if is_due and self.is_active and thread_count() <= self._own_threads:
+            # Another thread could change what a loop reads.
+            if is_due and self.is_active and thread_count() <= self._timer.threads:
+                self._timer.pause()
                 self._trace(frame)
+        if not self._traced:
+            self._timer.resume()
 
     def end_step(self) -> None:
         self._ticks = 0
@@ -87,6 +94,7 @@ class LoopProver:
             for frame in self._traced:
                 frame.f_trace = None
             self._traced = {}
+        self._timer.resume()
 
     def _trace(self, frame: FrameType | None) -> None:
         if self._loops is None:

@@ -10,13 +10,14 @@ from mmap import ACCESS_COPY, mmap
 from os import _exit
 from sys import _getframe, getrecursionlimit, setrecursionlimit
 from types import FrameType
-from typing import Any, NoReturn, Protocol
+from typing import Any, NoReturn
 
 from . import errors
 from .endless import LoopProver
 from .folder import WorkingFolder
 from .results import Results
 from .streams import NoInput, Streams
+from .timer import StepTimer
 from .wire import FILENAME, Channel, Fields, dumps
 
 # Python's own 1,000, and the frames of the runner below the student's.
@@ -27,21 +28,6 @@ _HANDLER = re.compile(r"^\s*(try|with|async)\b", re.MULTILINE)
 
 class _Unwind(BaseException):
     """Ends a step that hangs, and leaves the process alive. Its argument is the student's line."""
-
-
-class StepTimer(Protocol):
-    """Ends the process when a step takes too long."""
-
-    threads: int
-    """How many it uses for that."""
-
-    def start(self, seconds: float) -> None: ...
-
-    def stop(self) -> float:
-        """The seconds that the code has used since `start`."""
-
-    def tick(self, handler: Callable[[int, FrameType | None], None]) -> None:
-        """From now on, call this signal handler after every few milliseconds of computing."""
 
 
 class Observer:
@@ -82,11 +68,11 @@ class Observer:
     def stop_endless_loops(self, source: str) -> None:
         self._source = source
         if LoopProver.can_serve(source):
-            self._prover = LoopProver(source, self._stop_endless_loop, self.clock.threads)
+            self._prover = LoopProver(source, self._stop_endless_loop, self.clock)
             self.clock.tick(self._prover.tick)
 
     def leave_loops_alone(self) -> None:
-        """Once other code has taken the place of the source."""
+        """Once other code has taken the place of the source, or the process is ending."""
         if self._prover:
             self._prover.is_active = False
 
@@ -201,11 +187,13 @@ class Observer:
             _exit(0)
 
     def _abort(self, stop: str) -> NoReturn:
+        self.leave_loops_alone()
         setrecursionlimit(getrecursionlimit() + 100)
         self._report({"stop": stop, "line": errors.line_in(_getframe())}, True, last=True)
         _exit(0)
 
     def _exit_now(self, status: int) -> NoReturn:
+        self.leave_loops_alone()
         fields: Fields = {}
         self._exited(status, errors.line_in(_getframe()), fields)
         self._report(fields, True, last=True)

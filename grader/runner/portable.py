@@ -38,7 +38,9 @@ class _Watchdog:
         self._line = line
         self._lock = allocate_lock()
         self._main = get_ident()
-        self._seconds: float | None = None
+        self.seconds = 0.0
+        """0 between steps."""
+        self._paused_at = 0.0
         self._started = self._slept = 0.0
         self._idle = 0
         self._in_sleep = False
@@ -53,12 +55,20 @@ class _Watchdog:
 
     def start(self, seconds: float) -> None:
         with self._lock:
-            self._seconds, self._started, self._slept, self._idle = seconds, process_time(), 0.0, 0
+            self.seconds, self._started, self._slept, self._idle = seconds, process_time(), 0.0, 0
 
     def stop(self) -> float:
         with self._lock:
-            self._seconds, self._overdue = None, 0
+            self.seconds, self._overdue, self._paused_at = 0.0, 0, 0.0
         return process_time() - self._started + self._slept
+
+    def pause(self) -> None:
+        self._paused_at = self._paused_at or process_time()
+
+    def resume(self) -> None:
+        if self._paused_at:
+            self._started += process_time() - self._paused_at
+            self._paused_at = 0.0
 
     def tick(self, handler: Callable[[int, FrameType | None], None]) -> None:
         self._on_tick = handler
@@ -71,10 +81,10 @@ class _Watchdog:
 
     def sleep(self, seconds: float, /) -> None:
         """Stands in for `time.sleep`, whose length is then known however busy the machine is."""
-        if get_ident() != self._main or not self._seconds or not seconds > 0:
+        if get_ident() != self._main or not self.seconds or not seconds > 0:
             return sleep(seconds)
         self._slept += seconds
-        if self._slept > SLEEP_FACTOR * self._seconds:
+        if self._slept > SLEEP_FACTOR * self.seconds:
             self.unwind()
             self._end()
         self._in_sleep = True
@@ -91,15 +101,15 @@ class _Watchdog:
                 now = process_time() - thread_time()
                 self._idle = 0 if self._in_sleep or now - before > _PROGRESS else self._idle + 1
                 before = now
-                if self._seconds:
-                    self._check(self._seconds)
+                if self.seconds:
+                    self._check(self.seconds)
             if self.memory and _peak_memory() > self.memory:
                 _exit(OUT_OF_MEMORY)
 
     def _check(self, seconds: float) -> None:
         if self._idle >= _IDLE_TICKS:
             self._slept, self._idle = self._slept + self._idle * _TICK, 0
-        self._overdue += process_time() - self._started > seconds
+        self._overdue += (self._paused_at or process_time()) - self._started > seconds
         if self._overdue > _UNWIND_TICKS or self._slept > SLEEP_FACTOR * seconds:
             self._end()
         if self._overdue or (self._on_tick and not (self._idle or self._in_sleep)):

@@ -36,13 +36,23 @@ class _Timer:
     """Its signal is fatal: a handler that raises would miss a loop in C, and a bare `except`."""
 
     threads = 0
+    seconds = _paused_at = 0.0
 
     def start(self, seconds: float) -> None:
-        self._seconds = seconds
+        self.seconds = seconds
         setitimer(ITIMER_PROF, seconds)
 
     def stop(self) -> float:
-        return self._seconds - setitimer(ITIMER_PROF, 0)[0]
+        left, self._paused_at = setitimer(ITIMER_PROF, 0)[0] or self._paused_at, 0.0
+        return self.seconds - left
+
+    def pause(self) -> None:
+        self._paused_at = self._paused_at or setitimer(ITIMER_PROF, 0)[0]
+
+    def resume(self) -> None:
+        if left := self._paused_at:
+            self._paused_at = 0.0
+            setitimer(ITIMER_PROF, left)
 
     def tick(self, handler: Callable[[int, FrameType | None], None]) -> None:
         signal.signal(signal.SIGVTALRM, handler)

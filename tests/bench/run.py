@@ -152,6 +152,8 @@ def whole_class(bench):
         speed = times["pedal"] / times[name]
         print(f"200 files on one core, {name}: {times[name] * 5:.1f} ms a file, {speed:.1f} times Pedal's speed")
     print(f"200 files, two cores: {times['grader'] / times['two cores']:.2f} times one")
+    one, two = (bench.whole_class("grader", 1000, cores) for cores in (1, 2))
+    print(f"1,000 files, two cores: {one / two:.2f} times one")
     times = medians(3, {"alone": lambda: spin(1), "together": lambda: spin(2)})
     print(f"plain arithmetic, two cores: {2 * times['alone'] / times['together']:.2f} times one")
 

@@ -1,7 +1,12 @@
 """A loop that cannot end is stopped at once, and one that can is left alone."""
 
+import sys
+
 import pytest
 from sandbox.trying import configured, observe, outcome, outcomes
+
+from grader.runner.endless import LoopProver
+from grader.runner.wire import FILENAME
 
 ENDLESS = {
     "nothing": "while True: pass",
@@ -103,3 +108,28 @@ def test_no_handler_turns_a_hang_into_an_answer(back_end):
     with configured(back_end) as sandbox:
         in_the_case = "try: f(0)\nexcept BaseException: pass"
         assert outcomes(sandbox, HANGS_ON_ZERO, "caught()", in_the_case, "f(1)") == ["time-limit", "time-limit", "1"]
+
+
+class Timer:
+    threads, seconds, is_paused = 99, 1.0, False
+
+    def pause(self):
+        self.is_paused = True
+
+    def resume(self):
+        self.is_paused = False
+
+
+def test_the_timer_stands_still_for_as_long_as_an_attempt_lasts():
+    source = "def f(tick, look):\n  n = 5000\n  while n:\n    if n == 4999: tick()\n    n -= 1\n  look()"
+    timer, paused, scope = Timer(), [], {}
+    prover = LoopProver(source, pytest.fail, timer)
+    exec(compile(source, FILENAME, "exec"), scope)
+
+    def tick():
+        prover.tick(0, None)
+        prover.tick(0, sys._getframe(1))
+        paused.append(timer.is_paused)
+
+    scope["f"](tick, lambda: paused.append(timer.is_paused))
+    assert paused == [True, False]
