@@ -10,7 +10,7 @@ from types import CodeType
 from typing import Any, NamedTuple
 
 from .salvage import UNREADABLE, salvage
-from .scopes import DEFINITIONS, FUNCTIONS, IMPORTS, effects, root_of
+from .scopes import BUILTINS, DEFINITIONS, FUNCTIONS, IMPORTS, effects, root_of
 from .statements import LOOPS, first_line, flattened
 from .streams import Pause
 from .toplevel import TopLevel
@@ -43,6 +43,8 @@ class StudentFile:
             self._code = compile(source, FILENAME, "exec", dont_inherit=True)
             # Many files hold only plain functions. Those need no tree, which costs more than running them does.
             self._is_plain = _INERT_OPERATIONS.issuperset(self._code.co_code[::2]) and "import " not in source
+            # A constant such as `max = 10` may have to be left out.
+            self._is_plain &= BUILTINS.intersection(self._code.co_names) <= {"__doc__"}
             self.definitions = self._definitions()
         except UNREADABLE:
             if not salvages:

@@ -238,8 +238,9 @@ def test_an_answer_that_is_used_is_missed_on_its_own_line(suite_of, graded, rest
     "result",
     ["isinstance(n, (float, int)) * n * n", "(type(n) == int) * n * n", "[*map(int, [n * n])][0]"],
 )
-def test_a_tests_variable_does_not_replace_a_built_in_that_the_part_applies(suite_of, graded, result):
-    assert graded(suite_of(ANSWER), f"def f(n): return {result}\nint = 3\nprint(f(int))").status == "passed"
+@pytest.mark.parametrize("test", ["", "print(f(int))"])
+def test_a_tests_variable_does_not_replace_a_built_in_that_the_part_applies(suite_of, graded, result, test):
+    assert graded(suite_of(ANSWER), f"def f(n): return {result}\nint = 3\n{test}").status == "passed"
 
 
 @pytest.mark.parametrize(

@@ -233,3 +233,10 @@ def test_a_class_that_no_case_names_may_be_a_named_tuple(session_suite, misjudge
     source = "import typing\nclass Kaart(typing.NamedTuple):\n  n: int\n" + text + "def f(n): return [Kaart(n)]"
     assert not misjudged(session_suite(">>> f(1)", reference), [source], [source.replace("(n)]", "(-n)]")])
     assert not misjudged(session_suite(">>> f(1)\n[(1,)]"), [source])
+
+
+def test_abbreviations_pair_attributes_that_were_made_in_another_order(session_suite, misjudged):
+    shape = "class R:\n  def __init__(self, b, h): {}\ndef f(b, h): return R(b, h)".format
+    suite = session_suite(">>> f(2, 3)", shape("self._b, self._h = b, h"))
+    right, wrong = shape("self.hoogte, self.breedte = h, b"), shape("self.breedte, self.hoogte = h, b")
+    assert not misjudged(suite, [right], [wrong])

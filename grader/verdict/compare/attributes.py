@@ -36,8 +36,20 @@ def same_attributes(expected: Tree, actual: Tree, alike: Alike) -> bool:
         # Properties are how a class shows its private attributes.
         return True
     taken = {_bare(own) for own in partners.values() if own}
-    others = [held for name, held in got.items() if _bare(name) not in taken and name[:1] != "@"]
-    return _same_unnamed(unnamed, others, alike, has_partners=bool(taken))
+    others = {name: held for name, held in got.items() if _bare(name) not in taken and name[:1] != "@"}
+    if _same_abbreviated(unnamed, others, alike):
+        return True
+    return _same_unnamed(unnamed, list(others.values()), alike, has_partners=bool(taken))
+
+
+def _same_abbreviated(wanted: dict[str, Tree], others: dict[str, Tree], alike: Alike) -> bool:
+    """Names such as `b` and `breedte` tell which is which, in whatever order the attributes were made."""
+    left = dict(others)
+    for name, held in wanted.items():
+        partners = [own for own in left if _bare(own).startswith(_bare(name)) or _bare(name).startswith(_bare(own))]
+        if len(partners) != 1 or not alike(held, left.pop(partners[0])):
+            return False
+    return True
 
 
 def _same_unnamed(wanted: dict[str, Tree], others: list[Tree], alike: Alike, *, has_partners: bool) -> bool:
