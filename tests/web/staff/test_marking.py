@@ -3,12 +3,17 @@
 import re
 import uuid
 from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
 
 import pytest
 from classroom import SMALL_ONLY, exercise_path, field, marks, send, words
+from django.db import transaction
+from msgspec.structs import replace
 from sites import HIDDEN, RIGHT, WRONG, until
 
+from grader.web import edition
 from grader.web.models import StoredDecision
+from grader.web.staff import forms
 from grader.web.staff.models import Comment, LogEntry
 
 
@@ -129,3 +134,20 @@ def test_the_grid_searches_filters_and_sorts(enrol, assistant):
     assert listed("q=aerts+ZOE") == listed("show=unfinished") == ["Zoë"]
     assert listed("sort=-mark:week1/som") == ["Ân", "Zoë", "Bo"]
     assert listed(f"q={an.id}") == ["Ân"]
+
+
+def test_a_deadline_that_moves_in_the_course_file_is_logged(site):
+    before = edition.refresh()
+    week1 = before.course.assignments["week1"]
+    moved = replace(week1, due=week1.due + timedelta(days=1), exercises=week1.exercises | {"som": 15})
+    course = replace(before.course, assignments=before.course.assignments | {"week1": moved})
+    with transaction.atomic():
+        seen = forms.seen()
+        edition.publish(replace(before, course=course), [])
+        entries = {each.kind: (each.old, each.new) for each in LogEntry.objects.filter(id__gt=seen)}
+        transaction.set_rollback(True)
+    edition.refresh()
+    assert entries == {
+        "teaching.log-due": ({"moment": week1.due.isoformat()}, {"moment": moved.due.isoformat()}),
+        "teaching.log-points": (20, 15),
+    }
