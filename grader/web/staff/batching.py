@@ -46,7 +46,7 @@ def grade(job: QueuedJob, sandbox: Sandbox) -> None:
 def _grade(job: QueuedJob, task: Task, request: Request, selection: Selection, sandbox: Sandbox) -> None:
     assert request.output
     with read_download(request.source, exercises=selection.words()) as download:
-        prepared = prepare(request, selection, download, sandbox)
+        prepared = prepare(replace(request, no_decisions=True), selection, download, sandbox)
         imported = import_work(prepared)
     read = timezone.now()
     decided = exports.decisions_for(list(imported.members.values()), prepared.assignment, request.language)
