@@ -18,6 +18,8 @@ from grader.verdict.judge import judge
 SPARE_SECONDS = 0.25
 """For a step, on top of what its lines can take. It ends work that runs no lines, such as `9 ** 9 ** 9`."""
 MAX_ADDED_LINES = 200
+HOPELESS_DEATHS = 2
+"""Where the very first trials all cost the process its life, so would nearly every edit, and the search ends."""
 
 Observations = tuple[Observation, ...]
 
@@ -63,6 +65,7 @@ class Screen:
         self._budget = budget
         self._judged: dict[tuple[int, bytes], Outcome] = {}
         self._compiled: set[str] = set()
+        self._trials = self._deaths = 0
         # The file's own imports are done before the candidates, which have no time for them. The empty lines are room
         # for what edits add, since a reply may not name a line past the end of the file.
         self._session = sandbox.open(replace(program, source=program.source + "\n" * MAX_ADDED_LINES))
@@ -94,10 +97,14 @@ class Screen:
             for seen in self._session.run(trials[len(runs) :], seconds):
                 trial, last = trials[len(runs)], seen[-1]
                 runs.append(seen)
+                self._trials += 1
                 files = PER_FOLDER if self._program.files or trial.files or trial.collect else 0
                 lines = min(max(last.counted, 0), trial.candidate.lines if trial.candidate else 0)
                 self._budget.spend(PER_STEP * len(seen) + PER_LINE * lines + files + len(last.value or last.output) / 8)
                 self._budget.seconds -= sum(step.seconds for step in seen)
+                self._deaths += last.stop == "memory-limit" or bool(last.stop and not last.counted)
+                if self._deaths == self._trials == HOPELESS_DEATHS:
+                    self._budget.seconds = 0
                 if last.stop and not last.counted:
                     # The process died, and the meter's count with it.
                     self._budget.spend(PER_PROCESS + 1e6 * seconds)
