@@ -18,7 +18,7 @@ from .folder import WorkingFolder
 from .results import Results
 from .streams import NoInput, Streams
 from .timer import StepTimer
-from .wire import FILENAME, Channel, Fields, dumps
+from .wire import FILENAME, HANGS, Channel, Fields, dumps
 
 # Python's own 1,000, and the frames of the runner below the student's.
 RECURSION_LIMIT = 1020
@@ -27,7 +27,7 @@ _HANDLER = re.compile(r"^\s*(try|with|async)\b", re.MULTILINE)
 
 
 class _Unwind(BaseException):
-    """Ends a step that hangs, and leaves the process alive. Its argument is the student's line."""
+    """Ends a step that hangs or floods, and leaves the process alive. Its arguments are the stop and the line."""
 
 
 class Observer:
@@ -35,7 +35,7 @@ class Observer:
         """Made once, in the fork server. Each process then calls `attach`."""
         self.channel = channel
         self.clock = clock
-        self.streams = Streams(self._abort)
+        self.streams = Streams(self._stop)
         self.folder = WorkingFolder()
         self.results = Results()
         # How the next step is to be observed.
@@ -68,7 +68,7 @@ class Observer:
     def stop_endless_loops(self, source: str) -> None:
         self._source = source
         if LoopProver.can_serve(source):
-            self._prover = LoopProver(source, self._stop_endless_loop, self.clock)
+            self._prover = LoopProver(source, lambda: self._stop("time-limit"), self.clock)
             self.clock.tick(self._prover.tick)
 
     def leave_loops_alone(self) -> None:
@@ -76,12 +76,13 @@ class Observer:
         if self._prover:
             self._prover.is_active = False
 
-    def _stop_endless_loop(self) -> NoReturn:
-        self.unwind()
-        self._abort("time-limit")
+    def _stop(self, stop: str) -> NoReturn:
+        if stop in HANGS:
+            self.unwind(stop)
+        self._abort(stop)
 
-    def unwind(self) -> None:
-        """From within a step that has run out of time. Returns if any code could catch the exception that ends it."""
+    def unwind(self, stop: str = "time-limit") -> None:
+        """From within a step that is past a limit. Returns if any code could catch the exception that ends it."""
         line = errors.line_in(_getframe())
         if not (self.may_unwind and line) or self.streams.refusals or thread_count() > self.clock.threads:
             return
@@ -94,7 +95,7 @@ class Observer:
                 return
             frame = frame.f_back
         if frame:
-            raise _Unwind(line)
+            raise _Unwind(stop, line)
 
     def observe(self, action: Callable[[], object], seconds: float, ends_trial: bool = True) -> bool:
         """Send the observation of `action`. Returns whether the trial can go on."""
@@ -136,8 +137,8 @@ class Observer:
                 fields["exit_code"] = 0
         except SystemExit as error:
             self._exited(error.code, errors.line_of(error), fields)
-        except _Unwind as stop:
-            fields.update(stop="time-limit", line=stop.args[0])
+        except _Unwind as unwound:
+            fields["stop"], fields["line"] = unwound.args
             self.has_unwound = True
             self.notes.clear()
         except NoInput:
@@ -171,6 +172,8 @@ class Observer:
         self.streams.end(fields, self.keep_output)
         if "stop" in fields:
             fields.pop("value", None)
+            # The grader takes a process that outlives such a stop for one that starts over.
+            last = last or (fields["stop"] in HANGS and not (self.has_unwound or self.tracer or self.meter))
         elif self.collect and ends_trial:
             fields.update(self.folder.collect(self.collect))
         if self.results.prints and self.keep_output and "stop" not in fields:

@@ -8,7 +8,7 @@ this one.
     LoadOrder   ->  the outline; an observation of the setup, each unit not skipped and each home; the names found
     TrialOrder  ->  if `fresh` and no candidate, an observation of loading; then one per step, up to the first stop
 
-A plain trial that reports `time-limit` without `last` drops the rest of its list, and the next trial must be `fresh`.
+A plain trial that reports one of `HANGS` without `last` drops the rest of its list, and the next trial must be `fresh`.
 A process that a signal ends writes its stack instead, in the words of `faulthandler`.
 """
 
@@ -33,6 +33,8 @@ MAX_FILE = 8 << 20
 MAX_FOLDER = 32 << 20
 MAX_FILES = 1000
 MAX_THREADS = 64
+HANGS = ("time-limit", "output-limit")
+"""The stops that an endless loop comes to."""
 OUT_OF_MEMORY = 77
 """The exit code of a process that had no memory left to say so."""
 

@@ -75,7 +75,7 @@ class Session:
                     done += 1
                     if conversation.over:
                         self.restart()
-                    elif observations[-1].stop == "time-limit" and not (trial.trace or trial.candidate):
+                    elif observations[-1].stop in wire.HANGS and not (trial.trace or trial.candidate):
                         self._unanswered, self._history, self._has_hung = 0, [], True
                     yield observations
                     if self._conversation is not conversation or self._has_hung:

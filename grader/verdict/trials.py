@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from grader.model.attempt import Attempt
 from grader.model.suite import Case, Part, Suite
 from grader.model.trial import Program
+from grader.runner.wire import HANGS
 from grader.sandbox import Sandbox, Session
 from grader.verdict.judge import Run, judge
 from grader.verdict.timing import COSTLY, Clock, PartClock
@@ -69,7 +70,7 @@ class _PartRunner:
                 counts = self.clock.note(seen, seconds)
                 attempts.append(Attempt(case, seen, None, seconds) if counts else Attempt(case))
                 # After a hang, the session itself starts over.
-                if seen[-1].stop == "time-limit":
+                if seen[-1].stop in HANGS:
                     break
                 if seen[-1].stop in COSTLY or (len(attempts) < len(cases) and not self.clock.has_time()):
                     self.session.restart()

@@ -22,6 +22,7 @@ FILES = {
         "def volgende(reeks):\n    i, uit = 0, []\n    while i < len(reeks):\n"
         "        uit.append(abs(reeks[i] - reeks[i - 1]))\n    return tuple(uit)\n" + _CALLERS
     ),
+    "three loops that print": _OWN_LOOPS.format("    while True:\n        print(reeks)"),
     # These could be right but slow, so they get all the time that such a solution gets.
     "no proof, in the function that all call": (
         "def volgende(reeks):\n    for i in range(10**15):\n        pass\n" + _CALLERS

@@ -104,7 +104,7 @@ class Bench:
             "-f",
             "json",
         ]
-        return self.timed(command, right=('"code": "(time-limit|depends-on)"', 3), exit_code=1)
+        return self.timed(command, right=('"code": "(time-limit|output-limit|depends-on)"', 3), exit_code=1)
 
     def mixed_class(self, size):
         """The seconds, and the megabytes of the largest process."""

@@ -3,7 +3,7 @@
 import sys
 
 import pytest
-from sandbox.trying import configured, observe, outcome, outcomes
+from sandbox.trying import configured, observe, outcome, outcomes, trial
 
 from grader.runner.endless import LoopProver
 from grader.runner.wire import FILENAME
@@ -133,3 +133,13 @@ def test_the_timer_stands_still_for_as_long_as_an_attempt_lasts():
 
     scope["f"](tick, lambda: paused.append(timer.is_paused))
     assert paused == [True, False]
+
+
+@pytest.mark.parametrize("back_end", ["", "portable"])
+def test_a_flood_leaves_the_process_and_none_of_its_output(back_end):
+    source = "import os\ndef flood():\n    for n in range(10**6): print('nog eens' * 9)"
+    after = trial("print('klaar') or os.getpid()", keep_output=True)
+    with configured(back_end) as sandbox:
+        before, flooded, later = observe(sandbox, source, after, "flood()", after)
+    assert (flooded.stop, flooded.line, flooded.output[:8]) == ("output-limit", 3, "nog eens")
+    assert (later.value, later.output) == (before.value, "klaar\n")
