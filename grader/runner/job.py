@@ -138,11 +138,16 @@ class Runner:
             return
         started = time.process_time()
         seed(0)
-        self._namespace.load(_whatever_happens)
+        self._namespace.load(self._load_again)
         # Else a `__del__` from an earlier case would print in the middle of a later one.
         gc.collect()
-        self._observer.streams.refusals = 0
         self._reload_seconds += time.process_time() - started
+
+    def _load_again(self, action: Callable[[], object], unit: Unit | None) -> None:
+        """As in the first load, each unit has its own allowance of output and of questions without an answer."""
+        _whatever_happens(action, unit)
+        self._observer.streams.end({}, False)
+        self._observer.streams.begin()
 
     def _load_candidate(self, source: str, lines: int) -> None:
         """It takes the file's place. One that Python cannot read defines nothing."""

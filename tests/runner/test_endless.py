@@ -143,3 +143,8 @@ def test_a_flood_leaves_the_process_and_none_of_its_output(back_end):
         before, flooded, later = observe(sandbox, source, after, "flood()", after)
     assert (flooded.stop, flooded.line, flooded.output[:8]) == ("output-limit", 3, "nog eens")
     assert (later.value, later.output) == (before.value, "klaar\n")
+
+
+def test_a_top_level_that_asks_and_prints_loads_again_as_it_did_at_first(sandbox):
+    source = "a = input()\nprint('x' * 600_000)\n" * 4 + "def f(x):\n    while x: pass"
+    assert outcomes(sandbox, source, "f(1)", "f(0)") == ["time-limit", "None"]
