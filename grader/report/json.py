@@ -45,7 +45,8 @@ def schema() -> dict[str, Any]:
     made = msgspec.json.schema(Result)
     types = made["$defs"]
     result = types.pop("Result")
-    result["required"] = [name for name in Result.__struct_fields__ if name != "provenance"]
+    # Results of the first release have neither of these, and are of the same format.
+    result["required"] = [name for name in Result.__struct_fields__ if name not in ("cells", "provenance")]
     result["properties"] |= {
         "format": {"const": 1},
         "student": {"type": "string", "description": "In results.jsonl: the id from the LMS, or the file's name."},

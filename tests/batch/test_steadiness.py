@@ -46,7 +46,7 @@ def test_a_killed_process_has_its_submission_tried_again(classroom, jobs, depth)
 
 def test_a_submission_whose_workers_keep_dying_is_not_graded(classroom):
     room = classroom
-    room.hand_in({"an.py": room.RIGHT, "bo.py": room.SLOW.replace("0.05", "0.4")})
+    room.hand_in({"an.py": room.RIGHT, "bo.py": room.SLOW.replace("0.05", "0.8")})
     process = room.start("-j2")
     room.wait(room.reports)
 
