@@ -58,8 +58,8 @@ def marks(client, assignment):
 
 
 def number_of(teacher, identifier):
-    """The person's number in an address."""
-    return int(re.search(r'/staff/people/(\d+)/"', teacher.get(f"/staff/people/?q={identifier}").text)[1])
+    """A student's number in an address."""
+    return int(re.search(r'/staff/people/(\d+)/"', teacher.get(f"/staff/people/?role=student&q={identifier}").text)[1])
 
 
 def settled(client, path):
