@@ -193,6 +193,8 @@ class _Values:
         node, now = statement.node, statement.now
         if _is_declaration(statement):
             return self._declared(statement)
+        # What was called and has no value in the file came from `import *`.
+        self._callables |= (now.applies & self._applied) - self._made
         tested = self._parts_called_by(statement)
         binds, changes = self._written(statement)
         among_tests = not self._test_loops.isdisjoint(statement.parents)

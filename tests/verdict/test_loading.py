@@ -247,6 +247,7 @@ def test_a_tests_variable_does_not_replace_a_built_in_that_the_part_applies(suit
     "source",
     [
         "def f(n): return kwadraat(n)\nkwadraat = kwadraat(3)",
+        "from math import *\ndef f(n): return prod([n, n])\nprod = prod([1, 2])",
         "from math import prod\ndef f(n): return prod([n, n])\nprod = prod([1, 2])",
         "P = 2\n" + POWER + "for P in range(5): print(f(2))",
         "def f(n):\n  global i\n  i = n\n  return i * i\nfor i in range(3): f(i)",
