@@ -37,6 +37,7 @@ NEAR = 2
 
 _MISSING = ("missing-step", "missing-case", "missing-update", "missing-return", "empty-input", "base-case")
 _GIVES_NOTHING = ("missing-return", "print-or-return", "in-place", "unused-result", "empty-input", "missing-case")
+_OF_A_VALUE = ("off-by-one", "index", "name", "operator", "constant", "conversion", "bound", "comparison")
 _EXPLAINS = {
     "exception": ("empty-input", "empty-test", "base-case", "missing-case", "missing-start", "unknown-name"),
     "returns-none": _GIVES_NOTHING,
@@ -136,7 +137,9 @@ def _witnesses(
             right = record(other, run.case, part.seconds, repaired)
             theirs = steps.executed(repaired, right.steps[: run.step + 1]) if right else []
             parting = divergence(evidence.executed, theirs, mapping) or _unseen(evidence, wanted)
-            if parting and (place := _named(evidence, wanted) or _nearest(work.code, wanted, parting)):
+            if place := _behind_the_end(evidence, wanted):
+                witnesses.setdefault(place, Witness(evidence, Divergence(len(evidence.executed) - 1, place.lines)))
+            elif parting and (place := _named(evidence, wanted) or _nearest(work.code, wanted, parting)):
                 witnesses.setdefault(place, Witness(evidence, parting))
             if len(witnesses) == len(wanted):
                 break
@@ -179,6 +182,21 @@ def _named(evidence: Evidence, wanted: tuple[Place, ...]) -> Place | None:
     return next((place for place in wanted if lead.line in place.lines and place.kind in _GIVES_NOTHING), None)
 
 
+def _behind_the_end(evidence: Evidence, wanted: tuple[Place, ...]) -> Place | None:
+    """The place that makes a run hang, or mix up types. Where the runs part first can be another, harmless mistake."""
+    raised = evidence.seen.raised
+    kind = (
+        "missing-update"
+        if evidence.symptom == "stop"
+        else "conversion"
+        if raised and raised.type == "TypeError"
+        else ""
+    )
+    ran = {step.line for step in evidence.executed}
+    fitting = [place for place in wanted if place.kind == kind and not ran.isdisjoint(place.lines)]
+    return fitting[0] if len(fitting) == 1 < len(wanted) else None
+
+
 def _nearest(code: Source, wanted: tuple[Place, ...], parting: Divergence) -> Place | None:
     def distance(place: Place) -> tuple[int, bool, int]:
         gaps = [min(_lines_between(code, line, own) for own in place.lines) for line in parting.lines]
@@ -203,7 +221,9 @@ def _moment(place: Place, witness: Witness) -> tuple[int, bool]:
     if parting.gap and place.kind in _MISSING:
         return parting.index, True
     # After a gap comes the student's own next step, and that may be the line that should not have run.
-    for index in range(min(parting.index + parting.gap, len(done) - 1), -1, -1):
+    # A line that makes a call is recorded after the steps of that call.
+    last = min(parting.index + parting.gap, len(done) - 1)
+    for index in (*range(last, -1, -1), *(() if place.kind in _MISSING else range(last + 1, len(done)))):
         if done[index].line in place.lines and not done[index].is_call:
             return index, False
     return parting.index, parting.gap
@@ -247,6 +267,10 @@ def _is_borne_out(finding: Finding, place: Place) -> bool:
     if finding.code == "returns-none" and finding.cause in ("after-loop", "loop-skipped", "no-else"):
         # These ask for another `return`, which is no help where the loop or the test is what is wrong.
         return place.kind in _GIVES_NOTHING
+    if finding.code == "return-in-loop" and place.kind in _OF_A_VALUE:
+        return False  # That `return` may stay where it is.
+    if finding.code == "wrong-output" and place.kind == "separator":
+        return False  # It tells what differs, and the repair knows why.
     if finding.code == "wrong-output" and not finding.line:
         return finding.cause not in ("extra", "missing", "order", "nothing") or place.kind in _EXPLAINS[finding.code]
     lines = {finding.line, *(finding.fields.get(name) for name in ("loop", "used", "update", "guard"))}

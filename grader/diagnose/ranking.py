@@ -167,6 +167,10 @@ def _urgency(pair: Examined, examined: list[Examined]) -> int:
         earlier = evidence.runs[: min(map(evidence.runs.index, evidence.alike))]
         if any(run in earlier for other, _ in examined for run in other.alike):
             return 2
+    # That a function gives no answer at all matters more than a crash on a few inputs.
+    no_answer = [other for other, told in examined if told[0].code == "prints-instead-of-returns"]
+    if rank(finding) == 0 and any(len(other.alike) > 4 * len(evidence.alike) for other in no_answer):
+        return 1
     return min(rank(finding), 1)
 
 

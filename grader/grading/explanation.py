@@ -110,7 +110,8 @@ def _of_hint(execution: Execution, sandbox: Sandbox, index: int, result: Result)
     # What earlier calls left behind does not show in the trace of one case, so that finding keeps the lead.
     keeps_lead = hint.superseded or any(finding.code == "keeps-state" for finding in before.findings)
     if not keeps_lead and (why := explain_repair(_work(execution), part, hint, sandbox)):
-        after = _with(part, replace(before, findings=()), why)
+        rules = tuple(finding for finding in before.findings if finding.code == "forbidden")
+        after = _with(part, replace(before, findings=rules), why)
         after = replace(after, findings=remarks_last([*after.findings, hint, *_earlier(before, after, hint)]))
     return replace(result, parts=(*result.parts[:index], after, *result.parts[index + 1 :]))
 
@@ -120,6 +121,8 @@ def _earlier(before: PartResult, after: PartResult, hint: Finding) -> Iterator[F
     told = {(finding.code, finding.cause) for finding in after.findings}
     lead = after.cases[after.example or 0]
     for finding in before.findings:
+        if finding in after.findings:
+            continue
         if finding.remark or finding.hidden or finding.code in _UNTOUCHED_BY_A_HINT:
             yield finding
         elif finding is not hint and (finding.code, finding.cause) not in told:

@@ -26,13 +26,13 @@ def hint(stage: Stage, sandbox: Sandbox, right: Iterable[str] = ()) -> Stage:
     # Loaded only now, because a file that passes should not wait for the search.
     from grader.repair.hints.proof import line_hints
 
-    # A part that breaks a rule has to be written in another way first, and its finding says where.
-    ruled_out = {p.name for p in stage.result.parts if any(f.code in ("forbidden", "required") for f in p.findings)}
+    ruled_out = {part.name for part in stage.result.parts if any(map(_asks_another_approach, part.findings))}
     ruled_out |= {name for name, each in execution.attempts.items() if _always_too_large(each)}
     attempts = {name: () if name in ruled_out else each for name, each in execution.attempts.items()}
+    broken = {(p.name, f.fields["rule"]) for p in stage.result.parts for f in p.findings if f.code == "forbidden"}
     hints: dict[str, Finding] = {}
     try:
-        hints.update(line_hints(execution.suite, execution.program, execution.loaded, attempts, right, sandbox))
+        hints.update(line_hints(execution.suite, execution.program, execution.loaded, attempts, broken, right, sandbox))
     except Exception:
         # The verdict stands without its hints, and those that were already proved are kept.
         if os.environ.get("GRADER_DEBUG"):
@@ -42,6 +42,13 @@ def hint(stage: Stage, sandbox: Sandbox, right: Iterable[str] = ()) -> Stage:
         for part in stage.result.parts
     )
     return explain_hints(Stage(replace(stage.result, parts=parts), execution), sandbox)
+
+
+def _asks_another_approach(finding: Finding) -> bool:
+    """Then no line is worth mending. A forbidden name only has to be replaced, and the mistakes around it stay."""
+    if finding.code == "forbidden":
+        return finding.fields["rule"] in ("recursion", "loop", "for", "while")
+    return finding.code == "required"
 
 
 def _always_too_large(attempts: Sequence[Attempt]) -> bool:

@@ -356,3 +356,33 @@ def test_a_shared_default_keeps_the_lead_and_the_tip_adds_the_second_mistake(san
     (cause,) = view(for_student(result), "nl").parts[1].causes
     state, tip = (note.message.plain() for note in cause.notes)
     assert "standaardwaarde van `zetten`" in state and "regel 5" in tip and call_of(cause) == "hanoi(2)"
+
+
+def test_an_answer_that_is_stored_and_not_returned_is_not_called_wrong(place, graded):
+    source = """\
+        def plaats(x, reeks):
+            plek = len(reeks)
+            for i in range(len(reeks)):
+                if x <= reeks[i]:
+                    plek = i
+            return plek
+        """
+    told = first_paragraph(graded(place, textwrap.dedent(source), hints=True))
+    assert "regel 5" in told and "rekent iets anders uit" not in told
+
+
+def test_a_wrong_value_in_a_loop_that_also_ends_too_soon_gets_its_own_words(place, graded):
+    source = PLACE.replace("return i\n    return len", "return i - 1\n        else:\n            return len")
+    told = [note.message.plain() for cause in causes(graded(place, source, hints=True)) for note in cause.notes]
+    assert sum("tweede ronde" in text for text in told) == 1
+    assert any("één naast" in text for text in told)
+
+
+def test_a_method_before_its_variable(place, graded):
+    told = first_paragraph(graded(place, "def plaats(x, reeks):\n    append.reeks(x)\n    return 9\n"))
+    assert "`append.reeks` in de verkeerde volgorde" in told
+
+
+def test_printing_every_answer_goes_before_a_crash_on_empty_input(place, graded):
+    told = first_paragraph(graded(place, "def plaats(x, reeks):\n    print(reeks[0] * x)\n"))
+    assert "print" in told and "leeg" not in told

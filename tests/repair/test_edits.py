@@ -13,6 +13,14 @@ from grader.repair.edits.edit import Kind
 
 # The kind, the body of `f(a, b)` with the mistake, the same without it, and the line of the body that is meant.
 MISTAKES = [
+    ("unknown-name", "return count(a, b)", "return a.count(b)", 1),
+    ("bound", "n = len(a)\nwhile b < n:\n    a.pop()", "n = len(a)\nwhile b < len(a):\n    a.pop()", 2),
+    ("direction", "for i in range(1, b):\n    del a[i]", "for i in reversed(range(1, len(a))):\n    del a[i]", 1),
+    ("placement", "if a[b]:\n    del a[b]\nb += 1", "if a[b]:\n    del a[b]\nelse:\n    b += 1", 3),
+    ("runs-on", "if a:\n    b = 0\nb += 1\nreturn b", "if a:\n    return 0\nb += 1\nreturn b", 2),
+    ("separator", "print(a, b)", 'print(a, b, sep="")', 1),
+    ("separator", "for x in a:\n    print(x)", 'for x in a:\n    print(x, end="")', 2),
+    ("unknown-name", "remove.a(b)", "a.remove(b)", 1),
     ("missing-case", "b = a.pop()", "if a:\n    b = a.pop()", 1),
     ("missing-case", "for x in a:\n    b.append(x)", "for x in a:\n    if x not in b:\n        b.append(x)", 2),
     ("missing-update", "while a:\n    b.append(a[0])", "while a:\n    b.append(a[0])\n    a.remove(a[0])", 2),

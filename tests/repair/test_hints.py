@@ -11,6 +11,7 @@ from grader.grading.grade import grade
 from grader.model.result import Finding
 from grader.model.submission import Submission
 from grader.repair.hints import proof as hints
+from grader.report.render import render
 
 EXERCISES = {
     "reeksen/exercise.yaml": """
@@ -161,6 +162,23 @@ def test_two_mistakes_get_both_lines(hinted):
     assert places(hint) == [(4, "comparison"), (7, "print-or-return")]
 
 
+def test_two_mistakes_that_hide_each_other(hinted):
+    # With either one mended, as many cases fail as before.
+    source = RIGHT.replace("return totaal(getallen) > grens", "if totaal(getallen) < grens:\n        return false")
+    source = source.replace("return false", "return True\n    return True")
+    assert [line for line, _ in places(hinted(source)["boven"])] in ([10, 11], [10, 12])
+
+
+def test_a_mistake_beside_a_forbidden_name_gets_a_hint_that_promises_no_points(folder, sandbox):
+    suite = catalogue.load(folder / "reeksen", sandbox)
+    result = grade(suite, Submission("a.py", b"def totaal(r):\n    print(sum(r))\n"), sandbox)
+    shown = [finding for finding in result.parts[0].findings if not finding.superseded]
+    assert [finding.code for finding in shown] == ["forbidden", "prints-instead-of-returns", "line-hint"]
+    assert (shown[-1].repaired, result.score) == ("def totaal(r):\n    return sum(r)\n", 0)
+    text = " ".join(render(result, "text").split())
+    assert "kloppen de resultaten in alle tests van `totaal`. Punten krijg je pas als" in text
+
+
 def test_a_hint_builds_on_that_of_the_function_it_calls(hinted):
     found = hinted(RIGHT.replace("som = 0", "som = 1").replace("> grens", "< grens"))
     assert found["totaal"].line == 2
@@ -194,7 +212,6 @@ def test_a_branch_that_is_in_the_way_is_named_as_such(hinted):
     "source",
     [
         "def totaal(getallen):\n    return 'geen idee'\n",
-        "def totaal(getallen):\n    return sum(getallen) + 1\n",
         "def totaal(getallen):\n    n = 3\n    while True:\n        n = n * n\n",
         "def totaal(r):\n    while True:\n        try: r = r + [1]\n        except: pass\n",
     ],

@@ -79,6 +79,15 @@ def _well_known(unknown: UnknownName) -> Finding | None:
     return unknown.because("name-module") if unknown.name in _COMMON_MODULES and unknown.is_dotted else None
 
 
+def _swapped_with_owner(unknown: UnknownName) -> Finding | None:
+    """`remove.items(x)` for `items.remove(x)`."""
+    if any(hasattr(kind, unknown.name) for kind in _TYPES.values()):
+        for node in unknown.on_line(ast.Attribute):
+            if ast.unparse(node.value) == unknown.name and node.attr in bound_names(unknown.scope):
+                return unknown.because("name-swapped", owner=node.attr)
+    return None
+
+
 def _lacks_self(unknown: UnknownName) -> Finding | None:
     owner = unknown.evidence.code.parents.get(unknown.scope)
     if not isinstance(owner, ast.ClassDef):
@@ -150,7 +159,16 @@ def unknown_name(evidence: Evidence) -> Finding | None:
     if not (name := undefined_name(evidence.raised)):
         return None
     unknown = UnknownName(evidence, name)
-    rules = (_well_known, _lacks_self, _not_yet_there, _misspelt, _meant_otherwise, _unread_item, _in_other_function)
+    rules = (
+        _well_known,
+        _swapped_with_owner,
+        _lacks_self,
+        _not_yet_there,
+        _misspelt,
+        _meant_otherwise,
+        _unread_item,
+        _in_other_function,
+    )
     fallback = "name-function" if unknown.is_called and evidence.code.tree.body else "name"
     return first(rules, unknown) or unknown.because(fallback)
 

@@ -55,6 +55,10 @@ def _by_content(own: ast.AST, right: ast.AST, size: int) -> Kind | None:
             return "print-or-return"
         case (ast.Break() | ast.Continue(), _) | (ast.Return(), ast.Break() | ast.Continue()):
             return "jump"
+        case ast.Assign(value=value), ast.Return(value=ast.expr() as answer) if (
+            label(value) == label(answer) or size <= 3
+        ):
+            return "runs-on"
         case ast.Name(), ast.Name():
             return "name"
         case ast.Constant(value=str()), ast.Constant(value=str()):

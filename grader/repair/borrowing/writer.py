@@ -157,8 +157,9 @@ class Writer:
         elif source.is_elif(node) and isinstance(first, ast.If) and not right[0].orelse:
             patches = [source.before(node, f"el{lines[0]}", *lines[1:])]
         misplaced = [each for each in self._own.statements if each.tokens == self.renamed(right[0])]
-        if misplaced and len(right) == 1 and isinstance(first, ast.Assign | ast.AugAssign | ast.Expr):
-            # The student has this very line elsewhere, and that is the one to point at.
+        wanted = sum(self.renamed(each) == self.renamed(right[0]) for each in self._donor.routine.statements)
+        if len(misplaced) >= wanted and len(right) == 1 and isinstance(first, ast.Assign | ast.AugAssign | ast.Expr):
+            # The student has this very line elsewhere, where the right routine does not: that is the one to point at.
             line, kind = misplaced[0].node.lineno, "placement"
         yield from self._edit(line, kind, 0.45, sum(statement.size for statement in right), patches, right)
 

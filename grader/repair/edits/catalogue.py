@@ -44,6 +44,7 @@ RULES: tuple[Rule, ...] = (
     names.variables,
     names.unknown_names,
     names.functions,
+    names.ownerless_methods,
     names.arguments,
     names.argument_counts,
     names.uncalled,
@@ -54,6 +55,8 @@ RULES: tuple[Rule, ...] = (
     names.missing_self,
     names.leftovers,
     sequences.loops,
+    sequences.stale_lengths,
+    sequences.shrinking_ranges,
     sequences.indices,
     sequences.missing_indices,
     sequences.compared_fields,
@@ -69,6 +72,7 @@ RULES: tuple[Rule, ...] = (
     statements.outdents,
     statements.indents,
     statements.loop_else,
+    statements.missing_else,
     statements.moves,
     statements.jumps,
     statements.branches,
@@ -79,6 +83,7 @@ RULES: tuple[Rule, ...] = (
     omissions.early_results,
     omissions.missing_updates,
     omissions.call_options,
+    omissions.print_options,
     omissions.missing_removals,
     omissions.collected_items,
     omissions.unguarded_pops,
@@ -150,7 +155,7 @@ def _twins(edits: list[Edit]) -> Iterator[Edit]:
             alike[edit.kind, old, *(patch.text for patch in edit.patches)].append(edit)
     for group in alike.values():
         if 1 < len(group) <= MAX_TWINS:
-            yield _together(group, 0.5)
+            yield _together(group, 0.75)
         for pair in pairwise(group if len(group) > 2 else []):
             if pair[1].line - pair[0].line <= 1:
                 yield _together(pair, 0.4)

@@ -42,6 +42,8 @@ Kind = Literal[
     "precedence",
     "print-or-return",
     "result",
+    "runs-on",
+    "separator",
     "shared-default",
     "superfluous",
     "text",

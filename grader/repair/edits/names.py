@@ -99,6 +99,16 @@ def functions(scope: Scope, node: ast.Call) -> Iterator[Edit]:
             yield scope.rewrite(node.func, "function", 0.25, other)
 
 
+def ownerless_methods(scope: Scope, node: ast.Call) -> Iterator[Edit]:
+    """A method called as a function: `count(x)` or `count(items, x)` for `items.count(x)`."""
+    if isinstance(node.func, ast.Name) and (method := node.func.id) in _METHODS and scope.is_unknown(method):
+        for name in scope.sequences:
+            yield scope.rewrite(node.func, "unknown-name", 0.8, f"{name}.{method}")
+        if node.args:
+            rest = ", ".join(map(scope.source.code, node.args[1:]))
+            yield scope.rewrite(node, "unknown-name", 0.8, f"{scope.source.atom(node.args[0])}.{method}({rest})")
+
+
 def arguments(scope: Scope, node: ast.Call) -> Iterator[Edit]:
     for first, second in zip(node.args[:4], node.args[1:], strict=False):
         yield scope.edit(node, "order", 0.35, *scope.source.swap(first, second))
@@ -157,6 +167,8 @@ def pairs(scope: Scope, node: ast.Tuple) -> Iterator[Edit]:
 def attributes(scope: Scope, node: ast.Attribute) -> Iterator[Edit]:
     source = scope.source
     end = source.end(node)
+    if (method := source.code(node.value)) in _METHODS and scope.is_unknown(method) and node.attr in scope.variables:
+        yield scope.rewrite(node, "unknown-name", 0.95, f"{node.attr}.{method}")
     if isinstance(node.value, ast.Name) and node.value.id == "self":
         own = scope.attributes
         others = dict.fromkeys(own[:8], 0.25) | dict.fromkeys(_close(node.attr, own), 0.7)

@@ -61,6 +61,8 @@ def stored_results(scope: Scope, node: ast.Assign) -> Iterator[Edit]:
     if source.code(node.targets[0]) in returned and isinstance(source.parents[node], ast.If):
         for answer, likelihood in _answers(scope).items():
             yield scope.rewrite(node.value, "result", likelihood * 0.3, answer)
+        if node is source.block(node)[-1]:
+            yield scope.rewrite(node, "runs-on", 0.4, f"return {source.code(node.value)}")
 
 
 def early_results(scope: Scope, node: ast.Break) -> Iterator[Edit]:
@@ -142,6 +144,18 @@ def call_options(scope: Scope, node: ast.Call) -> Iterator[Edit]:
         case ast.Call(func=ast.Name(id="open"), args=[_, ast.Constant() as mode]):
             for other in "wa":
                 yield scope.rewrite(mode, "function", 0.4, f'"{other}"')
+
+
+def print_options(scope: Scope, node: ast.Call) -> Iterator[Edit]:
+    """The space that `print` puts between values, and the line end after them."""
+    if called(node) == "print" and node.args:
+        given = {keyword.arg for keyword in node.keywords}
+        end = scope.source.end(node) - 1
+        if len(node.args) > 1 and "sep" not in given:
+            yield scope.edit(node, "separator", 0.5, Patch(end, end, ', sep=""'))
+        if "end" not in given and scope.source.loops_at(node.lineno):
+            for text in ('""', '" "'):
+                yield scope.edit(node, "separator", 0.25, Patch(end, end, f", end={text}"))
 
 
 def missing_removals(scope: Scope, node: ast.While | ast.For) -> Iterator[Edit]:

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from grader.code.nodes import called
+from grader.code.nodes import called, mutations
 from grader.code.patch import Patch
 from grader.repair.edits.edit import Edit
 from grader.repair.edits.scope import Scope
@@ -40,6 +40,27 @@ def loops(scope: Scope, node: ast.For | ast.comprehension) -> Iterator[Edit]:
                 yield scope.rewrite(items, "loop", 0.5, f"enumerate({code})")
                 yield scope.rewrite(items, "loop", 0.5, f"{atom}.items()")
     yield scope.rewrite(items, "direction", 0.22, f"reversed({code})")
+
+
+def stale_lengths(scope: Scope, node: ast.Assign) -> Iterator[Edit]:
+    """A length that is worked out once, of a list that goes on changing."""
+    match node:
+        case ast.Assign([ast.Name(length)], ast.Call(ast.Name("len"), [ast.Name(items)])):
+            if scope.assigned.count(length) == 1 and (mutations(scope.body, items) or items in scope.assigned):
+                for use in scope.names:
+                    if use.id == length and isinstance(use.ctx, ast.Load):
+                        yield scope.rewrite(use, "bound", 0.6, f"len({items})")
+
+
+def shrinking_ranges(scope: Scope, node: ast.For) -> Iterator[Edit]:
+    """Positions shift when items are taken out, unless the loop starts at the end."""
+    shrinks = any(isinstance(inner, ast.Delete) or called(inner) == "pop" for inner in ast.walk(node))
+    if shrinks and isinstance(node.iter, ast.Call) and called(node.iter) == "range":
+        starts = node.iter.args[:-1][:1]
+        for items in scope.sequences:
+            if mutations(node.body, items):
+                bounds = ", ".join([*map(scope.source.code, starts), f"len({items})"])
+                yield scope.rewrite(node.iter, "direction", 0.6, f"reversed(range({bounds}))")
 
 
 def indices(scope: Scope, node: ast.Subscript) -> Iterator[Edit]:

@@ -92,6 +92,20 @@ def loop_else(scope: Scope, node: ast.For | ast.While) -> Iterator[Edit]:
         yield scope.edit(line, "indentation", 0.5, source.replace_lines(line, line, f"{margin}else:\n"), *moved)
 
 
+def missing_else(scope: Scope, node: ast.If) -> Iterator[Edit]:
+    """The step after an `if` belongs only to the other case, as when an index goes on past an item that moved up."""
+    source = scope.source
+    block = source.block(node)
+    margin = source.indent(node)
+    if node.orelse or margin is None or isinstance(node.body[-1], ast.Return | ast.Raise | ast.Break | ast.Continue):
+        return
+    for step in block[block.index(node) + 1 :][:1]:
+        if isinstance(step, _SIMPLE) and source.indent(step) is not None:
+            likelihood = 0.65 if isinstance(source.parents[node], ast.While) else 0.35
+            indented = source.reindent(step, step, margin + source.indent_step)
+            yield scope.edit(step, "placement", likelihood, source.before(step, "else:"), *indented)
+
+
 def moves(scope: Scope, node: ast.stmt) -> Iterator[Edit]:
     """A start value inside the loop that belongs before it, the other way round, or two steps in the wrong order."""
     source = scope.source

@@ -1,7 +1,7 @@
 """Finds a repair for each failing part, and proves it by grading the repaired file like any submission."""
 
 import contextlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 
 from msgspec.structs import replace
@@ -32,14 +32,24 @@ from grader.verdict.trials import run_parts
 WORK = 900_000
 """For one file, in the units of `budget`."""
 LEAST_WORK = 60_000
+DEPENDENT = 0.25
+"""The share of a part that calls another failing part, beside 1 for one that does not."""
 MAX_PROOFS = 4
 MAX_CHARACTERS = 40_000
 
 Attempts = Mapping[str, Sequence[Attempt]]
+Broken = Collection[tuple[str, object]]
+"""The rules that the student's own code breaks, each after the name of its part. A repair may not add to them."""
 
 
 def line_hints(
-    suite: Suite, program: Program, loaded: Loaded, attempts: Attempts, right: Iterable[str], sandbox: Sandbox
+    suite: Suite,
+    program: Program,
+    loaded: Loaded,
+    attempts: Attempts,
+    broken: Broken,
+    right: Iterable[str],
+    sandbox: Sandbox,
 ) -> Iterator[tuple[str, Finding]]:
     """Each with the name of its part, as soon as it is proved. `right` has the texts of programs that pass."""
     # Whatever a hidden case could change about a hint would tell the student something of that case.
@@ -51,15 +61,24 @@ def line_hints(
     if tree is None:
         return
     mender = _Mender(
-        suite, replace(program, source=text), loaded, Reach(Source(text, tree), loaded), attempts, right, sandbox
+        suite,
+        replace(program, source=text),
+        loaded,
+        Reach(Source(text, tree), loaded),
+        attempts,
+        broken,
+        right,
+        sandbox,
     )
     # A function that another one calls reaches less, so it comes first.
     failing.sort(key=lambda part: len(mender.reached[part.name]))
+    own = {mender.own_name(part) for part in failing}
+    weights = [DEPENDENT if mender.reached[part.name] & own - {mender.own_name(part)} else 1 for part in failing]
     left: float = WORK
     for index, part in enumerate(failing):
         if left < LEAST_WORK:
             break
-        share = max(left / (len(failing) - index), LEAST_WORK)
+        share = max(left * weights[index] / sum(weights[index:]), LEAST_WORK)
         budget = Budget(share)
         if hint := mender.hint(part, budget):
             yield part.name, hint
@@ -91,6 +110,7 @@ class _Mender:
         loaded: Loaded,
         reach: Reach,
         attempts: Attempts,
+        broken: Broken,
         right: Iterable[str],
         sandbox: Sandbox,
     ) -> None:
@@ -99,10 +119,12 @@ class _Mender:
         self._loaded = loaded
         self._reach = reach
         self._attempts = attempts
+        self._broken = broken
         self._donors = [donor for source in right for donor in donors_in(source)]
         self._sandbox = sandbox
         self._file = Version.of(program.source)
         self.reached = {part.name: reach.names(part) for part in suite.parts}
+        self.own_name = reach.own_name
         self._passed = {name for name, tried in attempts.items() if {a.status for a in tried} == {"passed"}}
         self._mended: dict[str, tuple[Change, ...]] = {}
 
@@ -131,6 +153,7 @@ class _Mender:
                 attempts = self._graded(part, changes, after, budget)
                 if _passes(attempts):
                     self._mended[part.name] = changes
+                    fields |= self._rules_left(part, changes)
                     return finding("line-hint", repair, self._for_staff(changes), fields)
                 if failed := [n for n, attempt in enumerate(attempts.get(part.name, ())) if attempt.status == "failed"]:
                     search.refute(repair, failed[0])
@@ -152,6 +175,14 @@ class _Mender:
                 return finding("first-step", step, self._for_staff(changes), fields)
         return None
 
+    def _rules_left(self, part: Part, changes: tuple[Change, ...]) -> dict[str, object]:
+        """Where the repair leaves a rule broken, the hint may promise right results and no points."""
+        if not any(name == part.name for name, _ in self._broken):
+            return {}
+        program = replace(self._program, source=self._text(changes))
+        left = rules.broken_parts(replace(self._suite, parts=(part,)), program, self._sandbox)
+        return {"breaks_rule": True} if left else {}
+
     def _text(self, changes: tuple[Change, ...]) -> str:
         return Version(self._file.base, changes).text
 
@@ -164,7 +195,7 @@ class _Mender:
     def _graded(
         self, part: Part, changes: tuple[Change, ...], after: list[str], budget: Budget
     ) -> dict[str, list[Attempt]]:
-        """A real run, in a fresh process. Empty where the file does not load or breaks a rule.
+        """A real run, in a fresh process. Empty where the file does not load or breaks another rule.
 
         Parts that passed run again too, unless they share nothing with this one.
         """
@@ -184,7 +215,9 @@ class _Mender:
                 return {}
             attempts = run_parts(suite, program, session, self._sandbox, clock)
         budget.spend(clock.stops * part.seconds * 1e6)
-        return {} if _passes(attempts) and rules.broken_parts(suite, program, self._sandbox) else attempts
+        broken = rules.broken_parts(suite, program, self._sandbox) if _passes(attempts) else {}
+        now = [(name, each.fields["rule"]) for name, found in broken.items() for each in found]
+        return attempts if all(rule in self._broken for rule in now) else {}
 
 
 def _passes(attempts: Attempts) -> bool:

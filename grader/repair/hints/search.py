@@ -2,7 +2,8 @@
 
 One queue holds all that is still to try, the most promising first. A version that gets further than the one it was
 made from becomes a lead: edits are worked out afresh for it, so that mistakes are mended one after another. Mistakes
-that hide each other give no such sign, and for those the differences with a right program are tried in combination.
+that hide each other give no such sign. For those, the differences with a right program are tried in combination, and
+the likeliest edits in pairs.
 Once a repair is found, the search goes on for a while with only those candidates that could be likelier.
 """
 
@@ -32,6 +33,10 @@ LEAD = 0.6
 NEAREST_DONORS = 6
 """The others are looked at only when the likely edits have not helped."""
 MAX_CROSSED = 12
+MAX_PAIRED = 28
+"""So many of the likeliest edits are also tried two at a time."""
+PAIR = 0.25
+"""The weight of two edits together, as a share of the product of their weights."""
 FIRST_BATCH = 12
 BATCH = 48
 BATCH_WORK = 100_000
@@ -158,9 +163,18 @@ class Search:
             return
         probes = list(dict.fromkeys([*self._probes.all, *(probe for probe, _ in lead.failing)]))
         suspicion = Suspicion(self._screen.run([version.text], probes, cover=True)[0])
-        self._enqueue(lead, suspicion, self._proposer.proposals(version.text, NEAREST_DONORS))
+        proposals = self._proposer.proposals(version.text, NEAREST_DONORS)
+        self._enqueue(lead, suspicion, proposals)
         if len(version.changes) < 2:
+            self._push(PAIR * lead.promise, partial(self._pair, lead, suspicion, proposals.edits))
             self._push(0.3 * lead.promise, partial(self._widen, lead, suspicion))
+
+    def _pair(self, lead: Lead, suspicion: Suspicion, edits: Sequence[Edit]) -> None:
+        """The second mistake may be on a line that the first keeps from running, so only one edit must be in reach."""
+        likely = [edit for edit in edits if not edit.needs and edit.kind != "empty-input"]
+        for pair in combinations(heapq.nlargest(MAX_PAIRED, likely, key=lambda edit: edit.likelihood), 2):
+            if any(map(suspicion.reaches, pair)):
+                self._push(PAIR * lead.promise * prod(edit.likelihood for edit in pair), _Candidate(lead, pair))
 
     def _widen(self, lead: Lead, suspicion: Suspicion) -> None:
         if not self._found or self._found[0][0] < GOOD_MERIT:
