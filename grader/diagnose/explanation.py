@@ -1,5 +1,6 @@
 """What there is to say about one part."""
 
+import ast
 from dataclasses import dataclass
 
 from msgspec.structs import replace
@@ -82,7 +83,17 @@ def step_table(evidence: Evidence, lead: Finding, focus: int | None = None) -> T
             focus = max(on_line[:2], default=None)
         elif is_whole or lead.cause.startswith("recursion"):
             focus = max(on_line, default=len(done) - 1) if is_whole else min(len(done) - 1, 5)
-    return table if focus is None else replace(table, excerpt=steps.excerpt(done, focus))
+    if focus is None:
+        return table
+    rows = steps.excerpt(done, focus)
+    if evidence.symptom != "none":
+        # That `__init__`, or a function that prints, ends without a result is no news.
+        ends = {node.lineno for node in evidence.code.nodes if isinstance(node, ast.Return)}
+        rows = tuple(
+            replace(row, returned=None) if row.depth == 1 and row.returned == "None" and row.line not in ends else row
+            for row in rows
+        )
+    return replace(table, excerpt=rows)
 
 
 def _has_gap(evidence: Evidence) -> bool:

@@ -269,7 +269,7 @@ def _is_borne_out(finding: Finding, place: Place) -> bool:
         return place.kind in _GIVES_NOTHING
     if finding.code == "return-in-loop" and place.kind in _OF_A_VALUE:
         return False  # That `return` may stay where it is.
-    if finding.code == "wrong-output" and place.kind == "separator":
+    if finding.code == "wrong-output" and place.kind in ("separator", "bound", "loop", "comparison", "condition"):
         return False  # It tells what differs, and the repair knows why.
     if finding.code == "wrong-output" and not finding.line:
         return finding.cause not in ("extra", "missing", "order", "nothing") or place.kind in _EXPLAINS[finding.code]

@@ -13,6 +13,8 @@ from grader.repair.edits.edit import Kind
 
 # The kind, the body of `f(a, b)` with the mistake, the same without it, and the line of the body that is meant.
 MISTAKES = [
+    ("constant", "return a * '*'", "return a * b", 1),
+    ("missing-case", "for x in a:\n    print(x)", "for x in a:\n    if x[0] == b:\n        print(x)", 2),
     ("unknown-name", "return count(a, b)", "return a.count(b)", 1),
     ("bound", "n = len(a)\nwhile b < n:\n    a.pop()", "n = len(a)\nwhile b < len(a):\n    a.pop()", 2),
     ("direction", "for i in range(1, b):\n    del a[i]", "for i in reversed(range(1, len(a))):\n    del a[i]", 1),

@@ -42,6 +42,7 @@ RULES: tuple[Rule, ...] = (
     arithmetic.overwrites,
     arithmetic.ranges,
     names.variables,
+    names.unread_parameters,
     names.unknown_names,
     names.functions,
     names.ownerless_methods,

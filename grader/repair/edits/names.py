@@ -62,6 +62,19 @@ def variables(scope: Scope, node: ast.Name) -> Iterator[Edit]:
         yield scope.rewrite(node, "name", min(likelihood * alike * (1 if name in scope.read else 1.8), 0.9), name)
 
 
+def unread_parameters(scope: Scope, node: ast.Constant | ast.For) -> Iterator[Edit]:
+    """A parameter that is never read: the example's value stands in its place, or a loop should pick items by it."""
+    source = scope.source
+    for name in (name for name in scope.parameters if name not in scope.read):
+        if isinstance(node, ast.Constant):
+            yield scope.rewrite(node, "constant", 0.5 * (type(node.value) in (int, float, str)), name)
+        elif isinstance(node.target, ast.Name) and (margin := source.indent(node.body[0])) is not None:
+            indented = list(source.reindent(node.body[0], node.body[-1], margin + source.indent_step))
+            for field in ("", "[0]", "[1]"):
+                test = source.before(node.body[0], f"if {node.target.id}{field} == {name}:")
+                yield scope.edit(node.body[0], "missing-case", 0.45, test, *indented)
+
+
 def unknown_names(scope: Scope, node: ast.Name) -> Iterator[Edit]:
     """A name that has no value anywhere, mended in all its places at once."""
     source = scope.source

@@ -150,7 +150,9 @@ def additions(scope: Scope, node: ast.AugAssign | ast.BinOp | ast.Call) -> Itera
             if isinstance(source.parents[node], ast.Expr) and isinstance(owner, ast.Name):
                 yield scope.rewrite(node, "adding", 0.2, f"{items} += ({code},)")
         case ast.Call(func=ast.Attribute(attr="pop"), args=[] | [ast.Constant()]):
-            yield scope.rewrite(node, "index", 0.4, f"{source.code(node.func)}({'' if node.args else 0})")
+            # Without the list's name, so that the same mistake with another list is seen to be the same.
+            patch = Patch(source.end(node.func) - len("pop"), source.end(node), "pop()" if node.args else "pop(0)")
+            yield scope.edit(node, "index", 0.4, patch)
 
 
 def _joined(scope: Scope, node: ast.expr, fit: float) -> Iterator[Edit]:

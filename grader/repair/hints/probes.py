@@ -76,9 +76,10 @@ def _telling(attempts: Sequence[Attempt]) -> tuple[list[int], list[int]]:
         symptoms.setdefault((seen.stop, seen.raised and seen.line, seen.value == NONE), number)
     generated = [number for number in numbers if attempts[number].case.kind == "generated"]
     smallest = [number for number in generated if attempts[number].status == "failed"][:1]
-    failing = list(dict.fromkeys([*symptoms.values(), *smallest, *_spread(failed, FAILING)]))[:FAILING]
+    # Later cases are larger, and an edit seldom passes those by chance.
+    failing = list(dict.fromkeys([*symptoms.values(), *smallest, *_spread(failed, FAILING)[::-1]]))[:FAILING]
     # Cases that were skipped after a hang fill up, since they too may fail.
-    probes = list(dict.fromkeys([*failing, *_spread(passed, PASSING), *_spread(numbers, FAILING + PASSING)]))
+    probes = list(dict.fromkeys([*failing, *_spread(passed, PASSING), *_spread(numbers, FAILING + PASSING)[::-1]]))
     probes = probes[: FAILING + PASSING - 1]
     rest = dict.fromkeys([*_spread(failed, CHECKS // 3), *generated[:4], *_spread(numbers, CHECKS)])
     return probes, [number for number in rest if number not in probes]
@@ -105,7 +106,17 @@ def gets_worse(old: Outcome, new: Outcome) -> bool:
 def _crashes_later(old: Outcome, new: Outcome) -> bool:
     if not old.seen.raised or old.passed or not (new.seen.raised or new.endless):
         return False
-    return new.counted > old.counted + 1 or (new.counted >= old.counted and _is_misspelt(old) and not _is_misspelt(new))
+    is_mended = _is_misspelt(old) and (not _is_misspelt(new) or _message(new) != _message(old))
+    return new.counted > old.counted + 1 or (new.counted >= old.counted and is_mended)
+
+
+def _message(outcome: Outcome) -> str:
+    return outcome.seen.raised.message if outcome.seen.raised else ""
+
+
+def _cures(old: Outcome, new: Outcome) -> bool:
+    """An edit that ends the run sooner only goes round the crash, unless it gives the right answer."""
+    return gets_further(old, new) and (new.passed or new.counted >= old.counted or old.counted > MIN_LINES // 2)
 
 
 def _is_misspelt(outcome: Outcome) -> bool:
@@ -124,5 +135,5 @@ def progress(before: Sequence[Outcome], after: Sequence[Outcome]) -> float:
         # Some cases pass now and the others fail as they did: the sign of two mistakes that are independent.
         gain = max(gain, 0.7)
     crashes = [new for old, new in pairs if old.seen.raised and not old.passed]
-    cured = sum(gets_further(old, new) for old, new in pairs if old.seen.raised) / len(crashes) if crashes else 0
+    cured = sum(_cures(old, new) for old, new in pairs if old.seen.raised) / len(crashes) if crashes else 0
     return max(0.2 + 0.8 * gain, 0.6 * cured, 0.05) * 0.4**lost

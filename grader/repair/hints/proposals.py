@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
+from grader.code.nodes import Loop
 from grader.code.patch import overlap
 from grader.code.scopes import bound_names
 from grader.code.source import Source
@@ -67,7 +68,11 @@ class Proposer:
 
     def _for_routine(self, borrower: Borrower, routine: Routine, ranks: slice) -> Iterator[Transplant]:
         work = 0
-        for donor in nearest(routine, self._counterparts(routine.name))[ranks]:
+        # One line that gives the whole answer would pass in place of a loop, only to be turned down.
+        donors = [
+            d for d in self._counterparts(routine.name) if len(d.routine.statements) > 1 or not _has_loop(routine)
+        ]
+        for donor in nearest(routine, donors)[ranks]:
             # Long routines are compared with fewer.
             if PER_ALIGNED_PAIR * borrower.aligned < self._budget.left / 8:
                 yield from borrower.transplants(donor)
@@ -83,6 +88,10 @@ class Proposer:
     def _spelt(self, name: str) -> str:
         owner, dot, method = name.partition(".")
         return self._spelling.get(owner, owner) + dot + method
+
+
+def _has_loop(routine: Routine) -> bool:
+    return any(isinstance(statement.node, Loop) for statement in routine.statements)
 
 
 def _rated(listed: list[Edit], transplants: list[Transplant]) -> Proposals:

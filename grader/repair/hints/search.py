@@ -44,6 +44,8 @@ LIKELY_FIRST_STEP = 0.7
 GOOD_MERIT = 0.1
 WORK_TO_IMPROVE = 80_000
 """What the search may still spend after a good repair; four times as much after a poor one."""
+_ANSWERS = ("empty-input", "missing-return", "result", "missing-start")
+"""Kinds that fill in a value. Any value ends a crash or a `None`, so that alone is no sign of the right one."""
 
 
 @dataclass
@@ -242,6 +244,20 @@ class Search:
             / self._behaviours[behaviour] ** (1 if len(outcomes) > 2 else 0.5)
         )
 
+    def _worth(self, candidate: _Candidate, outcomes: list[Outcome]) -> float:
+        """A factor for a lead. To follow one costs as much as a hundred candidates, so passed cases count most."""
+        pairs = list(zip(candidate.lead.outcomes, outcomes, strict=True))
+        if any(new.passed and not old.passed for old, new in pairs):
+            return (
+                1
+                + sum(new.passed - old.passed for old, new in pairs) / len(pairs)
+                + all(new.passed for _, new in pairs)
+            )
+        # Of the many ways to fill in one place that win no case, only the first few are worth a look.
+        edit = candidate.edits[0]
+        self._behaviours[place := (edit.line, edit.kind)] += 1
+        return (0.3 if edit.kind in _ANSWERS else 1) / self._behaviours[place]
+
     def _weigh(self, candidate: _Candidate, outcomes: list[Outcome]) -> None:
         """Takes a candidate that got further as a repair, as a lead, or not at all."""
         parent = candidate.lead
@@ -256,7 +272,7 @@ class Search:
         if passes and refuter is None:
             self._accept(version)
             return
-        promise = self._promise(candidate, gain, outcomes, refuter)
+        promise = self._promise(candidate, gain, outcomes, refuter) * self._worth(candidate, outcomes)
         lead = (
             self._follow(version, promise, outcomes)
             if refuter is None
