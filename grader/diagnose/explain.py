@@ -13,8 +13,8 @@ from grader.diagnose.explanation import Cause, Explanation, naming_its_case, ste
 from grader.diagnose.investigation import investigated
 from grader.diagnose.mistakes.hard_coding import hard_coded
 from grader.diagnose.mistakes.names import reuses_builtin
+from grader.diagnose.origin import origin
 from grader.diagnose.results.arguments import changes_argument
-from grader.diagnose.results.origin import origin
 from grader.diagnose.rule import every, first, found
 from grader.model.attempt import Attempt
 from grader.model.result import Finding

@@ -19,7 +19,7 @@ from grader.diagnose.evidence import MAX_NODES, Evidence, Work
 from grader.diagnose.exceptions.general import any_exception
 from grader.diagnose.explanation import Cause, Explanation, naming_its_case, step_table
 from grader.diagnose.investigation import is_repeat, traced, with_experiments
-from grader.diagnose.results.origin import ONLY_SYMPTOMS, result_variable
+from grader.diagnose.origin import ONLY_SYMPTOMS, result_variable
 from grader.diagnose.rule import found
 from grader.diagnose.sentences import describe, describe_gap
 from grader.diagnose.tracing import record

@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from grader.code.nodes import spans
+from grader.diagnose import origin
 from grader.diagnose.calls import limits, signatures, special_methods
 from grader.diagnose.evidence import Evidence, Rule
 from grader.diagnose.exceptions import expected, general
@@ -24,7 +25,6 @@ from grader.diagnose.results import (
     comparison,
     edge_cases,
     numbers,
-    origin,
     output,
     patterns,
     returns,

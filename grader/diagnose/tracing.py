@@ -35,14 +35,14 @@ class _Row(Data, frozen=True):
     depth: _Count = 1
 
 
-class _State(Data, frozen=True, array_like=True):
+class _Variable(Data, frozen=True, array_like=True):
     text: _Short
     fingerprint: int | None
     size: int
     number: int | float | None
 
 
-_Turn = Annotated[dict[_Short, _State], _Variables]
+_Turn = Annotated[dict[_Short, _Variable], _Variables]
 
 
 class _Running(Data, frozen=True):
@@ -176,7 +176,7 @@ def _endless(running: list[_Running], loops: list[ast.For | ast.While]) -> Endle
     return None
 
 
-def _explained(loop: ast.For | ast.While, function: str, turns: list[dict[str, _State]]) -> Endless:
+def _explained(loop: ast.For | ast.While, function: str, turns: list[dict[str, _Variable]]) -> Endless:
     history = {name: [turn[name] for turn in turns] for name in turns[-1] if all(name in turn for turn in turns)}
     named = sorted(
         (node for node in ast.walk(_header(loop)) if isinstance(node, ast.Name | ast.Attribute)),
@@ -207,7 +207,7 @@ def _name(node: ast.Name | ast.Attribute) -> str:
     return f"{node.value.id}.{node.attr}" if isinstance(node.value, ast.Name) else ""
 
 
-def _measures(states: list[_State]) -> list[int | float]:
+def _measures(states: list[_Variable]) -> list[int | float]:
     numbers = [state.number for state in states if state.number is not None]
     if len(numbers) == len(states):
         return numbers

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from grader.code.nodes import Definition
 from grader.code.scopes import names_read
+from grader.diagnose.error_messages import missing_module
 from grader.diagnose.evidence import Work
-from grader.diagnose.exceptions.messages import missing_module
 from grader.diagnose.rule import first, found
 from grader.diagnose.spelling import nearest
 from grader.model.result import Finding

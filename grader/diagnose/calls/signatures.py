@@ -6,8 +6,8 @@ import re
 from grader.code.nodes import Function, called, each, parameters, within
 from grader.code.source import Source
 from grader.diagnose.calls.missing import why_absent
+from grader.diagnose.error_messages import says, undefined_name
 from grader.diagnose.evidence import Evidence, Rule
-from grader.diagnose.exceptions.messages import says, undefined_name
 from grader.diagnose.rule import found
 from grader.diagnose.spelling import nearest
 from grader.model.result import Finding

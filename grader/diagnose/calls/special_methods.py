@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from grader.code.nodes import Function, called, each, within
 from grader.code.source import Source
+from grader.diagnose.error_messages import says
 from grader.diagnose.evidence import Evidence, Rule
-from grader.diagnose.exceptions.messages import says
 from grader.diagnose.rule import found
 from grader.diagnose.spelling import nearest
 from grader.model import values

@@ -4,9 +4,9 @@ import ast
 import re
 
 from grader.code.nodes import called, within
+from grader.diagnose.error_messages import error_text, says, unbound_name, undefined_name
 from grader.diagnose.evidence import Evidence, Rule
 from grader.diagnose.exceptions import items, names, types
-from grader.diagnose.exceptions.messages import error_text, says, unbound_name, undefined_name
 from grader.diagnose.rule import found, short
 from grader.model.result import Finding
 

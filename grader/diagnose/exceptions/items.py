@@ -4,8 +4,8 @@ import ast
 
 from grader.code.nodes import called, each
 from grader.code.scopes import names_read, stores
+from grader.diagnose.error_messages import says
 from grader.diagnose.evidence import Evidence, Rule
-from grader.diagnose.exceptions.messages import says
 from grader.diagnose.mistakes.conditions import tests_for_empty
 from grader.diagnose.rule import found, short
 from grader.model.result import Finding

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from grader.code.nodes import RESIZING, Function, Node, called, each, parameters, within
 from grader.code.scopes import bound_names, names_read, stores
+from grader.diagnose.error_messages import missing_module, says, unbound_name, undefined_name
 from grader.diagnose.evidence import Evidence, Rule
-from grader.diagnose.exceptions.messages import missing_module, says, unbound_name, undefined_name
 from grader.diagnose.file.left_out import binds
 from grader.diagnose.mistakes.classes import attribute_names
 from grader.diagnose.rule import first, found, short

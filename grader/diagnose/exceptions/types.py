@@ -4,8 +4,8 @@ import ast
 
 from grader.code.nodes import called, each, parameters, within
 from grader.diagnose import trees
+from grader.diagnose.error_messages import says
 from grader.diagnose.evidence import Evidence, Rule
-from grader.diagnose.exceptions.messages import says
 from grader.diagnose.mistakes.none_values import last_assigned
 from grader.diagnose.rule import found, short
 from grader.model.observation import Raised

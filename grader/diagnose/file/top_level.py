@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from grader.code.source import Source
-from grader.diagnose.exceptions.messages import error_text, missing_module, undefined_name
+from grader.diagnose.error_messages import error_text, missing_module, undefined_name
 from grader.diagnose.file import syntax
 from grader.diagnose.file.left_out import binds
 from grader.diagnose.rule import found

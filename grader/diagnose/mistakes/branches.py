@@ -4,7 +4,7 @@ import ast
 
 from grader.code.nodes import each
 from grader.diagnose.evidence import Evidence
-from grader.diagnose.results.origin import result_variable, updates
+from grader.diagnose.origin import result_variable, updates
 from grader.diagnose.rule import found, short
 from grader.diagnose.sentences import describe
 from grader.model.result import Finding

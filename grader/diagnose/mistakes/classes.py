@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from grader.code.nodes import Function, each, parameters, within
 from grader.code.scopes import names_read, stores
+from grader.diagnose.error_messages import says
 from grader.diagnose.evidence import Evidence, Rule
-from grader.diagnose.exceptions.messages import says
 from grader.diagnose.rule import found
 from grader.model.result import Finding
 

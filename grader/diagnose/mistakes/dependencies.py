@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from grader.code.nodes import Function, parameters, spans
 from grader.diagnose import trees
+from grader.diagnose.error_messages import undefined_name
 from grader.diagnose.evidence import Evidence
-from grader.diagnose.exceptions.messages import undefined_name
 from grader.diagnose.failures import Run
 from grader.diagnose.rule import found
 from grader.model.result import Finding

@@ -8,8 +8,8 @@ from grader.code.nodes import RESIZING, Loop, called, each, mutations, spans
 from grader.code.patch import patched
 from grader.code.scopes import stores
 from grader.diagnose import trees
+from grader.diagnose.error_messages import says
 from grader.diagnose.evidence import Evidence, Rule
-from grader.diagnose.exceptions.messages import says
 from grader.diagnose.rule import found
 from grader.diagnose.steps import Executed
 from grader.model.result import Finding

@@ -6,8 +6,8 @@ import builtins
 from grader.code.nodes import Function, called, each, parameters
 from grader.code.scopes import names_read, stores
 from grader.diagnose import trees
+from grader.diagnose.error_messages import says, unbound_name
 from grader.diagnose.evidence import Evidence, Rule
-from grader.diagnose.exceptions.messages import says, unbound_name
 from grader.diagnose.rule import found
 from grader.model.result import Finding
 
