@@ -386,3 +386,17 @@ def test_a_method_before_its_variable(place, graded):
 def test_printing_every_answer_goes_before_a_crash_on_empty_input(place, graded):
     told = first_paragraph(graded(place, "def plaats(x, reeks):\n    print(reeks[0] * x)\n"))
     assert "print" in told and "leeg" not in told
+
+
+def test_a_crash_on_types_is_told_by_its_own_place_and_not_by_an_earlier_mistake(graded, sandbox):
+    source = """\
+        n = int(input())
+        for i in range(n):
+            som = 0
+            score = input()
+            som += score
+        print(f"Gemiddelde: {som / n:.2f}")
+        print("Geslaagd" if som / n >= 10 else "Niet geslaagd")
+        """
+    result = graded(catalogue.load(ROOT / "exercises/gemiddelde", sandbox), textwrap.dedent(source), hints=True)
+    assert first_paragraph(result).startswith("Op regel 4 krijgt `score` de waarde")

@@ -244,6 +244,7 @@ def in_place(scope: Scope, node: ast.Call) -> Iterator[Edit]:
         yield scope.rewrite(parent, "in-place", 0.95, code)
     elif statement is not None and source.indent(statement) is not None:
         yield scope.edit(node, "in-place", 0.9, source.before(statement, code), source.replace(node, owner))
+        yield scope.rewrite(node, "in-place", 0.8 * (node.func.attr == "reverse"), f"{owner}[::-1]")
 
 
 def _left(node: ast.Assign | ast.AugAssign | ast.Compare) -> ast.expr:

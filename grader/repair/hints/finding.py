@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 
 from grader.model.result import Finding
-from grader.repair.hints.version import Rewrite, Version
+from grader.repair.hints.version import LineChange, Version
 
 
 def finding(code: str, repair: Version, repaired: str, fields: Mapping[str, object]) -> Finding:
     """No field holds anything of the fix, since the student reads them all."""
-    by_line: dict[int, list[Rewrite]] = {}
+    by_line: dict[int, list[LineChange]] = {}
     for change in repair.changes:
         # A line that goes because the one beside it is rewritten is no mistake of its own.
         beside = [

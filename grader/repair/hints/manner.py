@@ -6,7 +6,7 @@ from collections.abc import Collection
 from grader.code.nodes import last_line, parameters
 from grader.code.scopes import bound_names, names_read
 from grader.code.source import Source
-from grader.repair.hints.version import Rewrite, Version
+from grader.repair.hints.version import LineChange, Version
 
 _ADJUSTING = ("off-by-one", "direction", "bound", "condition")
 
@@ -25,7 +25,7 @@ def manner(start: Source, repair: Version, repaired: Source, ran: Collection[int
     return factor
 
 
-def _of_statement(node: ast.stmt, change: Rewrite, before: str, repaired: Source, ran: Collection[int]) -> float:
+def _of_statement(node: ast.stmt, change: LineChange, before: str, repaired: Source, ran: Collection[int]) -> float:
     """`before` is the student's line that it replaces; empty where it was added."""
     match node:
         case ast.If() if not before:

@@ -22,7 +22,7 @@ from grader.repair.hints.proposals import Proposer
 from grader.repair.hints.reach import Reach, runnable
 from grader.repair.hints.screen import Screen
 from grader.repair.hints.search import Search
-from grader.repair.hints.version import Rewrite, Version
+from grader.repair.hints.version import LineChange, Version
 from grader.sandbox import Sandbox
 from grader.verdict import rules
 from grader.verdict.program import with_own_tests
@@ -126,7 +126,7 @@ class _Mender:
         self.reached = {part.name: reach.names(part) for part in suite.parts}
         self.own_name = reach.own_name
         self._passed = {name for name, tried in attempts.items() if {a.status for a in tried} == {"passed"}}
-        self._mended: dict[str, tuple[Rewrite, ...]] = {}
+        self._mended: dict[str, tuple[LineChange, ...]] = {}
 
     def hint(self, part: Part, budget: Budget) -> Finding | None:
         names = self.reached[part.name]
@@ -161,7 +161,7 @@ class _Mender:
         return self._first_step(part, steps, given, after, budget)
 
     def _first_step(
-        self, part: Part, steps: list[Version], given: tuple[Rewrite, ...], after: list[str], budget: Budget
+        self, part: Part, steps: list[Version], given: tuple[LineChange, ...], after: list[str], budget: Budget
     ) -> Finding | None:
         """A likely edit after which all cases still pass that did, and most of the others too."""
         before = self._attempts[part.name]
@@ -175,7 +175,7 @@ class _Mender:
                 return finding("first-step", step, self._for_staff(changes), fields)
         return None
 
-    def _rules_left(self, part: Part, changes: tuple[Rewrite, ...]) -> dict[str, object]:
+    def _rules_left(self, part: Part, changes: tuple[LineChange, ...]) -> dict[str, object]:
         """Where the repair leaves a rule broken, the hint may promise right results and no points."""
         if not any(name == part.name for name, _ in self._broken):
             return {}
@@ -183,17 +183,17 @@ class _Mender:
         left = rules.broken_parts(replace(self._suite, parts=(part,)), program, self._sandbox)
         return {"breaks_rule": True} if left else {}
 
-    def _text(self, changes: tuple[Rewrite, ...]) -> str:
+    def _text(self, changes: tuple[LineChange, ...]) -> str:
         return Version(self._file.base, changes).text
 
-    def _for_staff(self, changes: tuple[Rewrite, ...]) -> str:
+    def _for_staff(self, changes: tuple[LineChange, ...]) -> str:
         """The repaired file, in which the student's own tests are comments if they would still stop plain Python."""
         program = replace(self._program, source=self._text(changes))
         loaded = with_own_tests(self._suite, program, replace(self._loaded, incidents=()), self._sandbox)
         return runnable(program.source, replace(loaded, outline=Outline()), own_tests=True)
 
     def _graded(
-        self, part: Part, changes: tuple[Rewrite, ...], after: list[str], budget: Budget
+        self, part: Part, changes: tuple[LineChange, ...], after: list[str], budget: Budget
     ) -> dict[str, list[Attempt]]:
         """A real run, in a fresh process. Empty where the file does not load or breaks another rule.
 

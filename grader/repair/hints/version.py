@@ -20,7 +20,7 @@ FURTHER_MISTAKE = 0.45
 """How much less likely a repair is for each change after its first."""
 
 
-class Rewrite(NamedTuple):
+class LineChange(NamedTuple):
     slots: Mapping[int, str]
     line: int
     also: tuple[int, ...]
@@ -33,7 +33,7 @@ class Rewrite(NamedTuple):
 class Version:
     base: tuple[str, ...]
     """Line n is slot 2n - 1."""
-    changes: tuple[Rewrite, ...] = ()
+    changes: tuple[LineChange, ...] = ()
 
     @classmethod
     def of(cls, text: str) -> Self:
@@ -90,11 +90,11 @@ class Version:
             after = _patched(self.slots, patches)
             written = {index: new for index, (old, new) in enumerate(zip(before, after, strict=True)) if old != new}
             line, *also = map(self.original_line, (edit.line, *edit.other_lines))
-            changes.append(Rewrite(written, line, tuple(also), edit.kind, edit.likelihood, edit.borrowed))
+            changes.append(LineChange(written, line, tuple(also), edit.kind, edit.likelihood, edit.borrowed))
             before = after
         return Version(self.base, tuple(changes))
 
-    def without(self, change: Rewrite) -> "Version":
+    def without(self, change: LineChange) -> "Version":
         return Version(self.base, tuple(other for other in self.changes if other is not change))
 
     def as_base(self, patches: Sequence[Patch] = ()) -> "Version":
