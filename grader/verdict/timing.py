@@ -111,7 +111,8 @@ class PartClock:
             # A suspect that is stopped in its own code gets the full limit after all.
             share = 10 if self._stops < 4 and not (self._is_suspect and self._stops) else 100
             seconds = min(seconds, max(seconds / share, 5 * usual, SHORTEST_LIMIT))
-        if self._is_hopeless() or not self.has_time(min(seconds, 1)):
+        # A short deadline must leave room to start at all. A case that it cuts short is skipped, not failed.
+        if self._is_hopeless() or not self.has_time(min(seconds, 1, self._clock.available / 10)):
             return None
         left = max(self._clock.until_deadline(), SHORTEST_LIMIT)
         self._is_hurried = left < seconds

@@ -91,6 +91,10 @@ def test_each_part_keeps_a_reserve_once_the_total_is_spent(wall):
     clock.check_fairness(5, 50)
 
 
+def test_a_deadline_within_the_limit_of_one_case_still_lets_cases_run(wall):
+    assert limits_after(PartClock(1, clock_of(deadline=0.8)), returns(0)) == [0.8]
+
+
 def test_a_case_that_the_deadline_cut_short_is_not_called_too_slow(wall):
     clock = clock_of(deadline=3)
     part = PartClock(5, clock)
