@@ -85,7 +85,7 @@ def test_a_source_is_text_or_bytes_with_its_modules(warm, folder):
 
 
 def test_a_time_limit_skips_what_does_not_fit(warm, folder):
-    result = warm.grade(folder, "import time\ndubbel = lambda x: time.sleep(0.9) or 2 * x", time_limit=1)
+    result = warm.grade(folder, "import time\ndubbel = lambda x: time.sleep(5) or 2 * x", time_limit=1)
     # On a busy machine the grader cannot tell who used up the time.
     assert (result.status, result.findings[0].code) in [("failed", "time-limit"), ("not-graded", "not-graded")]
     assert result.parts[0].passed < 2
