@@ -28,6 +28,7 @@ class ListedAssignment(Data, frozen=True):
 class Receipt(Data, frozen=True):
     id: int
     url: str
+    too_late: bool = False
 
 
 class MarkSoFar(Data, frozen=True):

@@ -50,6 +50,8 @@ def command(
             click.echo(wording.phrase(f"serve.{key}", language, **fields).bare(), err=form == "json")
 
         tell("handed-in", exercise=exercise, assignment=assignment, url=receipt.url)
+        if receipt.too_late:
+            tell("too-late")
         if no_wait:
             return
         outcome = site.wait(receipt.id)

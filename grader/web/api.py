@@ -9,6 +9,7 @@ from django.http import HttpResponse
 from grader.report import json as result_json
 from grader.report.marks import explain_exercise
 from grader.web import access, edition, marks, pages, results, submissions
+from grader.web.models import StoredSubmission
 from grader.web.visit import Denied, Visit
 
 
@@ -44,8 +45,16 @@ def submit(request: Visit) -> HttpResponse:
         raise Denied(400, "site.wrong-json", reason=str(error)[:200]) from None
     files = {name: text.encode() for name, text in body.files.items()}
     stored = submissions.receive(request, body.assignment, body.exercise, files, "api")
-    answer = {"id": stored.id, "received": stored.received, "url": settings.SITE_URL + pages.url("attempt", stored.id)}
+    url = settings.SITE_URL + pages.url("attempt", stored.id)
+    answer = {"id": stored.id, "received": stored.received, "url": url, "too_late": _is_too_late(request, stored)}
     return _json(answer, status=201, headers={"Location": pages.url("api-submission", stored.id)})
+
+
+def _is_too_late(request: Visit, stored: StoredSubmission) -> bool:
+    assignment = edition.current().course.assignments.get(stored.assignment)
+    if assignment is None or assignment.due is None or stored.received <= assignment.due:
+        return False
+    return not marks.standing(request.member, assignment).lateness(stored.exercise, stored.received).counts
 
 
 def submission(request: Visit, number: int) -> HttpResponse:

@@ -15,7 +15,7 @@ from django.utils import timezone
 
 from grader.course import deadlines
 from grader.course.marks import mark
-from grader.course.types import Assignment, Attempt, Decision, ExerciseMark, Mark
+from grader.course.types import Assignment, Attempt, Decision, ExerciseMark, Lateness, Mark
 from grader.web import signals
 from grader.web.models import Member, Release, StoredDecision, StoredSubmission
 
@@ -52,6 +52,12 @@ class Standing:
     def due(self, exercise: str = "") -> datetime | None:
         """With this member's extensions."""
         return next(reversed(deadlines.deadlines(self.assignment, exercise, self.decisions)), None)
+
+    def lateness(self, exercise: str, received: datetime) -> Lateness:
+        """It depends on no result, so a student may know it in an exam too."""
+        if any(each.accept_late and each.exercise in (None, exercise) for each in self.decisions):
+            return Lateness()
+        return deadlines.lateness(self.assignment, received, self.due(exercise))
 
 
 def standings(members: Sequence[Member], assignments: Iterable[Assignment]) -> dict[tuple[int, str], Standing]:

@@ -109,6 +109,11 @@ def waiting(key: str) -> QuerySet[QueuedJob]:
     return QueuedJob.objects.filter(Q(held_until=None) | Q(held_until__lt=timezone.now()), key=key)
 
 
+def is_waiting(key: str) -> bool:
+    statement = "SELECT 1 FROM web_queuedjob WHERE key = %s AND COALESCE(held_until < %s, TRUE) LIMIT 1"
+    return bool(sql.rows(statement, key, timezone.now()))
+
+
 def expected_wait(key: str) -> float:
     """Seconds that a verdict will wait at least, going by how many members are ahead of it."""
     statement = """

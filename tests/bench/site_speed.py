@@ -58,14 +58,14 @@ def batch(site, codes):
 
 
 async def at_once(site, students, rounds):
-    """One in three has a mistake."""
+    """One in five has a mistake."""
     server, timings = site.processes[0].pid, []
 
     def cpu():
         return cpu_seconds([server]), cpu_seconds(family(server)[1:])
 
     for _ in range(rounds):
-        kinds = ["right" if at % 3 else MISTAKES[at % len(MISTAKES)] for at in range(len(students))]
+        kinds = ["right" if at % 5 else MISTAKES[at % len(MISTAKES)] for at in range(len(students))]
         codes = [program(kind, next(NUMBERS)) for kind in kinds]
         batch_wall, batch_cpu, scores = batch(site, codes)
         began, before = time.perf_counter(), cpu()

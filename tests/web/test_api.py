@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from invented import hostile
 from sites import HIDDEN, RIGHT, WRONG, Client
 
-from grader.web import limits, throttle
-from grader.web.models import StoredResult, StoredSubmission
+from grader.web import limits, marks, throttle
+from grader.web.models import StoredDecision, StoredResult, StoredSubmission
 
 
 def handed_in(files, assignment="week1", exercise="som"):
@@ -164,6 +164,16 @@ def test_a_submission_cannot_be_changed(student):
     stored = StoredSubmission.objects.get(id=student.submit(RIGHT))
     with pytest.raises(TypeError, match="never changed"):
         stored.save()
+
+
+def test_work_that_does_not_count_is_told_so_at_once(student, tmp_path):
+    def too_late(assignment):
+        return student.api("submissions", handed_in({"som.py": RIGHT}, assignment)).json["too_late"]
+
+    assert [too_late(each) for each in ("week1", "late", "closed")] == [False, False, True]
+    assert "telt niet mee" in submit(student, tmp_path, RIGHT, "-a", "closed", "--no-wait").stdout
+    marks.decide(StoredDecision(member=student.member, assignment="closed", due=timezone.now() + timedelta(days=1)))
+    assert not too_late("closed")
 
 
 def submit(client, tmp_path, content, *options, name="som.py", to=None, token=None):

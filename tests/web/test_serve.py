@@ -1,6 +1,7 @@
 """`grader serve` and `grader worker` as processes: starting, refusing, changing files, and being killed."""
 
 import contextlib
+import copy
 import os
 import re
 import signal
@@ -8,6 +9,7 @@ import socket
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from harness import run, write
@@ -74,6 +76,20 @@ def test_the_site_and_its_workers_outlast_the_databases_absence(own_site):
     own_site.on_database("ALTER DATABASE {} ALLOW_CONNECTIONS true")
     assert student.graded(RIGHT)["result"]["score"] == 10
     assert "Traceback" not in own_site.log
+
+
+def test_a_second_web_process_serves_the_same_site(site, student):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    site.spawn("serve", "-j", 0, "--port", port, "--url", site.url, ready="The site is at")
+    with site.processes.pop() as second:
+        try:
+            same = copy.copy(student)
+            same.site = SimpleNamespace(url=f"http://127.0.0.1:{port}")
+            number = int(same.post("/assignments/week1/som/submit", {"code": RIGHT}).url.split("/")[-2])
+            assert student.wait(number)["result"]["score"] == 10
+        finally:
+            second.terminate()
 
 
 def is_running(pid):

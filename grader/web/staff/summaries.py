@@ -78,7 +78,7 @@ def as_json(summary: Summary) -> str:
 
 def ask() -> None:
     """One job serves all that is graded until it starts."""
-    if not queue.waiting(JOB).exists():
+    if not queue.is_waiting(JOB):
         queue.add(queue.job(JOB, queue.Priority.EXPLANATION, key=JOB, delay=_PAUSE))
 
 
@@ -92,7 +92,7 @@ def catch_up() -> None:
     ids = list(behind.order_by("-id").values_list("id", flat=True)[:_AT_ONCE])
     chosen = StoredResult.objects.filter(id__in=ids).select_related("submission__member").defer("submission__packed")
     _store([(stored, _of_stored(stored)) for stored in chosen])
-    if (len(ids) == _AT_ONCE or expecting) and not queue.waiting(JOB).exists():
+    if (len(ids) == _AT_ONCE or expecting) and not queue.is_waiting(JOB):
         raise queue.Later(0 if len(ids) == _AT_ONCE else _PAUSE)
 
 

@@ -109,8 +109,7 @@ def _sign(mark: ExerciseMark, lines: list[AttemptLine]) -> Sign:
 
 
 def _line(standing: Standing, row: AttemptRow, number: int, mark: ExerciseMark | None) -> AttemptLine:
-    accepted = any(each.accept_late and each.exercise in (None, row.exercise) for each in standing.decisions)
-    late = Lateness() if accepted else deadlines.lateness(standing.assignment, row.received, standing.due(row.exercise))
+    late = standing.lateness(row.exercise, row.received)
     if mark is None:
         return AttemptLine(row.id, number, row.received, "received", late)
     counts = mark.attempt == str(row.id)
