@@ -158,8 +158,11 @@ def test_later_costs_no_try(worker):
 def test_one_students_loops_do_not_hold_up_another(enrol):
     looper, other = enrol(), enrol()
     loops = [looper.submit(LOOPS) for _ in range(8)]
-    assert other.wait(other.submit(RIGHT), ("graded", "done"))["result"]["score"] == 10
-    assert StoredResult.objects.filter(submission__in=loops).count() <= 4
+    own = StoredResult.objects.get(submission=other.graded(RIGHT)["id"])
+    assert own.score == 10
+    assert (
+        StoredResult.objects.filter(submission__in=loops, made__range=(own.submission.received, own.made)).count() <= 2
+    )
     QueuedJob.objects.filter(member=looper.member).delete()
 
 
