@@ -242,7 +242,10 @@ def _findings(place: Place, evidence: Evidence, index: int, gap: bool) -> list[F
         sentence = describe_gap(done, index) if gap else describe(evidence.code, done, index)
         clues = {name: sentence.get(name, False) for name in ("equal", "records", "forgets")}
         backwards = any(finding.code == "reversed" for finding in told)
-        lead = found("wrong-line", place.kind, place.line, steps=[sentence], backwards=backwards, **clues)
+        # The question is about "that line", so the last line that is named must be the place's own.
+        unreached = [{"does": "unreached", "line": place.line}] if gap and place.kind not in _MISSING else []
+        sentences = [sentence, *(unreached if place.line not in (sentence["line"], sentence.get("next")) else [])]
+        lead = found("wrong-line", place.kind, place.line, steps=sentences, backwards=backwards, **clues)
         if sentence["does"] == "change" and (confirmed := _type_set_here(told, evidence, index)):
             lead = replace(confirmed, line=place.line, fields={**confirmed.fields, "steps": [sentence], "right": False})
     # An exception or a stop is what the student sees happen, so it still needs its own words.
@@ -267,6 +270,8 @@ def _is_borne_out(finding: Finding, place: Place) -> bool:
     if finding.code == "returns-none" and finding.cause in ("after-loop", "loop-skipped", "no-else"):
         # These ask for another `return`, which is no help where the loop or the test is what is wrong.
         return place.kind in _GIVES_NOTHING
+    if finding.code == "exception" and finding.cause == "loop-over" and place.kind == "name":
+        return False  # Its advice is to count, and the repair goes over another variable.
     if finding.code == "return-in-loop" and place.kind in _OF_A_VALUE:
         return False  # That `return` may stay where it is.
     if finding.code == "wrong-output" and place.kind in ("separator", "bound", "loop", "comparison", "condition"):

@@ -400,3 +400,19 @@ def test_a_crash_on_types_is_told_by_its_own_place_and_not_by_an_earlier_mistake
         """
     result = graded(catalogue.load(ROOT / "exercises/gemiddelde", sandbox), textwrap.dedent(source), hints=True)
     assert first_paragraph(result).startswith("Op regel 4 krijgt `score` de waarde")
+
+
+def test_a_question_about_a_line_that_does_not_run_names_that_line(graded, sandbox):
+    source = """\
+        def delers(getal):
+            uit = []
+            d = 1
+            while d <= getal:
+                rest = getal % d
+            if rest == 0:
+                uit.append(d)
+            d += 1
+            return uit
+        """
+    result = graded(catalogue.load(ROOT / "exercises/delers", sandbox), textwrap.dedent(source), hints=True)
+    assert "Aan regel 6 komt je code dan niet toe. Kijk hoe ver die regel" in first_paragraph(result)

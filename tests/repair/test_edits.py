@@ -13,6 +13,7 @@ from grader.repair.edits.edit import Kind
 
 # The kind, the body of `f(a, b)` with the mistake, the same without it, and the line of the body that is meant.
 MISTAKES = [
+    ("direction", "a.remove(b)", "a.pop(len(a) - 1 - a[::-1].index(b))", 1),
     ("in-place", "b = a.reverse()", "b = a[::-1]", 1),
     ("constant", "return a * '*'", "return a * b", 1),
     ("missing-case", "for x in a:\n    print(x)", "for x in a:\n    if x[0] == b:\n        print(x)", 2),

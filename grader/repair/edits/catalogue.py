@@ -58,6 +58,7 @@ RULES: tuple[Rule, ...] = (
     sequences.loops,
     sequences.stale_lengths,
     sequences.shrinking_ranges,
+    sequences.first_matches,
     sequences.indices,
     sequences.missing_indices,
     sequences.compared_fields,

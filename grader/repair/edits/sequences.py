@@ -63,6 +63,15 @@ def shrinking_ranges(scope: Scope, node: ast.For) -> Iterator[Edit]:
                 yield scope.rewrite(node.iter, "direction", 0.6, f"reversed(range({bounds}))")
 
 
+def first_matches(scope: Scope, node: ast.Call) -> Iterator[Edit]:
+    """`remove` and `index` take the first of equal items, where the last is meant."""
+    match node:
+        case ast.Call(ast.Attribute(ast.Name(items), "remove" | "index" as method), [item]):
+            last = f"len({items}) - 1 - {items}[::-1].index({scope.source.code(item)})"
+            text = f"{items}.pop({last})" if method == "remove" else f"({last})"
+            yield scope.rewrite(node, "direction", 0.4 if method == "remove" else 0.15, text)
+
+
 def indices(scope: Scope, node: ast.Subscript) -> Iterator[Edit]:
     source = scope.source
     value = source.atom(node.value)

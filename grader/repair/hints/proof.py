@@ -139,9 +139,9 @@ class _Mender:
             return None
         start = Version(self._file.as_base(self._reach.omissions(names)).base, given).as_base()
         editable = self._reach.editable(names) - {self._reach.own_name(other) for other in others}
-        proposer = Proposer(
-            self._program, self._loaded.found, editable | {self._reach.own_name(part)}, self._donors, budget
-        )
+        # To borrow a replacement for what is forbidden is to solve the exercise, which is no small change.
+        donors = [] if self._breaks_a_rule(part) else self._donors
+        proposer = Proposer(self._program, self._loaded.found, editable | {self._reach.own_name(part)}, donors, budget)
         fields: dict[str, object] = {"after": after} if after else {}
         # Of a case with alternatives, an attempt holds the one that the student's code follows.
         followed = replace(part, cases=tuple(attempt.case for attempt in self._attempts[part.name]))
@@ -175,9 +175,12 @@ class _Mender:
                 return finding("first-step", step, self._for_staff(changes), fields)
         return None
 
+    def _breaks_a_rule(self, part: Part) -> bool:
+        return any(name == part.name for name, _ in self._broken)
+
     def _rules_left(self, part: Part, changes: tuple[LineChange, ...]) -> dict[str, object]:
         """Where the repair leaves a rule broken, the hint may promise right results and no points."""
-        if not any(name == part.name for name, _ in self._broken):
+        if not self._breaks_a_rule(part):
             return {}
         program = replace(self._program, source=self._text(changes))
         left = rules.broken_parts(replace(self._suite, parts=(part,)), program, self._sandbox)
