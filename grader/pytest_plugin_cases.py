@@ -10,8 +10,8 @@ import pytest
 from grader.api import ExerciseError, Grader, GraderError, UsageError
 from grader.code.decoding import MAX_NOTEBOOK_BYTES
 from grader.exercise import catalogue
-from grader.model.attempt import Attempt
 from grader.model.base import Language
+from grader.model.case_run import CaseRun
 from grader.model.errors import Refusal
 from grader.model.result import CaseResult
 from grader.model.suite import Part
@@ -117,7 +117,7 @@ class PartCollector(pytest.Collector):
     def collect(self) -> Iterator[pytest.Item]:
         shown = [case for case in self.part.cases if case.kind == "shown"]
         for number, case in enumerate(shown):
-            call = (case_result(self.part, Attempt(case)).call or "").replace("\n", "; ")
+            call = (case_result(self.part, CaseRun(case)).call or "").replace("\n", "; ")
             call += f" < {case.trial.stdin[:60]!r}" if case.trial.stdin else ""
             # Editors split a test's name at `::`.
             label = grammar.short(visible(call[:200]), 60).replace("::", ": :")

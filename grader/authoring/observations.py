@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from grader.model.attempt import Attempt
+from grader.model.case_run import CaseRun
 from grader.model.observation import Observation, Raised
 from grader.model.suite import Case, Expected, Part
 from grader.model.trial import Trial
@@ -58,7 +58,7 @@ def call_of(case: Case, step: int = -1) -> str:
     return call + (f" with input {brief(repr(trial.stdin))}" if trial.stdin else "")
 
 
-def sides(part: Part, attempt: Attempt) -> tuple[str, str]:
+def sides(part: Part, attempt: CaseRun) -> tuple[str, str]:
     """What a failed case expects, and what it got."""
     result = case_result(part, attempt)
 

@@ -14,7 +14,7 @@ from grader.diagnose.failures import Run
 from grader.diagnose.rule import short
 from grader.diagnose.steps import Executed, executed, quote
 from grader.model import values
-from grader.model.attempt import Attempt
+from grader.model.case_run import CaseRun
 from grader.model.observation import Loaded, Observation, Raised, SyntaxFault
 from grader.model.recording import Recording, StepRecording, Variable
 from grader.model.result import Finding
@@ -41,7 +41,7 @@ class Work:
     """By part."""
 
     @classmethod
-    def of(cls, suite: Suite, program: Program, loaded: Loaded, attempts: Mapping[str, Sequence[Attempt]]) -> Self:
+    def of(cls, suite: Suite, program: Program, loaded: Loaded, attempts: Mapping[str, Sequence[CaseRun]]) -> Self:
         return cls(suite, program, loaded, {part.name: failures.ran(attempts[part.name], part) for part in suite.parts})
 
     @property

@@ -16,13 +16,13 @@ from grader.diagnose.mistakes.names import reuses_builtin
 from grader.diagnose.origin import origin
 from grader.diagnose.results.arguments import changes_argument
 from grader.diagnose.rule import every, first, found
-from grader.model.attempt import Attempt
+from grader.model.case_run import CaseRun
 from grader.model.result import Finding
 from grader.model.suite import Part
 from grader.sandbox import Sandbox
 
 
-def explain(work: Work, attempts: Mapping[str, Sequence[Attempt]], sandbox: Sandbox) -> dict[str, Explanation]:
+def explain(work: Work, attempts: Mapping[str, Sequence[CaseRun]], sandbox: Sandbox) -> dict[str, Explanation]:
     """By part. Of the hidden attempts, a finding for the student uses only whether they passed."""
     # The verdict stands without its explanation, so this is guarded like a rule.
     return {
@@ -31,7 +31,7 @@ def explain(work: Work, attempts: Mapping[str, Sequence[Attempt]], sandbox: Sand
     }
 
 
-def _explain(work: Work, part: Part, attempts: Sequence[Attempt], sandbox: Sandbox) -> Explanation:
+def _explain(work: Work, part: Part, attempts: Sequence[CaseRun], sandbox: Sandbox) -> Explanation:
     passes = [attempt.status == "passed" for attempt in attempts]
     if part.kind != "program" and part.name not in work.loaded.found and not work.visible[part.name]:
         return Explanation((Cause((absent(work, part),)),))
@@ -62,7 +62,7 @@ def _of_visible_cases(work: Work, part: Part, sandbox: Sandbox) -> Explanation:
     return Explanation(tuple(causes), step_table(lead, findings[0], traced_back[-1] if traced_back else None))
 
 
-def _for_staff(work: Work, part: Part, attempts: Sequence[Attempt]) -> list[Finding]:
+def _for_staff(work: Work, part: Part, attempts: Sequence[CaseRun]) -> list[Finding]:
     """A way to fail that only hidden cases show."""
     if all(attempt.status == "passed" for attempt in attempts if attempt.case.kind == "hidden"):
         return []

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from grader.diagnose import steps
 from grader.diagnose.evidence import Evidence
 from grader.diagnose.rule import short
-from grader.model.attempt import Attempt
+from grader.model.case_run import CaseRun
 from grader.model.result import Finding, Trace
 
 _NOT_ABOUT_STEPS = (
@@ -33,7 +33,7 @@ class Cause:
     """One thing that is wrong, and the findings that tell of it."""
 
     findings: tuple[Finding, ...]
-    example: Attempt | None = None
+    example: CaseRun | None = None
     """The failure that they speak of. Never a hidden case."""
 
 

@@ -9,7 +9,7 @@ from functools import cached_property
 from grader.code.source import Source
 from grader.diagnose import trees
 from grader.model import values
-from grader.model.attempt import Attempt, Mismatch
+from grader.model.case_run import CaseRun, Mismatch
 from grader.model.observation import Observation
 from grader.model.suite import Part
 from grader.model.values import Tree
@@ -20,7 +20,7 @@ SYMPTOMS = ("call", "stop", "exception", "none", "type", "raises", "text", "exit
 
 
 class Run:
-    def __init__(self, attempt: Attempt, part: Part) -> None:
+    def __init__(self, attempt: CaseRun, part: Part) -> None:
         self.attempt = attempt
         self.case = attempt.case
         self.mismatch = attempt.mismatch
@@ -73,7 +73,7 @@ def outcome(seen: Observation) -> tuple[object, ...]:
     return value, seen.stop, seen.raised and seen.raised.type, output, seen.files, seen.changes
 
 
-def ran(attempts: Iterable[Attempt], part: Part, *, hidden: bool = False) -> list[Run]:
+def ran(attempts: Iterable[CaseRun], part: Part, *, hidden: bool = False) -> list[Run]:
     """The visible cases that were run, or else the hidden ones."""
     return [Run(each, part) for each in attempts if each.observations and (each.case.kind == "hidden") == hidden]
 

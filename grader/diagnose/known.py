@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from grader.model.attempt import Attempt
+from grader.model.case_run import CaseRun
 from grader.model.result import Finding
 from grader.model.suite import Part
 from grader.verdict.mistakes import recognised
@@ -21,7 +21,7 @@ _DESCRIPTIONS = (
 )
 
 
-def with_known_mistake(part: Part, attempts: Sequence[Attempt], findings: Sequence[Finding]) -> tuple[Finding, ...]:
+def with_known_mistake(part: Part, attempts: Sequence[CaseRun], findings: Sequence[Finding]) -> tuple[Finding, ...]:
     """The part's findings. Call it again after they have changed."""
     others = [finding for finding in findings if finding.code != CODE]
     told = [finding for finding in others if not finding.hidden and not finding.remark]

@@ -8,8 +8,8 @@ from grader.exercise import tiny
 from grader.exercise.draft import CaseDraft, ExerciseDraft, PartDraft
 from grader.exercise.expectations import Seen, opaque_class, settle
 from grader.exercise.generate import with_generated
-from grader.model.attempt import Attempt
 from grader.model.base import in_language
+from grader.model.case_run import CaseRun
 from grader.model.errors import ExerciseError, Problem
 from grader.model.observation import Loaded
 from grader.model.suite import Case, Part, Suite
@@ -119,7 +119,7 @@ def _disagreements(
         return
     generated = 0
     for (case, seen), mismatch in zip(ran, mismatches, strict=True):
-        message = _describe(part, Attempt(case, seen, mismatch)) if mismatch else _unusable(case, seen)
+        message = _describe(part, CaseRun(case, seen, mismatch)) if mismatch else _unusable(case, seen)
         generated += bool(message) and case.kind == "generated"
         if message and case.kind == "hidden":
             yield Problem(exercise.file, case.line, "the reference does not pass this hidden case", message)
@@ -144,7 +144,7 @@ def _unusable(case: Case, seen: Seen) -> str | None:
     return f"the reference does not write `{missing[0]}`" if missing else None
 
 
-def _describe(part: Part, attempt: Attempt) -> str:
+def _describe(part: Part, attempt: CaseRun) -> str:
     assert attempt.mismatch
     result, mismatch = case_result(part, attempt), attempt.mismatch
     seen = attempt.observations[min(mismatch.step, len(attempt.observations) - 1)]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from grader.exercise.draft import ExerciseDraft, MistakeDraft, PartDraft
-from grader.model.attempt import Attempt
+from grader.model.case_run import CaseRun
 from grader.model.errors import GraderError
 from grader.model.suite import KnownMistake, Part, Suite
 from grader.sandbox import Sandbox
@@ -37,7 +37,7 @@ def _known(
 
 def run_mistake(
     exercise: ExerciseDraft, suite: Suite, part: Part, mistake: MistakeDraft, sandbox: Sandbox
-) -> list[Attempt]:
+) -> list[CaseRun]:
     """On the part's visible cases. Its code goes after the reference, so it need only define what is wrong."""
     before = exercise.reference if part.kind != "program" else None
     program = program_for(suite, f"{before}\n\n{mistake.code}" if before else mistake.code, {})

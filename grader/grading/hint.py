@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from grader.grading.explanation import explain_hints
 from grader.grading.stage import Stage
-from grader.model.attempt import Attempt
+from grader.model.case_run import CaseRun
 from grader.model.result import Finding, remarks_last
 from grader.repair.right import RightPrograms
 from grader.sandbox import Sandbox
@@ -51,7 +51,7 @@ def _asks_another_approach(finding: Finding) -> bool:
     return finding.code == "required"
 
 
-def _always_too_large(attempts: Sequence[Attempt]) -> bool:
+def _always_too_large(attempts: Sequence[CaseRun]) -> bool:
     """No small edit mends that, and each try would build those results again."""
     results = [each.observations[-1].value for each in attempts if each.observations and each.case.kind != "hidden"]
     return all(value and value.startswith('["cut","size"') for value in results)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from grader.model.attempt import Attempt
+from grader.model.case_run import CaseRun
 from grader.model.observation import Loaded
 from grader.model.result import Result
 from grader.model.suite import Suite
@@ -17,7 +17,7 @@ class Execution:
     suite: Suite
     program: Program
     loaded: Loaded
-    attempts: Mapping[str, Sequence[Attempt]]
+    attempts: Mapping[str, Sequence[CaseRun]]
     """By the name of the part."""
 
     @property

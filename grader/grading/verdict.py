@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from grader.code.decoding import decode
 from grader.grading.stage import Execution, Stage
-from grader.model.attempt import Attempt
+from grader.model.case_run import CaseRun
 from grader.model.errors import GraderError
 from grader.model.observation import Isolation
 from grader.model.result import Finding, PartResult, Provenance, Result, remarks_last
@@ -45,7 +45,7 @@ def verdict(suite: Suite, submission: Submission, sandbox: Sandbox, *, deadline:
                 fields = {"seconds": round(clock.available)}
                 findings.insert(0, Finding("time-limit", None, "total", fields, hidden=not clock.ran_out_before_hidden))
         else:
-            parts = [part_result(part, [Attempt(case) for case in part.cases]) for part in suite.parts]
+            parts = [part_result(part, [CaseRun(case) for case in part.cases]) for part in suite.parts]
     except GraderError as error:
         result = not_graded(suite, submission, isolation, str(error))
         return Stage(replace(result, source=source.text, provenance=_provenance(suite)))

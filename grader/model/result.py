@@ -7,8 +7,8 @@ from typing import Any, Literal, NamedTuple
 import msgspec
 from msgspec.structs import replace
 
-from grader.model.attempt import Channel
 from grader.model.base import Text
+from grader.model.case_run import Channel
 from grader.model.observation import Isolation, Stop
 from grader.model.suite import CaseKind, PartKind
 

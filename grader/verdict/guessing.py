@@ -9,7 +9,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from grader.model.attempt import Attempt
+from grader.model.case_run import CaseRun
 from grader.model.observation import Observation
 from grader.model.suite import Case, Expected, Part
 from grader.model.trial import Program
@@ -25,7 +25,7 @@ View = Callable[[Case, str], Any]
 """What counts of a Value or of printed text."""
 
 
-def is_guess(part: Part, attempts: Sequence[Attempt], program: Program, sandbox: Sandbox) -> bool:
+def is_guess(part: Part, attempts: Sequence[CaseRun], program: Program, sandbox: Sandbox) -> bool:
     """For a part that passes some of its cases."""
     if _has_one_answer(attempts, _as_it_is, part, program, sandbox):
         return True
@@ -34,7 +34,7 @@ def is_guess(part: Part, attempts: Sequence[Attempt], program: Program, sandbox:
     return repeats and _has_one_answer(attempts, _without_input, part, program, sandbox)
 
 
-def _has_one_answer(attempts: Sequence[Attempt], view: View, part: Part, program: Program, sandbox: Sandbox) -> bool:
+def _has_one_answer(attempts: Sequence[CaseRun], view: View, part: Part, program: Program, sandbox: Sandbox) -> bool:
     if len(_right_answers(part.cases, view)) < 2:
         return False
     visible = [attempt for attempt in attempts if attempt.case.kind != "hidden"]

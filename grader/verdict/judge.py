@@ -6,8 +6,8 @@ from pathlib import PurePosixPath
 
 from msgspec.structs import replace
 
-from grader.model.attempt import Mismatch
 from grader.model.base import Text
+from grader.model.case_run import Mismatch
 from grader.model.errors import GraderError, Problem
 from grader.model.observation import Observation
 from grader.model.suite import Case, Check, Part, Suite

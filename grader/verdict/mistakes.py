@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from grader.model.attempt import Attempt
+from grader.model.case_run import CaseRun
 from grader.model.suite import Answers, Comparison, KnownMistake, Part, WrongAnswer
 from grader.model.values import dump, parse
 from grader.verdict.compare.attributes import Undecidable
@@ -17,12 +17,12 @@ SKIPPED = WrongAnswer("skipped")
 ENDLESS = "endless"
 
 
-def wrong_answers(part: Part, attempts: Sequence[Attempt]) -> Answers:
+def wrong_answers(part: Part, attempts: Sequence[CaseRun]) -> Answers:
     visible = (attempt for attempt in attempts if attempt.case.kind != "hidden")
     return tuple(None if attempt.status == "passed" else _wrong_answer(part, attempt) for attempt in visible)
 
 
-def recognised(part: Part, attempts: Sequence[Attempt]) -> KnownMistake | None:
+def recognised(part: Part, attempts: Sequence[CaseRun]) -> KnownMistake | None:
     """None where two fit: one of their messages would be wrong."""
     answers = wrong_answers(part, attempts) if part.mistakes else ()
     fitting = [known for known in part.mistakes if alike(part, known.answers, answers)]
@@ -39,7 +39,7 @@ def alike(part: Part, known: Answers, other: Answers) -> bool:
     return bool(failed) and all(one and another and _same_answer(one, another, how) for one, another, how in failed)
 
 
-def _wrong_answer(part: Part, attempt: Attempt) -> WrongAnswer:
+def _wrong_answer(part: Part, attempt: CaseRun) -> WrongAnswer:
     """Only what the case fails on, so that a debug print or an exception's wording makes no difference."""
     case, mismatch = attempt.case, attempt.mismatch
     if mismatch is None:

@@ -1,4 +1,4 @@
-"""Attempts to the scores and the readable cases of a Result."""
+"""Case runs to the scores and the readable cases of a Result."""
 
 import ast
 import functools
@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from grader.code.parsing import parse_or_raise
 from grader.model import text as texts
-from grader.model.attempt import Attempt, Channel
+from grader.model.case_run import CaseRun, Channel
 from grader.model.observation import Observation
 from grader.model.result import CaseResult, Finding, PartResult, Trace
 from grader.model.score import rounded
@@ -27,9 +27,9 @@ _show_expected = functools.lru_cache(maxsize=4096)(functools.partial(show, limit
 
 def part_result(
     part: Part,
-    attempts: Sequence[Attempt],
+    attempts: Sequence[CaseRun],
     findings: Sequence[Finding] = (),
-    example: Attempt | None = None,
+    example: CaseRun | None = None,
     trace: Trace | None = None,
     *,
     breaks_rule: bool = False,
@@ -64,7 +64,7 @@ def part_result(
     )
 
 
-def case_result(part: Part, attempt: Attempt) -> CaseResult:
+def case_result(part: Part, attempt: CaseRun) -> CaseResult:
     """The step that failed; else the last one that has something to show."""
     case, mismatch = attempt.case, attempt.mismatch
     comparison = case.comparison or part.comparison

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from grader.model.attempt import Attempt
+from grader.model.case_run import CaseRun
 from grader.model.observation import Loaded, Use
 from grader.model.result import Finding
 from grader.model.suite import Case, Part, Suite
@@ -24,7 +24,7 @@ _SLOWDOWN = 5
 
 
 def broken(
-    part: Part, program: Program, loaded: Loaded, attempts: Sequence[Attempt], sandbox: Sandbox
+    part: Part, program: Program, loaded: Loaded, attempts: Sequence[CaseRun], sandbox: Sandbox
 ) -> list[Finding]:
     """The rules that a part breaks, given how its cases went."""
     if not (part.forbid or part.require) or (part.kind != "program" and part.name not in loaded.found):

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from grader.model.attempt import Attempt
+from grader.model.case_run import CaseRun
 from grader.model.suite import Case, Part
 
 
@@ -14,7 +14,7 @@ def weights(cases: Sequence[Case], points: float) -> list[float]:
     return [left / len(groups) / groups[case.kind] if case.points is None else case.points for case in cases]
 
 
-def earned(part: Part, attempts: Sequence[Attempt]) -> float:
+def earned(part: Part, attempts: Sequence[CaseRun]) -> float:
     """By a part that did not pass, before rounding."""
     worth = weights(part.cases, part.points)
     if part.scoring == "all" or not any(worth):

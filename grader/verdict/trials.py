@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from grader.model.attempt import Attempt
+from grader.model.case_run import CaseRun
 from grader.model.suite import Case, Part, Suite
 from grader.model.trial import Program
 from grader.runner.wire import HANGS
@@ -13,11 +13,11 @@ from grader.verdict.timing import COSTLY, Clock, PartClock
 
 def run_parts(
     suite: Suite, program: Program, session: Session, sandbox: Sandbox, clock: Clock | None = None
-) -> dict[str, list[Attempt]]:
-    """One Attempt for each case of each part, in the suite's order."""
+) -> dict[str, list[CaseRun]]:
+    """One CaseRun for each case of each part, in the suite's order."""
     clock = clock or Clock(suite)
     runners = [_PartRunner(suite, part, program, session, sandbox, clock) for part in suite.parts]
-    attempts: dict[str, list[Attempt]] = {part.name: [] for part in suite.parts}
+    attempts: dict[str, list[CaseRun]] = {part.name: [] for part in suite.parts}
     # Every part's hidden cases come last: a process that has seen one could carry it into a case that is shown.
     for hidden in (False, True):
         clock.ran_out_before_hidden = clock.ran_out
@@ -37,9 +37,9 @@ class _PartRunner:
         self.session, self.sandbox = session, sandbox
         self.clock = PartClock(part.seconds, clock)
 
-    def attempts(self, cases: list[Case]) -> list[Attempt]:
+    def attempts(self, cases: list[Case]) -> list[CaseRun]:
         if not cases or (self.part.kind != "program" and self.part.name not in self.session.loaded.found):
-            return [Attempt(case) for case in cases]
+            return [CaseRun(case) for case in cases]
         self.clock.begin()
         attempts = self._judged(self._run(cases))
         if self.clock.always_hangs():
@@ -59,30 +59,30 @@ class _PartRunner:
             first, min((line for line in starts.values() if line > first), default=self.program.source.count("\n") + 2)
         )
 
-    def _run(self, cases: Sequence[Case]) -> list[Attempt]:
+    def _run(self, cases: Sequence[Case]) -> list[CaseRun]:
         """Not judged yet."""
-        attempts: list[Attempt] = []
+        attempts: list[CaseRun] = []
         while len(attempts) < len(cases) and (seconds := self.clock.limit()) is not None:
             rest = cases[len(attempts) :]
             for case, seen in zip(rest, self.session.run([case.trial for case in rest], seconds), strict=False):
                 if self.clock.clears_suspicion(seen[-1]):
                     break
                 counts = self.clock.note(seen, seconds)
-                attempts.append(Attempt(case, seen, None, seconds) if counts else Attempt(case))
+                attempts.append(CaseRun(case, seen, None, seconds) if counts else CaseRun(case))
                 # After a hang, the session itself starts over.
                 if seen[-1].stop in HANGS:
                     break
                 if seen[-1].stop in COSTLY or (len(attempts) < len(cases) and not self.clock.has_time()):
                     self.session.restart()
                     break
-        return attempts + [Attempt(case) for case in cases[len(attempts) :]]
+        return attempts + [CaseRun(case) for case in cases[len(attempts) :]]
 
-    def _judged(self, attempts: list[Attempt]) -> list[Attempt]:
+    def _judged(self, attempts: list[CaseRun]) -> list[CaseRun]:
         runs: list[Run] = [(attempt.case, attempt.observations) for attempt in attempts if attempt.observations]
         mismatches = iter(judge(self.suite, self.part, runs, self.program.source, self.sandbox))
-        return [Attempt(a.case, a.observations, next(mismatches), a.seconds) if a.observations else a for a in attempts]
+        return [CaseRun(a.case, a.observations, next(mismatches), a.seconds) if a.observations else a for a in attempts]
 
-    def _apart(self, attempts: list[Attempt]) -> list[Attempt]:
+    def _apart(self, attempts: list[CaseRun]) -> list[CaseRun]:
         """For cases that are entitled to a process of their own. They get it once that is seen to matter."""
         failed = [index for index, attempt in enumerate(attempts) if _failed_quickly(attempt)]
         # The last one too: the first may be wrong in any process, and hide what is left behind for the others.
@@ -90,12 +90,12 @@ class _PartRunner:
             return attempts
         return [self._alone(attempt) if _failed_quickly(attempt) else attempt for attempt in attempts]
 
-    def _alone(self, attempt: Attempt) -> Attempt:
+    def _alone(self, attempt: CaseRun) -> CaseRun:
         self.session.restart()
         [again] = self._judged(self._run([attempt.case]))
         return again if again.observations else attempt
 
-    def _with_alternatives(self, attempts: list[Attempt]) -> list[Attempt]:
+    def _with_alternatives(self, attempts: list[CaseRun]) -> list[CaseRun]:
         for choice in range(max(len(attempt.case.alternatives) for attempt in attempts)):
             open_ = [i for i, a in enumerate(attempts) if _failed_quickly(a) and choice < len(a.case.alternatives)]
             others = self._judged(self._run([attempts[index].case.alternatives[choice] for index in open_]))
@@ -105,5 +105,5 @@ class _PartRunner:
         return attempts
 
 
-def _failed_quickly(attempt: Attempt) -> bool:
+def _failed_quickly(attempt: CaseRun) -> bool:
     return attempt.status == "failed" and attempt.observations[-1].stop not in COSTLY

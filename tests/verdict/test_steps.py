@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from grader.model.attempt import Attempt
+from grader.model.case_run import CaseRun
 from grader.model.observation import Change, Observation, Printed, Raised
 from grader.model.suite import Case, Check, Comparison, Expected, ExpectedError, Part
 from grader.model.trial import Step, Trial
@@ -24,7 +24,7 @@ def judged(expected, seen, arguments=None, **options):
     case = Case("shown", TRIAL, (expected,))
     part = Part("f", "function", (case,), arguments=arguments, comparison=Comparison(**options))
     mismatch = first_mismatch(part, case, [seen])
-    assert case_result(part, Attempt(case, (seen,), mismatch)).status == ("failed" if mismatch else "passed")
+    assert case_result(part, CaseRun(case, (seen,), mismatch)).status == ("failed" if mismatch else "passed")
     return mismatch
 
 
@@ -164,7 +164,7 @@ def test_a_forged_object_is_only_a_wrong_one(expected, tree, order):
 @pytest.mark.parametrize(("worth", "points"), [((2, 0, 1), 2), ((0, 0, 0), 0)])
 def test_a_case_may_be_worth_nothing(worth, points):
     cases = tuple(Case("shown", TRIAL, (Expected(),), points=each) for each in worth)
-    attempts = [Attempt(cases[0], (Observation(NONE),)), Attempt(cases[1]), Attempt(cases[2])]
+    attempts = [CaseRun(cases[0], (Observation(NONE),)), CaseRun(cases[1]), CaseRun(cases[2])]
     assert earned(Part("f", "function", cases, sum(worth)), attempts) == points
 
 

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from grader.authoring.audit.inputs import FurtherCases
 from grader.authoring.observations import Seen, observe
 from grader.code.parsing import UNREADABLE, parse_or_raise
-from grader.model.attempt import Attempt
+from grader.model.case_run import CaseRun
 from grader.model.suite import Case, Part, Suite
 from grader.repair.edits import Edit, edits
 from grader.sandbox import Sandbox, Session
@@ -34,7 +34,7 @@ _ADDITIONS = {"empty-input", "base-case", "missing-start", "missing-update", "mi
 class Hole(NamedTuple):
     edit: Edit
     part: Part
-    attempt: Attempt
+    attempt: CaseRun
     """The edit on a further input, where it fails."""
 
 
@@ -102,30 +102,30 @@ class EditGrader:
         owner = max(above, default=(0, ""))[1]
         return sorted(batches, key=lambda batch: (batch.seconds > TIME_FACTOR * SLOW_CASE, batch.part.name != owner))
 
-    def _failures(self, batch: _Batch, session: Session, source: str) -> Iterator[Attempt]:
+    def _failures(self, batch: _Batch, session: Session, source: str) -> Iterator[CaseRun]:
         """As they arrive, so that the caller can stop at the first. A checker is asked once for the whole batch."""
         part, cases, seconds = batch
         for_checker: list[tuple[Case, Seen]] = []
         for case, seen in self._runs(cases, session, seconds):
             if mismatch := first_mismatch(part, case, seen):
-                yield from self._unless_alternative(part, [Attempt(case, seen, mismatch)], source)
+                yield from self._unless_alternative(part, [CaseRun(case, seen, mismatch)], source)
             elif any(step.check for step in case.expected):
                 for_checker.append((case, seen))
         mismatches = judge(self.suite, part, for_checker, source, self.sandbox)
-        rejected = (Attempt(*run, mismatch) for run, mismatch in zip(for_checker, mismatches, strict=True) if mismatch)
+        rejected = (CaseRun(*run, mismatch) for run, mismatch in zip(for_checker, mismatches, strict=True) if mismatch)
         yield from self._unless_alternative(part, rejected, source)
 
-    def _unless_alternative(self, part: Part, failed: Iterable[Attempt], source: str) -> Iterator[Attempt]:
+    def _unless_alternative(self, part: Part, failed: Iterable[CaseRun], source: str) -> Iterator[CaseRun]:
         for attempt in failed:
             others = () if attempt.observations[-1].stop else attempt.case.alternatives
             if all(self._alone(part, other, source).mismatch for other in others):
                 yield attempt
 
-    def _alone(self, part: Part, case: Case, source: str) -> Attempt:
+    def _alone(self, part: Part, case: Case, source: str) -> CaseRun:
         with self.sandbox.open(program_for(self.suite, source, {})) as session:
             [seen] = observe(session, [case.trial], part.seconds)
         [mismatch] = judge(self.suite, part, [(case, seen)], source, self.sandbox)
-        return Attempt(case, seen, mismatch)
+        return CaseRun(case, seen, mismatch)
 
     def _runs(self, cases: Sequence[Case], session: Session, seconds: float) -> Iterator[tuple[Case, Seen]]:
         runs = observe(session, [case.trial for case in cases], seconds, fresh=self.suite.fresh)

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from grader.authoring.observations import Seen, as_observed
 from grader.code.parsing import UNREADABLE, parse_or_raise
 from grader.exercise.literals import literal
-from grader.model.attempt import Attempt
+from grader.model.case_run import CaseRun
 from grader.model.observation import Observation
 from grader.model.suite import Case, Part, Suite
 from grader.model.values import NONE
@@ -30,7 +30,7 @@ Answer = Callable[[Case, int], Observation | None]
 class LazyAnswer(NamedTuple):
     part: Part
     description: str
-    attempt: Attempt | None
+    attempt: CaseRun | None
     """A further input on which it fails."""
 
 
@@ -49,13 +49,13 @@ def lazy_answers(suite: Suite, part: Part, further: Sequence[Case], sandbox: San
     return []
 
 
-def _attempts(suite: Suite, part: Part, cases: Sequence[Case], answer: Answer, sandbox: Sandbox) -> list[Attempt]:
+def _attempts(suite: Suite, part: Part, cases: Sequence[Case], answer: Answer, sandbox: Sandbox) -> list[CaseRun]:
     runs: list[tuple[Case, Seen]] = []
     for case in cases:
         steps = [answer(case, step) for step in range(len(case.expected))]
         if all(steps):
             runs.append((case, tuple(filter(None, steps))))
-    return [Attempt(*run, wrong) for run, wrong in zip(runs, judge(suite, part, runs, "", sandbox), strict=True)]
+    return [CaseRun(*run, wrong) for run, wrong in zip(runs, judge(suite, part, runs, "", sandbox), strict=True)]
 
 
 def _answers(part: Part) -> Iterator[tuple[str, Answer]]:

@@ -15,7 +15,7 @@ from grader.authoring.audit.run import Audit
 from grader.authoring.observations import brief, sides
 from grader.authoring.wording import counted, problem_line
 from grader.model import text as texts
-from grader.model.attempt import Attempt
+from grader.model.case_run import CaseRun
 from grader.model.suite import Case, Part
 from grader.model.trial import Step
 from grader.repair.edits import Edit
@@ -62,7 +62,7 @@ def _holes(audit: Audit, everything: bool) -> Iterator[str]:
         yield "\n".join(lines)
 
 
-def _to_add(audit: Audit, part: Part, attempt: Attempt, culprit: str) -> str:
+def _to_add(audit: Audit, part: Part, attempt: CaseRun, culprit: str) -> str:
     expected, actual = sides(part, attempt)
     lines = [
         f"  Add this case to `{part.name}`. The reference gives {expected}, {culprit} {actual}.",
@@ -73,7 +73,7 @@ def _to_add(audit: Audit, part: Part, attempt: Attempt, culprit: str) -> str:
     return "\n".join(lines)
 
 
-def as_yaml(audit: Audit, part: Part, attempt: Attempt) -> str:
+def as_yaml(audit: Audit, part: Part, attempt: CaseRun) -> str:
     """Session text where that can say it all, else an item of the long form. The reference supplies the results."""
     trial = attempt.case.trial
     [common] = [draft.files for draft in audit.exercise.parts if draft.part.name == part.name]

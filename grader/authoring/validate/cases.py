@@ -13,7 +13,7 @@ from grader.code.nodes import Definition
 from grader.code.parsing import UNREADABLE, parse_or_raise
 from grader.code.scopes import bound_names
 from grader.exercise.draft import ExerciseDraft, PartDraft
-from grader.model.attempt import Attempt
+from grader.model.case_run import CaseRun
 from grader.model.errors import Problem
 from grader.model.suite import Case, Expected, Part, Suite
 from grader.model.values import NONE
@@ -90,7 +90,7 @@ def contradictions(exercise: ExerciseDraft, suite: Suite) -> Iterator[Problem]:
             seen = tuple(map(as_observed, case.expected))
             mismatch = first_mismatch(part, earlier, seen) if earlier is not case else None
             if mismatch and first_mismatch(part, case, tuple(map(as_observed, earlier.expected))):
-                there, here = sides(part, Attempt(earlier, seen, mismatch))
+                there, here = sides(part, CaseRun(earlier, seen, mismatch))
                 message = (
                     f"for {call_of(case, mismatch.step)} this case states {here}, "
                     f"but the one on line {earlier.line} states {there}; mend one of them"

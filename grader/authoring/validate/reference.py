@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from grader.authoring.observations import Seen, call_of, observe, sides
 from grader.exercise.draft import ExerciseDraft
-from grader.model.attempt import Attempt
+from grader.model.case_run import CaseRun
 from grader.model.errors import Problem
 from grader.model.suite import Case, Suite
 from grader.model.text import decode
@@ -82,7 +82,7 @@ class _Runs:
         self.seconds: dict[Place, list[float]] = {}
         """For each step, of the quickest run."""
 
-    def differences(self) -> Iterator[tuple[str, dict[Place, Attempt]]]:
+    def differences(self) -> Iterator[tuple[str, dict[Place, CaseRun]]]:
         """Each cause, with the cases whose results it changes."""
         places = self.places
         differing = self.failing([*reversed(places), *places])
@@ -111,15 +111,15 @@ class _Runs:
 
     def failing(
         self, places: list[Place], variation: _Variation | None = None, sandbox: Sandbox | None = None
-    ) -> dict[Place, Attempt]:
+    ) -> dict[Place, CaseRun]:
         observed = self._observed(places, variation or _Variation(), sandbox or self.sandbox)
-        failed: dict[Place, Attempt] = {}
+        failed: dict[Place, CaseRun] = {}
         for index, part in enumerate(self.suite.parts):
             # A run that is too slow is no other result; `_slow` speaks of that.
             own = [(at, seen) for at, seen in observed if at[0] == index and seen[-1].stop != "time-limit"]
             runs = [(self._case(place), seen) for place, seen in own]
             mismatches = judge(self.suite, part, runs, self.source, self.sandbox)
-            failed |= {at: Attempt(*run, m) for (at, _), run, m in zip(own, runs, mismatches, strict=True) if m}
+            failed |= {at: CaseRun(*run, m) for (at, _), run, m in zip(own, runs, mismatches, strict=True) if m}
         return failed
 
     def _case(self, place: Place) -> Case:
@@ -148,7 +148,7 @@ def _shifted(shift: int) -> _Variation:
     )
 
 
-def _unsteady(exercise: ExerciseDraft, suite: Suite, index: int, attempt: Attempt, cause: str) -> Problem:
+def _unsteady(exercise: ExerciseDraft, suite: Suite, index: int, attempt: CaseRun, cause: str) -> Problem:
     assert attempt.mismatch
     when, mend = _MENDS[cause]
     first, then = sides(suite.parts[index], attempt)

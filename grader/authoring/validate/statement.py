@@ -13,7 +13,7 @@ from grader.exercise.cases import from_session
 from grader.exercise.draft import CaseDraft, ExerciseDraft, PartDraft
 from grader.exercise.expectations import settle
 from grader.exercise.preparation import joined
-from grader.model.attempt import Attempt
+from grader.model.case_run import CaseRun
 from grader.model.errors import Problem
 from grader.model.suite import Case, Part, Suite
 from grader.sandbox import Sandbox
@@ -148,14 +148,14 @@ class _StatementExample:
         trial = replace(written.case.trial, files=self.draft.files | files, keep_output=True)
         return replace(written, case=replace(written.case, trial=trial))
 
-    def _judged(self, case: Case, written: CaseDraft, seen: Seen, sandbox: Sandbox) -> Attempt:
+    def _judged(self, case: Case, written: CaseDraft, seen: Seen, sandbox: Sandbox) -> CaseRun:
         """Under a checker the sides change places: it is the example's answer that has to be right."""
         if any(step.check for step in case.expected) and all(step.value is not None for step in seen):
             silent = replace(written, stated=tuple(replace(step, text=None) for step in written.stated))
             [true] = settle(replace(self.draft, cases=(silent,)), [seen]).cases
             case, seen = true, tuple(map(as_observed, case.expected))
         [mismatch] = judge(self.suite, self.draft.part, [(case, seen)], self.source or "", sandbox)
-        return Attempt(case, seen, mismatch)
+        return CaseRun(case, seen, mismatch)
 
 
 def _is_shortened(text: str | None) -> bool:

@@ -8,7 +8,7 @@ from grader.diagnose import trees
 from grader.diagnose.evidence import Work
 from grader.diagnose.failures import Run
 from grader.diagnose.rule import found
-from grader.model.attempt import Attempt
+from grader.model.case_run import CaseRun
 from grader.model.result import Finding
 from grader.model.suite import Part
 from grader.model.values import Tree
@@ -25,7 +25,7 @@ def _inputs(run: Run) -> list[Tree]:
     return [*run.arguments, *lines, *(int(line) for line in lines if line.isdecimal() and len(line) < 18)]
 
 
-def hard_coded(work: Work, part: Part, attempts: Sequence[Attempt]) -> Finding | None:
+def hard_coded(work: Work, part: Part, attempts: Sequence[CaseRun]) -> Finding | None:
     """Of hidden cases it uses only whether they passed, which the student is told."""
     shown = [run for run in work.visible[part.name] if run.case.kind == "shown"]
     others = [attempt.status == "passed" for attempt in attempts if attempt.case.kind != "shown"]

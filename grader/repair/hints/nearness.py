@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from grader.model.attempt import Mismatch
+from grader.model.case_run import Mismatch
 from grader.model.observation import Observation
 from grader.model.suite import Case
 from grader.model.values import NONE

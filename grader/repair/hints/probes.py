@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from grader.model.attempt import Attempt
+from grader.model.case_run import CaseRun
 from grader.model.values import NONE
 from grader.repair.hints.screen import Outcome, Probe, Screen
 
@@ -14,7 +14,7 @@ MAX_LINES = 60_000
 
 
 class Probes:
-    def __init__(self, screen: Screen, attempts: Sequence[Attempt], text: str) -> None:
+    def __init__(self, screen: Screen, attempts: Sequence[CaseRun], text: str) -> None:
         """Runs the student's own `text` on them, to learn how many lines a version may need."""
         self._screen = screen
         numbers, self._checks = _telling(attempts)
@@ -65,7 +65,7 @@ class Probes:
         return [outcome if outcome.passed else next(retried) for outcome in outcomes]
 
 
-def _telling(attempts: Sequence[Attempt]) -> tuple[list[int], list[int]]:
+def _telling(attempts: Sequence[CaseRun]) -> tuple[list[int], list[int]]:
     """The cases to probe with, the failing ones first; and the order in which to check the others."""
     numbers = list(range(len(attempts)))
     failed = [number for number in numbers if attempts[number].status == "failed"]
@@ -85,7 +85,7 @@ def _telling(attempts: Sequence[Attempt]) -> tuple[list[int], list[int]]:
     return probes, [number for number in rest if number not in probes]
 
 
-def _ended(attempt: Attempt) -> bool:
+def _ended(attempt: CaseRun) -> bool:
     seen = attempt.observations
     return bool(seen) and not any(s.stop or (s.raised and s.raised.type == "RecursionError") for s in seen)
 

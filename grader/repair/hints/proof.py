@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from grader.code.parsing import parse
 from grader.code.source import Source
-from grader.model.attempt import Attempt
+from grader.model.case_run import CaseRun
 from grader.model.observation import Loaded, Outline
 from grader.model.result import Finding
 from grader.model.suite import Part, Suite
@@ -37,7 +37,7 @@ DEPENDENT = 0.25
 MAX_PROOFS = 4
 MAX_CHARACTERS = 40_000
 
-Attempts = Mapping[str, Sequence[Attempt]]
+Attempts = Mapping[str, Sequence[CaseRun]]
 Broken = Collection[tuple[str, object]]
 """The rules that the student's own code breaks, each after the name of its part. A repair may not add to them."""
 
@@ -89,7 +89,7 @@ def _without_hidden(part: Part) -> Part:
     return replace(part, cases=tuple(case for case in part.cases if case.kind != "hidden"))
 
 
-def _can_be_mended(part: Part, program: Program, loaded: Loaded, attempts: Sequence[Attempt]) -> bool:
+def _can_be_mended(part: Part, program: Program, loaded: Loaded, attempts: Sequence[CaseRun]) -> bool:
     present = not loaded.outline.faults if part.kind == "program" else part.name in loaded.found
     elsewhere = ("" if part.kind == "program" else part.name) in program.homes
     return present and not elsewhere and any(attempt.status == "failed" for attempt in attempts)
@@ -197,7 +197,7 @@ class _Mender:
 
     def _graded(
         self, part: Part, changes: tuple[LineChange, ...], after: list[str], budget: Budget
-    ) -> dict[str, list[Attempt]]:
+    ) -> dict[str, list[CaseRun]]:
         """A real run, in a fresh process. Empty where the file does not load or breaks another rule.
 
         Parts that passed run again too, unless they share nothing with this one.
@@ -227,7 +227,7 @@ def _passes(attempts: Attempts) -> bool:
     return bool(attempts) and all(attempt.status == "passed" for tried in attempts.values() for attempt in tried)
 
 
-def _is_a_step_forward(before: Sequence[Attempt], now: Sequence[Attempt]) -> bool:
+def _is_a_step_forward(before: Sequence[CaseRun], now: Sequence[CaseRun]) -> bool:
     pairs = list(zip(before, now, strict=True))
     failed = [(old, new) for old, new in pairs if old.status != "passed"]
     mended = [old for old, new in failed if new.status == "passed"]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import msgspec
 from msgspec.structs import replace
 
-from grader.model.attempt import Mismatch
+from grader.model.case_run import Mismatch
 from grader.model.observation import Observation
 from grader.model.suite import Part, Suite
 from grader.model.trial import Candidate, Program, Trial

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from grader.model.attempt import Channel, Mismatch
+from grader.model.case_run import Channel, Mismatch
 from grader.model.observation import Change, Observation
 from grader.model.suite import Case, Comparison, Expected, Part
 from grader.model.values import NONE, Tree, Value, contents, dump, parse, show

@@ -28,7 +28,7 @@ class Mismatch(Data, frozen=True):
     """In a table or a large array, Python that leads to the first difference: `.loc[11, 'y']`."""
 
 
-class Attempt(Data, frozen=True):
+class CaseRun(Data, frozen=True):
     case: Case
     observations: tuple[Observation, ...] = ()
     """One for each step that was started. Empty where the case was skipped."""
