@@ -88,12 +88,12 @@ async def at_once(site, students, rounds):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--students", type=int, default=300, help="how many submit at once")
-    parser.add_argument("--rounds", type=int, default=3, help="of those; the idle site gets ten times as many")
+    parser.add_argument("--rounds", type=int, default=2, help="of those; the idle site gets 15 times as many")
     options = parser.parse_args()
     with course() as site:
         students = [Student(client) for client in site.start("-j", CORES).add(*["student"] * options.students)]
         print(f"{CORES} cores")
-        asyncio.run(idle(students, 10 * options.rounds))
+        asyncio.run(idle(students, 15 * options.rounds))
         asyncio.run(at_once(site, students, options.rounds))
 
 
