@@ -161,6 +161,7 @@ class Lms:
         self.told = {}
         """Changes to its OpenID configuration."""
         self.family = "test"
+        self.roster_path = "/members"
         self.port = 0
         self._server = None
         self.start()
@@ -216,8 +217,7 @@ class Lms:
         launch.set_user_data(click.user.id, click.user.roles, click.user.name, "same@example.invalid")
         launch.set_launch_context_claim(click.course, context_title=f"Cursus <{click.course}>")
         launch.set_extra_claims({f"{CLAIM}launch_presentation": {"locale": click.locale}})
-        launch.set_extra_claims({f"{CLAIM}tool_platform": {"product_family_code": self.family}})
-        launch.set_nrps(f"{self.url}/members?limit={PAGE_SIZE}")
+        launch.set_nrps(f"{self.url}{self.roster_path}?limit={PAGE_SIZE}")
         column = click.activity and self.columns.get(click.activity.column)
         launch.set_ags(f"{self.url}/columns", column and column["id"])
         if click.activity:
@@ -253,7 +253,7 @@ class Lms:
                 return _json(self._openid_configuration() | self.told)
             case ["register"]:
                 return self._register(request)
-            case ["members"]:
+            case [*_, "members"]:
                 service = _Roster(_Request(request), _Configuration(lms=self), f"{self.url}/members")
                 return self._serve(service, service.handle_get_members)
             case ["columns", *rest]:

@@ -19,7 +19,11 @@ COLUMNS_SCOPE = f"{_GRADES}scope/lineitem"
 READ_COLUMNS_SCOPE = f"{_GRADES}scope/lineitem.readonly"
 ROSTER_SCOPE = "https://purl.imsglobal.org/spec/lti-nrps/scope/contextmembership.readonly"
 
-_MEMBERSHIP = "http://purl.imsglobal.org/vocab/lis/v2/membership"
+RANKS = ("", Role.STUDENT, Role.ASSISTANT, Role.TEACHER)
+# A role in the course and its sub-role: in full, as a bare name, or as the URN of LTI 1.1.
+_COURSE_ROLE = re.compile(
+    r"(?:http://purl\.imsglobal\.org/vocab/lis/v2/membership[#/]|urn:lti:role:ims/lis/)?(\w+)(?:[#/](\w+))?"
+)
 
 Id = Annotated[str, msgspec.Meta(pattern=r"\A[^\x00-\x1f\ud800-\udfff]{1,255}\Z")]
 Url = Annotated[str, msgspec.Meta(pattern=r"\A[ -~]{0,2000}\Z")]
@@ -77,7 +81,6 @@ class LaunchClaims(Named, frozen=True, kw_only=True):
     custom: dict[str, Any] | None = msgspec.field(name=f"{LTI}custom", default=None)
     lis: dict[str, Any] | None = msgspec.field(name=f"{LTI}lis", default=None)
     presentation: dict[str, Any] | None = msgspec.field(name=f"{LTI}launch_presentation", default=None)
-    product: dict[str, Any] | None = msgspec.field(name=f"{LTI}tool_platform", default=None)
     locale: str | None = None
     picker: PickerSettings | None = msgspec.field(name=f"{DEEP_LINKING}deep_linking_settings", default=None)
     grades: GradeService | None = msgspec.field(name=f"{_GRADES}claim/endpoint", default=None)
@@ -87,12 +90,7 @@ class LaunchClaims(Named, frozen=True, kw_only=True):
 
     @property
     def person(self) -> LmsPerson:
-        number = (self.lis or {}).get("person_sourcedid")
-        return LmsPerson(self.sub, self.full_name, tidy(str(number or "")), role(self.roles))
-
-    @property
-    def is_from_moodle(self) -> bool:
-        return (self.product or {}).get("product_family_code") == "moodle"
+        return LmsPerson(self.sub, self.full_name, _number((self.lis or {}).get("person_sourcedid")), role(self.roles))
 
     @property
     def language(self) -> str:
@@ -104,20 +102,25 @@ class LaunchClaims(Named, frozen=True, kw_only=True):
     def assignment(self) -> str:
         """The name that the picker gave the activity, or that a teacher typed in its address."""
         in_address = parse_qs((self.target or "").partition("?")[2]).get("assignment", [""])[0]
-        return tidy(str((self.custom or {}).get("assignment") or in_address))
+        return self.custom_assignment or tidy(in_address)
+
+    @property
+    def custom_assignment(self) -> str:
+        """Only a teacher can set this, while an LMS may launch any address of the site that a student asks for."""
+        return tidy(str((self.custom or {}).get("assignment") or ""))
 
 
 class ListedMember(Named, frozen=True, kw_only=True):
     user_id: Id | int
-    roles: list[str] = []
+    roles: list[str] | None = None
     status: str | None = None
     lis_person_sourcedid: str | int | None = None
 
     @property
     def person(self) -> LmsPerson:
         active = (self.status or "Active").lower() == "active"
-        number = tidy(str(self.lis_person_sourcedid or ""))
-        return LmsPerson(str(self.user_id), self.full_name, number, role(self.roles) if active else "")
+        number = _number(self.lis_person_sourcedid)
+        return LmsPerson(str(self.user_id), self.full_name, number, role(self.roles or ()) if active else "")
 
 
 class RosterPage(Data, frozen=True):
@@ -133,12 +136,19 @@ class ListedColumn(Data, frozen=True, rename="camel"):
 
 def role(roles: Iterable[str]) -> str:
     """Only roles in the course count. Whoever teaches at the institution, or runs the LMS, may be a student here."""
-    held = {each.removeprefix(_MEMBERSHIP).lstrip("#/") for each in roles}
+    held = {found.groups() for each in roles if (found := _COURSE_ROLE.fullmatch(each))}
+    principal = {name for name, _ in held}
     # An assistant is an Instructor too, with a sub-role beside it.
-    if any(each == "TeachingAssistant" or re.match("Instructor#(TeachingAssistant|Grader)", each) for each in held):
+    instructs_as = [sub_role for name, sub_role in held if name == "Instructor" and sub_role]
+    if "TeachingAssistant" in principal or any(re.match("TeachingAssistant|Grader", each) for each in instructs_as):
         return Role.ASSISTANT
-    principal = {each.partition("#")[0] for each in held}
     return Role.TEACHER if "Instructor" in principal else Role.STUDENT if "Learner" in principal else ""
+
+
+def _number(told: object) -> str:
+    """A platform leaves a variable as it is, such as `$Person.sourcedId`, where it has no value for it."""
+    number = tidy(str(told or ""))
+    return "" if number.startswith("$") else number
 
 
 def tidy(text: str) -> str:

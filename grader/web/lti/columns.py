@@ -16,6 +16,7 @@ from grader.web.lti import claims, courses, scores
 from grader.web.lti.claims import LaunchClaims, ListedColumn
 from grader.web.lti.connection import Connector, reading
 from grader.web.lti.models import Delivery, GradeColumn, LmsCourse
+from grader.web.models import Role
 
 _TAG = "nakijker:"
 _MEDIA_TYPE = "application/vnd.ims.lis.v2.lineitemcontainer+json"
@@ -38,6 +39,9 @@ def note(course: LmsCourse, message: LaunchClaims) -> None:
     same = _locked(course).filter(Q(link=link) | Q(url=url) if url else Q(link=link))
     column = same.order_by("-url").first() or GradeColumn(course=course)
     if (column.assignment, column.link, column.url) == (message.assignment, link, url or column.url):
+        return
+    by_teacher = message.custom_assignment or message.person.role == Role.TEACHER
+    if column.id and column.assignment != message.assignment and not by_teacher:
         return
     if column.id and url not in ("", column.url):
         Delivery.objects.filter(column=column).delete()

@@ -1,6 +1,7 @@
 """Every call to a platform: only to its own addresses, within limits, and with one kind of error."""
 
 import contextlib
+import re
 import time
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
@@ -68,9 +69,18 @@ class GuardedSession(requests.Session):
             raise CallFailed("unreachable", f"{origin} ({type(error).__name__})") from None
         if not 200 <= response.status_code < 300:
             raise _failure(response)
-        following = response.links.get("next")
-        self.next_page = urljoin(url, following["url"]) if following else None
+        following = next_link(response.headers.get("Link", ""))
+        self.next_page = urljoin(url, following) if following else None
         return response
+
+
+def next_link(header: str) -> str | None:
+    """By RFC 8288. requests misses some forms, and whoever is on a page that was missed would lose access."""
+    for url, parameters in re.findall(r"<([^<>]*)>([^<]*)", header):
+        relation = re.search(r';\s*rel\s*=\s*("[^"]*"|[^\s;,]+)', parameters.lower())
+        if relation and "next" in relation[1].strip('"').split():
+            return str(url)
+    return None
 
 
 def _for_adapter(options: dict[str, Any]) -> dict[str, Any]:
@@ -140,7 +150,9 @@ class Connector(ServiceConnector):
             with reading():
                 return super().get_access_token(scopes)
         except CallFailed as failed:
-            raise failed if failed.is_general else CallFailed("no-token", failed.detail) from None
+            # Without the status, which would be taken for that of the request that needed the token.
+            reason = failed.reason if failed.is_general else "no-token"
+            raise CallFailed(reason, failed.detail, wait=failed.wait) from None
 
     def make_service_request(self, scopes: Sequence[str], url: str, **options: Any) -> TServiceConnectorResponse:
         try:

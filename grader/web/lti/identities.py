@@ -13,7 +13,7 @@ from django.utils import timezone
 
 from grader.web import edition, people, signals
 from grader.web.lti import scores
-from grader.web.lti.claims import LaunchClaims, LmsPerson
+from grader.web.lti.claims import RANKS, LaunchClaims, LmsPerson
 from grader.web.lti.models import Enrolment, Identity, LmsCourse
 from grader.web.models import Member, Role
 from grader.web.signals import MemberChange
@@ -22,7 +22,6 @@ from grader.web.staff.models import Task
 from grader.web.visit import Denied
 
 SESSION_KEY = "lti_identity"
-_RANKS = ("", Role.STUDENT, Role.ASSISTANT, Role.TEACHER)
 
 
 @transaction.atomic
@@ -35,10 +34,12 @@ def arrive(course: LmsCourse, message: LaunchClaims) -> Enrolment:
         identity.language = language
         identity.save(update_fields=["language"])
     enrolment = Enrolment.objects.get_or_create(course=course, identity=identity)[0]
-    # Moodle has no word for a non-editing teacher, and gives them away only by listing them as a learner.
-    assists = message.is_from_moodle and (person.role, enrolment.listed_as) == (Role.TEACHER, Role.STUDENT)
-    role = Role.ASSISTANT if assists else person.role
+    may_assist = course.is_in_moodle and person.role == Role.TEACHER
+    role = Role.ASSISTANT if may_assist and enrolment.listed_as == Role.STUDENT else person.role
     changed = enrolment.role != role
+    if changed and may_assist and not enrolment.listed_as:
+        # Only the roster can tell which of the two this is, so it is due.
+        LmsCourse.objects.filter(id=course.id).update(refreshed=None)
     enrolment.role, enrolment.launched = role, timezone.now()
     enrolment.save(update_fields=["role", "launched"])
     apply_roles([identity])
@@ -101,7 +102,7 @@ def apply_roles(changed: Sequence[Identity]) -> None:
         held[identity_id].append(role)
     changes = []
     for identity in changed:
-        role = max(held[identity.id], key=_RANKS.index, default="")
+        role = max(held[identity.id], key=RANKS.index, default="")
         if role == identity.role:
             continue
         Identity.objects.filter(id=identity.id).update(role=role)

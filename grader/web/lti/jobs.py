@@ -45,6 +45,8 @@ def refresh(job: QueuedJob, sandbox: Sandbox) -> None:
     if course.platform.problem == "busy" and (until := course.platform.paused_until) and until > timezone.now():
         raise queue.Later((until - timezone.now()).total_seconds())
     failed = _read(course)
+    if failed and failed.reason == "busy":
+        sender.pause(course.platform, failed)
     with queue.finishing(job):
         outcome = {"problem": failed.reason, "detail": failed.detail} if failed else {"problem": "", "detail": ""}
         LmsCourse.objects.filter(id=course.id).update(**outcome)

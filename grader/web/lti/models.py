@@ -91,6 +91,11 @@ class LmsCourse(models.Model):
     class Meta:
         constraints = (models.UniqueConstraint(fields=["platform", "deployment", "context"], name="one_lms_course"),)
 
+    @property
+    def is_in_moodle(self) -> bool:
+        """Moodle has no word for a non-editing teacher: its launch says instructor, and its roster says learner."""
+        return "/mod/lti/services.php/" in self.roster_url
+
     def lock(self) -> None:
         """Until the transaction ends. Before anything else, or a launch and the roster can each wait for the other."""
         LmsCourse.objects.select_for_update(no_key=True).filter(id=self.id).first()
@@ -126,7 +131,7 @@ class Enrolment(models.Model):
     role = models.CharField(max_length=20, default="")
     """Empty for someone who has left."""
     listed_as = models.CharField(max_length=20, default="")
-    """The role in the latest roster. Moodle lists a non-editing teacher as a learner, and launches them as staff."""
+    """The role in the latest roster."""
     launched = models.DateTimeField(null=True)
 
     class Meta:

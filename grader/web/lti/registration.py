@@ -3,7 +3,7 @@
 import secrets
 from datetime import timedelta
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 import msgspec
 from django.conf import settings
@@ -99,8 +99,8 @@ class _Registration(DynamicRegistration):
             answer: dict[str, Any] = session.get(self._url, headers=headers).json()
         told = self._told = msgspec.convert(answer, OpenIdConfiguration)
         # Otherwise one LMS could register under another's name, and launch as that one's people.
-        under = urlsplit(told.issuer).path.rstrip("/") + "/"
-        if addresses.origin(told.issuer) != self._origins[0] or not urlsplit(self._url).path.startswith(under):
+        under, path = urlsplit(told.issuer).path.rstrip("/") + "/", urlsplit(self._url).path
+        if addresses.origin(told.issuer) != self._origins[0] or not path.startswith(under) or ".." in unquote(path):
             raise Denied(403, "lti.not-its-issuer", issuer=told.issuer, origin=self._origins[0])
         own = (told.authorization_endpoint, told.token_endpoint, told.jwks_uri, told.registration_endpoint)
         self._origins += map(_origin, own)

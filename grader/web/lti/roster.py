@@ -7,9 +7,10 @@ from django.db import transaction
 from django.utils import timezone
 
 from grader.web.lti import claims, identities
-from grader.web.lti.claims import LmsPerson
+from grader.web.lti.claims import RANKS, LmsPerson
 from grader.web.lti.connection import CallFailed, Connector, reading
 from grader.web.lti.models import Enrolment, LmsCourse
+from grader.web.models import Role
 
 _MEDIA_TYPE = "application/vnd.ims.lti-nrps.v2.membershipcontainer+json"
 _UNLISTED_STAY = timedelta(days=1)
@@ -24,15 +25,15 @@ def read(course: LmsCourse, connector: Connector) -> None:
 
 def _fetch(course: LmsCourse, connector: Connector) -> dict[str, LmsPerson]:
     """By subject. All pages or CallFailed, since whoever is missing is taken to have left."""
-    listed = {}
+    listed: dict[str, LmsPerson] = {}
     with reading():
         for body in connector.pages(claims.ROSTER_SCOPE, course.roster_url, _MEDIA_TYPE):
             page = msgspec.convert(body, claims.RosterPage)
             if page.context and str(page.context.id) != course.context:
                 raise CallFailed("other-course", str(page.context.id))
             for person in (member.person for member in page.members):
-                if person.role or person.subject not in listed:
-                    listed[person.subject] = person
+                earlier = listed.get(person.subject, person)
+                listed[person.subject] = max(earlier, person, key=lambda each: RANKS.index(each.role))
     if not listed:
         raise CallFailed("empty")
     return listed
@@ -56,17 +57,19 @@ def _store(course: LmsCourse, listed: dict[str, LmsPerson]) -> None:
         found = listed.get(subject)
         if found:
             identities.describe(enrolment.identity, found)
-        roles = {"role": _role(enrolment, found), "listed_as": found.role if found else ""}
+        roles = {"role": _role(course, enrolment, found), "listed_as": found.role if found else ""}
         if (enrolment.role, enrolment.listed_as) != tuple(roles.values()):
             Enrolment.objects.filter(id=enrolment.id).update(**roles)
             changed.append(enrolment.identity)
     identities.apply_roles(changed)
 
 
-def _role(enrolment: Enrolment, listed: LmsPerson | None) -> str:
-    """Where a launch and the roster disagree, the launch is right until the roster changes."""
+def _role(course: LmsCourse, enrolment: Enrolment, listed: LmsPerson | None) -> str:
+    """A roster that has not changed can lower the role that a launch gave, and never raises it."""
     if listed is None:
         just_came = enrolment.launched and timezone.now() - enrolment.launched < _UNLISTED_STAY
         return enrolment.role if just_came and not enrolment.listed_as else ""
-    unchanged = enrolment.listed_as in ("", listed.role)
-    return enrolment.role if listed.role and enrolment.role and unchanged else listed.role
+    if not enrolment.role or enrolment.listed_as not in ("", listed.role):
+        return listed.role
+    at_most = Role.ASSISTANT if course.is_in_moodle and listed.role == Role.STUDENT else listed.role
+    return min(enrolment.role, at_most, key=RANKS.index)

@@ -35,7 +35,8 @@ def send_due(platform: Platform) -> None:
     with contextlib.closing(Connector(platform)) as connector:
         while time.monotonic() < end:
             due = _deliveries(platform).filter(due__lte=timezone.now()).select_related("column", "identity__member")
-            delivery = due.order_by("due", "id").first()
+            # Those without a problem first, so that a column of locked grades holds up no other mark.
+            delivery = due.order_by("problem", "due", "id").first()
             if delivery is None:
                 return
             try:
@@ -43,7 +44,7 @@ def send_due(platform: Platform) -> None:
             except CallFailed as failed:
                 _put_off(delivery, failed)
                 if failed.is_general:
-                    _pause(platform, failed)
+                    pause(platform, failed)
                     return
 
 
@@ -98,12 +99,16 @@ def _post(delivery: Delivery, score: Score, timestamp: datetime, connector: Conn
         service.put_grade(grade)
 
 
+def _may_be_one_mark(failed: CallFailed) -> bool:
+    """Moodle answers 500 for a locked grade. So it is the mark that waits ever longer, and not the platform."""
+    return failed.status == 500
+
+
 def _put_off(delivery: Delivery, failed: CallFailed) -> None:
     row = Delivery.objects.filter(id=delivery.id)
     row.update(problem=failed.reason, detail=failed.detail)
     due: datetime | None = timezone.now()
-    # Moodle answers 500 for one locked grade, which must not hold up the others for good.
-    if failed.is_general and failed.status != 500:
+    if failed.is_general and not _may_be_one_mark(failed):
         row.filter(version=delivery.version).update(due=due)
         return
     waits = AFTER_REFUSAL[delivery.refusals :] or (AFTER_REFUSAL[-1:] if failed.is_general else ())
@@ -111,8 +116,9 @@ def _put_off(delivery: Delivery, failed: CallFailed) -> None:
     row.filter(version=delivery.version).update(due=due, refusals=min(delivery.refusals + 1, len(AFTER_REFUSAL)))
 
 
-def _pause(platform: Platform, failed: CallFailed) -> None:
-    seconds = max(min(2 ** min(platform.failures, 20), LONGEST_PAUSE), failed.wait)
+def pause(platform: Platform, failed: CallFailed) -> None:
+    longest = 1 if _may_be_one_mark(failed) else LONGEST_PAUSE
+    seconds = max(min(2 ** min(platform.failures, 20), longest), failed.wait)
     Platform.objects.filter(id=platform.id).update(
         failures=platform.failures + 1,
         paused_until=timezone.now() + timedelta(seconds=seconds),

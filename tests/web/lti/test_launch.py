@@ -94,6 +94,41 @@ def test_a_token_for_several_clients_counts_if_it_was_given_to_this_one(lms):
     assert tab.signed_in
 
 
+def test_a_launch_that_tells_little_or_writes_null_counts(lms):
+    user, activity = lms.user(), lms.activity("week1")
+    lms.users.remove(user)
+    tab = lms.begin(user, activity, locale="nl_NL")
+    sparse = {
+        "aud": [lms.client_id],
+        "azp": None,
+        "name": None,
+        "given_name": "",
+        f"{CLAIM}roles": ["urn:lti:role:ims/lis/Learner"],
+        f"{CLAIM}context": {"id": "course-1", "title": None},
+        f"{CLAIM}resource_link": {"id": activity.id, "title": None},
+        f"{CLAIM}lis": {"person_sourcedid": "$Person.sourcedId"},
+    }
+    assert "Reeksen" in tab.finish(id_token=changed(tab.form["id_token"], sparse)).text
+    identity = lms.identity(user)
+    assert (identity.member.name, identity.number) == (identity.member.identifier, "")
+
+
+def test_only_what_a_teacher_set_gives_a_column_to_another_assignment(lms):
+    activity = lms.activity("exam", 10)
+    lms.open(lms.user(), activity)
+
+    def after_a_launch(role, changes):
+        tab = lms.begin(lms.user(role=role), activity)
+        tab.finish(id_token=changed(tab.form["id_token"], changes))
+        assert tab.signed_in
+        return lms.course.columns.get().assignment
+
+    by_address = {f"{CLAIM}custom": None, f"{CLAIM}target_link_uri": f"{lms.tool['launch']}?assignment=week1"}
+    assert after_a_launch(LEARNER, by_address) == "exam"
+    assert after_a_launch(INSTRUCTOR, by_address) == "week1"
+    assert after_a_launch(LEARNER, {f"{CLAIM}custom": {"assignment": "best"}}) == "best"
+
+
 def test_a_launch_works_once(lms):
     tab = lms.begin(lms.user(), lms.activity("week1"))
     cookies = tab.session.cookies.copy()
@@ -143,13 +178,11 @@ def test_a_frames_ticket_needs_its_secret_and_the_sites_own_form(site, lms):
         assert enter(secret, site.url).url == f"{site.url}/assignments/week1/"
 
 
-@pytest.mark.parametrize(
-    ("changes", "status"),
-    [({"iss": "https://lms.invalid"}, 403), ({"iss": "\0"}, 403), ({"client_id": "x"}, 403), ({"login_hint": ""}, 400)],
-)
-def test_a_login_request_from_a_stranger_goes_nowhere(site, lms, changes, status):
-    asked = {"iss": lms.url, "client_id": lms.client_id, "login_hint": "1"} | changes
-    assert requests.post(f"{site.url}/lti/login", asked, allow_redirects=False).status_code == status
+def test_a_login_request_from_a_stranger_goes_nowhere(site, lms):
+    asked = {"iss": lms.url, "client_id": lms.client_id, "login_hint": "1"}
+    faults = [{"iss": "https://lms.invalid"}, {"iss": "\0"}, {"client_id": "x"}, {"login_hint": ""}]
+    answers = [requests.post(f"{site.url}/lti/login", asked | each, allow_redirects=False) for each in faults]
+    assert [answer.status_code for answer in answers] == [403, 403, 403, 400]
 
 
 def test_an_identity_is_the_issuer_with_the_subject(lms, new_lms, enrol):
@@ -206,8 +239,13 @@ def test_a_student_cannot_ask_for_a_tie_or_pick(lms):
         ([f"{ROLES}membership#Mentor"], ""),
         (["https://lms.invalid/roles#Instructor"], ""),
         ([], ""),
+        (["urn:lti:role:ims/lis/Instructor/Lecturer"], "teacher"),
+        (["urn:lti:role:ims/lis/Instructor", "urn:lti:role:ims/lis/TeachingAssistant/Grader"], "assistant"),
+        (["urn:lti:role:ims/lis/Learner/Instructor"], "student"),
+        (["urn:lti:instrole:ims/lis/Instructor", "urn:lti:sysrole:ims/lis/Administrator"], ""),
     ],
 )
+@pytest.mark.any_database
 def test_only_roles_in_the_course_count(roles, role):
     assert claims.role(roles) == role
 

@@ -54,6 +54,11 @@ def test_a_registration_that_fails_says_why_and_keeps_the_invitation(new_lms):
         lms.told = told
         answer = paste(lms, invitation)
         assert (answer.status_code, words in answer.text) == (status, True), answer.text
+    lms.told = {"issuer": f"{lms.url}/tenant"}
+    lms.intercept = lambda path, request: lms.answer(request | {"path": "/configuration"})
+    for dots in ("..", "%2e%2E"):
+        asked = {"openid_configuration": f"{lms.url}/tenant/{dots}/configuration"}
+        assert requests.get(invitation, asked).status_code == 403
     lms.told = {}
     for answer in ((302, {"Location": f"{other.url}/configuration"}, b""), (403, {}, b"internal words")):
         lms.intercept = lambda path, request, answer=answer: answer
@@ -136,15 +141,18 @@ def test_a_rotated_key_stays_published_unless_it_has_leaked(site, lms, teacher):
         ("file:///tmp/x", None),
     ],
 )
+@pytest.mark.any_database
 def test_an_origin_is_https_or_this_machine(site, url, origin):
     assert addresses.origin(url) == origin
 
 
+@pytest.mark.any_database
 def test_a_site_on_https_calls_nothing_over_http(site, monkeypatch):
     monkeypatch.setattr(settings, "SITE_URL", "https://site.example")
     assert addresses.origin("http://localhost:81/") is None
 
 
+@pytest.mark.any_database
 def test_an_answer_that_is_too_slow_or_too_large_is_given_up(new_lms, monkeypatch):
     lms = new_lms()
     monkeypatch.setattr(connection, "ANSWER_BYTES", 1000)

@@ -3,12 +3,14 @@
 import json
 import re
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pytest
 from lti_platform import INSTRUCTOR, LEARNER, ROLES
 from sites import RIGHT, until
 
 from grader.web import marks
+from grader.web.lti import connection
 from grader.web.models import Member, StoredDecision, StoredSubmission
 from grader.web.staff.models import LogEntry
 
@@ -38,16 +40,57 @@ def test_everyone_on_every_page_is_listed_and_whoever_leaves_loses_access(lms, l
     assert lms.member(students[0]).active
 
 
-@pytest.mark.parametrize(("family", "role"), [("test", "teacher"), ("moodle", "assistant")])
-def test_a_launch_goes_before_a_roster_that_has_not_changed(lms, lena, family, role):
-    lms.family = family
-    tom = lms.user("Tom", LEARNER)
+def test_a_teacher_who_is_made_a_student_loses_the_role_without_coming_again(lms, lena):
+    listed = lms.user("Tom", LEARNER)
     lms.refresh()
-    tom.roles = [INSTRUCTOR]
-    lms.open(tom, lms.activities[0])
-    tom.roles = [LEARNER]
+    newcomer, tabs = lms.user("Bo", LEARNER), []
+    for user in (listed, newcomer):
+        tabs.append(lms.open(replace(user, roles=[INSTRUCTOR]), lms.activities[0]))
+        assert lms.member(user).role == "teacher"
     lms.refresh()
-    assert lms.member(tom).role == role
+    assert [tab.session.get(f"{lms.site.url}/staff/").status_code for tab in tabs] == [403, 403]
+
+
+def test_a_roster_without_sub_roles_makes_no_assistant_a_teacher(lms, lena):
+    tom = lms.user("Tom", INSTRUCTOR)
+    lms.open(replace(tom, roles=[INSTRUCTOR, f"{ROLES}membership/Instructor#Grader"]), lms.activities[0])
+    lms.refresh()
+    assert lms.member(tom).role == "assistant"
+
+
+def test_moodles_non_editing_teacher_is_an_assistant_whether_the_roster_or_the_launch_comes_first(lms):
+    lms.roster_path = "/mod/lti/services.php/members"
+    listed, activity = lms.user("Tom", LEARNER), lms.activity("week1")
+    lms.open(lms.user("Lena", INSTRUCTOR), activity)
+    lms.settle()
+    for user in (listed, lms.user("Bo", LEARNER)):
+        lms.open(replace(user, roles=[INSTRUCTOR]), activity)
+        lms.settle()
+        assert lms.member(user).role == "assistant"
+    lms.refresh()
+    assert [lms.member(user).role for user in lms.users] == ["assistant", "teacher", "assistant"]
+
+
+def test_someone_who_is_listed_twice_has_the_higher_role(lms, lena):
+    lms.users.append(replace(lena, roles=[LEARNER]))
+    lms.refresh()
+    assert lms.member(lena).role == "teacher"
+
+
+@pytest.mark.any_database
+@pytest.mark.parametrize(
+    ("header", "following"),
+    [
+        ("<a>; rel=next", "a"),
+        ('<a>; rel="current",<b?x=1,2;y>; rel="next", <c>; rel="last"', "b?x=1,2;y"),
+        ('<a> ; title="x, y" ; REL = "Next"', "a"),
+        ('<a>; rel="last next"', "a"),
+        ('<a>; rel="differences", <b?rel=next>; rel="next-archive"', None),
+        ("", None),
+    ],
+)
+def test_the_next_page_is_found_in_each_form_of_the_link_header(header, following):
+    assert connection.next_link(header) == following
 
 
 def test_a_class_that_comes_while_the_roster_is_read_gets_one_member_each_and_one_column(lms):

@@ -11,6 +11,7 @@ from lti_platform import INSTRUCTOR, Click
 from playwright.sync_api import expect, sync_playwright
 from sites import RIGHT, WRONG, until
 
+pytestmark = pytest.mark.any_database
 expect.set_options(timeout=30_000)
 
 _KEEPS_A_COOKIE = """() => {

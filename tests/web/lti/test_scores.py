@@ -4,11 +4,13 @@ import io
 import json
 import threading
 import zipfile
+from datetime import timedelta
 
 import pytest
 import requests
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
 from lti_platform import INSTRUCTOR
 from sites import RIGHT, WRONG, Site, until
 
@@ -159,6 +161,39 @@ def test_a_platform_that_asks_for_a_pause_gets_it(lms, noor, teacher):
     arrives(lms, other, 2, activity=noor.activity)
     refused = lms.paths("/scores")[0]
     assert min(at for at, _ in lms.requests if at > refused) - refused >= 3
+
+
+def test_a_pause_that_is_asked_while_the_roster_is_read_holds_for_marks_too(lms, noor):
+    answers = iter([(429, {"Retry-After": "2"}, b"")])
+    lms.intercept = lambda path, request: next(answers, None) if path == "/members" else None
+    lms.refresh()
+    refused = lms.paths("/members")[-1]
+    give(lms, noor, 1)
+    lms.refresh()
+    arrives(lms, noor, 1)
+    assert min(at for at, _ in lms.requests if at > refused) - refused >= 2
+
+
+def test_locked_grades_do_not_hold_up_the_others(lms, noor):
+    other = lms.user("Bo")
+    lms.refresh()
+    # As after a whole column of them.
+    Platform.objects.filter(id=lms.platform.id).update(failures=20)
+    lms.intercept = lambda path, request: (500, {}, b"") if (request["json"] or {}).get("userId") == noor.id else None
+    give(lms, noor, 1)
+    until(lambda: Platform.objects.get(id=lms.platform.id).problem == "down")
+    assert Platform.objects.get(id=lms.platform.id).paused_until < timezone.now() + timedelta(seconds=10)
+    give(lms, other, 2)
+    arrives(lms, other, 2, activity=noor.activity)
+
+
+def test_a_fault_in_giving_a_token_is_the_platforms_and_not_the_marks(lms, noor):
+    lms.intercept = lambda path, request: (500, {}, b"") if path == "/token" else None
+    give(lms, noor, 1)
+    until(lambda: Platform.objects.get(id=lms.platform.id).problem == "down")
+    assert Delivery.objects.get().refusals == 0
+    lms.intercept = lambda path, request: None
+    arrives(lms, noor, 1)
 
 
 def test_a_token_that_the_platform_has_forgotten_is_replaced(lms, noor):
