@@ -41,6 +41,24 @@ EXERCISES = {
         def boven(getallen, grens):
             return totaal(getallen) > grens
         """,
+    "uitleen/exercise.yaml": """
+        format: 1
+        functions:
+          een_keer:
+            cases: |
+              >>> een_keer('x', [('an', 'x'), ('bo', 'y')])
+              True
+              >>> een_keer('y', [('an', 'x'), ('bo', 'x'), ('an', 'y')])
+              True
+              >>> een_keer('x', [('an', 'x'), ('bo', 'x'), ('an', 'y')])
+              False
+              >>> een_keer('z', [('an', 'x')])
+              False
+              >>> een_keer('z', [('an', 'z'), ('bo', 'z'), ('cas', 'z')])
+              False
+              >>> een_keer('x', [])
+              False
+        """,
     "geheim/exercise.yaml": """
         format: 1
         functions:
@@ -163,10 +181,16 @@ def test_two_mistakes_get_both_lines(hinted):
 
 
 def test_two_mistakes_that_hide_each_other(hinted):
-    # With either one mended, as many cases fail as before.
-    source = RIGHT.replace("return totaal(getallen) > grens", "if totaal(getallen) < grens:\n        return false")
-    source = source.replace("return false", "return True\n    return True")
-    assert [line for line, _ in places(hinted(source)["boven"])] in ([10, 11], [10, 12])
+    # With either one mended, the answer is still False for every case.
+    source = """
+        def een_keer(boek, leningen):
+            aantal = 0
+            for lening in leningen:
+                if lening[0] == boek:
+                    aantal += 2
+            return aantal == 1
+        """
+    assert [line for line, _ in places(hinted(source, "uitleen")["een_keer"])] == [4, 5]
 
 
 def test_a_mistake_beside_a_forbidden_name_gets_a_hint_that_promises_no_points(folder, sandbox):

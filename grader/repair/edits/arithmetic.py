@@ -89,6 +89,8 @@ def whole_numbers(scope: Scope, node: ast.expr) -> Iterator[Edit]:
         kind = "constant"
     likelihood = max(likelihood, 0.45)
     factors = {-value: 0.3, 1: 0.3, 0: 0.5, value - 1: 0.9, value + 1: 1.0}
+    if isinstance(parent, ast.Assign) and value == 0:
+        factors[-1] = 0.45  # To start below zero more often cancels a mistake than mends one.
     if isinstance(parent, ast.BinOp):
         # `x + 0` and `x * 1` are odd ways to take the operation away, which other edits do.
         factors.pop(
