@@ -1,8 +1,10 @@
 """What the demo's teacher and assistant have done so far. A worker adds it once the results are in."""
 
 import io
+import tomllib
 import zipfile
-from datetime import timedelta
+from datetime import datetime, timedelta
+from pathlib import Path
 
 from django.utils import timezone
 from msgspec.structs import replace
@@ -10,7 +12,7 @@ from msgspec.structs import replace
 from grader.grading.explanation import explanation
 from grader.grading.verdict import verdict
 from grader.sandbox import Sandbox
-from grader.web import edition, marks, queue, results
+from grader.web import edition, marks, queue, results, submissions
 from grader.web.demo import people
 from grader.web.models import Group, Member, QueuedJob, StoredDecision, StoredSubmission
 from grader.web.staff import decisions, lookup, mistakes, summaries, tasks
@@ -22,9 +24,26 @@ _BY_LMS = {
     "Lena Smets": "def delers(getal):\n    return [d for d in range(1, getal + 1) if getal % d == 0]\n",
     "Tuur Aerts": "def delers(n):\n    return [d for d in range(2, n + 1) if n % d == 0]\n",
 }
+_BROKE_IT = "s12"
+"""Had `delers` right, and then handed in something worse."""
 
 
 def populate() -> None:
+    def hand_in(student: Member, assignment: str, exercise: str, code: str, received: datetime) -> None:
+        files = {f"{exercise}.py": code.encode()}
+        submissions.store(student, assignment, exercise, files, received, "site", queue.Priority.EXPLANATION)
+
+    programs = tomllib.loads(Path(__file__).with_name("demo.toml").read_text("utf-8"))
+    now, due = timezone.now(), edition.current().course.assignments["week1"].due
+    assert due
+    others = [student for student in _others() if student.identifier != _BROKE_IT]
+    for hours, (student, code) in enumerate(zip(others, programs["ducci"], strict=False), 3):
+        hand_in(student, "week2", "ducci", code, now - timedelta(hours=hours))
+    for student in others[-3:]:
+        hand_in(student, "week2", _MENDED, programs["unwarned"], now - timedelta(minutes=115))
+    unlucky = Member.objects.get(identifier=_BROKE_IT)
+    for minutes, code in zip((50, 10), _BY_LMS.values(), strict=True):
+        hand_in(unlucky, "week1", "delers", code, due - timedelta(minutes=minutes))
     queue.add(queue.job(JOB))
 
 
@@ -32,7 +51,7 @@ def teach(job: QueuedJob, sandbox: Sandbox) -> None:
     if QueuedJob.objects.filter(kind__in=("verdict", "explanation", summaries.JOB)).exists():
         raise queue.Later(1)
     teacher, assistant = (Member.objects.get(identifier=each) for each in (people.TEACHER, people.ASSISTANT))
-    others = [student for student in lookup.students() if student.identifier != people.STUDENT]
+    others = _others()
     # As if the exercise had only its shown cases when these students handed it in.
     suite = edition.current().exercises[_MENDED].suite
     parts = (replace(part, cases=tuple(case for case in part.cases if case.kind == "shown")) for part in suite.parts)
@@ -47,6 +66,11 @@ def teach(job: QueuedJob, sandbox: Sandbox) -> None:
         _decide(teacher, assistant, others)
         tasks.ask(Task.Kind.SIMILARITY, "week2", {}, language="nl", anonymous=False)
         _upload()
+
+
+def _others() -> list[Member]:
+    """All but the student of the printed link."""
+    return [student for student in lookup.students() if student.identifier != people.STUDENT]
 
 
 def _comment(by: Member) -> None:
@@ -68,6 +92,9 @@ def _decide(teacher: Member, assistant: Member, students: list[Member]) -> None:
     extension = StoredDecision(group=Group.objects.get(name="A"), assignment="week2", due=week2.due + timedelta(days=2))
     extension.by = teacher
     decisions.extend(extension, week2, "Het practicum van deze groep viel weg.")
+    right = StoredSubmission.objects.filter(member__identifier=_BROKE_IT, exercise="delers").earliest("received")
+    chosen = StoredDecision(member=right.member, assignment="week1", exercise="delers", attempt=right, by=assistant)
+    decisions.decide(chosen, week1)
     known = marks.standings(students, [week1])
     own = [(each, name, mark) for each in students for name, mark in known[each.id, "week1"].mark.exercises.items()]
     for student, name, _ in [each for each in own if each[2].earned == 0][:1]:
