@@ -14,15 +14,17 @@ MAX_BYTES = 10_000_000
 _MAX_CELL, _ROWS_ABOVE_HEADER = 200, 20
 _MAX_ROWS, _MAX_COLUMNS = 50_000, 100
 """Of a workbook."""
-_COLUMNS = {
-    "id": "id",
-    "name": "name",
-    "naam": "name",
-    "role": "role",
-    "rol": "role",
-    "group": "group",
-    "groep": "group",
+_HEADINGS = {
+    "id": "id studentnummer studentnumber studentid studentnr leerlingnummer stamnummer idnummer idnumber "
+    "gebruikersnaam username emailadres emailaddress email",
+    "name": "name naam volledigenaam fullname",
+    "first": "voornaam firstname roepnaam",
+    "particle": "tussenvoegsel tussenvoegsels voorvoegsel",
+    "last": "achternaam familienaam lastname surname",
+    "role": "role rol",
+    "group": "group groep groups groepen klas",
 }
+"""Squeezed. Of the headings for one column, the earliest here that the roster has is taken."""
 _ROLES = {
     "": None,
     "student": "student",
@@ -89,10 +91,27 @@ def _records(text: str) -> list[tuple[int, dict[str, str]]]:
     lines = io.StringIO(text).readlines()
     for start, line in enumerate(lines[:_ROWS_ABOVE_HEADER]):
         for separator in ",;\t|":
-            header = [_COLUMNS.get(_tidy(cell).strip('"').casefold()) for cell in line.split(separator)]
-            if "id" in header and "name" in header:
+            header = _header(line.split(separator))
+            if "id" in header and ("name" in header or "last" in header):
                 return _below(header, lines, start + 1, separator)
     raise Refusal("serve.roster-header")
+
+
+def _header(cells: list[str]) -> list[str | None]:
+    """What each column holds."""
+    squeezed = [re.sub(r"[\W_]", "", cell.casefold()) for cell in cells]
+    taken = {
+        next((each for each in known.split() if each in squeezed), None): name for name, known in _HEADINGS.items()
+    }
+    return [taken.get(heading) for heading in squeezed]
+
+
+def _full_name(cells: dict[str, str]) -> str:
+    first, name = cells.get("first", ""), cells.get("name", "")
+    # Beside `Voornaam`, a Flemish list has the family name under `Naam`.
+    if name and ("last" in cells or f" {first} " in f" {name.replace(',', ' ')} "):
+        return name
+    return " ".join(filter(None, (first, cells.get("particle"), cells.get("last") or name)))
 
 
 def _below(header: list[str | None], lines: list[str], start: int, separator: str) -> list[tuple[int, dict[str, str]]]:
@@ -112,11 +131,8 @@ def _below(header: list[str | None], lines: list[str], start: int, separator: st
                 "\n" in cell.strip() and separator in cell for name, cell in zip(header, cells, strict=False) if name
             ):
                 raise Refusal("serve.roster-quote", line=line)
-            if any(record.values()) and (record["id"].casefold(), _COLUMNS.get(record["name"].casefold())) != (
-                "id",
-                "name",
-            ):
-                records.append((line, record))
+            if any(record.values()) and not {"id", "last" if "last" in header else "name"} <= set(_header(cells)):
+                records.append((line, record | {"name": _full_name(record)}))
             line = start + reader.line_num + 1
     except csv.Error:
         raise Refusal("serve.roster-quote", line=line) from None
