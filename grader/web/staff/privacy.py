@@ -52,9 +52,10 @@ def erase(request: Visit, person: int) -> HttpResponse:
     if connection.vendor == "sqlite":
         _pragma("secure_delete = ON")
     with transaction.atomic():
-        # An upload or a similarity report holds the whole class in one file. One that is being made may come to.
-        holding = [task.id for task in Task.objects.all() if not task.finished or member.id in task.outcome["members"]]
-        Task.objects.filter(id__in=holding).delete()
+        # An upload or a similarity report holds a whole class. Who is in it is known only once it ends well.
+        ended_well = Task.objects.filter(finished__isnull=False, fault="")
+        without = [task.id for task in ended_well if member.id not in task.outcome["members"]]
+        Task.objects.exclude(id__in=without).delete()
         member.delete()
         log.record(log.entry("teaching.log-erased", request.member))
     if connection.vendor == "sqlite":

@@ -9,10 +9,12 @@ import zipfile
 import openpyxl
 import pytest
 from classroom import download, field, send, settled, upload, words
+from django.utils import timezone
 from sites import HIDDEN, WRONG, Client
 
 from grader.web.models import Member
-from grader.web.staff.models import LogEntry
+from grader.web.roster import RosterRow, read_roster
+from grader.web.staff.models import LogEntry, Task, TaskFile
 
 
 @pytest.fixture
@@ -42,6 +44,21 @@ def test_a_workbook_keeps_its_zeros_and_lost_zeros_are_noticed(teacher):
     teacher.post("/staff/enrol", {"rows": field(preview, "rows")})
     assert Member.objects.get(identifier=f"00{number}").name == "Maes, Zoë"
     assert "nullen weggelaten" in teacher.post("/staff/roster", {"typed": f"id;naam\n{number};Zoë"}).text
+
+
+@pytest.mark.any_database
+@pytest.mark.parametrize(
+    "table",
+    [
+        "Studentnummer;Roepnaam;Tussenvoegsel;Achternaam;Klas\n007;Daan;de;Vries;A",
+        "Stamnummer;Naam;Voornaam;Klas;Groep\n007;de Vries;Daan;1;A",
+        '"First name","Last name","ID number","Email address",Groups\nDaan,de Vries,007,d@example.org,A',
+        "E-mailadres\tid\tVoornaam\tNaam\tgroep\nd@example.org\t007\tDaan\tDaan de Vries\tA",
+        "id,voornaam,achternaam,groep\nid,voornaam,achternaam,groep\n007,Daan,de Vries,A",
+    ],
+)
+def test_a_roster_can_have_the_headings_of_a_school_or_an_lms(table):
+    assert read_roster(table.encode()) == [RosterRow("007", "Daan de Vries", None, "A")]
 
 
 def test_a_faulty_roster_names_the_line_and_keeps_what_was_typed(teacher):
@@ -78,6 +95,15 @@ def test_looking_as_a_student_changes_nothing_of_theirs(teacher, student):
     teacher.post(f"/staff/people/{student.member.id}/look")
     assert "Kijk" in teacher.get(f"/attempts/{number}/comments").text
     assert "Nieuw commentaar" in student.get("/").text
+
+
+def test_erasing_also_takes_an_upload_that_was_refused(teacher, student):
+    task = Task.objects.create(
+        kind="upload", assignment=student.id, finished=timezone.now(), fault="Welke kolom?", outcome={"members": []}
+    )
+    TaskFile.objects.create(task=task, name="source", content=b"alleen van mij")
+    teacher.post(f"/staff/people/{student.member.id}/erase", {"identifier": student.id})
+    assert not TaskFile.objects.filter(task=task.id).exists()
 
 
 def test_one_students_data_is_exported_and_erased(own_site):
