@@ -101,6 +101,11 @@ def _attempts(marker: Marker, member: Member) -> dict[tuple[str, str, str], str]
     assignment, now, paths = marker.assignment, timezone.now(), {}
     there = list(StoredSubmission.objects.filter(member=member, assignment=assignment.name).order_by("id"))
     for exercise, attempts in marker.work.items():
+        known = [each for each in there if each.exercise == exercise]
+        if len(attempts) == 1 and attempts[0].time is None:
+            # Nothing but the order of the uploads tells that a student went back to an earlier version.
+            replaced = [each for each in known if each.origin == ORIGIN][:-1]
+            known = [each for each in known if each not in replaced]
         for attempt in reversed(attempts):
             if not isinstance(solution := attempt.solution, Solution):
                 continue
@@ -108,7 +113,7 @@ def _attempts(marker: Marker, member: Member) -> dict[tuple[str, str, str], str]
                 files = {each.name: each.read() for each in (*solution.helpers, solution.file)}
             except Refusal:
                 continue  # `batch` lists it as not graded.
-            same = (each for each in there if each.exercise == exercise and attempt.time in (None, each.received))
+            same = (each for each in known if attempt.time in (None, each.received))
             stored = next((each for each in same if each.files == files), None)
             if stored is None:
                 stored = StoredSubmission.objects.create(

@@ -17,6 +17,7 @@ COURSE_FILE = """
     title: Programmeren 1
     assignments:
       taak: {exercises: {som: 20}, due: 2020-02-15 22:00, late: {per_day: 10%}}
+      canvas: {exercises: {som: 20}}
 """
 WORK = {"Zoë De Smet_3": RIGHT, "Jan Peeters_4": WRONG, "Jan Peeters_5": RIGHT, "Kobe Nys_6": RIGHT}
 SHEET = """\
@@ -80,14 +81,25 @@ def test_a_moodle_download_from_upload_to_gradebook(teacher, visit, tmp_path):
     assert "Maak ze opnieuw" not in settled(teacher, PAGE).text
     assert grades(teacher) == ["10.00", "6.00", "9.00", "10.00", "3.50"]
     assert "Poging 1 van 1" in words(teacher.get(f"{exercise_path('taak')}mark/{number_of(teacher, 'kobe')}"))
+    check_canvas(teacher)
 
 
-def test_a_number_of_the_lms_is_not_taken_for_another_students_id(teacher):
-    download = io.BytesIO()
-    with zipfile.ZipFile(download, "w") as archive:
-        archive.writestr("maesdaan_4_9001_som.py", WRONG)
-        archive.writestr("claesfien_12_9002_som.py", RIGHT)
-    upload(teacher, f"{PAGE}new", {"source": ("submissions.zip", download.getvalue())})
-    settled(teacher, PAGE)
-    found = until(lambda: (found := marks(teacher, "taak")) and sum(filter(None, found.values())) == 25 and found)
-    assert (found["4"], found["f1"]) == (None, 20)
+def check_canvas(teacher):
+    """Its downloads have no times, and its number for one student can be the roster's id of another."""
+    page = PAGE.replace("taak", "canvas")
+
+    def uploaded(files):
+        download = io.BytesIO()
+        with zipfile.ZipFile(download, "w") as archive:
+            for name, code in files.items():
+                archive.writestr(name, code)
+        upload(teacher, f"{page}new", {"source": ("submissions.zip", download.getvalue())})
+        settled(teacher, page)
+        until(lambda: "not graded" not in teacher.get("/staff/assignments/canvas/marks.csv?lang=en").text)
+        return {student: mark for student, mark in marks(teacher, "canvas").items() if mark is not None}
+
+    fien = "claesfien_12_9002_som.py"
+    first = uploaded({"maesdaan_4_9001_som.py": WRONG, fien: RIGHT})
+    assert ("4" in first, first["f1"], sum(first.values())) == (False, 20, 25)
+    assert uploaded({fien: WRONG})["f1"] == 5
+    assert uploaded({fien: RIGHT}) == first
