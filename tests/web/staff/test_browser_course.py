@@ -82,6 +82,7 @@ def graded(teacher, assignment):
     return until(lambda: "not graded" not in teacher.get(f"/staff/assignments/{assignment}/marks.csv?lang=en").text)
 
 
+@pytest.mark.any_database
 def test_a_week(opened, visit, tmp_path):
     page, teacher, people = opened
 
