@@ -1,17 +1,26 @@
 """A student's work without who they are."""
 
 import builtins
+import copy
 import keyword
 import re
+from html import unescape
 
 from django.utils.crypto import salted_hmac
+from markupsafe import Markup, escape
+from msgspec.structs import replace
 from pygments.lexers.python import PythonLexer
 from pygments.token import Comment, String, is_token_subtype
 
 from grader.lms.spelling import unaccented, words
+from grader.model.result import Result
 from grader.web.models import Member
 
 _WORD = re.compile(r"[^\W_]+")
+_PIECE = re.compile(r"\d+|[A-Z]+(?![^\W\d_A-Z])|[A-Z]?[^\W\d_A-Z]+")
+"""Of a word such as `somVanNoor` or `peeters2007`."""
+_BETWEEN_TAGS = re.compile(r"(?:\A|(?<=>))[^<]+")
+_BLOT = "xxx"
 _PARTICLES = {"van", "den", "der", "het", "ten", "ter"}
 _PYTHON = {*dir(builtins), *keyword.kwlist}
 
@@ -21,17 +30,55 @@ def alias(member: Member) -> str:
     return salted_hmac("alias", member.identifier).hexdigest()[:5].upper()
 
 
-def masked(source: str, member: Member) -> str:
-    """With the parts of their name and id blotted out, and every line where it was. `max` stays, even for a Max."""
-    own = {word for word in words(f"{member.name} {member.identifier}") if len(word) > 2} - _PARTICLES
-    own |= {"".join(words(member.name)), "".join(words(member.identifier))}
-    # A short number in the code is far more often a value than an id.
-    own = {word for word in own if len(word) > (4 if word.isdecimal() else 2)}
+class Mask:
+    """Blots out the parts of a student's name and id. `max` stays, even for a Max."""
 
-    def shown(word: re.Match[str]) -> str:
-        return "xxx" if unaccented(word[0]) in own and word[0] not in _PYTHON else word[0]
+    def __init__(self, member: Member | None) -> None:
+        """Without a member it hides nothing."""
+        name, identifier = (words(member.name), words(member.identifier)) if member else ([], [])
+        own = {*name, *identifier, "".join(identifier), "".join(reversed(name))}
+        own |= {"".join(name[start:]) for start in range(len(name))}
+        # A short number in the code is far more often a value than an id.
+        self._own = {word for word in own - _PARTICLES if len(word) > (4 if word.isdecimal() else 2)}
 
-    return _WORD.sub(shown, source)
+    def within(self, source: str) -> "Mask":
+        """For a report on this code. A name gets there only through the code, and "te groot" is no Mr Groot."""
+        narrowed, used = copy.copy(self), {*_WORD.findall(source), *_PIECE.findall(source)}
+        narrowed._own = self._own & set(map(unaccented, used))
+        return narrowed
+
+    def text(self, text: str) -> str:
+        """Every line stays where it was."""
+        return _WORD.sub(self._word, text) if self._own else text
+
+    def html(self, markup: Markup) -> Markup:
+        """Only what stands between the tags."""
+        if not self._own:
+            return markup
+        return Markup(_BETWEEN_TAGS.sub(lambda found: escape(self.text(unescape(found[0]))), str(markup)))
+
+    def result(self, result: Result) -> Result:
+        """What a report colours or compares letter by letter, so that `html` would find the name in pieces."""
+
+        def masked(text: str | None) -> str | None:
+            return text and self.text(text)
+
+        parts = tuple(
+            replace(
+                part,
+                findings=tuple(replace(each, repaired=masked(each.repaired)) for each in part.findings),
+                cases=tuple(replace(each, actual=masked(each.actual)) for each in part.cases),
+            )
+            for part in result.parts
+        )
+        return replace(result, source=self.text(result.source), parts=parts)
+
+    def _word(self, word: re.Match[str]) -> str:
+        if word[0] in _PYTHON:
+            return word[0]
+        if unaccented(word[0]) in self._own:
+            return _BLOT
+        return _PIECE.sub(lambda piece: _BLOT if unaccented(piece[0]) in self._own else piece[0], word[0])
 
 
 def without_comments(source: str) -> str:

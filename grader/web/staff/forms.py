@@ -14,6 +14,7 @@ from django.utils.http import url_has_allowed_host_and_scheme
 
 from grader.web import edition, pages
 from grader.web.models import Member
+from grader.web.staff.anonymity import Mask
 from grader.web.staff.models import LogEntry
 from grader.web.visit import Denied, Visit
 
@@ -42,7 +43,9 @@ def stores(view: Callable[..., None]) -> Callable[..., HttpResponse]:
             if refusal.entries:
                 posted["seen"] = str(refusal.entries[-1].id)
             fields = [(name, value) for name, values in posted.lists() for value in values]
-            context = {"message": pages.say(refusal.key, **refusal.fields), "entries": refusal.entries}
+            context: dict[str, Any] = {"message": pages.say(refusal.key, **refusal.fields), "entries": refusal.entries}
+            about = (each.member for each in refusal.entries if each.member and "names=hidden" in back(request))
+            context["mask"] = Mask(next(about, None))
             return pages.page(
                 request, "staff/again.html", status=refusal.status, fields=fields, back=back(request), **context
             )

@@ -5,7 +5,6 @@ from collections.abc import Callable
 
 from django.db.models import Q
 from django.http import HttpResponse, HttpResponseRedirect
-from msgspec.structs import replace
 
 from grader.code.decoding import decode
 from grader.course.types import Assignment
@@ -50,6 +49,7 @@ def show(request: Visit, assignment: str, exercise: str, person: int) -> HttpRes
         or next(reversed(lines.values()), None)
     )
     hidden = _hides_names(request)
+    mask = anonymity.Mask(student if hidden else None)
     theirs = Q(member=student) | Q(group=student.group_id, member=None)
     return pages.page(
         request,
@@ -59,6 +59,7 @@ def show(request: Visit, assignment: str, exercise: str, person: int) -> HttpRes
         suite=built.suite,
         student=student,
         hidden=hidden,
+        mask=mask,
         shown_name=pages.say("teaching.alias", code=anonymity.alias(student)).bare() if hidden else student.name,
         kept=_kept(request),
         filters=FILTERS,
@@ -77,35 +78,25 @@ def show(request: Visit, assignment: str, exercise: str, person: int) -> HttpRes
         total_by_hand=standing.mark.by_hand,
         entries=forms.changes_for(student, assignment).filter(exercise__in=("", exercise)).reverse(),
         withheld=not access.is_released(found),
-        work=line and _work(request, access.submission(request.member, line.id), mark.maximum, hidden and student),
+        work=line and _work(request, access.submission(request.member, line.id), mark.maximum, mask),
     )
 
 
-def _work(request: Visit, stored: StoredSubmission, maximum: float, hiding: Member | bool) -> dict[str, object]:
-    def shown(source: str) -> str:
-        return anonymity.masked(source, hiding) if isinstance(hiding, Member) else source
-
-    graded, report = access.in_force(stored), None
-    if graded:
-        result = rescaled(graded.result, maximum)
-        parts = tuple(
-            replace(
-                part,
-                findings=tuple(replace(one, repaired=one.repaired and shown(one.repaired)) for one in part.findings),
-            )
-            for part in result.parts
-        )
-        report = Report(replace(result, source=shown(result.source), parts=parts), request.language)
-    texts = {name: shown(decode(content).text[:_MAX_LISTING]).rstrip() for name, content in stored.files.items()}
-    main = texts.pop(stored.name)
+def _work(request: Visit, stored: StoredSubmission, maximum: float, mask: anonymity.Mask) -> dict[str, object]:
+    texts = {name: decode(content).text[:_MAX_LISTING].rstrip() for name, content in stored.files.items()}
+    mask = mask.within("\n".join([*texts, *texts.values()]))
+    graded = access.in_force(stored)
+    report = Report(mask.result(rescaled(graded.result, maximum)), request.language) if graded else None
+    main = mask.text(texts.pop(stored.name))
     comments = defaultdict(list)
     for comment in Comment.objects.filter(submission=stored, withdrawn=None).select_related("by").order_by("id"):
         comments[comment.line].append(comment)
     return {
         "graded": graded,
+        "mask": mask,
         "report": report,
         "code": report.code if report and report.code else highlight(main),
-        "others": [(shown(name), highlight(text)) for name, text in texts.items()],
+        "others": [(mask.text(name), highlight(mask.text(text))) for name, text in texts.items()],
         "comments": comments,
         "mistakes": mistakes.common(summaries.attempts(lookup.class_results().filter(submission=stored))),
     }

@@ -81,8 +81,10 @@ def project(request: Visit, assignment: str, exercise: str, key: str) -> HttpRes
     access.exercise(request.member, assignment, exercise)
     mistake = _find(assignment, exercise, key)
     place = forms.whole(request.GET.get("example", "")) % len(mistake.made)
-    code, own = _example(mistake, place)
-    return pages.page(request, "staff/project.html", common=mistake, code=code, example=own.example, place=place)
+    code, own, mask = _example(mistake, place)
+    return pages.page(
+        request, "staff/project.html", common=mistake, code=code, example=own.example, mask=mask, place=place
+    )
 
 
 @forms.stores
@@ -105,7 +107,9 @@ def comment(request: Visit, assignment: str, exercise: str, key: str) -> None:
         return
     attempts = attempts_at(assignment, exercise)
     students = {attempt.member_id for attempt in attempts if attempt.id in listed}
-    mistake = _find(assignment, exercise, key, attempts)
+    mistake = next((each for each in common(attempts) if each.mistake.key == key), None)
+    if mistake is None:
+        raise forms.NotStored("teaching.mistake-gone")
     reached = {student for student in mistake.made if student in students or shared.reaches_later}
     pages.notify(request, "teaching.shared-sent", count=hand_out(shared, mistake, reached, left_out))
 
@@ -135,21 +139,23 @@ def withdraw(request: Visit, shared: int) -> None:
     pages.notify(request, "teaching.comment-withdrawn")
 
 
-def _find(assignment: str, exercise: str, key: str, attempts: list[SummarisedAttempt] | None = None) -> CommonMistake:
-    for each in common(attempts or attempts_at(assignment, exercise)):
+def _find(assignment: str, exercise: str, key: str) -> CommonMistake:
+    for each in common(attempts_at(assignment, exercise)):
         if each.mistake.key == key:
             return each
     raise not_found()
 
 
-def _example(mistake: CommonMistake, place: int) -> tuple[list[tuple[int, Markup, bool]], SeenMistake]:
+def _example(mistake: CommonMistake, place: int) -> tuple[list[tuple[int, Markup, bool]], SeenMistake, anonymity.Mask]:
     """One student's lines around the mistake, without their name or their comments, in which anything may stand."""
     attempt, own = sorted(mistake.made.values(), key=lambda each: (each[1].line is None, each[0].id))[place]
     stored = StoredResult.objects.select_related("submission__member").get(submission=attempt.id, in_force=True)
-    source = anonymity.masked(anonymity.without_comments(stored.result.source), stored.submission.member)
+    source = stored.result.source
+    mask = anonymity.Mask(stored.submission.member).within(source)
+    source = mask.text(anonymity.without_comments(source))
     lines = [(number, line) for number, line in enumerate(source.split("\n"), 1) if line.strip()]
     at = next((index for index, (number, _) in enumerate(lines) if number >= (own.line or 0)), 0)
     start = max(min(at - _EXAMPLE_LINES // 2, len(lines) - _EXAMPLE_LINES), 0)
     lines = lines[start : start + _EXAMPLE_LINES]
     code = highlight("\n".join(grammar.short(line.rstrip(), 200) for _, line in lines))
-    return [(number, text, number == own.line) for (number, _), text in zip(lines, code, strict=False)], own
+    return [(number, text, number == own.line) for (number, _), text in zip(lines, code, strict=False)], own, mask

@@ -6,14 +6,14 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
-from classroom import SMALL_ONLY, exercise_path, field, marks, send, words
+from classroom import PRINTS, SMALL_ONLY, exercise_path, field, marks, send, words
 from django.db import transaction
 from msgspec.structs import replace
 from sites import HIDDEN, RIGHT, WRONG, until
 
 from grader.web import edition
 from grader.web.models import StoredDecision
-from grader.web.staff import forms
+from grader.web.staff import forms, mistakes
 from grader.web.staff.models import Comment, LogEntry
 
 
@@ -105,6 +105,53 @@ def test_a_comment_is_on_a_line_that_exists_and_can_be_removed(assistant, studen
     assert "Hier zo" in student.get(f"/attempts/{number}/").text
     assistant.post(f"/staff/comments/{Comment.objects.get(submission=number).id}/withdraw")
     assert "Hier zo" not in student.get(f"/attempts/{number}/").text
+
+
+def mistake_of(number):
+    def found():
+        return next((each for each in mistakes.attempts_at("week1", "som") if each.id == number), None).summary.mistakes
+
+    return f"{exercise_path()}mistakes/{until(found)[0].key}/"
+
+
+def test_a_shared_comment_reaches_a_later_maker_once_and_can_be_withdrawn(enrol, assistant):
+    first, later = enrol(), enrol()
+    page, text = mistake_of(first.graded(PRINTS)["id"]), uuid.uuid4().hex
+    assistant.post(f"{page}comment", {"text": text, "later": "on", "reach": field(assistant.get(page), "reach")})
+    number = later.graded(PRINTS)["id"]
+    until(lambda: text in later.get(f"/attempts/{number}/").text)
+    mistake_of(later.graded(PRINTS + "# opnieuw\n")["id"])
+    (copy,) = Comment.objects.filter(text=text, submission__member=later.member)
+    assistant.post(f"/staff/shared/{copy.shared_id}/withdraw")
+    assert text not in later.get(f"/attempts/{number}/").text
+
+
+def test_a_comment_for_a_mistake_that_is_gone_keeps_its_text(assistant):
+    answer = assistant.post(f"{exercise_path()}mistakes/0123/comment", {"text": "Lang over nagedacht"})
+    assert (answer.status, "Lang over nagedacht</textarea>" in answer.text) == (400, True)
+
+
+@pytest.mark.any_database
+def test_a_name_stays_hidden_in_whatever_the_program_does_with_it(enrol, assistant):
+    student = enrol(name="Zoë De Smet")
+    code = "def som(n):\n    somVanZoë = n\n    desmet2007 = 'Zoë <De> Smet'\n    return desmet2007 * somVanZoë\n"
+    number = student.graded(code)["id"]
+    assistant.post(f"/staff/attempts/{number}/comment", {"text": "Bijna, Zoë."})
+    send(assistant, page_of(student), action(student, "score"), exercise="som", score="3", reason="Zoë was ziek")
+    assert "desmet2007" in words(assistant.get(page_of(student)))
+    hidden = assistant.get(f"{page_of(student)}?names=hidden")
+    assert "somVanxxx" in words(hidden)
+    assert "<De>" not in hidden.text
+    mistake = mistake_of(number)
+    count = len(field(assistant.get(mistake), "reach").split(","))
+    projected = [assistant.get(f"{mistake}example?example={place}") for place in range(count)]
+    assert any("xxx <De> xxx" in words(each) for each in projected)
+    form = {"exercise": "som", "score": "4", "reason": "Zo", "back": f"{page_of(student)}?names=hidden"}
+    stopped = enrol("teacher").post(action(student, "score"), form)
+    assert "xxx was ziek" in stopped.text
+    for answer in (hidden, *projected):
+        assert not re.search("Zoë|smet", re.sub("<[^>]+>", "", answer.text), re.I)
+    assert f"{mistake}?names=hidden" in assistant.get(f"{exercise_path()}?names=hidden").text
 
 
 def test_a_hidden_case_that_many_fail_unwarned_is_called_out(enrol, assistant):
