@@ -17,6 +17,8 @@ _GLOBAL_SETTINGS = ("sys", "locale", "warnings")
 _SETTERS = ("set", "simplefilter", "filterwarnings", "append", "insert")
 # Code that uses one of these can get at a variable without naming it.
 _REFLECTION = frozenset(("globals", "eval", "exec"))
+# Without one of these or an import, code cannot get at the standard input.
+_WAYS_TO_INPUT = _REFLECTION | {"input", "open", "vars", "__builtins__", "__import__"}
 _CONTAINERS = ("list", "dict", "set")
 
 
@@ -44,6 +46,8 @@ class TopLevel:
             for name in statement.now.binds:
                 if isinstance(node, DEFINITIONS) or any(isinstance(each, ast.Lambda) for each in _values(node)):
                     self.functions.setdefault(name, []).append(statement.later)
+        self.bindings = Counter(name for statement in self.statements for name in statement.now.binds)
+        """How many statements bind each name."""
         values = None if used is None else _Values(self, used, given)
         self._givers: dict[str, list[TopStatement]] = {}
         for statement in self.statements:
@@ -51,8 +55,22 @@ class TopLevel:
             for name in statement.gives:
                 self._givers.setdefault(name, []).append(statement)
         self._positions = {name: [each.position for each in givers] for name, givers in self._givers.items()}
-        self.bindings = Counter(name for statement in self.statements for name in statement.now.binds)
-        """How many statements bind each name."""
+        self._mock = None if used is None or "input" in (*used, *given) else self._mock_of_input(given)
+        if self._mock:
+            self._mock.gives = set()
+            del self._givers["input"]
+
+    def _mock_of_input(self, given: Collection[str]) -> TopStatement | None:
+        """A replacement for `input`, below the functions that call it, that ignores its prompt and makes up answers."""
+        givers = self._givers.get("input", [])
+        if len(givers) != 1 or any("input" in each.later.reads for each in self.statements[givers[0].position :]):
+            return None
+        sources = self.needed((), givers)
+        nodes = [node for each in sources for node in ast.walk(each.node)]
+        prompts = {node.arg for node in nodes if isinstance(node, ast.arg)}
+        loaded = {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)}
+        imports = any(isinstance(node, IMPORTS) for node in nodes)
+        return givers[0] if prompts and not imports and loaded.isdisjoint({*prompts, *given, *_WAYS_TO_INPUT}) else None
 
     def reach(self, names: Iterable[str], without: Collection[str] = ()) -> set[str]:
         """These names, and those that the functions among them use, directly or not."""
@@ -131,6 +149,7 @@ class TopLevel:
     def to_load(self, used: Collection[str]) -> tuple[list[ast.stmt], set[TopStatement]]:
         """The statements to run in place of the file, and those of the file that are among them."""
         always = [each for each in self.statements if _is_declaration(each) and not (each.parents or each.guarded)]
+        always = [each for each in always if each is not self._mock]
         kept = self.needed(used, filter(self._may_be_registered, always))
         if any(_REFLECTION & (each.now.reads | each.later.reads) for each in kept):
             kept = self.needed(self._givers, kept)
@@ -181,13 +200,26 @@ class _Values:
         """Those whose value is still `None` or an empty container."""
         self._tested: set[str] = set()
         """Those that a test has used. Their value is final: what changes it is the next test."""
-        definitions = [each for each in top.statements if not each.now.binds.isdisjoint(self._reached)]
-        self._last_read = {name: each.position for each in definitions for name in each.later.reads}
+        self._last_read = self._last_reads()
         self._imported: set[str] = set()
         self._views: dict[str, set[str]] = {}
         """For a variable such as `row` in `for row in grid`, the variables that it is a piece of."""
         loops = [each for each in top.statements if isinstance(each.node, LOOPS)]
         self._test_loops = {loop for loop in loops if any(map(self._tries_a_part, loop.inside))}
+
+    def _last_reads(self) -> dict[str, int]:
+        """For each name, the position of the last definition that reads it, or reads a constant that is made of it."""
+        top = self._top
+        definitions = [each for each in top.statements if not each.now.binds.isdisjoint(self._reached)]
+        last = {name: each.position for each in definitions for name in each.later.reads}
+        for each in reversed(top.statements):
+            written = (each.now.binds | each.now.changes) - self._state
+            constants = [name for name in written if name in last and top.bindings[name] == 1]
+            if constants and not (each.guarded or _is_declaration(each) or self._parts_called_by(each)):
+                position = min(each.position, max(last[name] for name in constants))
+                reads = each.now.reads.union(*(parent.now.reads for parent in each.parents))
+                last |= {name: max(position, last.get(name, 0)) for name in reads}
+        return last
 
     def given_by(self, statement: TopStatement) -> set[str]:
         node, now = statement.node, statement.now

@@ -52,6 +52,12 @@ NEEDED = {
     "set between two functions": "P = 1\ndef g(): return P\nprint(g())\nP = 2\n" + POWER,
     "extended for a later function": "T = [0, 1]\ndef f(n): return T[n] if n < 2 else g(n)\nprint(f(1))\n"
     "T += [4, 9, 16]\ndef g(n): return T[n]",
+    "set for a later function's table": "P = 1\ndef f(n): return g(n) if n > 1 else P\nprint(f(1))\n"
+    "P = 2\nT = [i ** P for i in range(9)]\ndef g(n): return T[n]",
+    "set for a later function's loop": "P = 1\ndef f(n): return g(n) if n > 1 else P\nprint(f(1))\n"
+    "P = 9\nT = []\nfor i in range(P): T.append(i * i)\ndef g(n): return T[n]",
+    "a helper named input": "def f(n): return input(n)\ndef input(n): return n * n\nprint(f(2))",
+    "a helper named input, without a prompt": "def f(n): return n ** input()\ndef input(): return 2\nprint(f(2))",
     "a subclass that is never named": "P = 2\nclass A: pass\nclass B(A):\n  def g(n): return n ** P\n"
     "def f(n): return A.__subclasses__()[0].g(n)",
     "precision": "from decimal import *\ngetcontext().prec = 2\n"
@@ -86,6 +92,7 @@ TESTS = {
     "reset after a test": COUNTING + "print(f(1))\nk = 5\nprint(f(1))",
     "guard sets the state": COUNTING + MAIN + "  k = 5",
     "another constant": "P = 2\n" + POWER + "print(f(2))\nP = 3\nprint(f(2))",
+    "another constant, after a table": "P = 2\ndef f(n): return n ** P + T[0]\nT = [0] * P\nprint(f(2))\nP = 3\nf(2)",
     "another constant, guarded": "P = 2\n" + POWER + MAIN + "  P = 3\n  print(f(2))",
     "a changed table": "T = [0, 1, 4, 9, 16]\n" + LOOKUP + "print(f(1))\nT.reverse()\nprint(f(1))",
     "a changed table, guarded": "T = [0, 1, 4, 9, 16]\n" + LOOKUP + MAIN + "  T.reverse()",
@@ -117,6 +124,23 @@ def test_what_a_part_needs_is_run(squares, graded, style):
 @pytest.mark.parametrize("style", TESTS)
 def test_own_tests_change_nothing(squares, graded, style):
     assert graded(squares, TESTS[style]).status == "passed"
+
+
+@pytest.mark.parametrize(
+    ("replacement", "answer"),
+    [
+        ("it = iter(['1'])\ninput = lambda vraag='': next(it)", "7"),
+        ("rij = ['1']\ndef input(vraag): return rij.pop()", "7"),
+        ("def nep(*args): return '1'\ninput = nep", "7"),
+        (MAIN + "  def input(vraag): return '1'", "7"),
+        ("import sys\ndef input(vraag): return sys.stdin.readline().strip() * 2", "77"),
+        ("def input(vraag):\n  import builtins\n  return builtins.input() * 2", "77"),
+        ("echt = input\ninput = lambda vraag: echt() * 2", "77"),
+    ],
+)
+def test_a_replacement_for_input_is_a_test_unless_it_reads_the_input(suite_of, graded, replacement, answer):
+    suite = suite_of(f"functions:\n  f:\n    cases: [{{call: f(), stdin: '7', returns: '{answer}'}}]")
+    assert graded(suite, f"def f(): return int(input('?'))\n{replacement}\nprint(f())").status == "passed"
 
 
 def test_own_tests_still_get_their_remarks(squares, graded):
