@@ -13,7 +13,7 @@ from grader.web.models import StoredSubmission
 from grader.web.visit import Denied, Visit
 
 
-class _HandedIn(msgspec.Struct):
+class _SubmitBody(msgspec.Struct):
     assignment: str
     exercise: str
     files: dict[str, str]
@@ -40,7 +40,7 @@ def assignments(request: Visit) -> HttpResponse:
 
 def submit(request: Visit) -> HttpResponse:
     try:
-        body = msgspec.json.decode(request.body, type=_HandedIn)
+        body = msgspec.json.decode(request.body, type=_SubmitBody)
     except (ValueError, msgspec.DecodeError, RecursionError) as error:
         raise Denied(400, "site.wrong-json", reason=str(error)[:200]) from None
     files = {name: text.encode() for name, text in body.files.items()}

@@ -37,7 +37,7 @@ def read(activity: Activity, name: str, draft: Draft) -> None:
     draft.cases += cases if draft.together else [piece for case in cases for piece in _independent(case)]
 
 
-class _Output(NamedTuple):
+class _ExpectedOutput(NamedTuple):
     """What a test case expects on standard output or standard error."""
 
     text: str | None = None
@@ -205,9 +205,9 @@ class _Reader:
         self.kinds |= value.kinds()
         return value, oracle
 
-    def _printed(self, stated: Any, options: dict[Any, Any]) -> _Output:
+    def _printed(self, stated: Any, options: dict[Any, Any]) -> _ExpectedOutput:
         if stated is None or (isinstance(stated, Tagged) and stated.tag == "ignored"):
-            return _Output()
+            return _ExpectedOutput()
         oracle = None
         if isinstance(stated, Tagged) and stated.tag == "oracle":
             stated = stated.value
@@ -217,7 +217,7 @@ class _Reader:
         text = self._content(stated)
         self._take_options(options, text)
         ended = as_lines(text) if _on(options.get("normalizeTrailingNewlines"), default=True) else text
-        return _Output(ended, as_lines(str(stated.value)) if isinstance(stated, Scalar) else None, oracle)
+        return _ExpectedOutput(ended, as_lines(str(stated.value)) if isinstance(stated, Scalar) else None, oracle)
 
     def _written(self, testcase: dict[Any, Any], config: dict[Any, Any]) -> tuple[dict[str, str], str | None]:
         stated = testcase.get("output_files", testcase.get("file"))

@@ -76,7 +76,7 @@ class ResultSummary(models.Model):
     final = models.BooleanField()
     """False while the result's hint may still change what its mistakes are."""
     content = models.TextField()
-    """A `summaries.Summary`, as JSON."""
+    """A `summaries.AttemptSummary`, as JSON."""
 
 
 class Task(models.Model):

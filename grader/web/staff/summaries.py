@@ -44,7 +44,7 @@ class FailedCase(Data, frozen=True):
     """It is hidden, and every case of the part that the student can see passes."""
 
 
-class Summary(Data, frozen=True):
+class AttemptSummary(Data, frozen=True):
     mistakes: tuple[SeenMistake, ...] = ()
     failed: tuple[FailedCase, ...] = ()
 
@@ -57,10 +57,10 @@ class SummarisedAttempt(NamedTuple):
     received: datetime
     status: str
     digest: str
-    summary: Summary
+    summary: AttemptSummary
 
 
-_DECODER = msgspec.json.Decoder(Summary)
+_DECODER = msgspec.json.Decoder(AttemptSummary)
 
 
 def attempts(results: QuerySet[StoredResult]) -> list[SummarisedAttempt]:
@@ -72,7 +72,7 @@ def attempts(results: QuerySet[StoredResult]) -> list[SummarisedAttempt]:
     return [SummarisedAttempt._make((*row[:-1], _DECODER.decode(row[-1] or "{}"))) for row in rows]
 
 
-def as_json(summary: Summary) -> str:
+def as_json(summary: AttemptSummary) -> str:
     return msgspec.json.encode(summary).decode()
 
 
@@ -96,17 +96,17 @@ def catch_up() -> None:
         raise queue.Later(0 if len(ids) == _AT_ONCE else _PAUSE)
 
 
-def _of_stored(stored: StoredResult) -> Summary:
+def _of_stored(stored: StoredResult) -> AttemptSummary:
     """One result that cannot be summarised must not hold up those of the whole class."""
     try:
         return summarise(stored.result)
     except Exception:
         logging.getLogger(__name__).exception("Result %s is left out of the class's mistakes.", stored.id)
-        return Summary()
+        return AttemptSummary()
 
 
 @transaction.atomic
-def _store(made: Sequence[tuple[StoredResult, Summary]]) -> None:
+def _store(made: Sequence[tuple[StoredResult, AttemptSummary]]) -> None:
     rows = [ResultSummary(result=one, final=one.done, content=as_json(its)) for one, its in made]
     ResultSummary.objects.bulk_create(
         rows, update_conflicts=True, unique_fields=["result"], update_fields=["final", "content"]
@@ -124,13 +124,13 @@ def _store(made: Sequence[tuple[StoredResult, Summary]]) -> None:
                 )
 
 
-def summarise(result: Result) -> Summary:
+def summarise(result: Result) -> AttemptSummary:
     mistakes = []
     for dutch, english in zip(condense(result, "nl").mistakes, condense(result, "en").mistakes, strict=False):
         key = hashlib.sha256(ascii((dutch.part, dutch.summary)).encode()).hexdigest()[:16]
         words = {"nl": dutch.summary, "en": english.summary}
         mistakes.append(SeenMistake(key, dutch.part, words, _line(result, dutch.part), dutch.example))
-    return Summary(tuple(mistakes), tuple(case for part in result.parts for case in _failed(part)))
+    return AttemptSummary(tuple(mistakes), tuple(case for part in result.parts for case in _failed(part)))
 
 
 def _line(result: Result, part: str | None) -> int | None:

@@ -51,7 +51,7 @@ class Transcript(Data, frozen=True):
     """The grader's own fault."""
 
 
-class Suggestion(NamedTuple):
+class StartingForm(NamedTuple):
     """What the form starts with, and so which fields it has."""
 
     call: str | None
@@ -59,13 +59,13 @@ class Suggestion(NamedTuple):
     arguments: str | None
 
 
-def example(suite: Suite) -> Suggestion:
+def example(suite: Suite) -> StartingForm:
     trials = _shown(suite)
     calls = [trial for trial in trials if trial.steps[0].source is not None]
     first = (calls or trials or [Trial((Step(""),))])[0]
     has_calls = any(part.kind != "program" for part in suite.parts)
     reads = not has_calls or any(trial.stdin is not None for trial in trials)
-    return Suggestion(
+    return StartingForm(
         "\n".join((step.source or "").strip() for step in first.steps[:MAX_STEPS]) if has_calls else None,
         (first.stdin or "") if reads else None,
         shlex.join(first.steps[0].argv) if any(trial.steps[0].argv for trial in trials) else None,

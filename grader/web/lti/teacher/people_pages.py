@@ -17,7 +17,7 @@ _SUGGESTED = 500
 """At a time, since Django takes a thousand fields in a form."""
 
 
-class Suggestion(NamedTuple):
+class SuggestedTie(NamedTuple):
     identity: Identity
     member: Member
     by_number: bool
@@ -81,7 +81,7 @@ def _free(course: LmsCourse) -> list[Member]:
     return list(own.exclude(identities__issuer=course.platform.issuer).order_by("name", "identifier"))
 
 
-def _suggestions(people: list[Identity], free: list[Member]) -> list[Suggestion]:
+def _suggestions(people: list[Identity], free: list[Member]) -> list[SuggestedTie]:
     by_number, by_name = defaultdict(list), defaultdict(list)
     for member in free:
         by_number[member.identifier.casefold()].append(member)
@@ -91,7 +91,7 @@ def _suggestions(people: list[Identity], free: list[Member]) -> list[Suggestion]
         numbered = by_number[identity.number.casefold()]
         fitting = numbered or by_name[_words(identity.name)]
         if len(fitting) == 1 and identities.may_join(identity, fitting[0]):
-            found.append(Suggestion(identity, fitting[0], bool(numbered)))
+            found.append(SuggestedTie(identity, fitting[0], bool(numbered)))
     claimed = Counter(each.member.id for each in found)
     return [each for each in found if claimed[each.member.id] == 1]
 
