@@ -12,12 +12,11 @@ import unicodedata
 from pathlib import Path
 
 from grader.model.errors import Refusal
+from grader.model.file_names import is_reserved
 from grader.model.private import write_private
 
 HOME = Path("exercises")
 MAX_NAME = 60
-
-_RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.I)
 
 
 def create(name: str, kind: str) -> list[Path]:
@@ -25,7 +24,7 @@ def create(name: str, kind: str) -> list[Path]:
     name = unicodedata.normalize("NFC", name).removeprefix(f"{HOME}/").removesuffix("/")
     if len(name) > MAX_NAME or not re.fullmatch(r"[^\W_]([\w .-]*[^\W_])?", name):
         raise Refusal("authoring.odd-name", name=name[: 2 * MAX_NAME], longest=MAX_NAME)
-    if _RESERVED.fullmatch(name):
+    if is_reserved(name):
         raise Refusal("authoring.reserved-name", name=name)
     folder = HOME / name
     try:

@@ -1,12 +1,12 @@
 """A folder name for each exercise of a tree: its own where that is free, else with its parents' names before it."""
 
-import re
 import unicodedata
 from collections import Counter
 from pathlib import PurePosixPath
 
+from grader.model.file_names import is_reserved
+
 MAX_BYTES = 150
-_RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
 
 
 def folder_names(labels: list[str]) -> list[str]:
@@ -34,4 +34,4 @@ def folder_names(labels: list[str]) -> list[str]:
 def _safe(name: str) -> str:
     name = "".join(c if c.isprintable() and c not in '<>:"\\|?*' else "_" for c in unicodedata.normalize("NFC", name))
     name = name.encode()[-MAX_BYTES:].decode(errors="ignore").strip(". ").lstrip("-") or "exercise"
-    return f"_{name}" if _RESERVED.fullmatch(name) else name
+    return f"_{name}" if is_reserved(name) else name

@@ -5,11 +5,11 @@ import re
 import unicodedata
 
 from grader.lms import limits
+from grader.model.file_names import is_reserved
 
 WORD = re.compile(r"[^\W\d_]+|\d+")
 
 _UNSAFE = re.compile(r"[^\w ()',.@+-]+")
-_DEVICE = re.compile(r"(con|prn|aux|nul|(com|lpt)[\d¹²³]) *(\.|$)", re.I)
 _MOST_BYTES = 80
 
 
@@ -39,7 +39,7 @@ def safe_name(text: str) -> str:
     """A name for a file or folder that every system takes."""
     name = _UNSAFE.sub("_", unicodedata.normalize("NFC", text))
     name = name.encode()[:_MOST_BYTES].decode(errors="ignore").strip(" .").lstrip("-. ") or "_"
-    return f"_{name}" if _DEVICE.match(name) else name
+    return f"_{name}" if is_reserved(name) else name
 
 
 def unaccented(text: str) -> str:
