@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 import markdownify
+from bs4 import UnusualUsageWarning
 
 from grader.dodona.draft import Unsupported
 
@@ -115,9 +116,10 @@ def _converted(source: str, placeholders: _Placeholders, *, in_markdown: bool) -
     source = re.sub(r"(?s)<!--.*?(?:-->|\Z)", "", source).replace("<![", "&lt;![")
     if in_markdown:
         source = re.sub(r"(?<=[^>\s])\n\n+(?=[^<\s])", lambda _: placeholders.keep("\n\n"), source)
+    # Beautiful Soup warns of a text that looks like an address, a file name or XML, as a statement may.
+    warnings.filterwarnings("ignore", category=UnusualUsageWarning)
     try:
-        with warnings.catch_warnings(action="ignore"):
-            return str(_Converter(placeholders, in_markdown).convert(source))
+        return str(_Converter(placeholders, in_markdown).convert(source))
     except RecursionError:
         raise Unsupported("its HTML is nested too deeply") from None
     except ValueError:

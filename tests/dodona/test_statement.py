@@ -41,3 +41,8 @@ PIECES += ["$$", "$", "\\[", "\\]", "`", "```\n", "{:", "}", "\n", "    ", "woor
 @given(st.lists(st.sampled_from(PIECES), max_size=25).map("".join))
 def test_any_text_converts_and_shows_no_placeholder(text):
     assert "\ue000" not in from_html(text) + from_markdown(text)
+
+
+@pytest.mark.parametrize("text", ["https://example.org/opgave", "opgave.html"])
+def test_a_statement_that_looks_like_an_address_gives_no_warning(text, recwarn):
+    assert from_html(text).strip() == text and not recwarn.list
