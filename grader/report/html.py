@@ -19,9 +19,6 @@ from grader.report.view import Note, points, view
 _MAX_LINES, _MAX_LINE, _MAX_ROWS, _MAX_VARIABLES = 2000, 1000, 60, 8
 _WIDTH = 160
 
-STYLE_SHEETS = ("theme.css", "page.css", "report.css")
-"""The files in `templating.STATIC` that a page with a report needs."""
-
 
 class Style(NamedTuple):
     css: Markup

@@ -13,7 +13,7 @@ from pygments.lexers.python import PythonLexer
 from grader.model.result import CaseResult, Finding
 from grader.report import highlight as highlighting
 from grader.report.highlight import highlight
-from grader.report.html import STYLE_SHEETS, Report
+from grader.report.html import Report
 from grader.report.render import render
 from grader.report.templating import STATIC
 
@@ -51,7 +51,8 @@ def test_the_pieces_work_under_a_strict_policy_with_the_style_sheets_as_files(op
     graded = result(part(findings=(saying("x", 1),)), source="def f():\n    pass\n")
     reports = [Report(graded, "nl", anchor) for anchor in ("a-", "b-")]
     pieces = "".join(f'<div class="report">{each.feedback()}{each.listing()}</div>' for each in reports)
-    sheets = "".join(f'<link rel="stylesheet" href="{(STATIC / name).as_uri()}">' for name in STYLE_SHEETS)
+    names = ("theme.css", "page.css", "report.css")
+    sheets = "".join(f'<link rel="stylesheet" href="{(STATIC / name).as_uri()}">' for name in names)
     policy = '<meta http-equiv="Content-Security-Policy" content="default-src \'none\'; style-src file:">'
     page = open_page(write(tmp_path, {"site.html": f"{policy}{sheets}<h2>Site</h2>{pieces}"}) / "site.html")
     capitals = page.eval_on_selector_all("h2", "all => all.map(each => getComputedStyle(each).textTransform)")
