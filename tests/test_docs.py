@@ -78,7 +78,8 @@ def test_the_tutorial_as_typed(tmp_path):
         if named := re.search(r"`([\w/]+\.\w+)`:$", before):
             write(tmp_path, {named[1]: text})
         for command, shown in re.findall(r"^\$ grader (.*)\n((?:[^$].*\n)*)", text * (language == "console"), re.M):
-            done = run(*shlex.split(command), cwd=tmp_path)
+            # A report wraps at the terminal's width, which a pytest-xdist worker inherits.
+            done = run(*shlex.split(command), cwd=tmp_path, env={"COLUMNS": "100"})
             pattern = ".*".join(re.escape(piece.strip()) for piece in shown.split("..."))
             assert re.fullmatch(pattern, done.stdout.strip(), re.S), (command, done.stdout, done.stderr)
             codes.append((command.split()[0], done.returncode))
