@@ -11,7 +11,7 @@ from grader.code.scopes import CallGraph
 from grader.exercise.pack import dump
 from grader.model.base import Language, Text, in_language
 from grader.model.errors import ExerciseError, Problem
-from grader.model.suite import Case, Part, Suite
+from grader.model.suite import Case, Check, Part, Suite
 from grader.model.text import decode
 from grader.report.wording import phrase
 
@@ -56,9 +56,9 @@ def _with_words(text: Text, separator: str, key: str, **fields: object) -> Text:
     }
 
 
-def _checks(parts: Iterable[Part]) -> set[tuple[str, str]]:
+def _checks(parts: Iterable[Part]) -> set[Check]:
     cases = (each for part in parts for case in part.cases for each in (case, *case.alternatives))
-    return {(step.check.file, step.check.function) for case in cases for step in case.expected if step.check}
+    return {step.check for case in cases for step in case.expected if step.check}
 
 
 def _checkers(suite: Suite, kept: Iterable[Part]) -> dict[str, str]:
@@ -68,16 +68,27 @@ def _checkers(suite: Suite, kept: Iterable[Part]) -> dict[str, str]:
     except UNREADABLE:
         raise ExerciseError([Problem("exercise.yaml", None, "a checker is not Python")]) from None
     public, everything = _checks(kept), _checks(suite.parts)
-    files = _imported({file for file, _ in public}, trees)
+    in_data = _in_data(public)
+    roots = {check.file for check in public} | {file for file in trees if PurePosixPath(file).stem in in_data}
+    files = _imported(roots, trees)
     statements = [node for file in files for node in trees[file].body]
     # A checker may share its file with the reference.
-    private = _reached({function for _, function in everything - public} | set(suite.names), statements)
+    private = _reached(_named(everything - public) | set(suite.names), statements)
     entries = [node for node in statements if not _defined(node) or not _defined(node) <= private]
-    private -= _reached({function for _, function in public}.union(*map(_mentioned, entries)), statements)
+    private -= _reached(_named(public).union(*map(_mentioned, entries)), statements)
     for tree in trees.values():
         tree.body = [node for node in tree.body if not _defined(node) or not _defined(node) <= private]
     # Written anew, so that the comments go too.
-    return {file: ast.unparse(trees[file]) + "\n" for file in sorted(_imported({file for file, _ in public}, trees))}
+    return {file: ast.unparse(trees[file]) + "\n" for file in sorted(_imported(roots, trees))}
+
+
+def _named(checks: set[Check]) -> set[str]:
+    return {check.function for check in checks} | _in_data(checks)
+
+
+def _in_data(checks: set[Check]) -> set[str]:
+    """A check's `data` may name the module and the function that do the work, as it does in an imported exercise."""
+    return {name for check in checks for name in _mentioned(parse_or_raise(check.data.strip(), "eval"))}
 
 
 def _imported(files: set[str], trees: dict[str, ast.Module]) -> set[str]:

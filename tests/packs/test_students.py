@@ -112,3 +112,22 @@ def test_a_checker_may_share_its_file_with_the_reference(tmp_path, sandbox):
 def test_refuses_a_pack_that_would_check_nothing(tmp_path, sandbox):
     with pytest.raises(ExerciseError, match="every case is hidden"):
         packed(tmp_path, sandbox, "hidden: '>>> f(1)'")
+
+
+def test_a_module_and_a_function_that_only_a_checks_data_names_go_along(tmp_path, sandbox):
+    def case(number, *data):
+        check = f'{{file: c.py, function: pass_on, modules: [orakel.py, kanarie.py], data: "{data}"}}'
+        return f"{{call: f({number}), check: {check}}}"
+
+    files = {
+        "c.py": "def pass_on(case): return getattr(__import__(case.data[0]), case.data[1])(case)",
+        "orakel.py": "def goed(case): return case.actual == 2\ndef kanarie_goed(case): return case.actual == 3",
+        "kanarie.py": "def goed(case): return case.actual == 4",
+    }
+    hidden = f"{case(2, 'orakel', 'kanarie_goed')}, {case(3, 'kanarie', 'goed')}"
+    path = tmp_path / "p.zip"
+    folder = write(tmp_path / "f", files)
+    path.write_bytes(packed(folder, sandbox, f"cases: [{case(1, 'orakel', 'goed')}], hidden: [{hidden}]"))
+    assert "kanarie" not in str(catalogue.load(path, sandbox).checkers)
+    assert check(tmp_path, SOLUTION, path)["status"] == "passed"
+    assert check(tmp_path, "def f(n): return n", path)["status"] == "failed"
