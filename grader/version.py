@@ -4,7 +4,7 @@ import functools
 import os
 import zlib
 
-VERSION = "1.0.0"
+VERSION = "2.0.0"
 ENGINE = ("code", "exercise", "grading", "model", "runner", "sandbox", "verdict")
 """The rooms whose code can change a suite or a score."""
 
