@@ -7,7 +7,7 @@ from grader.model.observation import Observation, Raised
 from grader.model.suite import Case, Expected, Part
 from grader.model.trial import Trial
 from grader.model.values import NONE
-from grader.sandbox import Session
+from grader.sandbox.session import Session
 from grader.verdict.results import case_result
 
 Seen = tuple[Observation, ...]

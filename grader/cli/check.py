@@ -1,5 +1,7 @@
 """`grader check`: one file in, one report out."""
 
+from __future__ import annotations
+
 import os
 import sys
 import time
@@ -9,14 +11,14 @@ from typing import TYPE_CHECKING
 import click
 
 from grader.cli import exits, options
-from grader.model.base import Language
 from grader.model.errors import ExerciseError, Refusal, reason_of
-from grader.model.submission import Submission
 from grader.report.formats import FORMATS
 from grader.sandbox import Sandbox
 
 if TYPE_CHECKING:
+    from grader.model.base import Language
     from grader.model.result import Result
+    from grader.model.submission import Submission
 
 _BY_SUFFIX = {".html": "html", ".htm": "html", ".md": "markdown", ".json": "json", ".xml": "junit"}
 _FAULTY_PACK = ("check.not-a-pack", "check.newer-pack")
@@ -63,6 +65,7 @@ def command(
                 from grader.exercise import catalogue
                 from grader.exercise.reference import references
                 from grader.grading.grade import grade
+                from grader.model.submission import Submission
                 from grader.report import terminal  # noqa: F401 (most reports need it)
 
                 submission = Submission(name, read(file), {Path(helper).stem: read(helper) for helper in helpers})
@@ -101,14 +104,15 @@ def _why_not_graded(error: Exception) -> str | None:
     return reason_of(error)
 
 
-def _not_graded(exercise: str | None, name: str, reason: str) -> "Result":
+def _not_graded(exercise: str | None, name: str, reason: str) -> Result:
     from grader.grading.verdict import not_graded
+    from grader.model.submission import Submission
     from grader.model.suite import Suite
 
     return not_graded(Suite(Path(exercise or "").stem, {}, ()), Submission(name, b""), "limited", reason)
 
 
-def _deliver(result: "Result", form: str, output: str | None, language: Language) -> None:
+def _deliver(result: Result, form: str, output: str | None, language: Language) -> None:
     from grader.cli.files import save
     from grader.report import console
     from grader.report.render import render

@@ -4,11 +4,14 @@ import contextlib
 import os
 import sys
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 import click
 
-from grader.model.base import Language
 from grader.model.errors import ExerciseError, Refusal, reason_of
+
+if TYPE_CHECKING:
+    from grader.model.base import Language
 
 OK = 0
 NOT_OK = 1
@@ -18,7 +21,7 @@ INTERRUPTED = 130
 
 
 @contextlib.contextmanager
-def explained(language: Language) -> Iterator[None]:
+def explained(language: "Language") -> Iterator[None]:
     """End the command with a message instead of a traceback. `GRADER_DEBUG=1` gives the traceback."""
     try:
         yield
@@ -32,7 +35,7 @@ def explained(language: Language) -> Iterator[None]:
         sys.exit(_complain(error, language))
 
 
-def _complain(error: Exception, language: Language) -> int:
+def _complain(error: Exception, language: "Language") -> int:
     from grader.report.console import complain
 
     if isinstance(error, ExerciseError):

@@ -12,7 +12,8 @@ from grader.diagnose.rule import first
 from grader.diagnose.tracing import record
 from grader.model.observation import Observation
 from grader.model.recording import Recording
-from grader.sandbox import Sandbox, Session
+from grader.sandbox import Sandbox
+from grader.sandbox.session import Session
 from grader.verdict.judge import judge
 
 BRIEFLY = 0.3

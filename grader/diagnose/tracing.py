@@ -14,7 +14,7 @@ from grader.model.observation import Observation
 from grader.model.recording import Endless, Failure, Loop, Moment, Recording, Return, StepRecording
 from grader.model.result import TraceRow
 from grader.model.suite import Case
-from grader.sandbox import Session
+from grader.sandbox.session import Session
 
 MAX_CHARACTERS = 2_000_000
 MIN_TURNS = 3

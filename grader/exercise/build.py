@@ -1,5 +1,6 @@
 """An exercise to a suite: generate the inputs, run the reference, and prove that it passes."""
 
+import dataclasses
 from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
@@ -15,7 +16,8 @@ from grader.model.observation import Loaded
 from grader.model.suite import Case, Part, Suite
 from grader.model.trial import Program, Trial
 from grader.model.values import parse
-from grader.sandbox import Sandbox, Session
+from grader.sandbox import Sandbox
+from grader.sandbox.session import Session
 from grader.verdict.judge import CheckerError, judge
 from grader.verdict.libraries import missing_libraries
 from grader.verdict.program import program_for
@@ -115,7 +117,7 @@ def _disagreements(
     try:
         mismatches = judge(suite, part, ran, exercise.reference or "", sandbox)
     except CheckerError as error:
-        yield replace(error.problem, file=exercise.file.removesuffix("exercise.yaml") + error.problem.file)
+        yield dataclasses.replace(error.problem, file=exercise.file.removesuffix("exercise.yaml") + error.problem.file)
         return
     generated = 0
     for (case, seen), mismatch in zip(ran, mismatches, strict=True):

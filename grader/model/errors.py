@@ -1,8 +1,7 @@
 """The three ways in which no grade comes about. None of them is ever a student's zero."""
 
 from collections.abc import Iterable
-
-from grader.model.base import Data
+from dataclasses import dataclass
 
 
 class Refusal(Exception):
@@ -17,7 +16,8 @@ class Refusal(Exception):
         return f"{self.key}: {self.fields}"
 
 
-class Problem(Data, frozen=True):
+@dataclass(frozen=True)
+class Problem:
     """One fault of an exercise, in English, for its author."""
 
     file: str

@@ -1,16 +1,22 @@
-"""Chooses a back end and opens sessions on it."""
+"""Chooses a back end and opens sessions on it.
+
+What the fork server's start does not need is imported after it, so that the two go side by side.
+"""
+
+from __future__ import annotations
 
 import os
 import sys
 from collections.abc import Iterable
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
-from grader.model import cache
-from grader.model.observation import Isolation
-from grader.model.trial import Program
 from grader.sandbox import launch
 from grader.sandbox.backend import Backend
-from grader.sandbox.session import Session
+
+if TYPE_CHECKING:
+    from grader.model.observation import Isolation
+    from grader.model.trial import Program
+    from grader.sandbox.session import Session
 
 FULL = frozenset(("landlock", "seccomp", "limits"))
 
@@ -43,6 +49,8 @@ class Sandbox:
             from grader.sandbox.portable import Portable
 
             self._backend = Portable(launcher)
+        from grader.model import cache
+
         self.hide(cache.folder(), os.path.expanduser("~"), *hide)
 
     @property
@@ -59,6 +67,8 @@ class Sandbox:
         self._backend.hide([os.path.realpath(path) for path in paths])
 
     def open(self, program: Program) -> Session:
+        from grader.sandbox.session import Session
+
         return Session(self._backend, program, precompile=self.python == sys.executable)
 
     def close(self) -> None:

@@ -15,7 +15,8 @@ from grader.model.observation import Loaded, Use
 from grader.model.result import Finding
 from grader.model.suite import Case, Part, Suite
 from grader.model.trial import Program, Rules
-from grader.sandbox import Sandbox, Session
+from grader.sandbox import Sandbox
+from grader.sandbox.session import Session
 from grader.verdict.timing import COSTLY
 from grader.verdict.variants import VARIED_CASES, adds_negatives, variants
 

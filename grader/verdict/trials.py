@@ -6,7 +6,8 @@ from grader.model.case_run import CaseRun
 from grader.model.suite import Case, Part, Suite
 from grader.model.trial import Program
 from grader.runner.wire import HANGS
-from grader.sandbox import Sandbox, Session
+from grader.sandbox import Sandbox
+from grader.sandbox.session import Session
 from grader.verdict.judge import Run, judge
 from grader.verdict.timing import COSTLY, Clock, PartClock
 

@@ -13,7 +13,8 @@ from grader.code.parsing import UNREADABLE, parse_or_raise
 from grader.model.case_run import CaseRun
 from grader.model.suite import Case, Part, Suite
 from grader.repair.edits import Edit, edits
-from grader.sandbox import Sandbox, Session
+from grader.sandbox import Sandbox
+from grader.sandbox.session import Session
 from grader.verdict import rules
 from grader.verdict.compare import first_mismatch
 from grader.verdict.judge import judge

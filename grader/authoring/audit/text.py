@@ -1,13 +1,12 @@
 """An audit in words, with each missing input as text to paste into exercise.yaml."""
 
+import dataclasses
 import difflib
 import json
 import textwrap
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
-
-from msgspec.structs import replace
 
 from grader.authoring.audit.edits import MAX_EDITS, Hole
 from grader.authoring.audit.inputs import TOO_FEW
@@ -165,7 +164,7 @@ def _notes(audit: Audit) -> Iterator[str]:
     if audit.untried:
         yield f"Note: at most {MAX_EDITS} edits are tried, which left out {audit.untried} less likely ones."
     for fault in {(fault.file, fault.line): fault for fault in audit.checker_faults}.values():
-        located = replace(fault, file=str(Path(exercise.file).parent / fault.file))
+        located = dataclasses.replace(fault, file=str(Path(exercise.file).parent / fault.file))
         yield problem_line(located, "note: on the result of an edit, which a student would get no grade for, ")
 
 
