@@ -14,8 +14,10 @@ from grader.model.result import Finding, PartResult, Provenance, Result, remarks
 from grader.model.score import rounded, unrounded
 from grader.model.submission import Submission
 from grader.model.suite import Part, Suite
+from grader.model.trial import Program
 from grader.sandbox import Sandbox
 from grader.verdict import rules
+from grader.verdict.boundary import mends_a_part, standing
 from grader.verdict.libraries import missing_libraries
 from grader.verdict.program import program_for
 from grader.verdict.results import part_result
@@ -35,8 +37,7 @@ def verdict(suite: Suite, submission: Submission, sandbox: Sandbox, *, deadline:
         if source.usable:
             if missing := missing_libraries(suite, sandbox, suite.name):
                 raise GraderError(missing[0].message)
-            clock = Clock(suite, deadline)
-            execution = _execute(suite, source.text, submission, sandbox, clock)
+            execution, clock = _best_execution(suite, _program(suite, source.text, submission), sandbox, deadline)
             ran = [bool(attempt.observations) for attempts in execution.attempts.values() for attempt in attempts]
             clock.check_fairness(sum(ran), len(ran))
             parts = [_scored(part, execution, sandbox) for part in suite.parts]
@@ -69,15 +70,33 @@ def not_graded(suite: Suite, submission: Submission, isolation: Isolation, reaso
     )
 
 
-def _execute(suite: Suite, source: str, submission: Submission, sandbox: Sandbox, clock: Clock) -> Execution:
+def _program(suite: Suite, source: str, submission: Submission) -> Program:
     helpers = {name: decode(content).text for name, content in submission.modules.items()}
-    program = program_for(suite, source, helpers, submission.name, notebook=_is_notebook(submission))
+    return program_for(suite, source, helpers, submission.name, notebook=_is_notebook(submission))
+
+
+def _best_execution(
+    suite: Suite, program: Program, sandbox: Sandbox, deadline: float | None
+) -> tuple[Execution, Clock]:
+    """Where the file leaves open what its own tests are, that with which the visible cases go best."""
+    best, clock = _execute(suite, program, sandbox, deadline)
+    for boundary in best.loaded.outline.boundaries:
+        other = replace(program, boundary=boundary)
+        if mends_a_part(suite, best.attempts, other, sandbox, deadline):
+            execution, its_clock = _execute(suite, other, sandbox, deadline)
+            if standing(execution.attempts) > standing(best.attempts):
+                best, clock = execution, its_clock
+    return best, clock
+
+
+def _execute(suite: Suite, program: Program, sandbox: Sandbox, deadline: float | None) -> tuple[Execution, Clock]:
+    clock = Clock(suite, deadline)
     with sandbox.open(program) as session:
         loaded = session.loaded
         attempts = run_parts(suite, program, session, sandbox, clock)
     if any(part.kind == "program" for part in suite.parts):
         loaded = replace(loaded, incidents=())  # A program's top level is meant to read input.
-    return Execution(suite, program, loaded, attempts)
+    return Execution(suite, program, loaded, attempts), clock
 
 
 def _is_notebook(submission: Submission) -> bool:

@@ -51,6 +51,8 @@ class Outline(Data, frozen=True):
     """The line of each intact top-level function and class."""
     uses: tuple[Use, ...] = ()
     """With `Program.rules`: what the source shows."""
+    boundaries: tuple[str, ...] = ()
+    """The values of `Program.boundary`, besides its default, with which other statements would be loaded."""
 
 
 class Frame(Data, frozen=True):

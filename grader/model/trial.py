@@ -34,6 +34,8 @@ class Program(Data, frozen=True):
     """Run the top level once, before the first trial. Off where every step runs the file as a program."""
     needs: tuple[str, ...] | None = None
     """The other names that steps use. Only what these and `names` need is run of the top level. None: all of it."""
+    boundary: str = "tests"
+    """Where the student's own tests are taken to begin. `runner.boundary` has the choices."""
     name: str = ""
     """Under which the modules can import this file."""
     homes: dict[str, str] = {}

@@ -23,7 +23,7 @@ from .reading import Rewrite, SetupCode, StudentFile, Unit
 from .salvage import UNREADABLE
 from .spy import spy_on
 from .streams import NoInput
-from .wire import IMPORT_SECONDS, OUT_OF_MEMORY, PARSE_SECONDS, Fields, LoadOrder, TrialOrder, unit_seconds
+from .wire import BOUNDARIES, IMPORT_SECONDS, OUT_OF_MEMORY, PARSE_SECONDS, Fields, LoadOrder, TrialOrder, unit_seconds
 
 _BUILTINS = vars(builtins)
 # A stack counts in full as memory. At the usual 8 MB, some thirty idle threads would reach the limit.
@@ -84,7 +84,7 @@ class Runner:
         """Reads the file and sends its outline."""
         self._order = order
         self._observer = observer
-        self._modules = Modules(order.modules)
+        self._modules = Modules(order.modules, order.boundary)
         self._modules.offer(order.files)
         if order.notebook:
             _BUILTINS["display"] = observer.builtins["display"] = _display
@@ -104,7 +104,9 @@ class Runner:
         setrecursionlimit(_ANALYSIS_DEPTH)
         rewrite = self._watch_rules(outline) if order.rules else None
         if order.load:
-            file.plan(self._namespace.roots(), self._setup, rewrite)
+            in_file = file.plan(self._namespace.roots(), self._setup, order.boundary, rewrite)
+            if others := {*in_file, *self._namespace.boundaries_of_modules()}:
+                outline["boundaries"] = [each for each in BOUNDARIES if each in others]
         file.units += file.early_imports(order.libraries)
         setrecursionlimit(RECURSION_LIMIT)
         observer.clock.stop()
@@ -158,7 +160,7 @@ class Runner:
         self._file = file = _candidate_file(source)
         self._namespace = namespace = Namespace(file, self._order, self._setup, self._modules, self._observer.builtins)
         if self._order.load and not (file.units or file.plan_whole(self._setup)):
-            file.plan(namespace.roots(), self._setup)
+            file.plan(namespace.roots(), self._setup, self._order.boundary)
         if self._order.files:
             self._observer.folder.fill(self._order.files)
         if self._seeds:

@@ -15,7 +15,8 @@ NOTEBOOK = {"IPython.display": "from builtins import display\ndef clear_output(w
 
 
 class Modules:
-    def __init__(self, sources: dict[str, str]) -> None:
+    def __init__(self, sources: dict[str, str], boundary: str) -> None:
+        self._boundary = boundary
         self._sources: dict[str, str | bytes] = dict(sources)
         self.own = set(sources)
         """Those that are the student's, and not the exercise's."""
@@ -64,9 +65,15 @@ class Modules:
         body = ast.parse(source, filename).body
         if self.used:
             used = self.used(name)
-            body = TopLevel(body, used).to_load(used)[0]
+            body = TopLevel(body, used, (), self._boundary).to_load(used)[0]
         body = self.rewrite(body, name) if self.rewrite else body
         return compile(ast.Module(body, []), filename, "exec", dont_inherit=True)
+
+    def other_boundaries(self, name: str, used: Collection[str]) -> list[str]:
+        try:
+            return TopLevel(ast.parse(self._sources[name]).body, used).other_boundaries
+        except UNREADABLE:
+            return []
 
     def forget(self) -> dict[str, ModuleType]:
         """Make the next import of each module a fresh one. Returns those that were imported."""

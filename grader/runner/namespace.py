@@ -50,6 +50,13 @@ class Namespace:
             needs |= taken_from(order.name, order.modules.values())
         return self.file.roots(needs, order.names)
 
+    def boundaries_of_modules(self) -> list[str]:
+        """Those that are worth a try for the student's other files, as far as they may be imported."""
+        order, others = self._order, self._others
+        texts = (self.file.source, *order.modules.values(), *order.homes.values())
+        mentioned = [name for name in others.own if any(name in text for text in texts)]
+        return [each for name in mentioned for each in others.other_boundaries(name, self._used_of(name))]
+
     def load(self, perform: Perform) -> None:
         """Into a new module, however often it is called."""
         order = self._order

@@ -95,22 +95,30 @@ class StudentFile:
             found.update([each for each in (name, *aliases) if each in self.definitions] or (name, *aliases))
         return found
 
-    def plan(self, roots: Collection[str] | None, setup: "SetupCode", rewrite: Rewrite | None = None) -> None:
-        """Make the units that give these names their values. Without `roots`, those of the whole top level."""
+    def plan(
+        self, roots: Collection[str] | None, setup: "SetupCode", boundary: str, rewrite: Rewrite | None = None
+    ) -> list[str]:
+        """Make the units that give these names their values. Without `roots`, those of the whole top level.
+
+        Returns the other boundaries that are worth a try.
+        """
+        others: list[str] = []
         if self._is_plain and not (rewrite or setup.source):
             self.units = [Unit(self._code, 1, self.source.count("\n") + 1, INERT)]
-            return
+            return others
         body = self.body
         if roots is not None:
             # Students paste the teacher's code into their file. Running it again would make a second class or list.
             body = [node for node in body if not setup.has(node)]
         unguarded = {node.lineno for node in body}
         if roots is not None and not all(isinstance(node, IMPORTS) or _is_inert(node) for node in body):
-            top = TopLevel(body, roots, setup.binds)
+            top = TopLevel(body, roots, setup.binds, boundary)
+            others = top.other_boundaries
             body, kept = top.to_load(roots)
             left_out = [each for each in top.statements if not (each in kept or each.guarded or _is_inert(each.node))]
             self.skipped = [(each.lines[0], each.lines[-1]) for each in left_out]
         self.units = list(self._units(body, unguarded, rewrite))
+        return others
 
     def plan_whole(self, setup: "SetupCode") -> bool:
         """Make the whole file one unit, which is quick. Refused where its main guard or the setup may matter."""

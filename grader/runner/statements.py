@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from copy import copy
 from typing import Any
 
-from .scopes import DEFINITIONS, bound_by, effects
+from .scopes import DEFINITIONS, IMPORTS, bound_by, effects
 
 LOOPS = (ast.For, ast.AsyncFor, ast.While)
 _BLOCKS = ("body", "orelse", "finalbody")
@@ -21,6 +21,7 @@ class TopStatement:
         """The headers that it stands under, outermost first."""
         self.guarded = guarded
         """Whether it stands under `if __name__ == '__main__':`."""
+        self.is_declaration = isinstance(node, (*DEFINITIONS, *IMPORTS))
         self.is_header = bool(_blocks(node))
         self.code = _header(node) if self.is_header else [node]
         self.now, self.later = effects(self.code, annotations)

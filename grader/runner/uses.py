@@ -46,6 +46,7 @@ class PartCode:
         bodies = {"": [node for node in file.body if not setup.has(node)]}
         bodies |= {name: _parsed(order.modules[name]) for name in own if name not in sys.stdlib_module_names}
         self._bodies = bodies
+        self._boundary = order.boundary
         nodes = [node for body in bodies.values() for statement in body for node in ast.walk(statement)]
         self._own_attributes = _own_attributes(nodes)
         self._compared = only_compared(nodes)
@@ -56,12 +57,12 @@ class PartCode:
         self._waiting: list[tuple[str, set[str]]] = []
         if part is None:
             home = order.homes.get("", "")
-            main = self._files[home] = _File(home, TopLevel(bodies[home], None, (), self._exports, annotations=False))
-            running = [each for each in main.top.statements if not isinstance(each.node, (*DEFINITIONS, *IMPORTS))]
+            main = self._files[home] = _File(home, self._top_level(home, None))
+            running = [each for each in main.top.statements if not each.is_declaration]
             self._add(main, main.top.needed((), running))
         else:
             used = file.roots(order.needs or (), order.names)
-            self._files[""] = _File("", TopLevel(bodies[""], used, setup.binds, self._exports, annotations=False))
+            self._files[""] = _File("", self._top_level("", used, setup.binds))
             roots = file.roots((), {part: order.names.get(part, ())})
             self._waiting.append((order.homes.get(part, ""), roots))
         self._follow()
@@ -75,15 +76,17 @@ class PartCode:
         """A `model.observation.Use` for each rule that the source has something to say about."""
         return list(self._found.values())
 
+    def _top_level(self, module: str, used: Collection[str] | None, given: Collection[str] = ()) -> TopLevel:
+        return TopLevel(self._bodies[module], used, given, self._boundary, self._exports)
+
     def _follow(self) -> None:
         while self._waiting:
             module, names = self._waiting.pop(0)
             if module not in self._bodies:
                 continue
             if module not in self._files:
-                body = self._bodies[module]
-                functions = {node.name for node in body if isinstance(node, DEFINITIONS)}
-                self._files[module] = _File(module, TopLevel(body, functions, (), self._exports, annotations=False))
+                functions = {node.name for node in self._bodies[module] if isinstance(node, DEFINITIONS)}
+                self._files[module] = _File(module, self._top_level(module, functions))
             file = self._files[module]
             names, file.asked = names - file.asked, names | file.asked
             for name in sorted(names):

@@ -41,6 +41,9 @@ OUT_OF_MEMORY = 77
 # A unit is a stretch of the top level that runs as one. The lower its rank, the less can go wrong in it.
 INERT, IMPORT, DEFINITION, OTHER = range(4)
 
+BOUNDARIES = ("tests", "calls", "definitions", "end")
+"""Where a student's own tests may begin, the likeliest first. `boundary` explains them."""
+
 Fields = dict[str, Any]
 """A message body, with the fields of the grader's type for it."""
 
@@ -55,6 +58,7 @@ class LoadOrder(NamedTuple):
     names: dict[str, tuple[str, ...]]
     homes: dict[str, str]
     needs: tuple[str, ...] | None
+    boundary: str
     files: dict[str, bytes]
     seconds: float
     memory_mb: int

@@ -78,6 +78,7 @@ class Loader:
             names=program.names,
             homes=self._homes(),
             needs=program.needs,
+            boundary=program.boundary,
             files=program.files,
             seconds=program.limits.seconds,
             memory_mb=program.limits.memory_mb,

@@ -125,7 +125,7 @@ def test_any_text_leaves_code_that_compiles(noise, position, load):
     text = whole[:position] + noise + whole[position:]
     with warnings.catch_warnings(action="ignore"):
         reading = StudentFile(text)
-        reading.plan(["before", "last"] if load else None, SetupCode(""))
+        reading.plan(["before", "last"] if load else None, SetupCode(""), "tests")
         ast.parse(reading.source + "\n")
     lines = text.split("\n")
     assert all(kept in (line, "") for kept, line in zip(reading.source.split("\n"), lines, strict=True))
