@@ -18,6 +18,8 @@ _SIGNATURES = {
     "image": rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|....ftyphei",
     "rtf": rb"\{\\rtf",
     "html": rb"(\xef\xbb\xbf)?\s*<(?i:!doctype html|html)",
+    # Without a byte order mark, which is what tells that encoding. Python cannot run such a file either.
+    "utf16": rb"([^\0]\0){4}|(\0[^\0]){4}",
 }
 _SIGNATURE = re.compile(b"|".join(b"(?P<%b>%b)" % (kind.encode(), start) for kind, start in _SIGNATURES.items()), re.S)
 

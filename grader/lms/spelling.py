@@ -14,11 +14,12 @@ _MOST_BYTES = 80
 
 
 def decode_name(raw: bytes) -> str:
-    """A zip that does not mark its names as UTF-8 may have them so all the same (macOS), or in DOS's code page."""
+    """A zip that does not mark its names as UTF-8 has them so all the same (macOS), or in a Western code page."""
     try:
         return raw.decode()
     except UnicodeDecodeError:
-        return raw.decode("cp850")
+        # DOS keeps its usual accented letters below 0xC0, and Windows from there on.
+        return raw.decode("cp850" if re.search(b"[\x80-\xbf]", raw) else "cp1252")
 
 
 def tidy(name: str) -> str:

@@ -36,6 +36,8 @@ def test_only_a_byte_order_mark_makes_no_noise(caplog):
         (b"%PDF-1.7\n", "not-python", "pdf"),
         (b"{\\rtf1\\ansi def f():", "not-python", "rtf"),
         (b"PK\x03\x04\x14\x00\x00\x00ducci.py", "not-python", "archive"),
+        (CODE.encode("utf-16-le"), "not-python", "utf16"),
+        (CODE.encode("utf-16-be"), "not-python", "utf16"),
         (bytes(range(256)) * 4, "not-python", "default"),
         (b'{"cells": [{', "not-python", "notebook"),
         (b"x = 1\n" * 50_000, "not-python", "too-large"),

@@ -76,7 +76,7 @@ def test_links_and_pipes_on_disk(tmp_path):
 
 
 @pytest.mark.parametrize("name", ["Zoë De Smet", "Hélène Müller", "François", "Émile Loïc", "Núñez", "Søren"])
-@pytest.mark.parametrize("encoding", ["utf-8", "cp850", "macos", "garbled"])
+@pytest.mark.parametrize("encoding", ["utf-8", "cp850", "cp1252", "macos", "garbled"])
 def test_accents(read, name, encoding):
     forms = {"macos": unicodedata.normalize("NFD", name), "garbled": name.encode().decode("cp437")}
     raw = forms[encoding].encode() if encoding in forms else name.encode(encoding)
