@@ -14,6 +14,7 @@ from pathlib import Path
 from grader.model.errors import Refusal
 from grader.model.file_names import is_reserved
 from grader.model.private import write_private
+from grader.model.text import unaccented
 
 HOME = Path("exercises")
 MAX_NAME = 60
@@ -53,7 +54,7 @@ def _reason(error: OSError) -> str | None:
 def _files(name: str, kind: str) -> dict[str, str]:
     words = re.findall(r"[^\W_]+", name)
     title = " ".join(words)
-    plain = re.findall("[a-z0-9]+", re.sub(r"[^\0-\x7f]", "", unicodedata.normalize("NFKD", title)).lower())
+    plain = re.findall("[a-z0-9]+", unaccented(title).encode("ascii", "ignore").decode().lower())
     fields = {
         "title": json.dumps(title[0].upper() + title[1:], ensure_ascii=False),
         "function": _usable("_".join(plain), "oplossing"),

@@ -1,8 +1,7 @@
 """Plain text for an exercise's author."""
 
-import re
-
 from grader.model.errors import Problem
+from grader.report.message import visible
 
 
 def counted(number: int, noun: str) -> str:
@@ -17,4 +16,4 @@ def problem_line(problem: Problem, label: str = "") -> str:
 
 def harmless(text: str) -> str:
     """An exercise's text must not steer the terminal."""
-    return re.sub("[\0-\b\v-\x1f\x7f-\x9f\ud800-\udfff]", lambda odd: ascii(odd[0])[1:-1], text)
+    return visible(text, keep="\t\n")

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import Any, BinaryIO
 
+from grader.lms.sheet import as_text
 from grader.model.base import Language
 from grader.report.grammar import number
 from grader.report.message import Message, visible
@@ -61,8 +62,7 @@ def write_csv(stream: BinaryIO, lines: list[list[Value]], language: Language) ->
 
 def _for_csv(value: Value, language: Language) -> str:
     if isinstance(value, str):
-        # A spreadsheet would run it as a formula.
-        return f"'{value}" if value.lstrip().startswith(("=", "+", "-", "@")) else value
+        return as_text(value)
     return "" if value is None else number(language, value)
 
 

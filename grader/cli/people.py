@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 
 from grader.cli import exits, files, site_options
+from grader.lms.sheet import as_text
 from grader.model.errors import Refusal
 from grader.report import console
 
@@ -46,7 +47,7 @@ def add(roster: str, course: Path, data: Path | None, url: str | None) -> None:
         writer = csv.writer(table, lineterminator="\n")
         writer.writerow(["id", "name", "role", "link", "token"])
         for member, link, token in zip(members, links, tokens, strict=True):
-            writer.writerow([_as_text(member.identifier), _as_text(member.name), member.role, link, token])
+            writer.writerow([as_text(member.identifier), as_text(member.name), member.role, link, token])
         console.write(console.Document(table.getvalue()))
 
 
@@ -69,8 +70,3 @@ def withdraw(identifiers: tuple[str, ...], course: Path, data: Path | None) -> N
         if unknown := sorted(set(identifiers) - {member.identifier for member in members}):
             raise Refusal("serve.unknown-people", ids=unknown)
         click.echo(f"Links and tokens withdrawn: {credentials.withdraw(members)}.")
-
-
-def _as_text(cell: str) -> str:
-    """A spreadsheet would run it as a formula."""
-    return f"'{cell}" if cell.startswith(("=", "+", "-", "@")) else cell

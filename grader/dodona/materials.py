@@ -10,8 +10,8 @@ from grader.dodona import statement
 from grader.dodona.document import CHECKS
 from grader.dodona.draft import Draft, Unsupported
 from grader.dodona.source import MB, Activity, section, working_name
+from grader.model.base import LANGUAGES
 
-LANGUAGES = ("nl", "en")
 MAX_MEDIA = 50 * MB
 MAX_TOTAL = 500 * MB
 MAX_SOLUTIONS = 8
@@ -77,7 +77,7 @@ class Materials:
         titles = {
             language: title.strip() for language, title in names.items() if isinstance(title, str) and title.strip()
         }
-        known = {language: titles[language] for language in LANGUAGES if language in titles}
+        known: dict[str, str] = {language: titles[language] for language in LANGUAGES if language in titles}
         if others := [f"{language}: {title}" for language, title in titles.items() if known and language not in known]:
             self._draft.remark(f"Reports are in Dutch or English, so these titles are not used: {', '.join(others)}.")
         return known if len(set(known.values())) > 1 else next(iter((known or titles).values()), "")
@@ -98,7 +98,7 @@ class Materials:
                 self._draft.remark(f"The scripts and inline drawings of description/{name} are not in the statement.")
             written[language] = f"statement.{language}.md"
             self.files[written[language]] = text.encode(errors="replace")
-        known = {language: written[language] for language in LANGUAGES if language in written}
+        known: dict[str, str] = {language: written[language] for language in LANGUAGES if language in written}
         if known and (others := [name for language, name in written.items() if language not in known]):
             self._draft.remark(f"Statements are shown in Dutch or English; kept but not used: {', '.join(others)}.")
         return next(iter(written.values()), "") if list(known) in ([], ["nl"]) and len(written) == 1 else known

@@ -3,7 +3,6 @@
 import difflib
 import os
 import re
-import unicodedata
 from collections.abc import Mapping, Sequence
 from hashlib import blake2b
 from pathlib import Path
@@ -17,6 +16,7 @@ from grader.model import cache
 from grader.model.base import Data, Text
 from grader.model.errors import ExerciseError, Refusal
 from grader.model.suite import Suite
+from grader.model.text import unaccented
 from grader.sandbox import Sandbox
 from grader.version import ENGINE, fingerprint
 
@@ -208,5 +208,4 @@ def _named(hints: Sequence[str], names: list[str]) -> list[str]:
 
 
 def _words(name: str) -> list[str]:
-    plain = "".join(c for c in unicodedata.normalize("NFKD", name[:255]) if not unicodedata.combining(c))
-    return re.findall(r"[^\W\d_]+|\d+", re.sub("(?<=[a-z])(?=[A-Z])", " ", plain).casefold())
+    return re.findall(r"[^\W\d_]+|\d+", re.sub("(?<=[a-z])(?=[A-Z])", " ", unaccented(name[:255])).casefold())

@@ -5,7 +5,7 @@ from datetime import datetime, time
 
 from dateutil import parser
 
-from grader.lms.spelling import unaccented
+from grader.model.text import unaccented
 
 # Dutch, English, French and German.
 _MONTHS = """
@@ -42,7 +42,7 @@ def read_date(text: str, *, day_first: bool | None = True, whole_day: time = tim
 
     With `day_first` None, `02/03/2027` is not guessed at. A date alone stands for the time `whole_day` on it.
     """
-    text = " ".join(unaccented(text[:100]).split())
+    text = " ".join(unaccented(text[:100].casefold()).split())
     text = re.sub(r"\b(utc|gmt)(?=[+-]\d)", "", re.sub(r"\b(utc|gmt)$", "+0000", text))
     text = _ISO_CLOCK.sub(lambda m: f"{m[1]} {m[2]}:{m[3]}:{m[4] or '00'}", text)
     text = _CLOCK.sub(lambda m: f" {m[2]}:{m[3]}:{m[4] or '00'} " if ":" not in text else m[0], text)

@@ -75,6 +75,11 @@ def text_at(fields: list[Field], index: int | None) -> str:
     return fields[index].text if index is not None and index < len(fields) else ""
 
 
+def as_text(cell: str) -> str:
+    """With an apostrophe before what a spreadsheet would run as a formula."""
+    return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell
+
+
 def read_number(text: str) -> float | None:
     """One that is not negative, with a decimal point or comma, also in a spreadsheet's scientific format."""
     found = re.fullmatch(r"\+?(\d{1,9}([.,]\d*)?|[.,]\d+)([eE][+-]?0*\d)?", text)

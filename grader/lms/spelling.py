@@ -6,6 +6,7 @@ import unicodedata
 
 from grader.lms import limits
 from grader.model.file_names import is_reserved
+from grader.model.text import unaccented
 
 WORD = re.compile(r"[^\W\d_]+|\d+")
 
@@ -43,14 +44,9 @@ def safe_name(text: str) -> str:
     return f"_{name}" if is_reserved(name) else name
 
 
-def unaccented(text: str) -> str:
-    """In lower case, too."""
-    return "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c))
-
-
 def words(text: str) -> list[str]:
     """In lower case and without accents; a number is a word of its own."""
-    return WORD.findall(unaccented(text))
+    return WORD.findall(unaccented(text.casefold()))
 
 
 def squeezed(text: str) -> str:

@@ -5,6 +5,7 @@ from typing import Literal
 import msgspec
 
 Language = Literal["nl", "en"]
+LANGUAGES: tuple[Language, ...] = ("nl", "en")
 
 Text = dict[str, str]
 """A teacher's words by language. Text written without a language is filed under `nl`."""

@@ -160,6 +160,10 @@ class Suite(Data, frozen=True, dict=True):
     def max_score(self) -> float:
         return round(sum(part.points for part in self.parts), 2)
 
+    def names_of(self, part: str) -> tuple[str, ...]:
+        """Its own, and then its aliases."""
+        return (part, *self.names.get(part, ()))
+
     @functools.cached_property
     def digest(self) -> str:
         """Changes when a result could. The title, statement, starter file and layout of the YAML do not count."""

@@ -1,4 +1,6 @@
-"""Bytes to text, however an editor saved them."""
+"""Bytes to text, however an editor saved them, and text without its accents."""
+
+import unicodedata
 
 # Latin-1 takes any bytes, so the answer never depends on which guessing library happens to be installed.
 _ENCODINGS = ("utf-8", "windows-1252", "iso-8859-1")
@@ -20,6 +22,10 @@ def decode(content: bytes) -> tuple[str, str]:
         text, encoding = read.unicode_markup or "", read.original_encoding or "utf-8"
     # Old Windows tools end a file with Ctrl-Z, and an interrupted save leaves zeros.
     return text.lstrip("\ufeff").rstrip("\0\x1a").replace("\r\n", "\n").replace("\r", "\n"), encoding
+
+
+def unaccented(text: str) -> str:
+    return "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
 
 
 def is_binary(content: bytes) -> bool:

@@ -11,7 +11,7 @@ import msgspec
 from msgspec.structs import replace
 
 from grader.exercise.pack import dump
-from grader.model.base import Language, in_language
+from grader.model.base import LANGUAGES, Language, in_language
 from grader.model.suite import Suite
 from grader.packs import builds as msgspec_builds
 from grader.packs import runtime
@@ -23,7 +23,6 @@ from grader.report.starter import starter
 SECONDS = {"gradescope": 600, "vpl": 240, "coderunner": 30, "dodona": 60}
 """The time for one submission: the platform's default, or what the pack asks it for."""
 
-_LANGUAGES: tuple[Language, ...] = ("nl", "en")
 _WITH_HIDDEN_CASES = (SUITE, CODERUNNER_SUITE, "vpl_evaluate.cases", "question.xml")
 # What the grader's own processes take, on top of the exercise's limit.
 _OWN_MB = 256
@@ -90,12 +89,12 @@ def _dodona(spec: PackSpec, program: bytes) -> dict[str, bytes]:
         "programming_language": "python",
         "access": "private",
         "description": {
-            "names": {language: in_language(suite.title, language) or suite.name for language in _LANGUAGES}
+            "names": {language: in_language(suite.title, language) or suite.name for language in LANGUAGES}
         },
         "evaluation": {"handler": "grader", "time_limit": spec.seconds, "memory_limit": spec.memory_mb * 1_000_000},
     }
     exercise = {"config.json": json.dumps(config, indent=2).encode() + b"\n", f"evaluation/{SUITE}": _cases(spec)}
-    for language in _LANGUAGES:
+    for language in LANGUAGES:
         exercise[f"description/description.{language}.html"] = _statement(spec, language).encode()
         exercise[f"description/boilerplate/boilerplate.{language}"] = starter(suite, language).encode()
     judge = {"judge/run": _script("run", spec), "judge/config.json": b"{}\n", f"judge/{runtime.NAME}": program}

@@ -11,7 +11,7 @@ import zipfile
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from grader.model.base import Language
+from grader.model.base import LANGUAGES, Language
 from grader.model.result import Finding, Result
 from grader.report.render import render
 
@@ -51,13 +51,12 @@ _REASONS = {
 
 
 def archive(platform: str, language: Language, seconds: int, builds: dict[str, bytes]) -> bytes:
-    languages: tuple[Language, ...] = ("nl", "en")
     settings = {
         "platform": platform,
         "language": language,
         "seconds": seconds,
         "last_resorts": {
-            each: {name: last_resort(name, platform, each) for name in (*_REASONS, "out-of-time")} for each in languages
+            each: {name: last_resort(name, platform, each) for name in (*_REASONS, "out-of-time")} for each in LANGUAGES
         },
     }
     package = _folder("grader")

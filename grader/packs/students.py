@@ -9,13 +9,11 @@ from msgspec.structs import replace
 from grader.code.parsing import UNREADABLE, parse_or_raise
 from grader.code.scopes import CallGraph
 from grader.exercise.pack import dump
-from grader.model.base import Language, Text, in_language
+from grader.model.base import LANGUAGES, Text, in_language
 from grader.model.errors import ExerciseError, Problem
 from grader.model.suite import Case, Check, Part, Suite
 from grader.model.text import decode
 from grader.report.wording import phrase
-
-_LANGUAGES: tuple[Language, ...] = ("nl", "en")
 
 
 def pack(suite: Suite, reference: str | None = None) -> bytes:
@@ -52,7 +50,7 @@ def _public(case: Case) -> Case:
 def _with_words(text: Text, separator: str, key: str, **fields: object) -> Text:
     return {
         language: (in_language(text, language).rstrip() + separator + phrase(key, language, **fields).plain()).lstrip()
-        for language in _LANGUAGES
+        for language in LANGUAGES
     }
 
 
@@ -145,5 +143,5 @@ def _solutions(source: str | bytes, suite: Suite) -> set[str]:
         tree = parse_or_raise(source if isinstance(source, str) else decode(source)[0])
     except UNREADABLE:
         return set()
-    names = {name for part in suite.parts for name in (part.name, *suite.names.get(part.name, ()))}
+    names = {name for part in suite.parts for name in suite.names_of(part.name)}
     return {ast.dump(node) for node in (tree, *(node for node in tree.body if _defined(node) & names))}

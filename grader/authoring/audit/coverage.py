@@ -43,5 +43,5 @@ def doubts(
 
 
 def _code_of(part: str, suite: Suite, graph: CallGraph) -> set[str]:
-    names = {part, *suite.names.get(part, ())}
+    names = set(suite.names_of(part))
     return names | graph.reach(*names)

@@ -43,7 +43,7 @@ def _starter(exercise: ExerciseDraft, suite: Suite, starter: str, sandbox: Sandb
 def _shortcuts(suite: Suite, draft: PartDraft) -> Iterator[tuple[str, str]]:
     """Each given piece of code that may solve the part, named for a message, with its text."""
     part = draft.part
-    names = {part.name, *suite.names.get(part.name, ())}
+    names = set(suite.names_of(part.name))
     if part.kind != "program" and names.intersection(defined_names(suite.setup, top_level=True)):
         yield "`setup`", suite.setup
     for file, content in (suite.files | draft.files).items():

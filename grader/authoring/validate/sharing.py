@@ -15,7 +15,7 @@ _EMPTY = ("[]", "{}", "list()", "dict()", "set()")
 
 def unnoticed_sharing(exercise: ExerciseDraft, suite: Suite, sandbox: Sandbox) -> Iterator[Problem]:
     for draft, part in zip(exercise.parts, suite.parts, strict=True):
-        names = {part.name, *suite.names.get(part.name, ())}
+        names = set(suite.names_of(part.name))
         for attribute, source in _with_sharing(exercise.reference or "", names) if part.kind == "class" else ():
             if passed_parts(suite, (part,), source, sandbox):
                 message = (

@@ -78,7 +78,7 @@ def _part_of(example: CaseDraft, exercise: ExerciseDraft, suite: Suite) -> tuple
     owners = {
         name: (draft, part)
         for draft, part in zip(exercise.parts, suite.parts, strict=True)
-        for name in (part.name, *suite.names.get(part.name, ()))
+        for name in suite.names_of(part.name)
         if part.kind != "program"
     }
     words = (word for step in reversed(example.case.trial.steps) for word in re.findall(r"\w+", step.source or ""))

@@ -1,18 +1,15 @@
 """Who may work together, from a table that the instructor keeps."""
 
-import csv
-import io
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-from grader.lms import limits, sheet
-from grader.lms.spelling import words
+from grader.lms.sheet import read_file, read_sheet
+from grader.lms.spelling import squeezed, words
 from grader.lms.types import Student
-from grader.model import text
 from grader.model.errors import Refusal
 
-_WHO = frozenset({"id", "student", "name", "naam", "full name", "volledige naam"})
+_WHO = frozenset({"id", "student", "name", "naam", "fullname", "volledigenaam"})
 _GROUP = frozenset({"group", "groep", "team"})
 
 
@@ -27,10 +24,10 @@ def spelling(who: str) -> str:
 
 def read_groups(path: Path, students: Sequence[Student]) -> tuple[dict[str, set[str]], list[str]]:
     """The groups by student id, and those in the table who are not among the students."""
-    rows = _rows(path)
-    headings = [heading.strip().casefold() for heading in next(iter(rows), [])]
-    if _WHO.isdisjoint(headings) or _GROUP.isdisjoint(headings):
+    sheet = read_sheet(read_file(path), _is_header, str(path))
+    if sheet is None:
         raise Refusal("similar.groups-columns", path=str(path))
+    headings = [squeezed(field.text) for field in sheet.header]
     by_id = {student.id: [student] for student in students}
     by_name: dict[str, list[Student]] = defaultdict(list)
     for student in students:
@@ -38,8 +35,8 @@ def read_groups(path: Path, students: Sequence[Student]) -> tuple[dict[str, set[
             by_name[each].append(student)
     groups: dict[str, set[str]] = defaultdict(set)
     unknown = []
-    for row in rows[1:]:
-        cells = [(heading, cell.strip()) for heading, cell in zip(headings, row, strict=False) if cell.strip()]
+    for row in sheet.body.values():
+        cells = [(heading, field.text) for heading, field in zip(headings, row, strict=False) if field.text]
         who = [cell for heading, cell in cells if heading in _WHO]
         own = {cell.casefold() for heading, cell in cells if heading in _GROUP}
         if not who or not own:
@@ -54,18 +51,6 @@ def read_groups(path: Path, students: Sequence[Student]) -> tuple[dict[str, set[
     return groups, unknown
 
 
-def _rows(path: Path) -> list[list[str]]:
-    try:
-        with path.open("rb") as file:
-            content = file.read(limits.TABLE_BYTES + 1)
-        if len(content) > limits.TABLE_BYTES:
-            raise Refusal("similar.groups-columns", path=str(path))
-        table = text.decode(content)[0].lstrip()
-        if table.startswith("sep="):
-            table = table.partition("\n")[2]
-        separator = max(sheet.SEPARATORS, key=table.partition("\n")[0].count)
-        return list(csv.reader(io.StringIO(table), delimiter=separator, skipinitialspace=True))
-    except OSError as error:
-        raise Refusal("lms.cannot-read", path=str(path), reason=error.strerror) from None
-    except csv.Error:
-        raise Refusal("similar.groups-columns", path=str(path)) from None
+def _is_header(cells: list[str]) -> bool:
+    headings = set(map(squeezed, cells))
+    return bool(headings & _WHO and headings & _GROUP)

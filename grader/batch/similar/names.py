@@ -12,7 +12,10 @@ from grader.report.wording import phrase
 from grader.similarity.work import Author
 
 _PIECE = re.compile(r"<[^>]*>|&#?\w+;|(?P<word>[^\W\d_]+|\d+)")
-_PARTICLES = frozenset({"van", "den", "der", "ten", "ter", "het", "the", "and", "student", "groep", "group", "team"})
+_PARTICLES = {
+    *("de", "el", "in", "te", "van", "den", "der", "ten", "ter", "het", "the", "and"),
+    *("student", "groep", "group", "team"),
+}
 _BLOT = "▒▒▒"
 
 
@@ -25,16 +28,10 @@ class Aliases:
         self._language = language
         self._anonymous = anonymous
         own = {word for author in authors for word in words(f"{author.name} {author.id.rpartition('/')[2]}")}
-        own |= {piece for word in own for piece in re.findall(r"\D+|\d+", word)}
         own |= {"".join(words(author.name)) for author in authors}
         self._words = {word for word in own - _PARTICLES if len(word) > 2 + word.isdigit()}
         # A short name such as An or Bo counts only with its capital.
-        self._short = {word.capitalize() for word in own if len(word) == 2 and word.isalpha()} - {
-            "De",
-            "El",
-            "In",
-            "Te",
-        }
+        self._short = {word.capitalize() for word in own - _PARTICLES if len(word) == 2 and word.isalpha()}
 
     def of(self, author: Author) -> Markup:
         if author.role == "reference":

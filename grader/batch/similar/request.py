@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+from grader.lms.folders import name_on_disk
 from grader.model.base import Data, Language
 
 
@@ -24,5 +25,5 @@ class SimilarRequest(Data, frozen=True):
 
 
 def name_of(path: Path) -> str:
-    name = os.fsencode(os.path.basename(os.path.abspath(path))).decode(errors="replace")
+    name = name_on_disk(os.path.basename(os.path.abspath(path)))
     return name if os.path.isdir(path) else Path(name).stem

@@ -3,6 +3,7 @@
 import csv
 import io
 
+from grader.lms.sheet import as_text
 from grader.report.message import visible
 from grader.similarity.compare import Similarities
 
@@ -23,15 +24,15 @@ def pairs_csv(comparison: Similarities) -> str:
     writer.writerow(HEADER.split(","))
     writer.writerows(
         (
-            _as_text(pair.left.id),
-            _as_text(pair.right.id),
+            _cell(pair.left.id),
+            _cell(pair.right.id),
             f"{pair.score:.5f}",
             "yes" if (pair.left.id, pair.right.id) in clusters else "no",
             clusters.get((pair.left.id, pair.right.id)),
             f"{pair.matches[0].overlap:.3f}",
-            _as_text(" ".join(match.exercise.name for match in pair.telling())),
-            _as_text(pair.left.name),
-            _as_text(pair.right.name),
+            _cell(" ".join(match.exercise.name for match in pair.telling())),
+            _cell(pair.left.name),
+            _cell(pair.right.name),
             numbers.get(pair.left.id),
             numbers.get(pair.right.id),
         )
@@ -40,6 +41,5 @@ def pairs_csv(comparison: Similarities) -> str:
     return text.getvalue()
 
 
-def _as_text(value: str) -> str:
-    """A spreadsheet would run some as a formula."""
-    return visible(f"'{value}" if value.lstrip().startswith(("=", "+", "-", "@")) else value)
+def _cell(value: str) -> str:
+    return visible(as_text(value))

@@ -10,7 +10,7 @@ from typing import Any
 
 from grader.dodona import grouping, languages, snippets
 from grader.dodona.draft import AdapterCheck, DodonaCase, DodonaStep, Draft, Unsupported, as_lines
-from grader.dodona.pythia.files import Settings, Tag, tag_at
+from grader.dodona.pythia.files import Settings, Tag, tag_at, text_of
 from grader.dodona.pythia.processors import Processing, processing
 from grader.dodona.pythia.translation import Translation, translations
 from grader.dodona.source import Activity, working_name
@@ -238,7 +238,7 @@ def _whole(example: _WrittenExample, want: list[str], channels: set[str], asked:
     if "STDOUT" in channels and "RETURN" in channels:
         step = _returning_and_printing(source, want)
     elif not has_result:
-        step = DodonaStep(source, returns="None", stdout=_printed(want))
+        step = DodonaStep(source, returns="None", stdout=text_of(want))
     else:
         step = _returning(source, want, as_text=asked.text or "RETURN" in example.flags)
     return _with_processors(step, node, asked)
@@ -247,7 +247,7 @@ def _whole(example: _WrittenExample, want: list[str], channels: set[str], asked:
 def _abridged(example: _WrittenExample, want: list[str], channels: set[str], asked: Processing) -> DodonaStep:
     """Under +ELLIPSIS, `...` stands for any text, so a result is compared by its text."""
     check = AdapterCheck("ellipsis", repr("NORMALIZE_WHITESPACE" not in example.flags))
-    printing = DodonaStep(example.source, stdout=_printed(want), check=check)
+    printing = DodonaStep(example.source, stdout=text_of(want), check=check)
     node, text = snippets.expression(example.source), "\n".join(want)
     if node is None or not _gives_a_result(example.source, channels):
         return printing
@@ -307,10 +307,6 @@ def _wanted(lines: list[str], *, across_gaps: bool) -> list[str]:
     return ["" if line.strip() == "<BLANKLINE>" else line for line in lines[:gap]]
 
 
-def _printed(want: list[str]) -> str:
-    return "".join(line + "\n" for line in want)
-
-
 def _raised(want: list[str]) -> str:
     first = next((index for index, line in enumerate(want) if index and re.match(r"\w", line)), len(want))
     if not (found := _EXCEPTION.fullmatch("\n".join(want[first:]).rstrip())):
@@ -325,8 +321,8 @@ def _returning_and_printing(source: str, want: list[str]) -> DodonaStep:
         readings.reverse()
     for result, printed in readings:
         if (node := snippets.expression(result)) and (snippets.is_literal(node) or _looks_like_a_value(node)):
-            return DodonaStep(source, returns=result.strip(), stdout=_printed(printed))
-    return DodonaStep(source, returns="None", stdout=_printed(want))
+            return DodonaStep(source, returns=result.strip(), stdout=text_of(printed))
+    return DodonaStep(source, returns="None", stdout=text_of(want))
 
 
 def _returning(source: str, want: list[str], *, as_text: bool) -> DodonaStep:
@@ -349,7 +345,7 @@ def _returning(source: str, want: list[str], *, as_text: bool) -> DodonaStep:
     other = (
         DodonaStep(source, returns=repr(text + "\n"))
         if as_text
-        else DodonaStep(source, returns="None", stdout=_printed(want))
+        else DodonaStep(source, returns="None", stdout=text_of(want))
     )
     return DodonaStep(source, returns=repr(text), otherwise=other)
 

@@ -44,6 +44,10 @@ def lines_of(text: str) -> list[str]:
     return text.removesuffix("\n").split("\n") if text else []
 
 
+def text_of(lines: list[str]) -> str:
+    return "".join(line + "\n" for line in lines)
+
+
 def attributes(text: str) -> dict[str, str]:
     return {name: html.unescape(double or single) for name, double, single in _ATTRIBUTE.findall(text)}
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from grader.dodona import languages, snippets
 from grader.dodona.draft import AdapterCheck, DodonaCase, DodonaStep, Draft, Unsupported
-from grader.dodona.pythia.files import Settings
+from grader.dodona.pythia.files import Settings, text_of
 from grader.dodona.pythia.processors import definition_module
 from grader.dodona.pythia.translation import translations
 
@@ -21,7 +21,7 @@ def read(given: Block, expected: Block, settings: Settings, name: str, draft: Dr
     compare = _compare(settings, name, draft)
     check = _custom(settings, draft) or _fields(settings, compare)
     cases = [
-        DodonaCase((DodonaStep(stdout=_text(stdout), check=check),), _text(stdin), compare=compare)
+        DodonaCase((DodonaStep(stdout=text_of(stdout), check=check),), text_of(stdin), compare=compare)
         for stdin, stdout in _blocks(given, expected, settings)
     ]
     versions = {"": cases}
@@ -35,10 +35,6 @@ def read(given: Block, expected: Block, settings: Settings, name: str, draft: Dr
         quiet = [replace(case, compare=case.compare | {"prompts": "ignore"}) for case in versions.get("nl", cases)]
         versions["without prompts"] = quiet
     return languages.combine(versions, draft)
-
-
-def _text(block: Block) -> str:
-    return "".join(line + "\n" for line in block)
 
 
 def _compare(settings: Settings, name: str, draft: Draft) -> dict[str, Any]:

@@ -92,7 +92,7 @@ def _candidate(file: File) -> _HandedIn | None:
 
 def _chosen(suite: Suite, candidates: list[_HandedIn], vocabulary: Vocabulary) -> tuple[Submission, list[Finding]]:
     """By what the files hold and are called. Never by their scores, or a student could hand in ten guesses."""
-    asked = [{part.name, *suite.names.get(part.name, ())} for part in suite.parts if part.kind != "program"]
+    asked = [set(suite.names_of(part.name)) for part in suite.parts if part.kind != "program"]
 
     def count(names: set[str]) -> int:
         return sum(bool(spellings & names) for spellings in asked)

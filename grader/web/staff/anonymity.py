@@ -12,8 +12,9 @@ from msgspec.structs import replace
 from pygments.lexers.python import PythonLexer
 from pygments.token import Comment, String, is_token_subtype
 
-from grader.lms.spelling import unaccented, words
+from grader.lms.spelling import words
 from grader.model.result import Result
+from grader.model.text import unaccented
 from grader.web.models import Member
 
 _WORD = re.compile(r"[^\W_]+")
@@ -76,9 +77,9 @@ class Mask:
     def _word(self, word: re.Match[str]) -> str:
         if word[0] in _PYTHON:
             return word[0]
-        if unaccented(word[0]) in self._own:
+        if unaccented(word[0].casefold()) in self._own:
             return _BLOT
-        return _PIECE.sub(lambda piece: _BLOT if unaccented(piece[0]) in self._own else piece[0], word[0])
+        return _PIECE.sub(lambda piece: _BLOT if unaccented(piece[0].casefold()) in self._own else piece[0], word[0])
 
 
 def without_comments(source: str) -> str:
