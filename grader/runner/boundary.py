@@ -8,6 +8,8 @@ first value counts with each of them, and a later write if it comes before the b
     calls        the first call of any function that uses the name, also under the main guard
     definitions  the first function that uses the name, if it is called further down
     end          the end of the file
+
+A replacement for `input`, `open` or `print` in a file that calls its user counts with `end` only.
 """
 
 import ast
@@ -33,8 +35,8 @@ class _Call(NamedTuple):
     position: int
     """Of the outermost loop around it, if there is one."""
     uses: set[str]
-    keeps: bool
-    """Whether it writes to something that the parts read."""
+    is_test: bool
+    """Whether it runs now, and writes to nothing that the parts read."""
 
 
 class OwnTests:
@@ -45,8 +47,9 @@ class OwnTests:
         self._functions = functions
         self._writes = writes = Writes(statements, functions, used, given)
         self._mocked = (_MOCKED & writes.applied).difference(used, given)
-        self._state: set[str] = set().union(*(each.binds for each in functions.among(writes.reached)))
-        """What the parts give a value themselves."""
+        self._assigned: set[str] = set().union(*(each.binds for each in functions.among(writes.reached)))
+        """The names that the parts give a value themselves, and that need no first one."""
+        self._state = self._assigned.union(*(each.changes for each in functions.among(writes.reached)))
         self._first = dict.fromkeys((*given, *self._mocked, MODULE_STATE), -1)
         """The position of each name's first value. A new definition starts over."""
         self._outside = set(given)
@@ -58,17 +61,18 @@ class OwnTests:
             for name in writes.by[statement]:
                 if name in writes.reached or name == MODULE_STATE:
                     self._note(statement, name)
-            # Only a call whose result is dropped can be there for what the part changes.
+            # A call whose result is dropped may be there for what one part prepares for the others.
             if isinstance(node := statement.node, ast.Expr) and (callee := root_of(node.value)) in writes.parts:
-                changed = writes.through(statement, without=writes.parts - {callee}) & writes.reached
-                self._doubts += [(statement, name) for name in changed - writes.by[statement]]
+                others = writes.parts - {callee}
+                changed = writes.through(statement, without=others) & functions.reach(others, without={callee})
+                self._doubts += [(statement, name) for name in changed - writes.by[statement] - {callee}]
 
     def _note(self, statement: TopStatement, name: str) -> None:
         defines = statement.is_declaration or (name in self._writes.parts and self._writes.makes_a_function(statement))
         if defines and not statement.guarded and name not in self._mocked:
             if name in statement.now.binds:
                 self._first[name] = statement.position
-        elif name in self._first or name in self._state:
+        elif name in self._first or name in self._assigned:
             self._doubts.append((statement, name))
         self._first.setdefault(name, statement.position)
         if not statement.guarded and name != MODULE_STATE:
@@ -94,6 +98,8 @@ class OwnTests:
             return True
         if name not in self._writes.by[statement]:
             return False
+        if boundary == "tests" and self._fills(statement, name):
+            return True
         if boundary == "tests" and statement.guarded and name in self._outside:
             return False
         if name in self._mocked and any(name in each.uses for each in self._calls):
@@ -102,14 +108,19 @@ class OwnTests:
         names = self._writes.parts if name == MODULE_STATE else (name,)
         return not names or any(statement.position < self._positions(each)[boundary] for each in names)
 
+    def _fills(self, statement: TopStatement, name: str) -> bool:
+        """A table that lacks its end may well pass the visible cases, so they cannot be left to decide this."""
+        is_in_loop = any(isinstance(each.node, LOOPS) for each in statement.parents)
+        return is_in_loop and name in statement.now.changes and name not in self._state
+
     def _positions(self, name: str) -> dict[str, int]:
         if name not in self._boundaries:
             first = self._first.get(name, -1)
             users = [each.position for each in self._definitions if name in each.later.reads or name in each.now.binds]
             calls = [each for each in self._calls if name in each.uses]
-            calls = [each for each in calls if each.position > first or name in self._state]
+            calls = [each for each in calls if each.position > first or name in self._assigned]
             last_user = max(users, default=-1)
-            tests = [each.position for each in calls if not each.keeps and each.position > last_user]
+            tests = [each.position for each in calls if each.is_test and each.position > last_user]
             first_call = min((each.position for each in calls), default=NEVER)
             after_users = [position + 1 for position in users if position >= first and calls]
             self._boundaries[name] = {
@@ -129,17 +140,18 @@ class OwnTests:
     @cached_property
     def _calls(self) -> list[_Call]:
         functions = self._writes.reached & self._functions.keys()
+        # To set a `global` anew around a call, or to keep the result in one, is what tests do.
+        keepable = self._writes.reached.difference(*(each.binds for each in self._functions.among(self._functions)))
         found = []
         for statement in self._statements:
-            now = statement.now
-            named = now.calls | {name for callee, name in now.hands if callee not in ("isinstance", "setattr")}
-            if not statement.is_declaration and (called := self._functions.reach(named) & functions):
-                uses = self._functions.reach(called)
-                written = [self._writes.by[each] for each in (statement, *statement.inside)]
-                own = [self._writes.through(each, without=functions) for each in (statement, *statement.inside)]
-                kept = set().union(*written) & set().union(*own) & self._writes.reached
-                # The variable that a part sets is not made by keeping the part's result in it.
-                kept -= now.binds & self._state
+            # A test function counts where it stands, since a framework may be what calls it.
+            does = statement.later if statement.is_declaration else statement.now
+            named = does.calls | {name for callee, name in does.hands if callee not in ("isinstance", "setattr")}
+            is_own = statement.is_declaration and not functions.isdisjoint(statement.now.binds)
+            if not is_own and (called := self._functions.reach(named) & functions):
+                block = (statement, *statement.inside)
+                keeps = any(keepable & self._writes.by[each] & self._writes.through(each, functions) for each in block)
                 loop = next((each for each in statement.parents if isinstance(each.node, LOOPS)), statement)
-                found.append(_Call(loop.position, uses, bool(kept)))
+                is_test = not (keeps or statement.is_declaration)
+                found.append(_Call(loop.position, self._functions.reach(called), is_test))
         return found

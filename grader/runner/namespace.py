@@ -10,6 +10,7 @@ from typing import Any
 
 from . import names
 from .modules import Modules, taken_from
+from .pauses import without_pauses
 from .reading import SetupCode, StudentFile, Unit
 from .wire import LoadOrder, homes_to_load
 
@@ -138,7 +139,8 @@ class Namespace:
         try:
             if self._order.setup:
                 exec(self._setup.code, namespace)
-            exec(others.code(home) if home else self.file.program(), namespace)
+            with without_pauses("\n".join([self.file.source, self._order.setup, *self._order.modules.values()])):
+                exec(others.code(home) if home else self.file.program(), namespace)
             _join_threads()
         finally:
             others.forget()

@@ -1,5 +1,6 @@
 import ast
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -61,3 +62,17 @@ def test_what_no_part_needs_is_left_out():
     body = ast.parse("T = []\nfor i in range(3):\n    print(i)\n    T.append(i)\nn = input()\ndef f(): return T").body
     loaded = ast.unparse(ast.Module(TopLevel(body, ["f"]).to_load(["f"])[0], []))
     assert loaded == "T = []\nfor i in range(3):\n    T.append(i)\n\ndef f():\n    return T"
+
+
+@pytest.mark.parametrize(
+    ("tests", "others"),
+    [
+        ("x = [1]\nfor n in x:\n    print(f(n))\nx = f(2)\nsum = 3", []),
+        ("print(f(1))\nP = 3", ["end"]),
+        ("P = 3\nprint(f(1))\nP = 4", ["definitions", "end"]),
+        ("if __name__ == '__main__':\n    P = 3\n    print(f(1))", ["calls"]),
+    ],
+)
+def test_only_a_boundary_that_loads_something_else_is_offered(tests, others):
+    body = ast.parse("P = 1\nP += 1\ndef f(n): return sum([n]) ** P\n" + tests).body
+    assert TopLevel(body, ["f"]).other_boundaries == others

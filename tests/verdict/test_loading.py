@@ -93,6 +93,10 @@ TESTS = {
     "guard sets the state": COUNTING + MAIN + "  k = 5",
     "another constant": "P = 2\n" + POWER + "print(f(2))\nP = 3\nprint(f(2))",
     "another constant, after a table": "P = 2\ndef f(n): return n ** P + T[0]\nT = [0] * P\nprint(f(2))\nP = 3\nf(2)",
+    "another constant, before the first test": "P = 2\n" + POWER + "P = 3\nprint(f(2))",
+    "another constant, in a test function": "P = 2\n" + POWER + "def test():\n  global P\n  P = 3\n  f(2)\ntest()",
+    "another constant, for a framework": "P = 2\n" + POWER + "P = 3\nimport unittest\ndef test_f(): f(2)",
+    "a mocked module": "import math\ndef f(n): return math.prod([n, n])\nmath.prod = lambda x: 1\nassert f(2) == 1",
     "another constant, guarded": "P = 2\n" + POWER + MAIN + "  P = 3\n  print(f(2))",
     "a changed table": "T = [0, 1, 4, 9, 16]\n" + LOOKUP + "print(f(1))\nT.reverse()\nprint(f(1))",
     "a changed table, guarded": "T = [0, 1, 4, 9, 16]\n" + LOOKUP + MAIN + "  T.reverse()",
@@ -133,6 +137,8 @@ def test_own_tests_change_nothing(squares, graded, style):
         ("rij = ['1']\ndef input(vraag): return rij.pop()", "7"),
         ("def nep(*args): return '1'\ninput = nep", "7"),
         (MAIN + "  def input(vraag): return '1'", "7"),
+        ("def input(vraag=''):\n  print(vraag)\n  return '1'", "7"),
+        ("from unittest.mock import Mock\ninput = Mock(return_value='1')", "7"),
         ("import sys\ndef input(vraag): return sys.stdin.readline().strip() * 2", "77"),
         ("def input(vraag):\n  import builtins\n  return builtins.input() * 2", "77"),
         ("echt = input\ninput = lambda vraag: echt() * 2", "77"),
@@ -141,6 +147,54 @@ def test_own_tests_change_nothing(squares, graded, style):
 def test_a_replacement_for_input_is_a_test_unless_it_reads_the_input(suite_of, graded, replacement, answer):
     suite = suite_of(f"functions:\n  f:\n    cases: [{{call: f(), stdin: '7', returns: '{answer}'}}]")
     assert graded(suite, f"def f(): return int(input('?'))\n{replacement}\nprint(f())").status == "passed"
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "P = 2\n" + POWER + "P = 3",
+        "P = 3\nP = 2\nP = 3\n" + POWER + "print(f(2))",
+        "def f(n): return n * n\nprint(f(2))\ndef f(n): return n\nprint(f(2))",
+        "def f(n): return n * n\nprint(f(2))\nf = lambda n: n\nprint(f(2))",
+        "def f(n): return sum([n] * n)\ndef sum(rij): return 0\nprint(f(2))",
+        "k = 0\ndef f(n):\n  global k\n  k += 1\n  return n * n * (k > 1)\nf(1)\nprint(f(1))",
+    ],
+)
+def test_no_boundary_mends_a_wrong_file(squares, graded, source):
+    assert graded(squares, source).status == "failed"
+
+
+def test_one_part_may_prepare_for_another(suite_of, graded):
+    suite = suite_of(ANSWER + "  vul:\n    cases: [{call: vul(), returns: 'True'}]")
+    assert (
+        graded(suite, "T = {}\n" + LOOKUP + "def vul(): return not T.update({3: 9, 4: 16})\nvul()").status == "passed"
+    )
+
+
+@pytest.mark.parametrize(
+    ("rest", "status"),
+    [
+        ("for i in range(5, 9):\n  ok = f(3)\n  if ok: T.append(i * i)", "passed"),
+        (MAIN + "  for i in range(5, 9): T.append(i * i)", "passed"),
+        ("T += [25]\ndef test():\n  global T\n  T = T[:5]\n  f(3)\ntest()", "passed"),
+        ("print(f(3))\nT += [25]", "failed"),
+    ],
+)
+def test_hidden_cases_do_not_choose_the_boundary(suite_of, graded, rest, status):
+    suite = suite_of(ANSWER + "    hidden: [{call: f(5), returns: '25'}]")
+    assert graded(suite, "T = [0, 1, 4, 9, 16]\n" + LOOKUP + rest).status == status
+
+
+def test_another_file_gets_its_boundary_too(squares, sandbox):
+    submission = Submission("hoofd.py", b"from hulp import f", {"hulp": f"P = 2\n{POWER}P = 3\nf(1)".encode()})
+    assert grade(squares, submission, sandbox).status == "passed"
+
+
+def test_a_wrong_part_is_scored_and_mended_without_the_tests_too(suite_of, sandbox):
+    suite = suite_of(ANSWER + "      >>> f(5)\n      25\n      >>> f(6)\n      36\n")
+    source = "P = 2\ndef f(n):\n    return n ** P if n < 6 else n * P\nP = 3\nprint(f(2))"
+    [part] = grade(suite, Submission("a.py", source.encode()), sandbox).parts
+    assert (part.passed, [each.line for each in part.findings if each.code == "line-hint"]) == (3, [3])
 
 
 def test_own_tests_still_get_their_remarks(squares, graded):
@@ -248,6 +302,21 @@ SUM = "print(int(input()) + 1)\n"
 def test_a_program_may_end_by_waiting_for_enter(suite_of, graded, source, status):
     suite = suite_of("program:\n  compare: {prompts: compare}\n  cases: [{stdin: '1', stdout: '2'}]")
     assert graded(suite, source).status == status
+
+
+@pytest.mark.parametrize(
+    ("source", "status"),
+    [
+        (SUM + "time.sleep(30)", "passed"),
+        ("from time import sleep\nfor _ in range(9): sleep(1)\n" + SUM, "passed"),
+        ("start = time.monotonic()\ntime.sleep(0.01)\nprint(1 + (time.monotonic() > start + 0.005))", "passed"),
+        (SUM + "time.sleep('3')", "failed"),
+        (SUM + "for _ in range(3): time.sleep(30)", "failed"),
+    ],
+)
+def test_a_program_may_pause(suite_of, graded, source, status):
+    suite = suite_of("program:\n  cases: [{stdin: '1', stdout: '2'}]")
+    assert graded(suite, "import time\n" + source).status == status
 
 
 @pytest.mark.parametrize("rest", ["print(int(x))", "print('Dag', x)", "input(x)"])
