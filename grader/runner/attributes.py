@@ -6,8 +6,9 @@ A student's `__repr__` may print, change the object or never end, and that must 
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable
+from functools import cache
 from os.path import isabs
-from types import MethodType
+from types import CodeType, FunctionType, MethodType
 from typing import Any
 
 from .values import CONTAINERS, MAX_CHARACTERS, TOO_LARGE, VIEWS, Encoder, TooLarge
@@ -81,8 +82,11 @@ class Attributes(_Passive):
         return self.instance(self._name_of(type(value)), None, [self.held_by(value)])
 
     def held_by(self, value: Any, more: dict[str, Any] | None = None) -> str:
-        """Its attributes, in the order in which they were made, and then `more`."""
-        held = _attributes(value) | (more or {})
+        """Its attributes, and then `more`."""
+        held = _attributes(value)
+        if self._name_of(type(value)):  # The parameters of a helper class are the student's to choose.
+            held = _in_order_of_parameters(held, type(value))
+        held |= more or {}
         before, self._open = self._open, self._open if id(value) in self._open else [*self._open, id(value)]
         try:
             return self.tagged("attributes", self.each(item for pair in held.items() for item in pair))
@@ -108,6 +112,39 @@ def _attributes(value: Any) -> dict[str, Any]:
     if kind.__dictoffset__:
         found.update(object.__getattribute__(value, "__dict__"))
     return {name: held for name, held in found.items() if type(name) is str and not name.endswith("__")}
+
+
+def _in_order_of_parameters(held: dict[str, Any], kind: type) -> dict[str, Any]:
+    """Two right classes may name and make their attributes as they like, but they take their arguments in one order."""
+    constructor = next((vars(base)["__init__"] for base in kind.__mro__ if "__init__" in vars(base)), None)
+    if type(constructor) is not FunctionType or constructor.__code__.co_argcount < 3:
+        return held
+    places = _parameter_places(constructor.__code__)
+    ordered = iter(sorted((name for name in held if name in places), key=places.__getitem__))
+    names = [next(ordered) if name in places else name for name in held]
+    return {name: held[name] for name in names}
+
+
+@cache
+def _parameter_places(code: CodeType) -> dict[str, int]:
+    """For each attribute that a constructor makes from a single parameter, the position of that one."""
+    from dis import findlinestarts, get_instructions
+
+    parameters = code.co_varnames[1 : code.co_argcount]
+    line_starts = dict(findlinestarts(code))
+    lines: list[tuple[dict[int, None], list[str]]] = [({}, [])]
+    for instruction in get_instructions(code):
+        if instruction.offset in line_starts:
+            lines.append(({}, []))
+        read, stored = lines[-1]
+        if instruction.opname == "STORE_ATTR":
+            stored.append(instruction.argval)
+        elif instruction.opname.startswith(("LOAD_FAST", "LOAD_DEREF")):
+            # From Python 3.13 on, one instruction may load two variables.
+            names = instruction.argval if type(instruction.argval) is tuple else (instruction.argval,)
+            read.update((parameters.index(name), None) for name in names if name in parameters)
+    matched = [zip(stored, read, strict=True) for read, stored in lines if len(read) == len(stored)]
+    return {name: place for pairs in matched for name, place in pairs}
 
 
 class _Argument(_Passive):

@@ -16,6 +16,8 @@ FORMS = [
     ("s.__x, s.__y = x, y", "s.__x + o.__x", "s.__y + o.__y"),
     ("s.a, s.b = float(x), float(y)", "s.a + o.a", "s.b + o.b"),
     ("s.a, s.b, s.naam = x, y, 'v'", "s.a + o.a", "s.b + o.b"),
+    ("s.hoog, s.ver = y, x", "s.ver + o.ver", "s.hoog + o.hoog"),
+    ("\n        s.hoog = int(y)\n        s.ver = int(x)", "s.ver + o.ver", "s.hoog + o.hoog"),
     ("s._c = [x, y]", "s._c[0] + o._c[0]", "s._c[1] + o._c[1]"),
 ]
 
