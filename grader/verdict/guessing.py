@@ -11,11 +11,12 @@ from msgspec.structs import replace
 
 from grader.model.case_run import CaseRun
 from grader.model.observation import Observation
-from grader.model.suite import Case, Expected, Part
+from grader.model.suite import Case, Comparison, Expected, Part
 from grader.model.trial import Program
 from grader.model.values import NONE
 from grader.sandbox import Sandbox
 from grader.verdict.compare.prints import text_of
+from grader.verdict.compare.texts import lines_of
 from grader.verdict.variants import VARIED_CASES, WORDS, variants
 
 _ECHO = "§"
@@ -39,7 +40,7 @@ def _has_one_answer(attempts: Sequence[CaseRun], view: View, part: Part, program
         return False
     visible = [attempt for attempt in attempts if attempt.case.kind != "hidden"]
     passed = [attempt for attempt in attempts if attempt.status == "passed"]
-    answers = _answers([(each.case, each.observations) for each in [*(visible or attempts), *passed]], view)
+    answers = _answers(part, [(each.case, each.observations) for each in [*(visible or attempts), *passed]], view)
     if len(answers) != 1:
         return False
     if not visible:
@@ -54,7 +55,7 @@ def _has_one_answer(attempts: Sequence[CaseRun], view: View, part: Part, program
             ran += 1
             # An error says nothing, since the input may be one that the exercise rules out.
             if all(step.value is not None for step in seen):
-                if _answers([(case, seen)], view) != answers:
+                if _answers(part, [(case, seen)], view) != answers:
                     return False
                 answered += 1
     return answered > 0 and ran == len(varied)
@@ -79,7 +80,7 @@ def _right_answers(cases: Iterable[Case], view: View) -> set[str]:
     }
 
 
-def _answers(runs: Iterable[tuple[Case, Sequence[Observation]]], view: View) -> set[str]:
+def _answers(part: Part, runs: Iterable[tuple[Case, Sequence[Observation]]], view: View) -> set[str]:
     steps = (
         (case, index, seen[min(index, len(seen) - 1)]) for case, seen in runs if seen for index in _compared_steps(case)
     )
@@ -87,6 +88,7 @@ def _answers(runs: Iterable[tuple[Case, Sequence[Observation]]], view: View) -> 
         _answer(
             case.expected[index],
             replace(step, value=step.value and view(case, step.value), output=view(case, step.output)),
+            case.comparison or part.comparison,
         )
         for case, index, step in steps
     }
@@ -108,7 +110,7 @@ def _without_input(case: Case, text: str) -> str:
     return text
 
 
-def _answer(expected: Expected, seen: Observation) -> str:
+def _answer(expected: Expected, seen: Observation, comparison: Comparison) -> str:
     """Only what is compared, so that a debug print makes no second answer. The same for `f(x)` and `print(f(x))`."""
     if seen.value is None:
         return repr((seen.stop, seen.raised and seen.raised.type))
@@ -119,4 +121,4 @@ def _answer(expected: Expected, seen: Observation) -> str:
     errors = seen.errors if expected.errors is not None else ""
     changes = [change.after for change in seen.changes] if expected.changes else []
     exit_code = 0 if expected.exit_code is None else seen.exit_code or 0
-    return repr((value, output, errors, exit_code, list(seen.files.values()), changes))
+    return repr((value, lines_of(output, comparison), errors, exit_code, list(seen.files.values()), changes))

@@ -97,3 +97,21 @@ def test_a_float_after_a_label_has_its_tolerance_without_a_reference(session_sui
 
 def test_text_with_brackets_that_is_no_python_may_be_printed(session_suite, misjudged):
     assert misjudged(session_suite(">>> f()\nStart(!)"), ["def f(): print('Start(!)')"]) == []
+
+
+@pytest.mark.parametrize(
+    ("stated", "printed", "status"),
+    [
+        ("0.15000000000000002 m", "0.15000000000000005 m", "passed"),
+        ("0.30000000000000004", "0.3", "passed"),
+        ("0.3", "0.30000000000000004", "failed"),
+        ("0.30000000000000004", "0.30", "failed"),
+        ("0.3333333333333333", "0.333333333333", "failed"),
+        ("0.3333333333333333333333333333", "0.3333333333333333", "failed"),
+        ("0.30000000000000004 1.0", "0.3 1", "failed"),
+        ("12345678901234567", "12345678901234568", "failed"),
+    ],
+)
+def test_the_last_digits_of_an_unrounded_float_are_noise_in_text_too(suite_of, graded, stated, printed, status):
+    suite = suite_of(f"program:\n  cases: [{{stdout: '{stated}'}}]")
+    assert graded(suite, f"print('{printed}')").status == status

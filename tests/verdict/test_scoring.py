@@ -220,3 +220,8 @@ def test_the_report_says_that_a_given_module_replaced_the_students(session_suite
 def test_repeating_the_input_makes_no_second_answer(suite_of, graded, shown, hidden, reference, source, earns):
     suite = suite_of(program(shown, hidden), f"n = int(input())\n{reference}")
     assert bool(graded(suite, f"n = int(input())\n{source}").score) == earns
+
+
+def test_spaces_that_are_not_compared_make_no_second_answer(suite_of, graded):
+    suite = suite_of("program:\n  cases: [{stdin: '3', stdout: oneven}, {stdin: '4', stdout: even}]")
+    assert graded(suite, "print('oneven' + ' ' * int(input()))").score == 0

@@ -1,5 +1,6 @@
 """Whether printed text, or a written file, is what was expected."""
 
+import math
 import re
 import unicodedata
 from functools import partial
@@ -11,12 +12,15 @@ from grader.verdict.compare.values import paired
 _NUMBER = re.compile(r"(-?[0-9]{1,300}(?:\.[0-9]{1,300})?(?:[eE][-+]?[0-9]{1,3})?)")
 # A space between two numbers is needed, or `1 0.50` would be read as `10.50`.
 _NEEDLESS_SPACE = re.compile(r"(?<![0-9]) | (?![0-9])")
+# A float that nobody rounded has fifteen digits or more. The last ones depend on the order of the calculation.
+_UNROUNDED = re.compile(r"[1-9][0-9.]{15}")
+_NOISE = 1e-13
 
 
 def same_text(expected: str, actual: str, comparison: Comparison) -> bool:
     if expected == actual:
         return True
-    wanted, got = _lines(expected, comparison), _lines(actual, comparison)
+    wanted, got = lines_of(expected, comparison), lines_of(actual, comparison)
     if comparison.whitespace == "ignore":
         return _same_without_whitespace(wanted, got, comparison)
     return wanted == got or _same_numbers(wanted, got, comparison)
@@ -30,14 +34,15 @@ def _same_without_whitespace(expected: list[str], actual: list[str], comparison:
 
 
 def _same_numbers(expected: list[str], actual: list[str], comparison: Comparison) -> bool:
-    """Whether the lines differ only in numbers, and no more than the teacher allows."""
-    if not is_set(comparison) or len(expected) != len(actual):
+    """Whether the lines differ only in numbers, and no more than the teacher allows or floats do."""
+    if len(expected) != len(actual) or not (is_set(comparison) or any(map(_UNROUNDED.search, expected))):
         return False
     alike = partial(_same_line, comparison=comparison)
     return paired(expected, actual, alike) if comparison.order == "any" else all(map(alike, expected, actual))
 
 
-def _lines(text: str, comparison: Comparison) -> list[str]:
+def lines_of(text: str, comparison: Comparison) -> list[str]:
+    """As far as they are compared."""
     # An é is an é, whether it was typed as one character or as two.
     text = unicodedata.normalize("NFC", text.replace("\r\n", "\n"))
     if comparison.capitals == "ignore":
@@ -75,4 +80,8 @@ def _same_line(expected: str, actual: str, comparison: Comparison) -> bool:
 def _same_number(expected: str, actual: str, comparison: Comparison) -> bool:
     if expected.lstrip("-").isdigit() and actual.lstrip("-").isdigit():
         return expected == actual
-    return close(float(expected), float(actual), comparison)
+    wanted, got = float(expected), float(actual)
+    if is_set(comparison):
+        return close(wanted, got, comparison)
+    are_floats = _UNROUNDED.search(expected) and (repr(wanted), repr(got)) == (expected, actual)
+    return expected == actual or bool(are_floats and math.isclose(wanted, got, rel_tol=_NOISE))
