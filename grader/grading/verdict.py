@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from grader.code.decoding import decode
 from grader.grading.stage import Execution, Stage
 from grader.model.case_run import CaseRun
-from grader.model.errors import GraderError
+from grader.model.errors import GraderError, HiddenFault
 from grader.model.observation import Isolation
 from grader.model.result import Finding, PartResult, Provenance, Result, remarks_last
 from grader.model.score import rounded, unrounded
@@ -49,6 +49,9 @@ def verdict(suite: Suite, submission: Submission, sandbox: Sandbox, *, deadline:
             parts = [part_result(part, [CaseRun(case) for case in part.cases]) for part in suite.parts]
     except GraderError as error:
         result = not_graded(suite, submission, isolation, str(error))
+        if isinstance(error, HiddenFault):
+            [detail] = not_graded(suite, submission, isolation, str(error.__cause__)).findings
+            result = replace(result, findings=(replace(detail, hidden=True), *result.findings))
         return Stage(replace(result, source=source.text, provenance=_provenance(suite)))
     result = _result(suite, submission, isolation, source.text, findings, parts)
     return Stage(replace(result, cells=source.cells), execution)

@@ -45,6 +45,17 @@ class GraderError(Exception):
     """The grader itself failed (exit code 3). The message is English and quotes nothing hidden."""
 
 
+class CannotJudge(GraderError):
+    """The exercise has no verdict for an answer, as where its checker crashes."""
+
+
+class HiddenFault(CannotJudge):
+    """In a hidden case. How it went wrong depends on that case, so only staff get the `__cause__`."""
+
+    def __init__(self) -> None:
+        super().__init__("the exercise cannot judge the answer to a hidden case")
+
+
 def reason_of(error: Exception) -> str:
     """What went wrong in the grader, in a line."""
     return str(error) if isinstance(error, GraderError | OSError) else f"{type(error).__name__}: {error}"

@@ -4,10 +4,12 @@ Only the visible cases decide, so the choice tells nothing of the hidden ones.
 """
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 
 from msgspec.structs import replace
 
 from grader.model.case_run import CaseRun
+from grader.model.errors import CannotJudge
 from grader.model.suite import Suite
 from grader.model.trial import Program
 from grader.sandbox import Sandbox
@@ -31,9 +33,10 @@ def mends_a_part(suite: Suite, attempts: Attempts, other: Program, sandbox: Sand
         return False
     parts = (replace(part, cases=part.cases[: ends.get(part.name, len(passes[part.name]))]) for part in suite.parts)
     suite = replace(suite, parts=tuple(parts))
-    with sandbox.open(other) as session:
+    with sandbox.open(other) as session, suppress(CannotJudge):
         again = run_parts(suite, other, session, sandbox, Clock(suite, deadline))
-    return any(all(_passes(again[name])) for name in ends)
+        return any(all(_passes(again[name])) for name in ends)
+    return False
 
 
 def _passes(attempts: Sequence[CaseRun]) -> list[bool]:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from grader.model.base import Text
 from grader.model.case_run import Mismatch
-from grader.model.errors import GraderError, Problem
+from grader.model.errors import CannotJudge, Problem
 from grader.model.observation import Observation
 from grader.model.suite import Case, Check, Part, Suite
 from grader.model.trial import Limits, Program, Step, Trial
@@ -23,7 +23,7 @@ MAX_MESSAGE = 2000
 Run = tuple[Case, tuple[Observation, ...]]
 
 
-class CheckerError(GraderError):
+class CheckerError(CannotJudge):
     def __init__(self, problem: Problem) -> None:
         super().__init__(problem)
         self.problem = problem

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from grader.model.case_run import CaseRun
+from grader.model.errors import CannotJudge, HiddenFault
 from grader.model.suite import Case, Part, Suite
 from grader.model.trial import Program
 from grader.runner.wire import HANGS
@@ -24,7 +25,12 @@ def run_parts(
         clock.ran_out_before_hidden = clock.ran_out
         for runner in runners:
             cases = [case for case in runner.part.cases if (case.kind == "hidden") == hidden]
-            attempts[runner.part.name] += runner.attempts(cases)
+            try:
+                attempts[runner.part.name] += runner.attempts(cases)
+            except CannotJudge as error:
+                if hidden:
+                    raise HiddenFault from error
+                raise
     if any(part.cases and part.cases[-1].kind == "hidden" for part in suite.parts):
         session.restart()
     return attempts

@@ -2,6 +2,7 @@
 
 import pytest
 
+from grader.model.result import for_student
 from grader.model.values import show
 from grader.verdict.program import program_for
 
@@ -88,3 +89,13 @@ def test_no_hint_is_sought_where_every_result_is_far_too_large(session_suite, gr
     suite, source = session_suite(">>> f(2)\n[0, 1]\n>>> f(3)\n[0, 1, 2]"), "def f(n): return list(range(n + {}))"
     codes = [{f.code for f in graded(suite, source.format(n), hints=True).parts[0].findings} for n in (1, 10**5)]
     assert ["line-hint" in each for each in codes] == [True, False]
+
+
+def test_a_student_does_not_learn_how_a_checker_fails_in_a_hidden_case(suite_of, graded):
+    checker = "def check(case):\n    return 6 % [0, 1, 2][case.actual] == 0"
+    part = "functions:\n  f:\n    check: c.py:check\n    cases: [{call: f(1), returns: '1'}]\n"
+    suite = suite_of(part + "    hidden: [{call: f(2), returns: '2'}]", c=checker)
+    results = [graded(suite, f"def f(n): return n if n == 1 else {answer}") for answer in (0, 3)]
+    assert [each.status for each in results] == ["not-graded"] * 2
+    assert "ZeroDivisionError" in results[0].findings[0].fields["reason"]
+    assert for_student(results[0]).findings == for_student(results[1]).findings != ()

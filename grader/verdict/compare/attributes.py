@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 
-from grader.model.errors import GraderError
+from grader.model.errors import CannotJudge
 from grader.model.values import CONTAINERS, Tree, contents, sort_key, type_name
 
 Alike = Callable[[Tree, Tree], bool]
@@ -12,7 +12,7 @@ _PRIVATE_PREFIX = re.compile(r"_[^\W_]\w{0,200}?__|_+|@")
 _SHAPES = {"int": "float", "tuple": "list", "frozenset": "set"}
 
 
-class Undecidable(GraderError):
+class Undecidable(CannotJudge):
     """The two objects have nothing in common to go by. That is a fault of the exercise, and no student's zero."""
 
 
