@@ -1,4 +1,4 @@
-"""A program may pause for its user, as in a countdown or before its window closes. The grader does not wait for that."""
+"""A program may pause for its user, as in a countdown or before its window closes. The grader does not wait."""
 
 import re
 import time
