@@ -9,6 +9,7 @@ from grader.exercise import tiny
 from grader.exercise.draft import CaseDraft, ExerciseDraft, PartDraft
 from grader.exercise.expectations import Seen, opaque_class, settle
 from grader.exercise.generate import with_generated
+from grader.exercise.repeats import with_repeats
 from grader.model.base import in_language
 from grader.model.case_run import CaseRun
 from grader.model.errors import ExerciseError, Problem
@@ -49,7 +50,8 @@ def build(exercise: ExerciseDraft, sandbox: Sandbox) -> Suite:
     if exercise.reference is None:
         return suite
     reference = program_for(suite, exercise.reference, {})
-    return replace(suite, parts=tuple(tiny.by_trying(part, reference, sandbox) for part in suite.parts))
+    parts = [tiny.by_trying(part, reference, sandbox) for part in suite.parts]
+    return replace(suite, parts=tuple(with_repeats(suite, part, reference, sandbox) for part in parts))
 
 
 def _program(exercise: ExerciseDraft, suite: Suite, drafts: list[PartDraft]) -> Program:

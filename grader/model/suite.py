@@ -86,6 +86,8 @@ class Case(Data, frozen=True):
     """In exercise.yaml."""
     points: float | None = None
     """Its own, out of the part's."""
+    repeats: tuple["Case", ...] = ()
+    """The same case after other steps, which must make no difference. Passing it means passing these too."""
 
 
 class WrongAnswer(Data, frozen=True):

@@ -52,7 +52,7 @@ class _PartRunner:
         if self.clock.always_hangs():
             self.clock.mark_endless(self._own_lines())
         if self.part.kind == "program" or self.suite.fresh or cases[0].trial.fresh:
-            attempts = self._apart(attempts)
+            attempts = self._repeated(self._apart(attempts))
         return self._with_alternatives(attempts) if any(case.alternatives for case in cases) else attempts
 
     def _own_lines(self) -> range:
@@ -101,6 +101,20 @@ class _PartRunner:
         self.session.restart()
         [again] = self._judged(self._run([attempt.case]))
         return again if again.observations else attempt
+
+    def _repeated(self, attempts: list[CaseRun]) -> list[CaseRun]:
+        repeats = [
+            (index, case)
+            for index, attempt in enumerate(attempts)
+            if attempt.status == "passed"
+            for case in attempt.case.repeats
+        ]
+        if repeats:
+            again = self._judged(self._run([case for _, case in repeats]))
+            for (index, _), attempt in zip(repeats, again, strict=True):
+                if _failed_quickly(attempt) and attempts[index].status == "passed":
+                    attempts[index] = attempt
+        return attempts
 
     def _with_alternatives(self, attempts: list[CaseRun]) -> list[CaseRun]:
         for choice in range(max(len(attempt.case.alternatives) for attempt in attempts)):

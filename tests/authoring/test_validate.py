@@ -376,10 +376,10 @@ def test_notes_a_binary_file_that_must_match_exactly(examine):
 
 @pytest.mark.parametrize(("more", "notes"), [("", 1), ("\\n>>> u = Tas()\\n>>> t.log, u.log", 0)])
 def test_notes_a_class_whose_objects_could_share_a_list(tmp_path, sandbox, more, notes):
-    cases = f">>> t = Tas()\\n>>> t.log.append(1)\\n>>> t.log{more}"
+    cases = f">>> t = Tas()\\n>>> t.log.append(Tas.n)\\n>>> t.log{more}"
     files = {
         "exercise.yaml": f'format: 1\nreference: reference.py\nclasses: {{Tas: {{cases: "{cases}"}}}}\n',
-        "reference.py": "class Tas:\n    def __init__(self):\n        self.log = []\n",
+        "reference.py": "class Tas:\n    n = 0\n    def __init__(self):\n        self.log = []\n        Tas.n += 1\n",
     }
     found = validate(write(tmp_path, files), sandbox)
     assert not found.problems

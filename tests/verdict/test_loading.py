@@ -245,6 +245,48 @@ def test_each_case_of_a_class_starts_from_the_loaded_state(suite_of, graded, sou
     assert graded(suite_of(TICKETS, TICKET), source).status == "passed"
 
 
+BAG = """
+classes:
+  Tas:
+    cases: |
+      >>> t = Tas()
+      >>> t.steek(1)
+      >>> t.inhoud()
+      >>> u = Tas()
+      >>> u.nummer
+"""
+OWN_LIST = """
+class Tas:
+  n = 0
+  def __init__(self, rij=None):
+    self.rij = rij or []
+    self.nummer = Tas.n = Tas.n + 1
+  def steek(self, x): self.rij.append(x)
+  def inhoud(self): return self.rij
+"""
+
+
+@pytest.mark.parametrize(
+    ("source", "cause"),
+    [
+        (OWN_LIST.replace("    self.rij = rij or []\n", "").replace("n = 0", "n = 0\n  rij = []"), "class-shared"),
+        (OWN_LIST.replace("None", "[]").replace(" or []", ""), "default-shared"),
+    ],
+)
+def test_objects_that_share_a_list_fail_though_no_case_makes_two(suite_of, graded, source, cause):
+    suite = suite_of(BAG, OWN_LIST)
+    assert graded(suite, OWN_LIST + "Tas().steek(2)").status == "passed"
+    [part] = graded(suite, source).parts
+    assert [(case.status, case.actual) for case in part.cases] == [("failed", "[1, 1]"), ("passed", "1")]
+    assert (part.findings[0].code, part.findings[0].cause) == ("keeps-state", cause)
+
+
+def test_a_case_that_only_looks_finds_what_another_left(suite_of, graded):
+    suite = suite_of(BAG.replace("t.inhoud()", "1 in t.inhoud()") + "      >>> Tas().inhoud()\n", OWN_LIST)
+    [part] = graded(suite, OWN_LIST.replace("None", "[]").replace(" or []", "")).parts
+    assert [case.actual for case in part.cases if case.status == "failed"] == ["[1]"]
+
+
 def test_no_case_of_a_class_passes_by_what_an_earlier_one_left(suite_of, graded):
     suite = suite_of(
         "classes:\n  Ticket:\n    cases: |\n      >>> Ticket().nummer\n      1\n      >>> Ticket().nummer\n      1"
