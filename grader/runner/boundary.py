@@ -6,7 +6,7 @@ first value counts with each of them, and a later write if it comes before the b
 
     tests        the main guard, or the first call below the name's last user that keeps nothing for the parts
     calls        the first call of any function that uses the name, also under the main guard
-    definitions  the first function that uses the name, if it is called further down
+    definitions  the first function below that value that uses it, if any; but only if a call follows
     end          the end of the file
 
 A replacement for `input`, `open` or `print` in a file that calls its user counts with `end` only.
@@ -122,11 +122,11 @@ class OwnTests:
             last_user = max(users, default=-1)
             tests = [each.position for each in calls if each.is_test and each.position > last_user]
             first_call = min((each.position for each in calls), default=NEVER)
-            after_users = [position + 1 for position in users if position >= first and calls]
+            first_user = min((position for position in users if position >= first), default=first)
             self._boundaries[name] = {
                 "tests": min(tests, default=NEVER),
                 "calls": first_call,
-                "definitions": min([first_call, *after_users]),
+                "definitions": min(first_call, first_user + 1) if calls else NEVER,
             }
         return self._boundaries[name]
 

@@ -46,7 +46,7 @@ class Namespace:
         order = self._order
         if order.needs is None:
             return None
-        needs = (set(order.needs) - self._setup.binds - self._pristine.keys()) | self._setup.reads
+        needs = {name for name in order.needs if name not in self._pristine} - self._setup.binds | self._setup.reads
         if order.modules and order.name:
             needs |= taken_from(order.name, order.modules.values())
         return self.file.roots(needs, order.names)

@@ -11,13 +11,15 @@ from typing import Any, NamedTuple
 
 from .salvage import UNREADABLE, salvage
 from .scopes import BUILTINS, DEFINITIONS, FUNCTIONS, IMPORTS, effects, root_of
-from .statements import LOOPS, first_line, flattened
+from .statements import LOOPS, first_line, flattened, is_main_guard
 from .streams import Pause
 from .toplevel import TopLevel
 from .wire import DEFINITION, FILENAME, IMPORT, INERT, OTHER, Fields
 
 # The bytecode of definitions and constants, in whichever version of Python this is.
 _INERT_OPERATIONS = frozenset(compile("'doc'\ndef f(x=1): pass", "", "exec", dont_inherit=True).co_code[::2])
+# Of a tree. Each level takes at least a character.
+_SAFE_DEPTH = 1000
 _CATCH_EOF = ("EOFError", "Exception", "BaseException")
 
 Rewrite = Callable[[list[ast.stmt]], list[ast.stmt]]
@@ -71,7 +73,8 @@ class StudentFile:
     def body(self) -> list[ast.stmt]:
         body = ast.parse(self.source, FILENAME).body
         # A tree allows less nesting than text does, and the units are compiled from the tree.
-        compile(ast.Module(body, []), FILENAME, "exec", dont_inherit=True)
+        if len(self.source) > _SAFE_DEPTH:
+            compile(ast.Module(body, []), FILENAME, "exec", dont_inherit=True)
         return body
 
     def _definitions(self) -> dict[str, int]:
@@ -111,7 +114,13 @@ class StudentFile:
             # Students paste the teacher's code into their file. Running it again would make a second class or list.
             body = [node for node in body if not setup.has(node)]
         unguarded = {node.lineno for node in body}
-        if roots is not None and not all(isinstance(node, IMPORTS) or _is_inert(node) for node in body):
+        rest = [node for node in body if not (isinstance(node, IMPORTS) or _is_inert(node))]
+        may_bind = "global" in self.source or ":=" in self.source or not BUILTINS.isdisjoint(self.definitions)
+        if roots is not None and all(map(_only_shows, rest)) and not (rest and may_bind):
+            # The commonest kind of file, for which going through its functions would cost more than its cases do.
+            body = [node for node in body if node not in rest]
+            self.skipped = [(node.lineno, _last(node)) for node in rest if not is_main_guard(node)]
+        elif roots is not None:
             top = TopLevel(body, roots, setup.binds, boundary)
             others = top.other_boundaries
             body, kept = top.to_load(roots)
@@ -256,6 +265,17 @@ def _is_inert(node: ast.stmt) -> bool:
     return not any(parameter and parameter.annotation for parameter in parameters) and all(
         default is None or isinstance(default, ast.Constant) for default in (*header.defaults, *header.kw_defaults)
     )
+
+
+def _only_shows(node: ast.stmt) -> bool:
+    match node:
+        case ast.Assert() | ast.Expr(ast.Call(ast.Name("print") | ast.Attribute(ast.Name("doctest")))):
+            return True
+        case ast.If(_, body, []) if is_main_guard(node):
+            return all(map(_only_shows, body))
+        case ast.Import([ast.alias("doctest")]):
+            return True
+    return False
 
 
 def _one_by_one(node: ast.stmt) -> list[ast.stmt]:

@@ -23,6 +23,11 @@ class FunctionTable(dict[str, list[Effects]]):
                 statement.later.reads.update(filter(None, map(root_of, getattr(node, "bases", ()))))
                 for name in statement.now.binds:
                     self.setdefault(name, []).append(statement.later)
+            elif isinstance(value := assigned(node), ast.Name) and value.id in self:
+                # Another name for a function, or a method that is added to a class afterwards.
+                (alias := Effects()).reads.add(value.id)
+                for name in statement.now.binds | (statement.now.changes & self.keys()):
+                    self.setdefault(name, []).append(alias)
 
     def reach(self, names: Iterable[str], without: Collection[str] = ()) -> set[str]:
         """These names, and those that the functions among them use, directly or not."""

@@ -21,6 +21,7 @@ NEEDED = {
     "filled by a function": "T = []\ndef vul():\n  for i in range(9): T.append(i * i)\nvul()\n" + LOOKUP,
     "filled as an argument": "def vul(t):\n  t += [0]\n  t.extend([1, 4, 9, 16])\nT = []\nok = vul(T)\n" + LOOKUP,
     "made by a function": "def start():\n  global P\n  P = 2\nstart()\n" + POWER,
+    "made by a printed call": "def start():\n  global P\n  P = 2\nprint(start())\n" + POWER,
     "a piece": "G = [[] for _ in range(9)]\nfor i, r in enumerate(G): r.append(i * i)\ndef f(n): return G[n][0]",
     "through another name": "T = []\nt = T\nt += [0, 1, 4, 9, 16]\n" + LOOKUP,
     "by a library": "import bisect\nT = [0, 1, 4, 16]\nbisect.insort(T, 9)\n" + LOOKUP,
@@ -96,6 +97,10 @@ TESTS = {
     "another constant, before the first test": "P = 2\n" + POWER + "P = 3\nprint(f(2))",
     "another constant, in a test function": "P = 2\n" + POWER + "def test():\n  global P\n  P = 3\n  f(2)\ntest()",
     "another constant, for a framework": "P = 2\n" + POWER + "P = 3\nimport unittest\ndef test_f(): f(2)",
+    "another constant, both below the function": POWER + "P = 2\nP = 3\nprint(f(2))",
+    "another constant, for an alias": "P = 2\ndef g(n): return n ** P\nf = g\nprint(f(2))\nP = 3\nprint(f(2))",
+    "another constant, for an added method": "class K: pass\nP = 2\ndef g(n): return n ** P\nK.g = g\n"
+    "def f(n): return K.g(n)\nprint(f(2))\nP = 3\nprint(f(2))",
     "a mocked module": "import math\ndef f(n): return math.prod([n, n])\nmath.prod = lambda x: 1\nassert f(2) == 1",
     "another constant, guarded": "P = 2\n" + POWER + MAIN + "  P = 3\n  print(f(2))",
     "a changed table": "T = [0, 1, 4, 9, 16]\n" + LOOKUP + "print(f(1))\nT.reverse()\nprint(f(1))",
