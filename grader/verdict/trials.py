@@ -103,6 +103,9 @@ class _PartRunner:
         return again if again.observations else attempt
 
     def _repeated(self, attempts: list[CaseRun]) -> list[CaseRun]:
+        # After a hang, time is short, and the steps before might hang again.
+        if any(attempt.status != "passed" and not _failed_quickly(attempt) for attempt in attempts):
+            return attempts
         repeats = [
             (index, case)
             for index, attempt in enumerate(attempts)
@@ -112,7 +115,10 @@ class _PartRunner:
         if repeats:
             again = self._judged(self._run([case for _, case in repeats]))
             for (index, _), attempt in zip(repeats, again, strict=True):
-                if _failed_quickly(attempt) and attempts[index].status == "passed":
+                # What goes wrong in the steps before is another case's failure.
+                before = len(attempt.case.expected) - len(attempts[index].case.expected)
+                is_own = attempt.mismatch and attempt.mismatch.step >= before
+                if is_own and _failed_quickly(attempt) and attempts[index].status == "passed":
                     attempts[index] = attempt
         return attempts
 

@@ -292,6 +292,12 @@ def test_a_case_that_only_looks_finds_what_another_left(suite_of, graded):
     assert [case.actual for case in part.cases if case.status == "failed"] == ["[1]"]
 
 
+def test_a_mistake_in_the_longest_case_costs_no_other(suite_of, graded):
+    suite = suite_of(BAG + "      >>> Tas().inhoud()\n", OWN_LIST)
+    [part] = graded(suite, OWN_LIST.replace("append(x)", "append(-x)")).parts
+    assert [case.status for case in part.cases] == ["failed", "passed", "passed"]
+
+
 def test_no_case_of_a_class_passes_by_what_an_earlier_one_left(suite_of, graded):
     suite = suite_of(
         "classes:\n  Ticket:\n    cases: |\n      >>> Ticket().nummer\n      1\n      >>> Ticket().nummer\n      1"
