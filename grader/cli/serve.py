@@ -78,9 +78,10 @@ def _demo_links() -> list[str]:
     from grader.web.models import Member
 
     people.populate()
-    members = [Member.objects.get(identifier=each) for each in (people.STUDENT, people.TEACHER)]
+    members = [Member.objects.get(identifier=each) for each in (people.STUDENT, people.ASSISTANT, people.TEACHER)]
     links = credentials.issue(members, credentials.LINK)
-    return [f"  Enter as a {member.role}: {link}" for member, link in zip(members, links, strict=True)]
+    roles = ("a student", "an assistant", "a teacher")
+    return [f"  Enter as {role}: {link}" for role, link in zip(roles, links, strict=True)]
 
 
 def _first_steps() -> list[str]:

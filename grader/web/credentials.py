@@ -19,7 +19,9 @@ def issue(members: Iterable[Member], kind: Credential.Kind) -> list[str]:
     """A new link or token for each. Earlier ones stay valid."""
     # Hexadecimal, because a spreadsheet takes a first `-` for a formula, and a mail program drops a last one.
     made = [(member, f"{kind.value[0]}{secrets.token_hex(20)}") for member in members]
-    Credential.objects.bulk_create(Credential(member=member, kind=kind, digest=_digest(text)) for member, text in made)
+    Credential.objects.bulk_create(
+        Credential(member=member, kind=kind, digest=digest_of(text)) for member, text in made
+    )
     return [f"{settings.SITE_URL}/enter/{text}" if kind == LINK else text for _, text in made]
 
 
@@ -31,7 +33,7 @@ def withdraw(members: Iterable[Member], *kinds: Credential.Kind) -> int:
 
 def find(secret: str, kind: Credential.Kind) -> Credential | None:
     valid = Credential.objects.filter(withdrawn=None, member__active=True).select_related("member")
-    return valid.filter(kind=kind, digest=_digest(secret)).first()
+    return valid.filter(kind=kind, digest=digest_of(secret)).first()
 
 
 def sign_in(request: HttpRequest, member: Member, link: Credential | None = None) -> None:
@@ -56,7 +58,7 @@ def bearer(request: HttpRequest) -> Member | None:
     scheme, _, secret = request.headers.get("Authorization", "").partition(" ")
     if scheme.lower() != "bearer":
         return None
-    return _owner("kind = %s AND digest = %s", TOKEN.value, _digest(secret.strip()))
+    return _owner("kind = %s AND digest = %s", TOKEN.value, digest_of(secret.strip()))
 
 
 def _owner(condition: str, *values: object) -> Member | None:
@@ -64,6 +66,6 @@ def _owner(condition: str, *values: object) -> Member | None:
     return sql.one(Member, f"active AND id = ({owner})", *values)
 
 
-def _digest(secret: str) -> str:
+def digest_of(secret: str) -> str:
     # The secrets are random and long, so a slow hash would add nothing.
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()

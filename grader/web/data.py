@@ -1,16 +1,18 @@
 """The data folder: the database, the secret and the site's address. Only its owner can read it."""
 
 import contextlib
-import fcntl
 import os
 import secrets
 from collections.abc import Iterator
 from pathlib import Path
 
+import filelock
+
 from grader.model.errors import Refusal
 
 DEFAULT = "site-data"
 DATABASE, SECRET, ADDRESS = "site.sqlite3", "secret", "url"
+_NOT_COURSE = {".git", ".venv", "__pycache__"}
 
 
 @contextlib.contextmanager
@@ -20,10 +22,9 @@ def prepared(folder: Path) -> Iterator[None]:
         try:
             folder.mkdir(parents=True, exist_ok=True)
             if not (folder / SECRET).exists() and (others := _foreign(folder)):
-                # It is about to be closed to other users and hidden from git, which must not befall a course or a home.
+                # A data folder is closed to other users and hidden from git, so a course's own folder cannot be one.
                 raise Refusal("serve.data-in-use", path=str(folder), name=others[0])
-            lock = stack.enter_context(open(folder / "lock", "w"))
-            fcntl.flock(lock, fcntl.LOCK_EX)
+            stack.enter_context(filelock.FileLock(folder / "lock"))
             if not read(folder, SECRET):
                 folder.chmod(0o700)
                 write(folder, ".gitignore", "*")
@@ -52,3 +53,14 @@ def write(folder: Path, name: str, text: str) -> None:
         file.flush()
         os.fsync(file.fileno())
     new.replace(folder / name)
+
+
+def course_files(course: Path) -> Iterator[str]:
+    """The course's file, and all that lies in `exercises` beside it."""
+    yield str(course)
+    # Each exercise by itself, since it may be a link to a folder elsewhere.
+    for exercise in sorted((course.parent / "exercises").glob("*")):
+        yield str(exercise)
+        for folder, folders, names in os.walk(exercise) if exercise.name not in _NOT_COURSE else ():
+            folders[:] = sorted(set(folders) - _NOT_COURSE)
+            yield from (os.path.join(folder, name) for name in sorted(names) if name not in _NOT_COURSE)

@@ -1,6 +1,5 @@
 """Signing in and out, and choosing a language."""
 
-from django.conf import settings
 from django.http import HttpResponse, HttpResponseRedirect
 from django.utils.http import url_has_allowed_host_and_scheme
 
@@ -17,7 +16,7 @@ def enter(request: Visit, secret: str) -> HttpResponse:
     if request.method != "POST":
         return pages.page(request, "site/enter.html", member=link.member)
     credentials.sign_in(request, link.member, link)
-    return HttpResponseRedirect(pages.url("home"))
+    return HttpResponseRedirect(pages.url("staff" if link.member.is_staff else "home"))
 
 
 def leave(request: Visit) -> HttpResponse:
@@ -35,6 +34,5 @@ def choose_language(request: Visit) -> HttpResponse:
     response = HttpResponseRedirect(back if url_has_allowed_host_and_scheme(back, None) else pages.url("home"))
     if request.visitor:
         Member.objects.filter(id=request.visitor.id).update(language=language)
-    secure = settings.SESSION_COOKIE_SECURE
-    response.set_cookie(settings.LANGUAGE_COOKIE_NAME, language, 365 * 24 * 3600, secure=secure, samesite="Lax")
+    pages.remember_language(response, language)
     return response

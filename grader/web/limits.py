@@ -22,6 +22,9 @@ SUBMISSIONS = ((60, timedelta(minutes=1)), (600, timedelta(hours=1)))
 BYTES_A_DAY = 200_000_000
 WORK_SECONDS = 15
 """Of the server's own time in a minute, for one student's heavy pages."""
+LISTING_CHARACTERS = 60_000
+"""Of one file on a page. The download has the rest."""
+
 TRYOUTS_A_MINUTE = 60
 TRYOUT_CHARACTERS = 10_000
 """Of the call, and of the input."""

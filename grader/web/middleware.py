@@ -8,10 +8,9 @@ from datetime import UTC, datetime
 from django.conf import settings
 from django.db import InterfaceError, OperationalError
 from django.http.response import HttpResponseBase
-from django.utils import translation
 
 from grader.model.errors import Refusal
-from grader.web import credentials, edition, errors, throttle
+from grader.web import credentials, edition, errors, pages, throttle
 from grader.web.models import Member, Role
 from grader.web.routes import Route, Rule
 from grader.web.visit import Denied, Visit, not_found
@@ -33,7 +32,7 @@ class Visits:
         request.received = datetime.fromtimestamp(float(request.META.get("HTTP_GRADER_RECEIVED") or time.time()), UTC)
         request.visitor = None
         request.wants_json = request.path.startswith("/api/") or request.headers.get("Accept") == "application/json"
-        speak(request)
+        _choose_language(request)
         began = time.thread_time()
         response = self._respond(request)
         _charge(request, time.thread_time() - began)
@@ -48,7 +47,7 @@ class Visits:
                 raise not_found()
             edition.refresh()
             request.visitor = (credentials.bearer if view.rule is Rule.TOKEN else credentials.signed_in)(request)
-            speak(request)
+            _choose_language(request)
             _admit(request, view)
         except (Refusal, OperationalError, InterfaceError) as error:
             response = self.process_exception(request, error)
@@ -69,12 +68,9 @@ def _charge(request: Visit, seconds: float) -> None:
         throttle.charge(request.visitor.id, seconds)
 
 
-def speak(request: Visit) -> None:
-    """Chooses the language of this request."""
-    chosen = request.visitor and request.visitor.language
-    wish = request.GET.get("lang") or chosen or request.COOKIES.get(settings.LANGUAGE_COOKIE_NAME)
-    request.language = "en" if wish == "en" else "nl"
-    translation.activate(request.language)
+def _choose_language(request: Visit) -> None:
+    chosen = request.visitor.language if request.visitor else ""
+    pages.speak(request, request.GET.get("lang") or chosen or request.COOKIES.get(settings.LANGUAGE_COOKIE_NAME))
 
 
 def _admit(request: Visit, route: Route) -> None:

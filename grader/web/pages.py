@@ -55,6 +55,17 @@ def environment(**options: Any) -> jinja2.Environment:
     return made
 
 
+def speak(request: Visit, wish: str | None) -> None:
+    """Sets the language of this request."""
+    request.language = "en" if wish == "en" else "nl"
+    translation.activate(request.language)
+
+
+def remember_language(response: HttpResponse, wish: str) -> None:
+    secure = settings.SESSION_COOKIE_SECURE
+    response.set_cookie(settings.LANGUAGE_COOKIE_NAME, wish, 365 * 24 * 3600, secure=secure, samesite="Lax")
+
+
 def language() -> Language:
     return "en" if translation.get_language() == "en" else "nl"
 

@@ -28,7 +28,9 @@ from grader.web.models import QueuedJob
 HOLD = timedelta(seconds=10)
 TRIES = 4
 _SHORTEST_JOB = 0.03
+"""Seconds."""
 _QUICK = timedelta(seconds=1)
+"""The worker for verdicts leaves a job alone that a slow one has pushed further back than this."""
 
 
 class Priority(enum.IntEnum):

@@ -11,7 +11,7 @@ from grader.web.models.submissions import as_json
 
 
 def grading_job(stored: StoredSubmission, priority: queue.Priority, *, in_force: bool = True) -> QueuedJob:
-    """For `queue.add`. Without `in_force`, the new result waits beside the present one for `put_in_force`."""
+    """For `queue.add`. Without `in_force`, the new result waits beside the present one until a teacher agrees."""
     key = f"verdict:{stored.id}"
     return queue.job("verdict", priority, member_id=stored.member_id, key=key, submission=stored.id, in_force=in_force)
 
@@ -39,15 +39,8 @@ def store(stored: StoredSubmission, result: Result, digest: str, *, done: bool, 
             json=as_json(result),
         )
         if in_force:
-            _announce(stored)
+            signals.marks_changed.send(None, assignment=stored.assignment, member_ids=[stored.member_id])
     return made
-
-
-@transaction.atomic
-def put_in_force(chosen: StoredResult) -> None:
-    StoredResult.objects.filter(submission=chosen.submission_id, in_force=True).update(in_force=False)
-    StoredResult.objects.filter(id=chosen.id).update(in_force=True)
-    _announce(chosen.submission)
 
 
 @transaction.atomic
@@ -55,7 +48,3 @@ def try_again(stored: StoredSubmission) -> None:
     """Only where the grader failed, so no one can shop for a better score. The time of receipt stays."""
     if StoredResult.objects.filter(submission=stored, in_force=True, status="not-graded").update(in_force=False):
         queue.add(grading_job(stored, queue.Priority.VERDICT))
-
-
-def _announce(stored: StoredSubmission) -> None:
-    signals.marks_changed.send(None, assignment=stored.assignment, member_ids=[stored.member_id])

@@ -3,15 +3,15 @@
 import csv
 import io
 import re
-import unicodedata
 import zipfile
 from typing import NamedTuple
 
 from grader.model.errors import Refusal
 from grader.model.text import decode
+from grader.web import names
 
 MAX_BYTES = 10_000_000
-_MAX_CELL, _ROWS_ABOVE_HEADER = 200, 20
+_ROWS_ABOVE_HEADER = 20
 _MAX_ROWS, _MAX_COLUMNS = 50_000, 100
 """Of a workbook."""
 _HEADINGS = {
@@ -124,7 +124,7 @@ def _below(header: list[str | None], lines: list[str], start: int, separator: st
         for cells in reader:
             if any(cell.strip() for cell in cells[len(header) :]):
                 raise Refusal("serve.roster-cells", line=line, separator=separator)
-            padded = [*map(_tidy, cells), *[""] * len(header)]
+            padded = [*(names.tidy(cell, 2 * names.LONGEST) for cell in cells), *[""] * len(header)]
             record = {name: cell for name, cell in zip(header, padded, strict=False) if name}
             # A quote that is never closed takes in the lines below it.
             if any(
@@ -141,9 +141,9 @@ def _below(header: list[str | None], lines: list[str], start: int, separator: st
 
 def _row(line: int, cells: dict[str, str]) -> RosterRow:
     for column, text in cells.items():
-        if (not text and column in ("id", "name")) or len(text) > _MAX_CELL:
+        if (not text and column in ("id", "name")) or len(text) > names.LONGEST:
             raise Refusal(
-                "serve.roster-long" if text else "serve.roster-missing", line=line, column=column, most=_MAX_CELL
+                "serve.roster-long" if text else "serve.roster-missing", line=line, column=column, most=names.LONGEST
             )
     if re.fullmatch(r"\d[.,]\d+E\+\d+", cells["id"]):
         raise Refusal("serve.roster-rounded", line=line, id=cells["id"])
@@ -151,9 +151,3 @@ def _row(line: int, cells: dict[str, str]) -> RosterRow:
     if role.casefold() not in _ROLES:
         raise Refusal("serve.roster-role", line=line, role=role)
     return RosterRow(cells["id"], cells["name"], _ROLES[role.casefold()], cells.get("group"))
-
-
-def _tidy(cell: str) -> str:
-    """Without what cannot be seen, so that one id is one person."""
-    words = " ".join(unicodedata.normalize("NFC", cell).split())
-    return re.sub("[\0-\x1f\x7f-\x9f\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]", "", words).strip()

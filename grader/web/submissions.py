@@ -17,7 +17,7 @@ from grader.web.visit import Denied, Visit
 
 
 def receive(
-    request: Visit, assignment: str, exercise: str, files: Mapping[str, bytes], origin: str
+    request: Visit, assignment: str, exercise: str, files: Mapping[str, bytes], origin: str, main: str = ""
 ) -> StoredSubmission:
     """From the member themselves, at the time that the request came in."""
     access.exercise(request.member, assignment, exercise)
@@ -27,7 +27,7 @@ def receive(
             # Requests of one member take turns, as all writers do on SQLite, or many at once would all pass the count.
             sql.rows("SELECT 1 FROM web_member WHERE id = %s FOR NO KEY UPDATE", request.member.id)
         _check_rate(request.member, request.received)
-        return store(request.member, assignment, exercise, files, request.received, origin)
+        return store(request.member, assignment, exercise, files, request.received, origin, main=main and _bare(main))
 
 
 @transaction.atomic(savepoint=False)
@@ -39,15 +39,17 @@ def store(
     received: datetime,
     origin: str,
     priority: queue.Priority = queue.Priority.VERDICT,
+    *,
+    main: str = "",
 ) -> StoredSubmission:
-    """Without any limit or check of access, as for an import."""
+    """Without any limit or check of access, as for an import. `main` names the file to grade, where that is known."""
     stored = StoredSubmission.objects.create(
         member=member,
         assignment=assignment,
         exercise=exercise,
         received=received,
         origin=origin,
-        name=main_file(files, edition.current().exercises[exercise].suite),
+        name=main or main_file(files, edition.current().exercises[exercise].suite),
         size=sum(map(len, files.values())),
         packed=msgspec.msgpack.encode(files),
     )
@@ -61,7 +63,7 @@ def checked(files: Mapping[str, bytes]) -> dict[str, bytes]:
         raise Denied(400, "site.no-files")
     if len(files) > limits.FILES:
         raise Denied(413, "site.too-many-files", most=limits.FILES)
-    named = {re.split(r"[/\\]", name)[-1].strip(): content for name, content in files.items()}
+    named = {_bare(name): content for name, content in files.items()}
     for name in named:
         if not name.strip(".") or len(name) > limits.FILE_NAME or re.search("[\0-\x1f\x7f\ud800-\udfff]", name):
             raise Denied(400, "site.wrong-file-name", name=name[:60])
@@ -70,6 +72,10 @@ def checked(files: Mapping[str, bytes]) -> dict[str, bytes]:
     if sum(len(content) for name, content in named.items() if not name.lower().endswith(".ipynb")) > limits.CODE_BYTES:
         raise Denied(413, "site.too-large", megabytes=limits.CODE_BYTES // 1_000_000)
     return named
+
+
+def _bare(name: str) -> str:
+    return re.split(r"[/\\]", name)[-1].strip()
 
 
 def main_file(files: Mapping[str, bytes], suite: Suite) -> str:

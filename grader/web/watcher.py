@@ -18,7 +18,7 @@ from grader.report import statement
 from grader.report.starter import starter
 from grader.report.wording import phrase
 from grader.sandbox import Sandbox
-from grader.web import doorbell, edition
+from grader.web import data, doorbell, edition
 from grader.web.edition import BuiltExercise, Edition
 
 log = logging.getLogger(__name__)
@@ -92,15 +92,8 @@ class Watcher:
                 pause = 10
 
     def _snapshot(self) -> _Snapshot:
-        paths = [str(self._file)]
-        # Each exercise by itself, since it may be a link to a folder elsewhere.
-        for exercise in (self._file.parent / "exercises").glob("*"):
-            paths.append(str(exercise))
-            for folder, folders, names in os.walk(exercise):
-                folders[:] = [name for name in folders if not name.startswith((".", "__pycache__"))]
-                paths += (os.path.join(folder, name) for name in names)
         found = {}
-        for path in paths:
+        for path in data.course_files(self._file):
             with contextlib.suppress(OSError):
                 status = os.stat(path)
                 found[path] = status.st_ctime_ns, status.st_size

@@ -1,7 +1,6 @@
 """What a platform says in a launch and in a roster, as types. Platforms write null for much that they leave out."""
 
 import re
-import unicodedata
 from collections.abc import Iterable
 from typing import Annotated, Any
 from urllib.parse import parse_qs
@@ -10,6 +9,7 @@ import msgspec
 
 from grader.model.base import Data
 from grader.web.models import Role
+from grader.web.names import tidy
 
 LTI = "https://purl.imsglobal.org/spec/lti/claim/"
 DEEP_LINKING = "https://purl.imsglobal.org/spec/lti-dl/claim/"
@@ -149,9 +149,3 @@ def _number(told: object) -> str:
     """A platform leaves a variable as it is, such as `$Person.sourcedId`, where it has no value for it."""
     number = tidy(str(told or ""))
     return "" if number.startswith("$") else number
-
-
-def tidy(text: str) -> str:
-    """One line that fits a name's column, without characters that a database refuses or that turn text around."""
-    words = " ".join(unicodedata.normalize("NFC", text[:1000]).split())
-    return re.sub("[\0-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]", "", words)[:200].strip()

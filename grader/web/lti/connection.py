@@ -14,8 +14,9 @@ from pylti1p3.exception import LtiException
 from pylti1p3.service_connector import ServiceConnector, TServiceConnectorResponse
 
 from grader.version import VERSION
-from grader.web.lti import addresses, claims, keys
+from grader.web.lti import addresses, keys
 from grader.web.lti.models import Platform
+from grader.web.names import tidy
 
 CONNECT_SECONDS = 5
 ANSWER_SECONDS = 20
@@ -32,7 +33,7 @@ class CallFailed(Exception):
     def __init__(self, reason: str, detail: str = "", *, status: int = 0, wait: float = 0) -> None:
         super().__init__(reason, detail)
         self.reason = reason
-        self.detail = claims.tidy(detail)
+        self.detail = tidy(detail)
         self.status = status
         self.wait = wait
         """The seconds for which the platform has asked to be left alone."""

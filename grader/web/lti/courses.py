@@ -11,6 +11,7 @@ from grader.web.lti import claims, identities
 from grader.web.lti.claims import LaunchClaims
 from grader.web.lti.models import Identity, LmsCourse, Platform
 from grader.web.models import Role
+from grader.web.names import tidy
 from grader.web.visit import Denied
 
 STALE_AFTER = timedelta(hours=1)
@@ -21,7 +22,7 @@ def of_launch(platform: Platform, message: LaunchClaims) -> LmsCourse:
     if message.context is None:
         raise Denied(403, "lti.no-course")
     where = {"platform": platform, "deployment": message.deployment, "context": str(message.context.id)}
-    told = _told(message) | {"title": claims.tidy(message.context.title or message.context.label or "") or "?"}
+    told = _told(message) | {"title": tidy(message.context.title or message.context.label or "") or "?"}
     course = LmsCourse.objects.filter(**where).first()
     if not (course and course.tied) and message.person.role != Role.TEACHER:
         raise Denied(403, "lti.not-tied")

@@ -26,7 +26,7 @@ def for_lms(view: View) -> View:
     @functools.wraps(view)
     def framed(request: Visit) -> HttpResponse:
         if settings.LANGUAGE_COOKIE_NAME not in request.COOKIES and "lang" not in request.GET:
-            speak(request, translation.get_language_from_request(request))
+            pages.speak(request, translation.get_language_from_request(request))
         try:
             response = view(request)
         except Refusal as refusal:
@@ -40,12 +40,6 @@ def for_lms(view: View) -> View:
         return response
 
     return framed
-
-
-def speak(request: Visit, language: str) -> None:
-    if language:
-        request.language = "en" if language == "en" else "nl"
-        translation.activate(request.language)
 
 
 def may_be_framed(request: Visit) -> bool:

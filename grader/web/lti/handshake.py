@@ -7,7 +7,6 @@ expiry; it reads only the first audience; and it needs a cookie, which a frame m
 message are used.
 """
 
-import hashlib
 import secrets
 from datetime import timedelta
 from typing import Any, NamedTuple
@@ -23,10 +22,12 @@ from pylti1p3.exception import LtiException
 from pylti1p3.message_validators.deep_link import DeepLinkMessageValidator
 from pylti1p3.message_validators.resource_message import ResourceMessageValidator
 
-from grader.web.lti import addresses, claims, platform_keys
+from grader.web.credentials import digest_of
+from grader.web.lti import addresses, platform_keys
 from grader.web.lti.claims import LaunchClaims
 from grader.web.lti.connection import CallFailed
 from grader.web.lti.models import Launch, Platform
+from grader.web.names import tidy
 from grader.web.visit import Denied
 
 LOGIN_TIME = timedelta(minutes=10)
@@ -68,7 +69,7 @@ def begin(asked: QueryDict, *, framed: bool) -> Begun:
         "prompt": "none",
         "client_id": platform.client_id,
         "redirect_uri": addresses.own("launch"),
-        "state": signing.dumps([platform.id, nonce, digest(secret), framed], salt=_SALT),
+        "state": signing.dumps([platform.id, nonce, digest_of(secret), framed], salt=_SALT),
         "nonce": nonce,
         **{name: asked[name] for name in ("login_hint", "lti_message_hint") if asked.get(name)},
     }
@@ -79,7 +80,7 @@ def _platform(asked: QueryDict) -> Platform:
     # Compared here, since PostgreSQL refuses some text that a request can hold.
     found = [each for each in Platform.objects.all() if each.issuer == asked["iss"]]
     if not found:
-        raise Denied(403, "lti.unknown-issuer", issuer=claims.tidy(asked.get("iss", "")))
+        raise Denied(403, "lti.unknown-issuer", issuer=tidy(asked.get("iss", "")))
     if client := asked.get("client_id"):
         found = [each for each in found if each.client_id == client]
     elif len(found) > 1:
@@ -92,7 +93,7 @@ def _platform(asked: QueryDict) -> Platform:
 def accept(posted: QueryDict) -> Accepted:
     """Once for each login request. Raises Denied."""
     if error := posted.get("error"):
-        raise Denied(401, "lti.platform-error", error=claims.tidy(error))
+        raise Denied(401, "lti.platform-error", error=tidy(error))
     if not posted.get("id_token") or not posted.get("state"):
         raise Denied(400, "lti.not-a-launch")
     try:
@@ -141,7 +142,7 @@ def _verified(token: str, platform: Platform) -> dict[str, Any]:
     except (jwt.DecodeError, RecursionError):
         raise Denied(401, "lti.unsigned") from None
     except jwt.PyJWTError as error:
-        raise Denied(400, "lti.incomplete", reason=claims.tidy(str(error))) from None
+        raise Denied(400, "lti.incomplete", reason=tidy(str(error))) from None
     # A token for several clients has to say which of them it was given to.
     alone = body["aud"] in (platform.client_id, [platform.client_id])
     if body.get("azp", platform.client_id if alone else None) != platform.client_id:
@@ -156,7 +157,7 @@ def _message(body: dict[str, Any]) -> LaunchClaims:
             raise LtiException(f"Unknown message type {message.message_type}")
         _VALIDATORS[message.message_type].validate(body)
     except (ValueError, LtiException, AttributeError) as error:
-        raise Denied(400, "lti.incomplete", reason=claims.tidy(str(error))) from None
+        raise Denied(400, "lti.incomplete", reason=tidy(str(error))) from None
     return message
 
 
@@ -167,7 +168,3 @@ def _use_up(nonce: str, browser: str) -> Launch:
             return Launch.objects.create(nonce=nonce, browser=browser)
     except IntegrityError:
         raise Denied(401, "lti.replayed") from None
-
-
-def digest(secret: str) -> str:
-    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()

@@ -45,7 +45,7 @@ def login(request: Visit) -> HttpResponse:
 @frames.for_lms
 def launch(request: Visit) -> HttpResponse:
     platform, message, stored, framed = handshake.accept(request.POST)
-    frames.speak(request, message.language)
+    pages.speak(request, message.language or request.language)
     person = message.person
     picks = message.message_type == "LtiDeepLinkingRequest"
     if picks and person.role not in (Role.TEACHER, Role.ASSISTANT):
@@ -61,7 +61,7 @@ def launch(request: Visit) -> HttpResponse:
     ticket = secrets.token_hex(20)
     with transaction.atomic():
         stored.enrolment = identities.arrive(course, message)
-        stored.ticket, stored.assignment = handshake.digest(ticket), message.assignment
+        stored.ticket, stored.assignment = credentials.digest_of(ticket), message.assignment
         stored.save()
         columns.note(course, message)
         courses.refresh_if_stale(course)
@@ -78,7 +78,9 @@ def launch(request: Visit) -> HttpResponse:
 @frames.for_lms
 def enter(request: Visit) -> HttpResponse:
     ticket = (request.POST if request.method == "POST" else request.GET).get("ticket", "")
-    waiting = Launch.objects.filter(ticket=handshake.digest(ticket), made__gte=timezone.now() - handshake.TICKET_TIME)
+    waiting = Launch.objects.filter(
+        ticket=credentials.digest_of(ticket), made__gte=timezone.now() - handshake.TICKET_TIME
+    )
     stored = waiting.select_related("enrolment__identity__member").first()
     if stored is None or stored.enrolment is None:
         raise Denied(401, "lti.replayed")
@@ -87,7 +89,7 @@ def enter(request: Visit) -> HttpResponse:
         secret = request.POST.get("secret", "") if request.headers.get("Origin") == settings.SITE_URL else ""
     else:
         secret = request.COOKIES.get(_cookie(stored.nonce), "")
-    if not secrets.compare_digest(handshake.digest(secret), stored.browser):
+    if not secrets.compare_digest(credentials.digest_of(secret), stored.browser):
         raise Denied(403, "lti.other-browser")
     identity = stored.enrolment.identity
     if not identity.member.active or not stored.enrolment.role:
@@ -105,10 +107,9 @@ def _land(request: Visit, member: Member, language: str, stored: Launch) -> Http
     response.delete_cookie(_cookie(stored.nonce))
     if language:
         # A cookie, so that a language that someone chose on the site still goes first.
-        secure = settings.SESSION_COOKIE_SECURE
-        response.set_cookie(settings.LANGUAGE_COOKIE_NAME, language, 365 * 24 * 3600, secure=secure, samesite="Lax")
+        pages.remember_language(response, language)
     if stored.assignment and landing == pages.url("home"):
-        frames.speak(request, member.language or language)
+        pages.speak(request, member.language or language or request.language)
         exists = stored.assignment in edition.current().course.assignments
         pages.notify(request, "lti.not-open" if exists else "lti.no-such-assignment")
     return response

@@ -52,7 +52,7 @@ def pick(request: Visit) -> HttpResponse:
         picking = msgspec.convert(signing.loads(signed, salt=_SALT, max_age=PICKING_TIME), Picking)
     except signing.BadSignature:
         raise Denied(401, "lti.expired") from None
-    frames.speak(request, picking.language)
+    pages.speak(request, picking.language)
     return _respond(request, picking, signed, request.POST.get("do", ""))
 
 

@@ -14,10 +14,11 @@ from django.utils import timezone
 from pylti1p3.dynamic_registration import DynamicRegistration
 
 from grader.model.base import Data
-from grader.web import pages
-from grader.web.lti import addresses, claims, frames, handshake
+from grader.web import credentials, pages
+from grader.web.lti import addresses, claims, frames
 from grader.web.lti.connection import CallFailed, GuardedSession, reading
 from grader.web.lti.models import Invitation, Platform
+from grader.web.names import tidy
 from grader.web.staff import log
 from grader.web.visit import Denied, Visit
 
@@ -46,7 +47,7 @@ class OpenIdConfiguration(Data, frozen=True):
 def invite() -> str:
     """The address to paste."""
     secret = secrets.token_hex(20)
-    Invitation.objects.create(digest=handshake.digest(secret), expires=timezone.now() + INVITATION_TIME)
+    Invitation.objects.create(digest=credentials.digest_of(secret), expires=timezone.now() + INVITATION_TIME)
     return f"{addresses.own('register')}?invitation={secret}"
 
 
@@ -56,7 +57,7 @@ def open_invitations() -> QuerySet[Invitation]:
 
 @frames.for_lms
 def register(request: Visit) -> HttpResponse:
-    digest = handshake.digest(request.GET.get("invitation", ""))
+    digest = credentials.digest_of(request.GET.get("invitation", ""))
     invitation = open_invitations().filter(digest=digest)
     configuration_url = request.GET.get("openid_configuration")
     if not configuration_url and invitation.exists():
@@ -158,4 +159,4 @@ class _Registration(DynamicRegistration):
 def _origin(url: str) -> str:
     if origin := addresses.origin(url):
         return origin
-    raise Denied(400, "lti.not-https", url=claims.tidy(url))
+    raise Denied(400, "lti.not-https", url=tidy(url))

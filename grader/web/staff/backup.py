@@ -86,7 +86,7 @@ def _fill(archive: zipfile.ZipFile) -> BackupIndex:
                         table.write(msgspec.json.encode(row) + b"\n")
                         rows[label] += 1
     course: Path = settings.COURSE_FILE
-    for path in _course_files(course):
+    for path in filter(Path.is_file, map(Path, data.course_files(course))):
         archive.write(path, f"{_COURSE}/{'course.yaml' if path == course else path.relative_to(course.parent)}")
     index = BackupIndex(1, VERSION, timezone.now(), data.read(settings.DATA_FOLDER, data.ADDRESS), migrations, rows)
     archive.writestr(_INDEX, msgspec.json.format(msgspec.json.encode(index)))
@@ -102,16 +102,6 @@ def _snapshot() -> Iterator[None]:
             yield
         finally:
             cursor.execute("ROLLBACK")
-
-
-def _course_files(course: Path) -> Iterator[Path]:
-    if course.is_file():
-        yield course
-    # Each exercise by itself, since it may be a link to a folder elsewhere.
-    for exercise in sorted((course.parent / "exercises").glob("*")):
-        for path in (exercise, *sorted(exercise.rglob("*"))):
-            if path.is_file() and not {".git", "__pycache__"} & set(path.relative_to(course.parent).parts):
-                yield path
 
 
 def restore(path: Path) -> BackupIndex:

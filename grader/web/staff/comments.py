@@ -6,9 +6,9 @@ from django.utils import timezone
 from grader.code.decoding import decode
 from grader.web import access, pages
 from grader.web.models import Member, StoredSubmission
-from grader.web.staff import forms
+from grader.web.staff import forms, log
 from grader.web.staff.models import Comment
-from grader.web.visit import Visit
+from grader.web.visit import Visit, not_found
 
 
 @forms.stores
@@ -18,16 +18,45 @@ def add(request: Visit, number: int) -> None:
     typed, lines = request.POST.get("line", "").strip(), decode(stored.submission.content).text.rstrip().count("\n") + 1
     if typed and not 0 < forms.whole(typed) <= lines:
         raise forms.NotStored("teaching.wrong-line", most=lines)
-    fields = {"submission": stored, "line": forms.whole(typed) or None, "text": text, "withdrawn": None}
-    if not Comment.objects.filter(**fields).exists():
-        Comment.objects.create(by=request.member, **fields)
+    _write(request, stored, forms.whole(typed) or None, text)
+    pages.notify(request, "teaching.comment-stored")
+
+
+@forms.stores
+def change(request: Visit, comment: int) -> None:
+    """Where someone else has changed it meanwhile, both new texts stay."""
+    old, text = _find(comment), forms.text(request, "text", needed="teaching.needs-text")
+    if text != old.text or old.withdrawn:
+        _withdraw(request, old, "teaching.log-comment-changed")
+        _write(request, old.submission, old.line, text)
     pages.notify(request, "teaching.comment-stored")
 
 
 @forms.stores
 def withdraw(request: Visit, comment: int) -> None:
-    Comment.objects.filter(id=comment, withdrawn=None).update(withdrawn=timezone.now())
+    _withdraw(request, _find(comment), "teaching.log-comment-removed")
     pages.notify(request, "teaching.comment-withdrawn")
+
+
+def _find(number: int) -> Comment:
+    if found := Comment.objects.select_related("submission__member").filter(id=number).first():
+        return found
+    raise not_found()
+
+
+def _write(request: Visit, stored: StoredSubmission, line: int | None, text: str) -> None:
+    """Once, also when the form is sent twice."""
+    fields = {"submission": stored, "line": line, "text": text, "withdrawn": None}
+    if not Comment.objects.filter(**fields).exists():
+        Comment.objects.create(by=request.member, **fields)
+
+
+def _withdraw(request: Visit, comment: Comment, kind: str) -> None:
+    if Comment.objects.filter(id=comment.id, withdrawn=None).update(withdrawn=timezone.now()):
+        stored = comment.submission
+        entry = log.entry(kind, request.member, member=stored.member, reason=comment.text)
+        entry.assignment, entry.exercise = stored.assignment, stored.exercise
+        log.record(entry)
 
 
 def unread(member: Member) -> list[StoredSubmission]:

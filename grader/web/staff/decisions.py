@@ -100,7 +100,8 @@ def withdraw(request: Visit, assignment: str, decision: int) -> None:
     stored = StoredDecision.objects.filter(id=decision, assignment=assignment).first()
     if stored is None:
         raise not_found()
-    if stored.member:
+    # Extensions stand beside each other, while a score or a choice may have been replaced by now.
+    if stored.member and not stored.due:
         forms.check_unchanged(request, stored.member, assignment, stored.exercise)
     if in_force(assignment).filter(id=decision).exists():
         value = _deadline if stored.due else _points

@@ -6,7 +6,7 @@ from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.utils.crypto import constant_time_compare, salted_hmac
 
-from grader.web import credentials, pages, people
+from grader.web import credentials, names, pages, people
 from grader.web.models import Member, Role, StoredEdition
 from grader.web.roster import RosterRow
 from grader.web.staff import members
@@ -24,7 +24,7 @@ def enter(request: Visit, secret: str) -> HttpResponse:
     list(StoredEdition.objects.select_for_update().values_list("id"))
     if _teachers().exists() or not constant_time_compare(secret, _secret()):
         raise Denied(404, "site.wrong-link")
-    name = " ".join("".join(filter(str.isprintable, request.POST.get("name", ""))).split())[:200]
+    name = names.tidy(request.POST.get("name", ""))
     if not name:
         return pages.page(request, "staff/first.html")
     taken = set(Member.objects.values_list("identifier", flat=True))

@@ -8,7 +8,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from django.db import transaction
-from django.db.models import Max, Q, QuerySet
+from django.db.models import Q, QuerySet
 from django.http import HttpResponse, HttpResponseRedirect
 from django.utils.http import url_has_allowed_host_and_scheme
 
@@ -41,7 +41,7 @@ def stores(view: Callable[..., None]) -> Callable[..., HttpResponse]:
             posted = request.POST.copy()
             posted.pop("csrfmiddlewaretoken", None)
             if refusal.entries:
-                posted["seen"] = str(refusal.entries[-1].id)
+                posted["seen"] = " ".join([request.POST.get("seen", ""), *(str(each.id) for each in refusal.entries)])
             fields = [(name, value) for name, values in posted.lists() for value in values]
             context: dict[str, Any] = {"message": pages.say(refusal.key, **refusal.fields), "entries": refusal.entries}
             about = (each.member for each in refusal.entries if each.member and "names=hidden" in back(request))
@@ -93,22 +93,26 @@ def moment(request: Visit, name: str) -> datetime:
     return typed.replace(tzinfo=ZoneInfo(edition.current().course.timezone))
 
 
-def changes_for(student: Member, assignment: str) -> QuerySet[LogEntry]:
-    """Oldest first, with those for the student's group."""
-    whose = Q(member=student) | Q(member=None, group=student.group.name) if student.group else Q(member=student)
-    return LogEntry.objects.filter(whose, assignment=assignment).select_related("by").order_by("id")
+def changes_for(member: Member) -> QuerySet[LogEntry]:
+    """Oldest first, with those for the member's group."""
+    whose = Q(member=member) | Q(member=None, group=member.group.name) if member.group else Q(member=member)
+    return LogEntry.objects.filter(whose).select_related("by").order_by("id")
 
 
-def seen() -> int:
-    """For a form's field `seen`. Ask it before reading what the page shows, so that it never claims too much."""
-    return LogEntry.objects.aggregate(last=Max("id"))["last"] or 0
+def seen(member: Member) -> str:
+    """For a form's field `seen`. Ask it before reading what the page shows, so that it never claims too much.
+
+    It lists every entry, and not only the last: on PostgreSQL an entry can be committed after one with a higher id.
+    """
+    return " ".join(map(str, changes_for(member).values_list("id", flat=True)))
 
 
-def check_unchanged(request: Visit, student: Member, assignment: str, exercise: str) -> None:
-    """Stops a decision whose page did not show what someone else has since decided on the same mark."""
-    # Two decisions on one student take turns here, so that the second finds the first.
-    Member.objects.select_for_update().filter(id=student.id).exists()
-    newer = changes_for(student, assignment).filter(id__gt=whole(request.POST.get("seen", "")))
-    others = [each for each in newer if each.by_id != request.member.id]
+def check_unchanged(request: Visit, member: Member, assignment: str = "", exercise: str = "") -> None:
+    """Stops a form whose page did not show what someone else has since decided on the same mark, or the same person."""
+    # Two forms about one member take turns here, so that the second finds the first.
+    Member.objects.select_for_update(no_key=True).filter(id=member.id).exists()
+    entries = changes_for(member).filter(assignment=assignment).exclude(kind__startswith="teaching.log-comment")
+    shown = request.POST.get("seen", "").split()
+    others = [each for each in entries if str(each.id) not in shown and each.by_id != request.member.id]
     if bearing := [each for each in others if not exercise or each.exercise in ("", exercise)]:
         raise NotStored("teaching.changed-meanwhile", bearing)

@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-import msgspec
 from django.db import transaction
 from django.utils import timezone
 
@@ -14,7 +13,7 @@ from grader.batch.preparation import Prepared
 from grader.lms.matching import name_orders
 from grader.lms.spelling import squeezed
 from grader.model.errors import Refusal
-from grader.web import marks, people, queue, results
+from grader.web import marks, people, queue, submissions
 from grader.web.models import Member, Role, StoredDecision, StoredSubmission
 from grader.web.roster import RosterRow
 from grader.web.staff import log
@@ -116,18 +115,11 @@ def _attempts(marker: Marker, member: Member) -> dict[tuple[str, str, str], str]
             same = (each for each in known if attempt.time in (None, each.received))
             stored = next((each for each in same if each.files == files), None)
             if stored is None:
-                stored = StoredSubmission.objects.create(
-                    member=member,
-                    assignment=assignment.name,
-                    exercise=exercise,
-                    # As in `batch`, work without a time counts in full.
-                    received=attempt.time or min(now, assignment.due or now),
-                    origin=ORIGIN,
-                    name=solution.file.name,
-                    size=sum(map(len, files.values())),
-                    packed=msgspec.msgpack.encode(files),
+                # As in `batch`, work without a time counts in full.
+                received, priority = attempt.time or min(now, assignment.due or now), queue.Priority.BACKGROUND
+                stored = submissions.store(
+                    member, assignment.name, exercise, files, received, ORIGIN, priority, main=solution.file.name
                 )
-                queue.add(results.grading_job(stored, queue.Priority.BACKGROUND))
             paths[marker.participant.id, exercise, str(stored.id)] = attempt.path
     return paths
 

@@ -11,7 +11,7 @@ from grader.course.types import Assignment
 from grader.report import marks as words
 from grader.report.highlight import highlight
 from grader.report.html import Report
-from grader.web import access, marks, pages
+from grader.web import access, limits, marks, pages
 from grader.web.models import Member, StoredSubmission
 from grader.web.staff import anonymity, decisions, forms, lookup, mistakes, summaries
 from grader.web.staff.grid import FILTERS
@@ -19,8 +19,6 @@ from grader.web.staff.models import Comment
 from grader.web.student.feedback import rescaled
 from grader.web.student.progress import progress
 from grader.web.visit import Visit
-
-_MAX_LISTING = 60_000
 
 
 def start(request: Visit, assignment: str, exercise: str) -> HttpResponse:
@@ -34,8 +32,8 @@ def start(request: Visit, assignment: str, exercise: str) -> HttpResponse:
 
 
 def show(request: Visit, assignment: str, exercise: str, person: int) -> HttpResponse:
-    seen = forms.seen()
     (found, built), student = access.exercise(request.member, assignment, exercise), lookup.student(person)
+    seen = forms.seen(student)
     pile, order = _pile(request, found, exercise), _order(request)
     place = order(student)
     before, after = [each for each in pile if order(each) < place], [each for each in pile if order(each) > place]
@@ -76,14 +74,14 @@ def show(request: Visit, assignment: str, exercise: str, person: int) -> HttpRes
         ),
         decisions=decisions.in_force(assignment).filter(theirs, exercise__in=("", exercise)),
         total_by_hand=standing.mark.by_hand,
-        entries=forms.changes_for(student, assignment).filter(exercise__in=("", exercise)).reverse(),
+        entries=forms.changes_for(student).filter(assignment=assignment, exercise__in=("", exercise)).reverse(),
         withheld=not access.is_released(found),
         work=line and _work(request, access.submission(request.member, line.id), mark.maximum, mask),
     )
 
 
 def _work(request: Visit, stored: StoredSubmission, maximum: float, mask: anonymity.Mask) -> dict[str, object]:
-    texts = {name: decode(content).text[:_MAX_LISTING].rstrip() for name, content in stored.files.items()}
+    texts = {name: decode(content).text[: limits.LISTING_CHARACTERS].rstrip() for name, content in stored.files.items()}
     mask = mask.within("\n".join([*texts, *texts.values()]))
     graded = access.in_force(stored)
     report = Report(mask.result(rescaled(graded.result, maximum)), request.language) if graded else None

@@ -10,7 +10,7 @@ from django.db.models import Count, Max
 from django.http import HttpResponse, HttpResponseRedirect
 
 from grader.batch.tables import Value
-from grader.web import access, credentials, pages, people
+from grader.web import access, credentials, names, pages, people
 from grader.web.models import Credential, Group, Member, Role, StoredDecision
 from grader.web.signals import MemberChange
 from grader.web.staff import exports, forms, log, lookup
@@ -35,7 +35,8 @@ def everyone(request: Visit) -> HttpResponse:
 
 
 def show(request: Visit, person: int) -> HttpResponse:
-    seen, member = forms.seen(), lookup.person(person)
+    member = lookup.person(person)
+    seen = forms.seen(member)
     opened = [] if member.is_staff else access.assignments(request.member)
     totals = StoredDecision.objects.filter(member=member, exercise="", score__isnull=False, withdrawn=None)
     return pages.page(
@@ -55,17 +56,15 @@ def show(request: Visit, person: int) -> HttpResponse:
 @forms.stores
 def change(request: Visit, person: int) -> None:
     before = lookup.person(person)
-    after, group = copy.copy(before), " ".join(forms.text(request, "group").split())[:200]
-    after.name = " ".join(forms.text(request, "name", needed="teaching.needs-name").split())[:200]
+    after, group = copy.copy(before), names.tidy(forms.text(request, "group"))
+    after.name = names.tidy(forms.text(request, "name", needed="teaching.needs-name")) or before.name
     after.group = Group.objects.get_or_create(name=group)[0] if group else None
     # No one takes away their own access, so the course always keeps a teacher.
     if before != request.member:
         if request.POST.get("role") not in Role.values:
             raise not_found()
         after.role, after.active = request.POST["role"], "active" in request.POST
-    newer = LogEntry.objects.filter(member=before, assignment="", id__gt=forms.whole(request.POST.get("seen", "")))
-    if others := list(newer.exclude(by=request.member).select_related("by").order_by("id")):
-        raise forms.NotStored("teaching.changed-meanwhile", others)
+    forms.check_unchanged(request, before)
     people.store([MemberChange(before, after)], request.member)
     pages.notify(request, "teaching.person-stored")
 

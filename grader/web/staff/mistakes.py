@@ -12,7 +12,7 @@ from grader.report.highlight import highlight
 from grader.report.message import Message
 from grader.web import access, pages
 from grader.web.models import StoredResult
-from grader.web.staff import anonymity, forms, lookup, summaries
+from grader.web.staff import anonymity, forms, log, lookup, summaries
 from grader.web.staff.models import Comment, SharedComment
 from grader.web.staff.summaries import SeenMistake, SummarisedAttempt
 from grader.web.visit import Visit, not_found
@@ -134,8 +134,12 @@ def hand_out(shared: SharedComment, mistake: CommonMistake, students: set[int], 
 
 @forms.stores
 def withdraw(request: Visit, shared: int) -> None:
-    SharedComment.objects.filter(id=shared, withdrawn=None).update(withdrawn=timezone.now())
-    Comment.objects.filter(shared=shared, withdrawn=None).update(withdrawn=timezone.now())
+    for found in SharedComment.objects.select_for_update().filter(id=shared, withdrawn=None):
+        SharedComment.objects.filter(id=shared).update(withdrawn=timezone.now())
+        Comment.objects.filter(shared=shared, withdrawn=None).update(withdrawn=timezone.now())
+        entry = log.entry("teaching.log-comment-unshared", request.member, reason=found.text)
+        entry.assignment, entry.exercise = found.assignment, found.exercise
+        log.record(entry)
     pages.notify(request, "teaching.comment-withdrawn")
 
 

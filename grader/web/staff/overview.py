@@ -10,7 +10,7 @@ from django.utils import timezone
 from grader.course import deadlines
 from grader.web import access, edition, pages
 from grader.web.models import Member, Role
-from grader.web.staff import decisions, forms, lookup, tasks
+from grader.web.staff import decisions, lookup, tasks
 from grader.web.staff.models import Task
 from grader.web.visit import Visit
 
@@ -38,7 +38,7 @@ def course(request: Visit) -> HttpResponse:
 
 
 def assignment(request: Visit, assignment: str) -> HttpResponse:
-    found, seen, students = access.assignment(request.member, assignment), forms.seen(), lookup.students()
+    found, students = access.assignment(request.member, assignment), lookup.students()
     extensions = decisions.in_force(assignment).filter(due__isnull=False)
     ends = [deadlines.closes(found, due) for due in (None, *(each.due for each in extensions))]
     return pages.page(
@@ -46,7 +46,6 @@ def assignment(request: Visit, assignment: str) -> HttpResponse:
         "staff/assignment.html",
         working=any(end is None or end > timezone.now() for end in ends),
         assignment=found,
-        seen=seen,
         released=access.is_released(found),
         counts=_counts(submission__assignment=assignment),
         students=students,

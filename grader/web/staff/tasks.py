@@ -18,7 +18,8 @@ from grader.web.models import QueuedJob
 from grader.web.staff.models import Task, TaskFile
 from grader.web.visit import Denied, not_found
 
-_PATIENCE = timedelta(minutes=5)
+_WAIT_FOR_FILES = timedelta(minutes=5)
+"""How long a task waits for a worker that has the course's files, before it fails."""
 
 
 def find(kind: Task.Kind, assignment: str) -> Task | None:
@@ -58,7 +59,7 @@ def working(job: QueuedJob) -> Iterator[tuple[Task, CourseFile]]:
     if task is None:
         QueuedJob.objects.filter(id=job.id).delete()
         raise queue.TakenOver
-    if not settings.COURSE_FILE.is_file() and timezone.now() - task.asked < _PATIENCE:
+    if not settings.COURSE_FILE.is_file() and timezone.now() - task.asked < _WAIT_FOR_FILES:
         raise queue.Later(2)  # A worker on a machine that has the course's files will take it.
     try:
         yield task, read_course(settings.COURSE_FILE, only=task.assignment)

@@ -21,7 +21,7 @@ def show(request: Visit, assignment: str) -> HttpResponse:
     if task and (since := task.outcome.get("read")):
         comments = Comment.objects.filter(submission__assignment=assignment)
         decided = LogEntry.objects.filter(Q(assignment=assignment) | Q(kind="teaching.log-group"), made__gt=since)
-        outdated = decided.exists() or comments.filter(Q(made__gt=since) | Q(withdrawn__gt=since)).exists()
+        outdated = decided.exists() or comments.filter(made__gt=since).exists()
     return pages.page(request, "staff/upload.html", assignment=found, task=task, outdated=outdated)
 
 

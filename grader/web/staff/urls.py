@@ -51,6 +51,7 @@ urlpatterns = [
     route(f"{_ASSIGNMENT}/release", decisions.release, TEACHER, name="staff-release", methods="POST"),
     route("staff/attempts/<int:number>/choose", decisions.choose_attempt, STAFF, name="staff-choose", methods="POST"),
     route("staff/attempts/<int:number>/comment", comments.add, STAFF, name="staff-comment", methods="POST"),
+    route("staff/comments/<int:comment>/change", comments.change, STAFF, name="staff-recomment", methods="POST"),
     route("staff/comments/<int:comment>/withdraw", comments.withdraw, STAFF, name="staff-uncomment", methods="POST"),
     route(f"{_MISTAKE}/comment", mistakes.comment, STAFF, name="staff-share", methods="POST"),
     route("staff/shared/<int:shared>/withdraw", mistakes.withdraw, STAFF, name="staff-unshare", methods="POST"),

@@ -30,13 +30,10 @@ def start(request: Visit, assignment: str, exercise: str) -> HttpResponse:
             raise Denied(429, "student.tries-too-often", seconds=5)
         tryout = Tryout.objects.create(member=request.member)
         attachment = msgspec.msgpack.encode(question)
-        arguments = {
-            "member_id": request.member.id,
-            "attachment": attachment,
-            "tryout": tryout.id,
-            "exercise": exercise,
-        }
-        queue.add(queue.job("tryout", queue.Priority.VERDICT, **arguments))  # type: ignore[arg-type]
+        owner, priority = request.member.id, queue.Priority.VERDICT
+        queue.add(
+            queue.job("tryout", priority, member_id=owner, attachment=attachment, tryout=tryout.id, exercise=exercise)
+        )
     return JsonResponse({"poll": pages.url("tryout", tryout.id)}, status=201)
 
 

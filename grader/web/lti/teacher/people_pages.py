@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from django.db import transaction
 from django.http import HttpResponse, HttpResponseRedirect
 
+from grader.lms import spelling
 from grader.web import pages
 from grader.web.lti import identities
 from grader.web.lti.models import Enrolment, Identity, LmsCourse
@@ -17,7 +18,7 @@ _SUGGESTED = 500
 """At a time, since Django takes a thousand fields in a form."""
 
 
-class SuggestedTie(NamedTuple):
+class SuggestedJoin(NamedTuple):
     identity: Identity
     member: Member
     by_number: bool
@@ -81,7 +82,7 @@ def _free(course: LmsCourse) -> list[Member]:
     return list(own.exclude(identities__issuer=course.platform.issuer).order_by("name", "identifier"))
 
 
-def _suggestions(people: list[Identity], free: list[Member]) -> list[SuggestedTie]:
+def _suggestions(people: list[Identity], free: list[Member]) -> list[SuggestedJoin]:
     by_number, by_name = defaultdict(list), defaultdict(list)
     for member in free:
         by_number[member.identifier.casefold()].append(member)
@@ -91,10 +92,10 @@ def _suggestions(people: list[Identity], free: list[Member]) -> list[SuggestedTi
         numbered = by_number[identity.number.casefold()]
         fitting = numbered or by_name[_words(identity.name)]
         if len(fitting) == 1 and identities.may_join(identity, fitting[0]):
-            found.append(SuggestedTie(identity, fitting[0], bool(numbered)))
+            found.append(SuggestedJoin(identity, fitting[0], bool(numbered)))
     claimed = Counter(each.member.id for each in found)
     return [each for each in found if claimed[each.member.id] == 1]
 
 
 def _words(name: str) -> tuple[str, ...]:
-    return tuple(sorted(name.casefold().replace(",", " ").split()))
+    return tuple(sorted(spelling.words(name)))

@@ -11,8 +11,9 @@ from django.utils import timezone
 
 from grader.report.message import Message
 from grader.web import pages
-from grader.web.lti import addresses, claims, courses, keys, registration, scores
+from grader.web.lti import addresses, courses, keys, registration, scores
 from grader.web.lti.models import LmsCourse, Platform
+from grader.web.names import tidy
 from grader.web.staff import log
 from grader.web.visit import Visit, not_found
 
@@ -84,12 +85,12 @@ def _fill(platform: Platform, posted: QueryDict) -> dict[str, Message]:
         *(("other_origins", each) for each in lists["other_origins"]),
     ]:
         if not addresses.origin(url):
-            faults[name] = pages.say("lti.not-https", url=claims.tidy(url))
+            faults[name] = pages.say("lti.not-https", url=tidy(url))
     faults |= {name: pages.say("lti.required") for name in _REQUIRED if not typed[name]}
     same = Platform.objects.filter(issuer=typed["issuer"], client_id=typed["client_id"]).exclude(id=platform.id or 0)
     if same.exists():
         faults["client_id"] = pages.say("lti.registered-already")
-    typed["name"] = claims.tidy(typed["name"] or ("" if faults else urlsplit(typed["login_url"]).netloc))
+    typed["name"] = tidy(typed["name"] or ("" if faults else urlsplit(typed["login_url"]).netloc))
     for name, value in {**typed, **lists}.items():
         setattr(platform, name, value)
     return faults
