@@ -1,7 +1,7 @@
 """Renders a page. Templates get `request`, and the functions that `environment` lists."""
 
 import contextlib
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import cache
 from typing import Any
 
@@ -52,6 +52,7 @@ def environment(**options: Any) -> jinja2.Environment:
         settings=settings,
     )
     made.filters.update(number=number, text=text, moment=moment, short_moment=short_moment, time_left=time_left)
+    made.filters.update(seconds_left=lambda when: int((when - timezone.now()).total_seconds()))
     return made
 
 
@@ -119,4 +120,5 @@ def short_moment(when: datetime) -> str:
 
 
 def time_left(when: datetime) -> str:
-    return str(timesince.timeuntil(when, depth=1)).replace("\xa0", " ")  # type: ignore[call-arg]
+    depth = 2 if when - timezone.now() < timedelta(days=1) else 1
+    return str(timesince.timeuntil(when, depth=depth)).replace("\xa0", " ")  # type: ignore[call-arg]

@@ -23,12 +23,8 @@ _MEDIA_TYPE = "application/vnd.ims.lis.v2.lineitemcontainer+json"
 
 
 def line_item(assignment: Assignment, language: str) -> LineItem:
-    made = LineItem().set_label(title(assignment, language)).set_score_maximum(assignment.maximum)
+    made = LineItem().set_label(in_language(assignment.title, language)).set_score_maximum(assignment.maximum)
     return made.set_resource_id(assignment.name).set_tag(_TAG + assignment.name)
-
-
-def title(assignment: Assignment, language: str) -> str:
-    return in_language(assignment.title, language) or assignment.name
 
 
 @transaction.atomic

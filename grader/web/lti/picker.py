@@ -14,7 +14,7 @@ from pylti1p3.deep_link import DeepLink
 from pylti1p3.deep_link_resource import DeepLinkResource
 
 from grader.course.types import Assignment
-from grader.model.base import Data
+from grader.model.base import Data, in_language
 from grader.web import edition, pages
 from grader.web.lti import addresses, claims, columns, courses, frames, keys
 from grader.web.lti.claims import LaunchClaims, PickerSettings
@@ -88,7 +88,8 @@ def _answer(course: LmsCourse, picking: Picking, chosen: list[Assignment]) -> st
 
 def _activity(assignment: Assignment, picking: Picking) -> DeepLinkResource:
     """Without dates: the site applies the deadline, with extensions, and an LMS that knew it would apply it again."""
-    made = DeepLinkResource().set_title(columns.title(assignment, picking.language)).set_url(addresses.own("launch"))
+    title = in_language(assignment.title, picking.language)
+    made = DeepLinkResource().set_title(title).set_url(addresses.own("launch"))
     made.set_custom_params({"assignment": assignment.name})
     if assignment.maximum and picking.settings.accept_lineitem not in (False, "false"):
         made.set_lineitem(columns.line_item(assignment, picking.language))

@@ -33,7 +33,7 @@ def make(job: QueuedJob) -> None:
         handed = {name: given.read(file.exercises[name]) for name in assignment.exercises}
         works += [each.reference for each in handed.values() if each.reference]
         found = compare(works, {name: each.sources for name, each in handed.items()})
-        title = in_language(assignment.title, language) or assignment.name
+        title = in_language(assignment.title, language)
         report = page(found, title, language, anonymous=task.options["anonymous"])
         languages: tuple[Language, ...] = ("nl", "en")
         tasks.finish(

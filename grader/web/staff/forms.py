@@ -111,7 +111,7 @@ def check_unchanged(request: Visit, member: Member, assignment: str = "", exerci
     """Stops a form whose page did not show what someone else has since decided on the same mark, or the same person."""
     # Two forms about one member take turns here, so that the second finds the first.
     Member.objects.select_for_update(no_key=True).filter(id=member.id).exists()
-    entries = changes_for(member).filter(assignment=assignment).exclude(kind__startswith="teaching.log-comment")
+    entries = changes_for(member).filter(assignment=assignment).exclude(kind__startswith="teaching.log-comment-")
     shown = request.POST.get("seen", "").split()
     others = [each for each in entries if str(each.id) not in shown and each.by_id != request.member.id]
     if bearing := [each for each in others if not exercise or each.exercise in ("", exercise)]:

@@ -4,7 +4,10 @@ from typing import Any
 from urllib.parse import quote
 
 from django.template import engines
+from django.utils import timezone
 
+from grader.course import deadlines
+from grader.course.types import Assignment
 from grader.web import access, edition, pages
 from grader.web.staff import anonymity, comments, forms, log
 from grader.web.visit import Visit
@@ -16,6 +19,7 @@ def install() -> None:
         unread_comments=comments.unread,
         exercise_title=exercise_title,
         is_open=access.is_open,
+        feedback_elsewhere=feedback_elsewhere,
         with_query=with_query,
         alias=anonymity.alias,
         max_text=forms.MAX_TEXT,
@@ -26,6 +30,16 @@ def install() -> None:
 def exercise_title(name: str) -> str:
     built = edition.current().exercises.get(name)
     return (built and pages.text(built.suite.title)) or name
+
+
+def feedback_elsewhere(exam: Assignment) -> list[tuple[str, Assignment]]:
+    """Its exercises that are also in an assignment where students get feedback before the exam closes."""
+    end = deadlines.closes(exam)
+    if end and end < timezone.now():
+        return []
+    others = edition.current().course.assignments.values()
+    telling = [each for each in others if each.feedback == "now" and not (end and each.opens and each.opens > end)]
+    return [(name, each) for name in exam.exercises for each in telling if name in each.exercises]
 
 
 def with_query(request: Visit, **changes: object) -> str:

@@ -4,15 +4,14 @@ import io
 import zipfile
 
 from django.http import FileResponse, HttpResponse, HttpResponseRedirect, JsonResponse
+from markupsafe import Markup
 
 from grader.report.highlight import highlight
-from grader.web import access, pages, results
+from grader.web import access, limits, pages, results
 from grader.web.models import StoredSubmission
 from grader.web.student.changes import changes
-from grader.web.student.feedback import editable, feedback_for, stage_of
+from grader.web.student.feedback import editable, feedback_for, modules, stage_of
 from grader.web.visit import Visit
-
-_MAX_LISTING = 60_000
 
 
 def show(request: Visit, number: int) -> HttpResponse:
@@ -21,14 +20,29 @@ def show(request: Visit, number: int) -> HttpResponse:
     earlier = [line for line in others if line.number < feedback.line.number]
     other = next((line for line in others if str(line.id) == request.GET.get("against")), None)
     other = other or (earlier[-1] if earlier else others[0] if others else None)
-    stretches = None
+    own, compared = modules(feedback.stored.submission), []
     if other:
-        text = editable(access.submission(request.member, other.id).submission.content)
-        stretches = changes(text, feedback.source) if other in earlier else changes(feedback.source, text)
-    code = [] if feedback.report and feedback.report.code else highlight(feedback.source[:_MAX_LISTING].rstrip())
+        theirs = access.submission(request.member, other.id).submission
+        texts = {feedback.stored.name: (editable(theirs.content), feedback.source)}
+        beside = modules(theirs)
+        texts = {name: (beside.get(name, ""), own.get(name, "")) for name in sorted({*beside, *own})} | texts
+        for name, pair in sorted(texts.items(), key=lambda each: each[0] != feedback.stored.name):
+            if (stretches := changes(*(pair if other in earlier else reversed(pair)))) != []:
+                compared.append((name if len(texts) > 1 else "", stretches))
     return pages.page(
-        request, "student/attempt.html", feedback=feedback, others=others, other=other, stretches=stretches, code=code
+        request,
+        "student/attempt.html",
+        feedback=feedback,
+        others=others,
+        other=other,
+        compared=compared,
+        code=[] if feedback.report and feedback.report.code else _listing(feedback.source),
+        modules={name: _listing(source) for name, source in own.items()},
     )
+
+
+def _listing(source: str) -> list[Markup]:
+    return highlight(source[: limits.LISTING_CHARACTERS].rstrip())
 
 
 def progress(request: Visit, number: int) -> HttpResponse:

@@ -10,6 +10,8 @@ from msgspec.structs import replace
 from grader.code.decoding import decode
 from grader.model import score
 from grader.model.result import PartResult, Result, Trace
+from grader.model.submission import Submission
+from grader.model.text import decode as decode_text
 from grader.report.html import Report
 from grader.report.message import visible
 from grader.web import access, pages, signals, sql
@@ -69,6 +71,11 @@ def editable(content: bytes) -> str:
     """A file as the editor holds it. A notebook's code keeps a cell mark, by which grading still knows it for one."""
     source = decode(content)
     return f"{source.text}\n{CELL_MARK}\n" if source.cells else source.text
+
+
+def modules(submission: Submission) -> dict[str, str]:
+    """The files that the graded one can import, as the editor holds them."""
+    return {f"{name}.py": decode_text(code)[0] for name, code in sorted(submission.modules.items())}
 
 
 def _fields(part: PartResult) -> dict[str, str]:

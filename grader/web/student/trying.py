@@ -2,6 +2,7 @@
 
 import ast
 import shlex
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -98,8 +99,9 @@ def run(suite: Suite, question: Question, sandbox: Sandbox) -> Transcript:
         session.restart()
         recording = record(session, Case("shown", trial, ()), seconds, Source.read(question.code))
     exchanges = [Exchange(output=loaded.output)] if loaded.output else []
-    exchanges += (replace(_exchange(None, each.observation), output="") for each in loaded.incidents[:3])
-    exchanges += (_exchange(step.source, seen) for step, seen in zip(trial.steps, observations, strict=False))
+    exchanges += (replace(_exchange(None, each.observation, iter(())), output="") for each in loaded.incidents[:3])
+    typed = iter(_answers(trial.stdin or "", observations))
+    exchanges += (_exchange(step.source, seen, typed) for step, seen in zip(trial.steps, observations, strict=False))
     return Transcript(tuple(exchanges), recording.table() if recording else None)
 
 
@@ -115,10 +117,17 @@ def _statements(call: str) -> list[str]:
     return [ast.get_source_segment(text, statement) or "" for statement in tree.body]
 
 
-def _exchange(source: str | None, seen: Observation) -> Exchange:
+def _answers(stdin: str, observations: Sequence[Observation]) -> list[str]:
+    """What was typed at each prompt. An `input()` without one is not recorded, so only where the counts agree."""
+    lines, prompts = stdin.split("\n")[:-1], sum(len(seen.prompts) for seen in observations)
+    return lines if prompts == len(lines) and not any(seen.stop or seen.raised for seen in observations) else []
+
+
+def _exchange(source: str | None, seen: Observation, typed: Iterator[str]) -> Exchange:
     output = seen.output[: _MAX_SHOWN + 1]
-    for position, prompt in reversed(seen.prompts[:200]):
-        output = f"{output[:position]}{prompt[:200]}\n{output[position:]}" if prompt else output
+    asked = [(position, prompt[:200] + next(typed, "")) for position, prompt in seen.prompts]
+    for position, line in reversed(asked[:200]):
+        output = f"{output[:position]}{line}\n{output[position:]}"
     return Exchange(
         source,
         _cut(output + seen.errors),

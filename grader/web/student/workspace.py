@@ -10,13 +10,12 @@ from django.utils.crypto import salted_hmac
 from markupsafe import Markup
 
 from grader.code.decoding import decode
-from grader.model import text
 from grader.report import wording
 from grader.report.starter import given_files
 from grader.web import access, pages, submissions
 from grader.web.models import StoredSubmission
 from grader.web.student import attempts, trying
-from grader.web.student.feedback import editable, feedback_for
+from grader.web.student.feedback import editable, feedback_for, modules
 from grader.web.student.progress import progress
 from grader.web.visit import Denied, Visit, not_found
 
@@ -39,7 +38,6 @@ def show(request: Visit, assignment: str, exercise: str) -> HttpResponse:
         feedback.assignment if feedback else progress(request.member, [found], request.language, request.member)[0]
     )
     starter = built.starter[request.language]
-    modules = {f"{name}.py": text.decode(code)[0] for name, code in stored.submission.modules.items()} if stored else {}
     code = feedback.source if feedback else starter
     # Other people, and other courses at this address, may use the same browser.
     owner = salted_hmac("drafts", request.member.identifier).hexdigest()[:16]
@@ -48,7 +46,7 @@ def show(request: Visit, assignment: str, exercise: str) -> HttpResponse:
         "csrfCookie": settings.CSRF_COOKIE_NAME,
         "starter": {"name": f"{exercise}.py", "code": starter, "modules": {}},
         "name": _as_python(stored.name) if stored else f"{exercise}.py",
-        "modules": modules,
+        "modules": modules(stored.submission) if stored else {},
         "chosen": bool(chosen),
         "latest": feedback is None or feedback.line is feedback.exercise.attempts[-1],
         "received": stored.received.timestamp() * 1000 if stored else 0,
@@ -81,8 +79,10 @@ def given_file(request: Visit, assignment: str, exercise: str) -> FileResponse:
 
 
 def submit(request: Visit, assignment: str, exercise: str) -> HttpResponse:
-    files = _uploaded(request) or typed_files(request, exercise)
-    stored = submissions.receive(request, assignment, exercise, files, "site")
+    uploaded = _uploaded(request)
+    files = uploaded or typed_files(request, exercise)
+    main = "" if uploaded else next(iter(files))
+    stored = submissions.receive(request, assignment, exercise, files, "site", main)
     if request.wants_json:
         return attempts.update(request, stored, status=201)
     return HttpResponseRedirect(pages.url("attempt", stored.id))
@@ -91,29 +91,43 @@ def submit(request: Visit, assignment: str, exercise: str) -> HttpResponse:
 def open_files(request: Visit, assignment: str, exercise: str) -> HttpResponse:
     """Files for the editor, read as grading would read them, whatever their encoding. Nothing is stored."""
     _, built = access.exercise(request.member, assignment, exercise)
-    files = submissions.checked(_uploaded(request))
+    uploaded = submissions.checked(_uploaded(request))
+    files = {name: content for name, content in uploaded.items() if name not in given_files(built.suite)}
+    if not files:
+        raise Denied(400, "student.already-there", name=next(iter(uploaded)))
     sources = {name: decode(content) for name, content in files.items()}
     for name, source in sources.items():
         for finding in source.findings:
             if finding.code == "not-python":
                 raise Denied(400, "serve.not-code", path=name, reason=wording.message(finding, None, request.language))
     main = submissions.main_file(files, built.suite)
-    modules = {_as_python(name): source.text for name, source in sources.items() if name != main}
-    return JsonResponse({"name": _as_python(main), "code": editable(files[main]), "modules": modules})
+    others = [name for name in files if name != main]
+    usable = [name for name in others if name.endswith((".py", ".ipynb")) and PurePath(name).stem.isidentifier()]
+    left_out = [name for name in others if name not in usable]
+    return JsonResponse(
+        {
+            "name": _as_python(main),
+            "code": editable(files[main]),
+            "modules": {
+                _as_python(name): sources[name].text for name in usable if _as_python(name) != _as_python(main)
+            },
+            "notice": pages.say("student.left-out", names=left_out).plain() if left_out else "",
+        }
+    )
 
 
 def typed_files(request: Visit, exercise: str) -> dict[str, bytes]:
-    """The editor's text first, and then the modules that were opened with it."""
+    """The editor's text first, and then the modules beside it."""
     try:
-        modules = msgspec.json.decode(request.POST.get("modules") or "{}", type=dict[str, str])
+        others = msgspec.json.decode(request.POST.get("modules") or "{}", type=dict[str, str])
     except msgspec.DecodeError:
         raise Denied(400, "site.bad-request") from None
     if not (code := str(request.POST.get("code", ""))).strip():
         raise Denied(400, "student.empty-editor")
     main = str(request.POST.get("name") or f"{exercise}.py")
-    if main in modules:
+    if main in others:
         raise Denied(400, "site.same-file-name")
-    return {main: code.replace("\r\n", "\n").encode()} | {name: source.encode() for name, source in modules.items()}
+    return {main: code.replace("\r\n", "\n").encode()} | {name: source.encode() for name, source in others.items()}
 
 
 def _as_python(name: str) -> str:

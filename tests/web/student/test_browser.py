@@ -1,18 +1,20 @@
 """The student's whole path, in Chromium, on the real server with real workers."""
 
 import json
+import re
+from datetime import timedelta
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from browser import DESKTOP, PHONE, browser, scrolls_sideways  # noqa: F401
+from django.utils import timezone
 from playwright.sync_api import expect
 from sites import RIGHT, WRONG
 
-from grader.web.models import StoredSubmission
+from grader.web import marks
+from grader.web.models import StoredDecision, StoredSubmission
 
 SOM = "/assignments/week1/som/"
-
-expect.set_options(timeout=60_000)
 
 
 def code_in(page):
@@ -99,6 +101,7 @@ def test_typed_code_survives_a_reload_a_lost_connection_and_an_ended_session(vis
     other = page.context.new_page()
     other.goto(student.link)
     other.locator("main button").click()
+    other.wait_for_url(student.site.url + "/")
     other.goto(SOM)
     assert code_in(other) == RIGHT
     page.locator("#submit").click()
@@ -126,6 +129,7 @@ def test_two_tabs_keep_both_versions_and_the_next_person_sees_neither(visit, enr
 
     second.goto(enrol().link)
     second.locator("main button").click()
+    second.wait_for_url(lambda url: "/enter/" not in url)
     second.goto(SOM)
     assert code_in(second).startswith("def som")
     expect(second.locator("#versions p")).to_have_count(0)
@@ -150,8 +154,55 @@ def test_files_and_a_notebook_open_in_the_editor(visit, student):
     make = "([name, text]) => { const data = new DataTransfer(); data.items.add(new File([text], name)); return data }"
     for file in (["verslag.pdf", "%PDF-1.7"], ["som.py", WRONG]):
         page.dispatch_event(".ace_content", "drop", {"dataTransfer": page.evaluate_handle(make, file)})
-        expect(page.get_by_role("alert") if "pdf" in file[0] else page.locator("#file")).to_contain_text(file[0])
+        expect(page.get_by_role("alert") if "pdf" in file[0] else page.locator("#tabs")).to_contain_text(file[0])
     assert code_in(page) == WRONG
+
+
+@pytest.mark.any_database
+def test_each_of_several_files_can_be_edited(visit, student):
+    page = visit(student, SOM)
+    main, helper = "from hulp import tel\ndef som(n): return tel(n)", WRONG.replace("som", "tel")
+    put(page, main)
+    page.get_by_role("button", name="Nieuw bestand").click()
+    page.keyboard.type("hulp\n")
+    expect(page.locator("#tabs [aria-current=true]")).to_have_text("hulp.py")
+    put(page, helper)
+    page.reload()
+    assert code_in(page) == main
+    page.locator("#submit").click()
+    expect(page.locator("#score")).to_contain_text("5 / 20")
+
+    # A module that is opened by itself joins the code, and so does not take its place.
+    mended = {"name": "hulp.py", "mimeType": "", "buffer": RIGHT.replace("som", "tel").encode()}
+    page.set_input_files("#files", [mended, {"name": "getallen.txt", "mimeType": "", "buffer": b"1 2"}])
+    expect(page.get_by_role("alert")).to_contain_text("getallen.txt")
+    expect(page.locator("#tabs button")).to_have_text(["som.py", "hulp.py", "\N{MULTIPLICATION SIGN}"])
+    page.locator("#submit").click()
+    expect(page.locator("#score")).to_contain_text("20 / 20")
+    last = StoredSubmission.objects.filter(member=student.member).latest("id")
+    assert last.files == {"som.py": main.encode(), "hulp.py": mended["buffer"]}
+
+    page.get_by_role("button", name="hulp.py weglaten").click()
+    expect(page.locator("#tabs button")).to_have_text(["som.py"])
+    page.goto(f"/attempts/{last.id}/")
+    expect(page.locator(".diff h3")).to_have_text("hulp.py")
+    expect(page.locator(".diff ins")).to_contain_text("range(n + 1):")
+    expect(page.locator(".listing").last).to_contain_text("def tel")
+
+
+@pytest.mark.any_database
+def test_the_time_that_is_left_keeps_running(visit, student):
+    due = timezone.now() + timedelta(hours=3)
+    marks.decide(StoredDecision(member=student.member, assignment="closed", due=due))
+    page = visit(student)
+    page.clock.install()
+    page.goto("/assignments/closed/som/")
+    badge = page.locator(".when .badge")
+    expect(badge).to_contain_text("Nog 2 uur, ")
+    page.clock.fast_forward("02:05:00")
+    expect(badge).to_have_text(re.compile(r"Nog \d\d minuten"))
+    page.clock.fast_forward("01:00:00")
+    expect(badge).to_have_text("Deadline voorbij")
 
 
 @pytest.mark.any_database

@@ -97,6 +97,8 @@ def test_an_exam_looks_the_same_whether_the_work_is_right_or_wrong(enrol):
     """Two students hand in the same texts, but for one of them the results are swapped and marked by hand."""
     students = enrol(), enrol()
     numbers = [[each.graded(code, "exam")["id"] for code in (RIGHT, WRONG)] for each in students]
+    # Midnight may have come between them.
+    StoredSubmission.objects.filter(id__in=[*numbers[0], *numbers[1]]).update(received=timezone.now())
     right, wrong = StoredSubmission.objects.filter(id__in=numbers[1]).order_by("id")
     good = right.results.get().result
     results.store(
@@ -158,6 +160,12 @@ def test_the_files_that_the_examples_read_can_be_downloaded_and_are_there_for_a_
     assert text.split()[0] in tried(student, "pass", "nummeren", "files", call="open('lijstje.txt').read()")["html"]
 
 
+def test_the_editors_first_file_is_the_one_that_is_graded(student):
+    fields = {"name": "taak.py", "code": RIGHT, "modules": json.dumps({"som.py": WRONG})}
+    student.post("/assignments/week1/som/submit", fields)
+    assert StoredSubmission.objects.get(member=student.member).name == "taak.py"
+
+
 def test_changes_between_two_attempts():
     (stretch,) = changes("a = 1\nb = 2\n", "a = 1\nb = 3\nc = '<'\n")
     assert [(line.kind, line.number) for line in stretch] == [("same", 1), ("removed", 2), ("added", 2), ("added", 3)]
@@ -185,7 +193,8 @@ def tried(student, code, exercise="som", assignment="week1", **fields):
         ("def som(n): return n\nprint(som(5))", {"call": "som(4)"}, "5 som(4) 4"),
         ("from hulp import som", {"call": "som(1)", "modules": '{"hulp.py": "som = str"}'}, "som(1) &#39;1&#39;"),
         (LOOPS, {"call": "som(4)"}, "duurde te lang"),
-        ("print(2 * int(input('Getal: ')))", {"exercise": "gemiddelde", "stdin": "21"}, "Getal: 42"),
+        ("print(2 * int(input('Getal: ')))", {"exercise": "gemiddelde", "stdin": "21"}, "Getal: 21 42"),
+        ("input()\nprint(input('B: ') * 2)", {"exercise": "gemiddelde", "stdin": "a\nb"}, "B: bb"),
         ("input()", {"exercise": "gemiddelde"}, "vraagt invoer"),
     ],
 )

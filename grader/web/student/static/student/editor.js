@@ -1,7 +1,18 @@
-// The code editor, and the marks on its lines.
+// The code editor: the file that is graded, with the marks on its lines, and the modules that it may import.
+
+// As an edit, so that it can be undone.
+function write(session, text) {
+  if (session.getValue() === text) return;
+  session.doc.setValue(text);
+  session.selection.moveTo(0, 0);
+}
 
 export class Editor {
   #ace;
+  #main;
+  #modules = new Map();
+  #listeners = { edit: [], show: [] };
+  #editDue = false;
   #marks = { notes: { source: [], lines: [] }, step: { source: [], lines: [] } };
   #drawn = [];
 
@@ -37,6 +48,8 @@ export class Editor {
       enableKeyboardAccessibility: true,
       textInputAriaLabel: words["your-code"],
     });
+    this.#main = this.#ace.session;
+    this.#main.on("change", () => this.#edited());
     this.#ace.renderer.setScrollMargin(10, 10);
     this.#ace.commands.removeCommands(["showSettingsMenu", "openCommandPalette", "gotoline"]);
     this.#ace.on("input", () => this.#draw());
@@ -44,24 +57,59 @@ export class Editor {
   }
 
   get text() {
-    return this.#ace.getValue();
+    return this.#main.getValue();
   }
 
-  // As an edit, so that it can be undone.
   set text(text) {
-    this.#ace.setValue(text, -1);
+    write(this.#main, text);
+  }
+
+  // Their texts by file name, always in the same order.
+  get modules() {
+    return Object.fromEntries([...this.#modules.keys()].sort().map((name) => [name, this.#modules.get(name).getValue()]));
+  }
+
+  set modules(texts) {
+    if (!Object.hasOwn(texts, this.shown)) this.show(null);
+    for (const name of this.#modules.keys()) if (!Object.hasOwn(texts, name)) this.#modules.delete(name);
+    for (const [name, text] of Object.entries(texts)) {
+      if (!this.#modules.has(name)) {
+        const session = ace.createEditSession(text, "ace/mode/python");
+        session.setOptions({ newLineMode: "unix", wrap: true, useWorker: false });
+        session.on("change", () => this.#edited());
+        this.#modules.set(name, session);
+      }
+      write(this.#modules.get(name), text);
+    }
+  }
+
+  // The name of the module on the screen, or null for the file that is graded.
+  get shown() {
+    return [...this.#modules].find(([, session]) => session === this.#ace.session)?.[0] ?? null;
+  }
+
+  show(name) {
+    if (name === this.shown) return;
+    this.#ace.setSession(this.#modules.get(name) ?? this.#main);
+    for (const listener of this.#listeners.show) listener();
+  }
+
+  focus() {
+    this.#ace.focus();
+  }
+
+  // `edit` or `show`.
+  on(event, listener) {
+    this.#listeners[event].push(listener);
   }
 
   // Once for each edit, however many changes it is made of.
-  onEdit(listener) {
-    let due = false;
-    this.#ace.on("change", () => {
-      if (due) return;
-      due = true;
-      queueMicrotask(() => {
-        due = false;
-        listener();
-      });
+  #edited() {
+    if (this.#editDue) return;
+    this.#editDue = true;
+    queueMicrotask(() => {
+      this.#editDue = false;
+      for (const listener of this.#listeners.edit) listener();
     });
   }
 
@@ -73,9 +121,10 @@ export class Editor {
 
   reveal(source, line, { focus = false } = {}) {
     const row = this.#rowOf(source.split("\n"), line) ?? (focus ? line - 1 : null);
-    if (row === null) return;
+    if (row === null || (this.shown !== null && !focus)) return;
     if (focus) {
-      this.#ace.gotoLine(row + 1, Math.max(this.#ace.session.getLine(row).search(/\S/), 0));
+      this.show(null);
+      this.#ace.gotoLine(row + 1, Math.max(this.#main.getLine(row).search(/\S/), 0));
       this.#ace.container.scrollIntoView({ block: "nearest" });
       this.#ace.focus();
     }
@@ -86,13 +135,13 @@ export class Editor {
   // Where that line is now: the row with the same text, counting equal lines. Null once it has been changed.
   #rowOf(source, line) {
     const rowsWith = (lines) => lines.flatMap((text, row) => (text === source[line - 1] ? [row] : []));
-    const [before, now] = [rowsWith(source), rowsWith(this.#ace.session.getDocument().getAllLines())];
+    const [before, now] = [rowsWith(source), rowsWith(this.#main.getDocument().getAllLines())];
     if (before.length === now.length) return now[before.indexOf(line - 1)] ?? null;
     return now.includes(line - 1) ? line - 1 : null;
   }
 
   #draw() {
-    const { session } = this.#ace;
+    const session = this.#main;
     for (const { id, row, name } of this.#drawn.splice(0)) {
       session.removeMarker(id);
       session.removeGutterDecoration(row, name);

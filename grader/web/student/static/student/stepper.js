@@ -82,6 +82,7 @@ export class Stepper {
     byId("back").ariaDisabled = index === 0;
     byId("forward").ariaDisabled = last;
     this.#editor.mark("step", trace.source, [{ line: row.line, kind: "step" }]);
+    this.#editor.show(null);
     this.#editor.reveal(trace.source, row.line);
   }
 }

@@ -1,13 +1,13 @@
 // What the student is working on: the editor's text and the modules beside it, kept safe as a draft.
 import { Drafts, same } from "./drafts.js";
 import { byId, element, fill } from "./elements.js";
+import { drawFiles } from "./files.js";
 
 export class Work {
   #editor;
   #words;
   #drafts;
   #name;
-  #modules;
   #starter;
   #latest;
   #unsaved = false;
@@ -17,7 +17,7 @@ export class Work {
     this.#words = start.words;
     this.#drafts = new Drafts(start.drafts);
     this.#name = start.name;
-    this.#modules = start.modules;
+    editor.modules = start.modules;
     this.#starter = start.starter;
     // What the site puts in the editor by itself needs no draft.
     const served = { ...this.value, code: byId("work").elements.code.defaultValue };
@@ -31,7 +31,8 @@ export class Work {
       byId("saved").textContent = this.#words.restored;
     }
     if (begun) this.#save();
-    editor.onEdit(() => this.#save());
+    editor.on("edit", () => this.#save());
+    editor.on("show", () => this.#draw());
     addEventListener("storage", () => this.#draw());
     addEventListener("beforeunload", (event) => {
       // Another tab may have gone on from this text, and removed its draft.
@@ -42,7 +43,7 @@ export class Work {
   }
 
   get value() {
-    return { name: this.#name, code: this.#editor.text, modules: this.#modules };
+    return { name: this.#name, code: this.#editor.text, modules: this.#editor.modules };
   }
 
   // What was there stays on offer as another version.
@@ -51,10 +52,24 @@ export class Work {
     this.#save();
   }
 
+  add(modules) {
+    this.#editor.modules = { ...this.#editor.modules, ...modules };
+    this.#save();
+  }
+
+  // Modules of the present code join it. Anything else takes its place.
+  open(work) {
+    const { code, modules } = this.value;
+    const imported = [...code.matchAll(/^\s*(?:from|import) +(\S+)/gm)].map((found) => `${found[1]}.py`);
+    const joins = work.name !== this.#name && (Object.hasOwn(modules, work.name) || imported.includes(work.name));
+    this.replace(joins ? { ...this.value, modules: { ...modules, ...work.modules, [work.name]: work.code } } : work);
+    this.#editor.show(joins ? work.name : null);
+  }
+
   #take(work) {
     this.#drafts.branch(work);
     this.#name = work.name;
-    this.#modules = work.modules;
+    this.#editor.modules = work.modules;
     this.#editor.text = work.code;
   }
 
@@ -79,16 +94,7 @@ export class Work {
 
   #draw() {
     const words = this.#words;
-    const chips = Object.keys(this.#modules).map((name) => {
-      const onclick = () => {
-        this.#modules = Object.fromEntries(Object.entries(this.#modules).filter(([other]) => other !== name));
-        this.#save();
-      };
-      return element("button", { type: "button", ariaLabel: fill(words["remove-file"], { name }), onclick }, `${name} ×`);
-    });
-    byId("file").textContent = this.#name;
-    byId("modules").replaceChildren(...chips);
-
+    drawFiles(this, this.#editor, words);
     const known = [this.#starter, this.#latest].filter(Boolean);
     const others = this.#drafts.others(this.value).filter((draft) => !known.some((each) => same(each, draft)));
     const offers = others.slice(0, 3).map((draft) => {

@@ -1,6 +1,7 @@
 // An exercise's page: hands in, follows the grading, opens files and runs tryouts. Without this, the form still works.
 import { Editor } from "./editor.js";
 import { byId, element } from "./elements.js";
+import { offerNewFile } from "./files.js";
 import { ask, awaitNews } from "./network.js";
 import { showDock, showTab } from "./panels.js";
 import { Stepper } from "./stepper.js";
@@ -117,7 +118,7 @@ byId("try").onsubmit = (event) => {
     const value = work.value;
     const { poll } = await post(byId("try").action, withWork(value, new FormData(byId("try"))));
     byId("transcript").replaceChildren(element("p", { className: "busy soft" }, words.running));
-    const { html, trace } = await awaitNews(poll);
+    const { html, trace } = await awaitNews(poll).finally(() => byId("transcript").replaceChildren());
     byId("transcript").innerHTML = html;
     triedCode = value.code;
     stepper.offer("tryout", value.code, trace ? [trace] : []);
@@ -128,11 +129,14 @@ function openFiles(files) {
   const body = new FormData();
   for (const file of files) body.append("files", file);
   act(byId("choose"), async () => {
-    work.replace(await post(form.dataset.open, body));
+    const { notice, ...opened } = await post(form.dataset.open, body);
+    work.open(opened);
     byId("saved").textContent = byId("announcer").textContent = words.opened;
+    if (notice) complain(new Error(notice));
   });
 }
 
+offerNewFile(work, editor);
 byId("choose").onclick = () => byId("files").click();
 byId("files").onchange = ({ target }) => {
   if (target.files.length) openFiles(target.files);
@@ -161,6 +165,7 @@ document.addEventListener("dock", () => stepper.draw());
 document.addEventListener(
   "keydown",
   (event) => {
+    if (event.target.closest?.("dialog")) return;
     const command = event.ctrlKey || event.metaKey;
     const trying = event.target.closest?.("#try");
     const oneLine = trying && event.target.name === "call" && !event.shiftKey && !event.target.value.includes("\n");
