@@ -8,7 +8,7 @@ import urllib.request
 import uuid
 from datetime import timedelta
 
-from sites import RIGHT, until
+from sites import PATIENCE, RIGHT, until
 
 PRINTS = RIGHT.replace("return totaal", "print(totaal)")
 SMALL_ONLY = RIGHT.replace("return totaal", "return totaal if n < 1000 else 0")
@@ -30,7 +30,9 @@ def field(answer, name):
 
 def send(client, page, action, **fields):
     """Opens a page and sends a form of it, with what the page knew of the log."""
-    return client.post(action, {"seen": field(client.get(page), "seen"), "back": page, **fields})
+    opened = client.get(page)
+    seen = field(opened, "seen") if 'name="seen"' in opened.text else ""
+    return client.post(action, {"seen": seen, "back": page, **fields})
 
 
 def upload(client, path, files, **fields):
@@ -47,7 +49,7 @@ def upload(client, path, files, **fields):
 
 def download(client, path):
     handlers = urllib.request.HTTPCookieProcessor(client.cookies), urllib.request.ProxyHandler({})
-    with urllib.request.build_opener(*handlers).open(client.site.url + path, timeout=60) as answer:
+    with urllib.request.build_opener(*handlers).open(client.site.url + path, timeout=PATIENCE) as answer:
         return answer.read()
 
 

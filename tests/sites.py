@@ -4,6 +4,7 @@ With GRADER_TEST_POSTGRES set to the URL of a server's `postgres` database, each
 """
 
 import atexit
+import contextlib
 import csv
 import functools
 import http.cookiejar
@@ -12,6 +13,7 @@ import json
 import os
 import re
 import shutil
+import sqlite3
 import subprocess
 import sys
 import tempfile
@@ -73,7 +75,11 @@ COURSE = {
 }
 
 
-def until(condition, seconds=90):
+PATIENCE = 300
+"""Seconds that a test waits for what must happen. Only a failing test takes that long, however busy the machine."""
+
+
+def until(condition, seconds=PATIENCE):
     """Its first true answer."""
     end, pause = time.monotonic() + seconds, 0.02
     while not (answer := condition()):
@@ -125,7 +131,7 @@ class Client:
     def request(self, method, path, body=None, headers=None):
         request = urllib.request.Request(self.site.url + path, body, headers or {}, method=method)
         try:
-            answer = self._opener.open(request, timeout=60)
+            answer = self._opener.open(request, timeout=PATIENCE)
         except urllib.error.HTTPError as error:
             answer = error
         with answer:
@@ -184,6 +190,24 @@ class Site:
             with psycopg.connect(POSTGRES, autocommit=True) as connection:
                 connection.execute(statement.format(urllib.parse.urlsplit(self.env["DATABASE_URL"]).path[1:]))
 
+    def rows(self, statement):
+        if url := self.env["DATABASE_URL"]:
+            import psycopg
+
+            connection = psycopg.connect(url, autocommit=True)
+        else:
+            connection = sqlite3.connect(self.data / "site.sqlite3", PATIENCE, isolation_level=None)
+        with contextlib.closing(connection):
+            return connection.execute(statement).fetchall()
+
+    def settle(self):
+        """Until all that was handed in has its verdict, its hint and its summary. A hint can change a mistake."""
+        until(lambda: not self.rows("SELECT 1 FROM web_queuedjob WHERE kind NOT LIKE 'lti-%' LIMIT 1"))
+
+    def stored_bytes(self):
+        """Of SQLite's files. Closing one of them in this process would take away its connection's locks."""
+        return subprocess.check_output(["cat", os.devnull, *self.data.glob("site.sqlite3*")])
+
     def _copy_tables(self):
         if self._migrated and not self.data.exists():
             template = _migrated(bool(self.env["DATABASE_URL"]))
@@ -231,7 +255,7 @@ class Site:
         for process in self.processes:
             process.terminate()
         for process in self.processes:
-            process.wait(30)
+            process.wait(PATIENCE)
         self.processes = []
 
     def __enter__(self):

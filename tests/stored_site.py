@@ -15,8 +15,8 @@ import tempfile
 import zipfile
 from pathlib import Path
 
-from classroom import PRINTS, exercise_path, marks, number_of, send, settled, upload
-from sites import COURSE, RIGHT, WRONG, Client, Site, until
+from classroom import PRINTS, exercise_path, marks, number_of, send, upload
+from sites import COURSE, RIGHT, WRONG, Client, Site
 
 ROSTER = "id,name,role,group\nt1,Els Vermeulen,teacher,\n007,Zoë De Smet,,A\n8,Daan Maes,,A\n9,Fien Claes,,B\n"
 ASSIGNMENTS = ("week1", "best", "closed", "exam")
@@ -38,7 +38,8 @@ def fill(site):
     teacher.post(f"/staff/attempts/{commented}/comment", {"text": "Eén regel scheelt het.", "line": "5"})
     teacher.post("/staff/assignments/closed/extend", {"who": "A", "due": "2099-01-01T12:00"})
     teacher.post("/staff/assignments/exam/release", {"released": "yes"})
-    page = until(lambda: (text := teacher.get(exercise_path()).text).count('/example"') == 2 and text)
+    site.settle()
+    page = teacher.get(exercise_path()).text
     for mistake in re.findall(r'href="([^"]+/mistakes/\w+/)"', page):
         teacher.post(f"{mistake}comment", {"text": "Dit kwam vaak voor.", "later": "on"})
     teacher.post("/staff/assignments/week1/similarity/make")
@@ -46,9 +47,7 @@ def fill(site):
     with zipfile.ZipFile(download, "w") as archive:
         archive.writestr("Kobe Nys_4_assignsubmission_file/som.py", RIGHT)
     upload(teacher, "/staff/assignments/best/upload/new", {"source": ("best.zip", download.getvalue())})
-    settled(teacher, "/staff/assignments/best/upload/")
-    settled(teacher, "/staff/assignments/week1/")
-    until(lambda: 10 in marks(teacher, "best").values())
+    site.settle()
     return {
         "teacher": teacher.link.removeprefix(site.url),
         "student": zoe.link.removeprefix(site.url),

@@ -14,9 +14,11 @@ import django
 import pytest
 from browser import DESKTOP
 from django.conf import settings
-from sites import Client, Site, new_database_url
+from playwright.sync_api import expect
+from sites import PATIENCE, Client, Site, new_database_url
 
 _DATABASE_URL = new_database_url()
+expect.set_options(timeout=1000 * PATIENCE)
 
 
 def pytest_configure(config):
@@ -90,6 +92,7 @@ def visit(browser):
     def visit(client, path="/", viewport=DESKTOP, **options):
         context = browser.new_context(viewport=viewport, base_url=client.site.url, **options)
         contexts.append(context)
+        context.set_default_timeout(1000 * PATIENCE)
         own = (client.site.url, "data:")
         context.on("request", lambda request: request.url.startswith(own) or faults.append(request.url))
         context.on("weberror", lambda error: faults.append(str(error.error)))
@@ -97,8 +100,8 @@ def visit(browser):
         page = context.new_page()
         page.goto(client.link)
         page.locator("main button").click()
-        page.wait_for_url(client.site.url + "/")
-        if path != "/":
+        page.wait_for_url(lambda url: "/enter/" not in url)
+        if page.url != client.site.url + path:
             page.goto(path)
         return page
 

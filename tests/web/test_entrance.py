@@ -24,7 +24,7 @@ def test_links_and_tokens_are_neither_stored_nor_logged(site, student):
     student.request("POST", urlsplit(student.link).path, b"")
     student.get(urlsplit(student.link).path, Host="wrong.invalid")
     stored = repr(list(Credential.objects.values())).encode()
-    stored += b"".join(path.read_bytes() for path in site.data.glob("site.sqlite3*"))
+    stored += site.stored_bytes()
     for secret in (student.link.rpartition("/")[2], student.token):
         assert secret.encode() not in stored
         assert secret not in site.log

@@ -163,7 +163,7 @@ def test_people_add_in_the_wrong_folder_makes_nothing(tmp_path):
 def test_the_demo_runs_on_loopback_with_limited_isolation_and_leaves_nothing(own_site, tmp_path):
     (tmp_path / "tmp").mkdir()
     own_site.start("--demo", env={"GRADER_SANDBOX": "no-landlock", "TMPDIR": str(tmp_path / "tmp")})
-    links = dict(re.findall(r"Enter as a (\w+): (\S+)", own_site.log))
+    links = dict(re.findall(r"Enter as an? (\w+): (\S+)", own_site.log))
     student, teacher = (Client(own_site, link=links[role]).sign_in() for role in ("student", "teacher"))
     until(lambda: "<b>10</b>" in student.get("/assignments/week1/").text)
     assert "Klassen" in teacher.get("/assignments/week3/").text

@@ -14,7 +14,7 @@ import pytest
 from browser import browser  # noqa: F401
 from harness import ROOT
 from playwright.sync_api import expect
-from sites import RIGHT, until
+from sites import PATIENCE, RIGHT, until
 
 PAGE = (ROOT / "docs/site-service.md").read_text("utf-8")
 NGINX = shutil.which("nginx", path=os.environ["PATH"] + ":/usr/sbin")
@@ -79,9 +79,10 @@ def test_the_wheel_behind_nginx(own_site, installed, browser, tmp_path):  # noqa
     around = f"daemon off; master_process off; pid pid; events {{}} http {{ access_log off; {folders}\n{documented}}}"
     (tmp_path / "nginx.conf").write_text(around)
     own_site.processes.append(subprocess.Popen([NGINX, "-p", tmp_path, "-c", "nginx.conf", "-e", "errors.log"]))
-    until((tmp_path / "pid").exists, 30)
+    until((tmp_path / "pid").exists)
 
     with browser.new_context(ignore_https_errors=True, base_url=url) as context:
+        context.set_default_timeout(1000 * PATIENCE)
         page = context.new_page()
         answers = []
         page.on("response", answers.append)
@@ -92,7 +93,7 @@ def test_the_wheel_behind_nginx(own_site, installed, browser, tmp_path):  # noqa
         page.keyboard.press("Control+a")
         page.keyboard.insert_text(RIGHT)
         page.locator("#submit").click()
-        expect(page.locator("#score")).to_contain_text("20 / 20", timeout=60_000)
+        expect(page.locator("#score")).to_contain_text("20 / 20")
         assert [answer.url for answer in answers if answer.status >= 400] == []
         assert "max-age" in answers[0].headers["strict-transport-security"]
         assert [(each["name"][:7], each["secure"]) for each in context.cookies()] == [("__Host-", True)] * 2

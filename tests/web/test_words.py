@@ -13,15 +13,25 @@ SOURCES = "\n".join(
     for path in (ROOT / "grader" / room).rglob("*")
     if path.suffix in (".py", ".html", ".js")
 )
-# Their keys are put together from a state or a name.
-FAMILIES = ("role-", "status-", "sign-", "phase-", "group-", "tab-", "try-", "stop-", "rule-")
+# Keys that start like this are put together from a state, a reason or a name.
+FAMILIES = {
+    "site": "role- status-",
+    "student": "sign- phase- group- tab- try- stop- rule-",
+    "serve": "",
+    "editor": "",
+    "teaching": "tab- filter- figure- case- column- log- file- counts- badge-",
+    "lti": "problem- held- done- field- help- own-",
+}
 
 
-@pytest.mark.parametrize("file", ["site", "student", "serve", "editor"])
+@pytest.mark.parametrize("file", FAMILIES)
 def test_phrases(file):
     phrases = entries("phrases", file)
     for name, forms in phrases.items():
         assert forms.keys() == {"nl", "en"}, name
-        assert name.startswith(FAMILIES) or re.search(rf"[\"'.]{name}\b", SOURCES), f"{name} is not used"
-    used = set(re.findall(rf"[\"']{file}\.([a-z-]+[a-z])[\"']", SOURCES)) - {"css", "js"}
+        is_named = re.search(rf"[\"'.]{name}\b", SOURCES)
+        assert is_named or name.startswith(tuple(FAMILIES[file].split())), f"{name} is not used"
+    used = set(re.findall(rf"(?<!_SALT = )(?<!to=)[\"']{file}\.([a-z-]+[a-z])[\"']", SOURCES)) - {"css", "js"}
+    if file == "lti":
+        used |= {f"problem-{reason}" for reason in re.findall(r'CallFailed\("([a-z-]+)"', SOURCES)}
     assert used <= phrases.keys()

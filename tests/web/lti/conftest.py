@@ -4,6 +4,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 import requests
+from django.db.models import Q
 from django.utils import timezone
 from lti_platform import Click, Lms
 from sites import Client, until
@@ -94,9 +95,14 @@ def new_lms(site):
     yield new_lms
     for lms in made:
         lms.intercept = lambda path, request: None
-        lms.settle()
+
+    def nothing_runs():
+        """A job that started while its platform is deleted would fail, and a verdict can bring a new one."""
+        QueuedJob.objects.filter(kind__startswith="lti-", held_until=None).delete()
+        return not QueuedJob.objects.filter(Q(kind__startswith="lti-") | Q(kind="verdict")).exists()
+
+    until(nothing_runs)
     Platform.objects.all().delete()
-    QueuedJob.objects.filter(kind__startswith="lti-").delete()
     for lms in made:
         lms.stop()
 

@@ -194,6 +194,7 @@ def test_an_identity_is_the_issuer_with_the_subject(lms, new_lms, enrol):
         assert platform.open(user, platform.activity("week1")).signed_in
     members = {own.id, lms.member(first).id, lms.member(namesake).id, other.member(first).id}
     assert len(members) == 4
+    lms.settle()
     first.name = "Noor Maes"
     lms.open(first, lms.activities[0])
     assert (lms.member(first).id in members, lms.member(first).name) == (True, "Noor Maes")

@@ -2,6 +2,7 @@
 
 import html
 import re
+import threading
 import time
 from datetime import timedelta
 
@@ -11,6 +12,7 @@ import requests
 from django.conf import settings
 from django.utils import timezone
 from lti_platform import INSTRUCTOR, TOOL
+from sites import PATIENCE
 
 from grader.web.lti import addresses, claims, connection, registration
 from grader.web.lti.models import Invitation, LmsCourse, Platform
@@ -162,15 +164,17 @@ def test_an_answer_that_is_too_slow_or_too_large_is_given_up(new_lms, monkeypatc
             time.sleep(0.1)
             yield b" "
 
-    for intercept, reason in [
-        (lambda path, request: time.sleep(1) or (200, {}, b""), "unreachable"),
-        (lambda path, request: (200, {"Content-Length": 20}, drip()), "unreachable"),
-        (lambda path, request: (200, {}, b" " * 2000), "garbled"),
+    ended = threading.Event()
+    for intercept, seconds, reason in [
+        (lambda path, request: ended.wait(PATIENCE) and (200, {}, b""), 0.5, "unreachable"),
+        (lambda path, request: (200, {"Content-Length": 20}, drip()), 0.5, "unreachable"),
+        (lambda path, request: (200, {}, b" " * 2000), PATIENCE, "garbled"),
     ]:
         lms.intercept = intercept
         with (
-            connection.GuardedSession([addresses.origin(lms.url)], 0.5) as session,
+            connection.GuardedSession([addresses.origin(lms.url)], seconds) as session,
             pytest.raises(connection.CallFailed) as failed,
         ):
             session.get(lms.url)
         assert failed.value.reason == reason
+    ended.set()

@@ -9,10 +9,9 @@ from axe_playwright_python.sync_playwright import Axe
 from browser import DESKTOP, PHONE, scrolls_sideways
 from lti_platform import INSTRUCTOR, Click
 from playwright.sync_api import expect, sync_playwright
-from sites import RIGHT, WRONG, until
+from sites import PATIENCE, RIGHT, WRONG, until
 
 pytestmark = pytest.mark.any_database
-expect.set_options(timeout=30_000)
 
 _KEEPS_A_COOKIE = """() => {
     document.cookie = "probe=1; SameSite=None; Secure";
@@ -34,6 +33,7 @@ def strict_browser(tmp_path_factory):
         # Playwright turns off the storage that browsers keep apart for frames. The last of these options wins.
         options = {"executable_path": program, "args": ["--disable-features=HttpsUpgrades"]}
         context = driver.chromium.launch_persistent_context(profile, **options, viewport=DESKTOP, locale="nl-BE")
+        context.set_default_timeout(1000 * PATIENCE)
         yield context
         context.close()
 
@@ -70,6 +70,7 @@ def new_tab(page, control):
 
 
 def assert_accessible(page):
+    page.wait_for_load_state()
     assert [(each["id"], each["nodes"][0]["html"]) for each in Axe().run(page).response["violations"]] == []
     page.set_viewport_size(PHONE)
     assert not scrolls_sideways(page)
@@ -85,7 +86,7 @@ def test_the_whole_round_trip(site, new_lms, enrol, page):
     desk = page.context.new_page()
     desk.goto(enrol("teacher").link)
     desk.locator("main button").click()
-    desk.wait_for_url(f"{site.url}/")
+    desk.wait_for_url(f"{site.url}/staff/")
     desk.goto(f"{site.url}/staff/lms/")
     desk.get_by_role("button", name="Uitnodiging maken").click()
     invitation = desk.locator("#invitation").input_value()

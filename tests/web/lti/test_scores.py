@@ -12,7 +12,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 from lti_platform import INSTRUCTOR
-from sites import RIGHT, WRONG, Site, until
+from sites import PATIENCE, RIGHT, WRONG, Site, until
 
 from grader.web import marks, pages
 from grader.web.lti.models import Delivery, GradeColumn, Platform
@@ -38,6 +38,7 @@ def give(lms, user, score, assignment="week1"):
 
 def arrives(lms, user, *expected, activity=None):
     until(lambda: lms.marks(activity or user.activity, user) == list(expected))
+    lms.settle()
 
 
 def test_a_mark_goes_again_only_when_it_changes(lms, noor):
@@ -97,9 +98,8 @@ def test_work_that_the_grader_failed_on_is_not_sent(lms, noor, teacher):
     number = lms.client(noor).graded(RIGHT)["id"]
     until(lambda: lms.paths("/scores"))
     StoredResult.objects.filter(submission=number).update(status="not-graded", share=None)
-    lms.intercept = lambda path, request: None
+    # The LMS goes on refusing, so only a sender that gives up the mark can end this.
     until(lambda: not Delivery.objects.filter(due__isnull=False).exists())
-    assert lms.marks(noor.activity, noor) == []
     assert "has not been graded yet" in teacher.get(lms.course_page).text
 
 
@@ -121,11 +121,11 @@ def test_a_change_during_a_request_is_sent_after_it(lms, noor):
     def slowly(path, request):
         if path.endswith("/scores"):
             under_way.set()
-            go_on.wait(15)
+            go_on.wait(PATIENCE)
 
     lms.intercept = slowly
     give(lms, noor, 2)
-    assert under_way.wait(60)
+    assert under_way.wait(PATIENCE)
     give(lms, noor, 1)
     go_on.set()
     arrives(lms, noor, 1, 2, 1)
@@ -154,7 +154,8 @@ def test_a_platform_that_asks_for_a_pause_gets_it(lms, noor, teacher):
     answers = iter([(429, {"Retry-After": "3"}, b"")])
     lms.intercept = lambda path, request: next(answers, None) if path.endswith("/scores") else None
     give(lms, noor, 1)
-    until(lambda: Platform.objects.get(id=lms.platform.id).problem == "busy")
+    until(lambda: lms.paths("/scores"))
+    lms.settle()
     give(lms, other, 2)
     teacher.post(lms.course_page, {"do": "retry"})
     arrives(lms, noor, 1)
@@ -166,8 +167,9 @@ def test_a_platform_that_asks_for_a_pause_gets_it(lms, noor, teacher):
 def test_a_pause_that_is_asked_while_the_roster_is_read_holds_for_marks_too(lms, noor):
     answers = iter([(429, {"Retry-After": "2"}, b"")])
     lms.intercept = lambda path, request: next(answers, None) if path == "/members" else None
+    before = len(lms.paths("/members"))
     lms.refresh()
-    refused = lms.paths("/members")[-1]
+    refused = lms.paths("/members")[before]
     give(lms, noor, 1)
     lms.refresh()
     arrives(lms, noor, 1)

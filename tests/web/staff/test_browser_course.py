@@ -11,9 +11,7 @@ from browser import PHONE, browser, scrolls_sideways  # noqa: F401
 from classroom import PRINTS, batch_marks, exercise_path, marks, number_of, words
 from harness import write
 from playwright.sync_api import expect
-from sites import COURSE, RIGHT, SOM, WRONG, Client, Site, until
-
-expect.set_options(timeout=60_000)
+from sites import COURSE, PATIENCE, RIGHT, SOM, WRONG, Client, Site, until
 
 COURSE_FILE = """
     format: 1
@@ -34,6 +32,13 @@ def course(tmp_path):
 
 def press(page, name):
     page.get_by_role("button", name=name, exact=True).first.click()
+    page.wait_for_load_state()
+
+
+def follow(page, name, **options):
+    """A page's text is there before its script, which a key or a filter needs."""
+    page.get_by_role("link", name=name, **options).click()
+    page.wait_for_load_state()
 
 
 def told(page, text):
@@ -41,6 +46,7 @@ def told(page, text):
 
 
 def is_accessible(page):
+    page.wait_for_load_state()
     assert [(each["id"], each["nodes"][0]["html"]) for each in Axe().run(page).response["violations"]] == []
     assert not scrolls_sideways(page)
 
@@ -50,6 +56,7 @@ def opened(course, browser, visit):  # noqa: F811
     """The first teacher comes in by the printed link and uploads the roster. Gives their page, and everyone by id."""
     first = until(lambda: re.search(r"http\S+/enter/first/\w+", course.log))[0]
     with browser.new_context() as context:
+        context.set_default_timeout(1000 * PATIENCE)
         page = context.new_page()
         page.goto(first)
         page.get_by_label("Je naam").fill("Els Vermeulen")
@@ -58,8 +65,8 @@ def opened(course, browser, visit):  # noqa: F811
         assert page.goto(first).status == 404
     page = visit(teacher)
     page.on("dialog", lambda dialog: dialog.accept())
-    page.get_by_role("link", name="Naar je klas").click()
-    page.get_by_role("link", name="Mensen toevoegen").click()
+    follow(page, "Naar je klas")
+    follow(page, "Mensen toevoegen")
     content = (ROSTER + "a1;Joris Mol;assistent;\r\n").encode("cp1252")
     page.locator("[type=file]").set_input_files({"name": "klas.csv", "mimeType": "text/csv", "buffer": content})
     press(page, "Toon wat er verandert")
@@ -78,17 +85,13 @@ def hand_in(student, assignment, *programs):
         assert attempt.status == 200
 
 
-def graded(teacher, assignment):
-    return until(lambda: "not graded" not in teacher.get(f"/staff/assignments/{assignment}/marks.csv?lang=en").text)
-
-
 @pytest.mark.any_database
 def test_a_week(opened, visit, tmp_path):
     page, teacher, people = opened
 
     # The deadline is long past, so only group A's work will count in full.
     page.goto("/staff/")
-    page.get_by_role("link", name="Reeksen").click()
+    follow(page, "Reeksen")
     page.get_by_label("Student of groep").fill("groep a")
     page.get_by_label("Nieuwe deadline").fill("2099-03-01T22:00")
     press(page, "Geef uitstel")
@@ -96,14 +99,19 @@ def test_a_week(opened, visit, tmp_path):
     is_accessible(page)
 
     # The lab: the live view fills by itself.
-    page.get_by_role("link", name="Live").click()
+    follow(page, "Live")
     expect(page.locator("#now")).to_contain_text("Niemand zit vast")
+    page.evaluate("window.notReloaded = true")
     hand_in(people["007"], "week1", "# Zoë De Smet, 007\n" + PRINTS.replace("totaal", "zoe_som"))
     hand_in(people["8"], "week1", RIGHT, PRINTS)
     hand_in(people["9"], "week1", RIGHT)
+    teacher.site.settle()
     common = page.locator("#now li", has_text="print").first
     expect(common.locator(".howmany")).to_have_text("2")
     expect(page.locator("section", has_text="vastzit").locator("li b")).to_have_text(["Zoë De Smet", "Daan Maes"])
+    assert page.evaluate("window.notReloaded")
+    page.reload()
+    page.get_by_label("Pauzeer").check()
     is_accessible(page)
     common.get_by_role("link", name="Projecteer").click()
     expect(page.locator(".shown")).to_contain_text("print(xxx_som)")
@@ -112,31 +120,32 @@ def test_a_week(opened, visit, tmp_path):
     # One comment for the mistake, which also reaches someone who makes it later.
     page.goto(exercise_path())
     is_accessible(page)
-    page.get_by_role("link", name="Reageer").click()
+    follow(page, "Reageer")
     expect(page.locator("tbody th")).to_have_text(["Daan Maes", "Zoë De Smet"])
     page.get_by_label("Overslaan: Daan Maes").check()
     page.locator("textarea").fill("Gebruik <b>return</b>.")
     press(page, "Stuur naar deze studenten")
     told(page, "bij 1 student")
     hand_in(people["10"], "week1", PRINTS)
-    until(lambda: "Nieuw commentaar" in people["10"].get("/").text)
-    assert "Nieuw commentaar" not in people["8"].get("/").text
+    until(lambda: "nieuwe opmerking" in people["10"].get("/").text)
+    assert "nieuwe opmerking" not in people["8"].get("/").text
 
     # Student by student, with the keyboard.
-    page.get_by_role("link", name="Beoordelen", exact=True).click()
+    follow(page, "Beoordelen", exact=True)
     expect(page.locator("h1")).to_contain_text("Daan Maes")
-    page.get_by_role("link", name="Poging 1").click()
+    follow(page, "Poging 1")
     press(page, "Laat deze tellen")
     expect(page.locator(".points-now b")).to_have_text("20")
+    page.wait_for_load_state()
     page.keyboard.press("n")
     expect(page.locator("h1")).to_contain_text("Fien Claes")
     expect(page.locator(".points-now b")).to_have_text("0")
     press(page, "Aanvaard het late werk")
     expect(page.locator(".points-now b")).to_have_text("20")
-    page.get_by_role("link", name="Volgende").click()
-    page.get_by_role("link", name="Volgende").click()
+    follow(page, "Volgende")
+    follow(page, "Volgende")
     expect(page.locator("h1")).to_contain_text("Zoë De Smet")
-    page.get_by_label("Commentaar bij regel 1", exact=True).focus()
+    page.get_by_label("Opmerking bij regel 1", exact=True).focus()
     for key in ("ArrowDown", "ArrowDown", "Enter"):
         page.keyboard.press(key)
     page.keyboard.type("Mooie start.")
@@ -159,17 +168,17 @@ def test_a_week(opened, visit, tmp_path):
 
     student = visit(people["007"])
     expect(student.locator("main")).to_contain_text("12,5 = bepaald door de docent")
-    student.locator(".callout", has_text="Nieuw commentaar").get_by_role("link").click()
+    student.locator(".callout", has_text="nieuwe opmerking").get_by_role("link").click()
     expect(student.locator("#line-3 + p")).to_contain_text("Mooie start.")
     expect(student.locator(".listing")).to_contain_text("Gebruik <b>return</b>.")
     assert "Bijna." not in student.content()
-    assert "Nieuw commentaar" not in people["007"].get("/").text
+    assert "nieuwe opmerking" not in people["007"].get("/").text
 
     # The grid's search, filter and order are in its address.
-    page.get_by_role("link", name="Klas").click()
+    follow(page, "Klas")
     page.get_by_label("Groep", exact=True).select_option("A")
     page.wait_for_url("**/class?group=A")
-    page.get_by_role("link", name="Totaal").click()
+    follow(page, "Totaal")
     expect(page.locator("tbody th a")).to_have_text(["Zoë De Smet", "Daan Maes"])
     other.goto(page.url)
     is_accessible(other)
@@ -190,28 +199,28 @@ def test_an_exam(course, opened, tmp_path):
     hand_in(people["8"], "exam", nearly)
     hand_in(people["9"], "exam", RIGHT)
     hand_in(people["10"], "exam", WRONG)
-    graded(teacher, "exam")
+    course.settle()
 
     page.goto(exercise_path("exam"))
-    page.get_by_role("link", name="Beoordelen zonder namen").click()
+    follow(page, "Beoordelen zonder namen")
     for place in range(1, 5):
         expect(page.locator("main")).to_contain_text(f"{place} van 4")
         assert not re.search("Zoë|Smet|Daan|Fien|Kobe", page.content())
         if "# van xxx" in page.locator(".listing").inner_text():
-            page.get_by_label("Commentaar", exact=True).fill("Netjes geschreven.")
-            press(page, "Plaats commentaar")
+            page.get_by_label("Opmerking", exact=True).fill("Netjes geschreven.")
+            press(page, "Plaats de opmerking")
             told(page, "geplaatst")
             page.get_by_label("Nieuwe score").fill("19")
             page.get_by_label("Reden").fill("Onduidelijke namen.")
             press(page, "Pas de score aan")
             told(page, "19")
-        page.get_by_role("link", name="Volgende" if place < 4 else "Klaar").click()
+        follow(page, "Volgende" if place < 4 else "Klaar")
 
     # The exercise lacked a case. Nothing moves until the teacher has seen who does.
     write(course.folder, {"exercises/som/exercise.yaml": SOM + 10 * " " + ">>> som(5555)\n"})
     until(lambda: "oudere versie" in teacher.get("/staff/").text)
     page.reload()
-    page.get_by_role("link", name="Opnieuw nakijken").click()
+    follow(page, "Opnieuw nakijken")
     press(page, "Kijk na en toon wat er verandert")
     expect(page.locator("tbody th a")).to_have_text(["Daan Maes", "Zoë De Smet"])
     is_accessible(page)
@@ -226,7 +235,7 @@ def test_an_exam(course, opened, tmp_path):
 
     def zoe_reads():
         seen = words(people["007"].get("/")) + words(people["007"].get("/assignments/exam/som/"))
-        return [each in seen for each in ("Nieuw commentaar", "Netjes geschreven.", "Onduidelijke namen.")]
+        return [each in seen for each in ("nieuwe opmerking", "Netjes geschreven.", "Onduidelijke namen.")]
 
     assert zoe_reads() == [False] * 3
     page.goto("/staff/assignments/exam/")
@@ -238,7 +247,7 @@ def test_an_exam(course, opened, tmp_path):
     assert zoe_reads() == [False] * 3
 
     press(page, "Vergelijk het werk")
-    page.get_by_role("link", name="Open het rapport").click()
+    follow(page, "Open het rapport")
     expect(page.locator("h1")).to_contain_text("Examen")
 
     page.goto(f"/staff/people/{number_of(teacher, '007')}/")
@@ -247,6 +256,6 @@ def test_an_exam(course, opened, tmp_path):
     expect(page.locator("aside")).to_contain_text("Zoë De Smet")
     expect(page.locator("main")).not_to_contain_text("19")
     press(page, "Stop met meekijken")
-    page.get_by_role("link", name="Logboek").click()
+    follow(page, "Logboek")
     expect(page.locator("tbody tr", has_text="Opnieuw nagekeken").filter(has_text="Daan")).to_contain_text("20 →")
     expect(page.locator("tbody tr").first).to_contain_text(re.compile(r"Els Vermeulen.*vrijgegeven → verborgen", re.S))

@@ -9,11 +9,11 @@ import pytest
 from classroom import PRINTS, SMALL_ONLY, exercise_path, field, marks, send, words
 from django.db import transaction
 from msgspec.structs import replace
-from sites import HIDDEN, RIGHT, WRONG, until
+from sites import HIDDEN, RIGHT, WRONG
 
 from grader.web import edition
 from grader.web.models import StoredDecision
-from grader.web.staff import forms, mistakes
+from grader.web.staff import mistakes
 from grader.web.staff.models import Comment, LogEntry
 
 
@@ -66,6 +66,26 @@ def test_of_two_scores_sent_at_once_one_is_stopped(enrol, assistant, student):
     assert stopped.post(action(student, "score"), form | {"exercise": "gemiddelde"}).status == 200
 
 
+def test_a_change_that_was_committed_after_a_later_one_is_not_missed(enrol, assistant, student):
+    """PostgreSQL gives out an id before the commit. Here the entry is away while the page is made."""
+    teacher, page = enrol("teacher"), page_of(student)
+    for exercise in ("som", "gemiddelde"):
+        send(teacher, page, action(student, "score"), exercise=exercise, score="3", reason="Zo")
+    slow = LogEntry.objects.get(member=student.member, exercise="som")
+    LogEntry.objects.filter(id=slow.id).delete()
+    form = {"seen": field(assistant.get(page), "seen"), "exercise": "som", "reason": "Zo", "score": "4"}
+    slow.save(force_insert=True)
+    stopped = assistant.post(action(student, "score"), form)
+    assert (stopped.status, marks(assistant, "week1")[student.id]) == (409, 6)
+    assert assistant.post(action(student, "score"), form | {"seen": field(stopped, "seen")}).status == 200
+
+
+def test_staff_are_told_of_an_exam_whose_exercise_gives_feedback_elsewhere(assistant):
+    page = words(assistant.get("/staff/assignments/exam/"))
+    assert re.search("De som. staat ook in .Reeksen", page)
+    assert "staat ook in" not in assistant.get("/staff/assignments/week1/").text
+
+
 def test_choosing_an_attempt_that_came_too_late_accepts_it(assistant, student):
     first = student.graded(RIGHT, "closed")["id"]
     student.graded(WRONG, "closed")
@@ -107,23 +127,42 @@ def test_a_comment_is_on_a_line_that_exists_and_can_be_removed(assistant, studen
     assert "Hier zo" not in student.get(f"/attempts/{number}/").text
 
 
-def mistake_of(number):
-    def found():
-        return next((each for each in mistakes.attempts_at("week1", "som") if each.id == number), None).summary.mistakes
+def test_a_comment_can_be_edited_and_the_log_keeps_what_it_was(enrol, assistant, student):
+    number = student.graded(RIGHT)["id"]
+    form = {"seen": field(assistant.get(page_of(student)), "seen"), "exercise": "som", "reason": "Zo", "score": "3"}
+    assistant.post(f"/staff/attempts/{number}/comment", {"text": "Tiepfout", "line": "2"})
+    comments, teacher = Comment.objects.filter(submission=number, withdrawn=None), enrol("teacher")
+    teacher.post(f"/staff/comments/{comments.get().id}/change", {"text": "Typfout"})
+    assert list(comments.values_list("line", "text")) == [(2, "Typfout")]
+    teacher.post(f"/staff/comments/{comments.get().id}/withdraw")
+    entries = LogEntry.objects.filter(member=student.member, by=teacher.member).order_by("id")
+    assert list(entries.values_list("kind", "reason")) == [
+        ("teaching.log-comment-changed", "Tiepfout"),
+        ("teaching.log-comment-removed", "Typfout"),
+    ]
+    assert "Opmerking verwijderd" in assistant.get(page_of(student)).text
+    assert assistant.post(action(student, "score"), form).status == 200
 
-    return f"{exercise_path()}mistakes/{until(found)[0].key}/"
+
+def mistake_of(student, code):
+    """The address of the first mistake in a new attempt, and that attempt's number."""
+    number = student.submit(code)
+    student.site.settle()
+    (attempt,) = (each for each in mistakes.attempts_at("week1", "som") if each.id == number)
+    return f"{exercise_path()}mistakes/{attempt.summary.mistakes[0].key}/", number
 
 
 def test_a_shared_comment_reaches_a_later_maker_once_and_can_be_withdrawn(enrol, assistant):
     first, later = enrol(), enrol()
-    page, text = mistake_of(first.graded(PRINTS)["id"]), uuid.uuid4().hex
+    page, text = mistake_of(first, PRINTS)[0], uuid.uuid4().hex
     assistant.post(f"{page}comment", {"text": text, "later": "on", "reach": field(assistant.get(page), "reach")})
-    number = later.graded(PRINTS)["id"]
-    until(lambda: text in later.get(f"/attempts/{number}/").text)
-    mistake_of(later.graded(PRINTS + "# opnieuw\n")["id"])
+    _, number = mistake_of(later, PRINTS)
+    assert text in later.get(f"/attempts/{number}/").text
+    mistake_of(later, PRINTS + "# opnieuw\n")
     (copy,) = Comment.objects.filter(text=text, submission__member=later.member)
     assistant.post(f"/staff/shared/{copy.shared_id}/withdraw")
     assert text not in later.get(f"/attempts/{number}/").text
+    assert LogEntry.objects.get(reason=text).by == assistant.member
 
 
 def test_a_comment_for_a_mistake_that_is_gone_keeps_its_text(assistant):
@@ -135,14 +174,13 @@ def test_a_comment_for_a_mistake_that_is_gone_keeps_its_text(assistant):
 def test_a_name_stays_hidden_in_whatever_the_program_does_with_it(enrol, assistant):
     student = enrol(name="Zoë De Smet")
     code = "def som(n):\n    somVanZoë = n\n    desmet2007 = 'Zoë <De> Smet'\n    return desmet2007 * somVanZoë\n"
-    number = student.graded(code)["id"]
+    mistake, number = mistake_of(student, code)
     assistant.post(f"/staff/attempts/{number}/comment", {"text": "Bijna, Zoë."})
     send(assistant, page_of(student), action(student, "score"), exercise="som", score="3", reason="Zoë was ziek")
     assert "desmet2007" in words(assistant.get(page_of(student)))
     hidden = assistant.get(f"{page_of(student)}?names=hidden")
     assert "somVanxxx" in words(hidden)
     assert "<De>" not in hidden.text
-    mistake = mistake_of(number)
     count = len(field(assistant.get(mistake), "reach").split(","))
     projected = [assistant.get(f"{mistake}example?example={place}") for place in range(count)]
     assert any("xxx <De> xxx" in words(each) for each in projected)
@@ -160,8 +198,9 @@ def test_a_hidden_case_that_many_fail_unwarned_is_called_out(enrol, assistant):
     for student, code in zip(students, [SMALL_ONLY] * 3 + [RIGHT], strict=True):
         student.graded(code)
     students[0].graded(RIGHT)
-    address = f"{exercise_path()}?group={group}"
-    page = until(lambda: "Misschien oneerlijk" in (text := words(assistant.get(address))) and text)
+    assistant.site.settle()
+    page = words(assistant.get(f"{exercise_path()}?group={group}"))
+    assert "Misschien oneerlijk" in page
     assert f"som({HIDDEN}) verborgen Mislukte bij 3 studenten, bij 2 nog steeds" in page
     assert re.search(r"1 : 1 student 1 2 : 1 student .* nog niet : 2 studenten", page)
     assert HIDDEN in assistant.get(page_of(students[1])).text
@@ -183,15 +222,15 @@ def test_the_grid_searches_filters_and_sorts(enrol, assistant):
     assert listed(f"q={an.id}") == ["Ân"]
 
 
-def test_a_deadline_that_moves_in_the_course_file_is_logged(site):
+def test_a_deadline_that_moves_in_the_course_file_is_logged(student):
     before = edition.refresh()
     week1 = before.course.assignments["week1"]
     moved = replace(week1, due=week1.due + timedelta(days=1), exercises=week1.exercises | {"som": 15})
     course = replace(before.course, assignments=before.course.assignments | {"week1": moved})
     with transaction.atomic():
-        seen = forms.seen()
+        seen = LogEntry.objects.latest("id").id
         edition.publish(replace(before, course=course), [])
-        entries = {each.kind: (each.old, each.new) for each in LogEntry.objects.filter(id__gt=seen)}
+        entries = {each.kind: (each.old, each.new) for each in LogEntry.objects.filter(id__gt=seen, member=None)}
         transaction.set_rollback(True)
     edition.refresh()
     assert entries == {

@@ -8,7 +8,7 @@ import zipfile
 
 import openpyxl
 import pytest
-from classroom import download, field, send, settled, upload, words
+from classroom import download, field, send, upload, words
 from django.utils import timezone
 from sites import HIDDEN, WRONG, Client
 
@@ -94,7 +94,7 @@ def test_looking_as_a_student_changes_nothing_of_theirs(teacher, student):
     teacher.post(f"/staff/attempts/{number}/comment", {"text": "Kijk"})
     teacher.post(f"/staff/people/{student.member.id}/look")
     assert "Kijk" in teacher.get(f"/attempts/{number}/comments").text
-    assert "Nieuw commentaar" in student.get("/").text
+    assert "nieuwe opmerking" in student.get("/").text
 
 
 def test_erasing_also_takes_an_upload_that_was_refused(teacher, student):
@@ -113,7 +113,7 @@ def test_one_students_data_is_exported_and_erased(own_site):
     page = re.search(r'(/staff/people/\d+/)"', teacher.get(f"/staff/people/?q={student.id}").text)[1]
     teacher.post(f"/staff/attempts/{number}/comment", {"text": "Persoonlijk woord"})
     teacher.post("/staff/assignments/week1/similarity/make")
-    settled(teacher, "/staff/assignments/week1/")
+    own_site.settle()
     assert teacher.get("/staff/assignments/week1/similarity").status == 200
 
     archive = zipfile.ZipFile(io.BytesIO(download(teacher, f"{page}data.zip")))
@@ -127,6 +127,6 @@ def test_one_students_data_is_exported_and_erased(own_site):
     assert teacher.get("/staff/assignments/week1/similarity").status == 404
     assert (student.get("/").status, other.get("/").status) == (401, 200)
     if not own_site.env["DATABASE_URL"]:
-        stored = b"".join(path.read_bytes() for path in own_site.data.glob("site.sqlite3*"))
+        stored = own_site.stored_bytes()
         assert b"van een ander" in stored
         assert not re.search(f"alleen van mij|Persoonlijk woord|{student.id}".encode(), stored)

@@ -9,7 +9,7 @@ from browser import browser  # noqa: F401
 from classroom import download, exercise_path, marks, number_of, send, settled, upload, words
 from harness import write
 from playwright.sync_api import expect
-from sites import COURSE, RIGHT, WRONG, Site, until
+from sites import COURSE, RIGHT, WRONG, Site
 
 PAGE = "/staff/assignments/taak/upload/"
 COURSE_FILE = """
@@ -60,7 +60,7 @@ def test_a_moodle_download_from_upload_to_gradebook(teacher, visit, tmp_path):
     page.locator("[name=source]").set_input_files(tmp_path / "taak.zip")
     page.locator("[name=sheet]").set_input_files(tmp_path / "sheet.csv")
     page.get_by_role("button", name="Upload en kijk na").click()
-    expect(page.locator("#task")).to_contain_text("4 studenten hebben punten", timeout=90_000)
+    expect(page.locator("#task")).to_contain_text("4 studenten hebben punten")
 
     options = ["-a", "taak", "--gradebook", tmp_path / "sheet.csv", "-o", tmp_path / "out", "-j", 1]
     assert teacher.site.command("batch", tmp_path / "taak.zip", *options).returncode == 0
@@ -69,6 +69,7 @@ def test_a_moodle_download_from_upload_to_gradebook(teacher, visit, tmp_path):
     feedback = zipfile.ZipFile(io.BytesIO(download(teacher, f"{PAGE}files/feedback.zip")))
     assert feedback.namelist() == zipfile.ZipFile(tmp_path / "out/feedback.zip").namelist()
     # Zoë is found by her name, and not taken for Moodle's participant 4. One Jan is known by his address.
+    teacher.site.settle()
     on_site = {"4": 20, "jan@example.org": 5, "jp@example.org": 18, "kobe@example.org": 20, "f1": None}
     assert marks(teacher, "taak") == on_site
 
@@ -94,8 +95,7 @@ def check_canvas(teacher):
             for name, code in files.items():
                 archive.writestr(name, code)
         upload(teacher, f"{page}new", {"source": ("submissions.zip", download.getvalue())})
-        settled(teacher, page)
-        until(lambda: "not graded" not in teacher.get("/staff/assignments/canvas/marks.csv?lang=en").text)
+        teacher.site.settle()
         return {student: mark for student, mark in marks(teacher, "canvas").items() if mark is not None}
 
     fien = "claesfien_12_9002_som.py"
