@@ -7,6 +7,7 @@ site at `127.0.0.1`, which a browser takes for two sites.
 import contextlib
 import html
 import json
+import ssl
 import threading
 import time
 import uuid
@@ -148,7 +149,9 @@ def _page(items, number):
 
 
 class Lms:
-    def __init__(self, site_url=None):
+    def __init__(self, site_url=None, certificates=None):
+        """With `certificates`, a folder with `fullchain.pem` and `privkey.pem`, it speaks https."""
+        self._certificates = certificates
         self.client_id, self.deployment, self.key = uuid.uuid4().hex[:8], "deployment-1", "first"
         launch = f"{site_url}/lti/launch"
         self.tool = {"launch": launch, "pick": launch, "login": f"{site_url}/lti/login", "keys": f"{site_url}/lti/jwks"}
@@ -167,10 +170,16 @@ class Lms:
         self.start()
         # A path of its own, since a later LMS may get the same port, and the site remembers keys by their address.
         self.path = f"/{self.client_id}"
-        self.url = f"http://localhost:{self.port}{self.path}"
+        self.url = f"{'https' if certificates else 'http'}://localhost:{self.port}{self.path}"
 
     def start(self):
         self._server = ThreadingHTTPServer(("127.0.0.1", self.port), _Handler)
+        if folder := self._certificates:
+            tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+            tls.load_cert_chain(folder / "fullchain.pem", folder / "privkey.pem")
+            # Each handshake in its own thread, since a browser opens connections that it never uses.
+            self._server.socket = tls.wrap_socket(self._server.socket, server_side=True, do_handshake_on_connect=False)
+            self._server.handle_error = lambda *_: None
         self._server.lms, self.port = self, self._server.server_port
         threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
 

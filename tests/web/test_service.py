@@ -1,10 +1,5 @@
 """docs/site-service.md as it is written: the wheel outside the checkout, behind nginx with TLS, in a browser."""
 
-import os
-import re
-import shlex
-import shutil
-import socket
 import subprocess
 import sys
 import sysconfig
@@ -14,24 +9,8 @@ import pytest
 from browser import browser  # noqa: F401
 from harness import ROOT
 from playwright.sync_api import expect
-from sites import PATIENCE, RIGHT, until
-
-PAGE = (ROOT / "docs/site-service.md").read_text("utf-8")
-NGINX = shutil.which("nginx", path=os.environ["PATH"] + ":/usr/sbin")
-
-
-def free_ports(count):
-    sockets = [socket.create_server(("127.0.0.1", 0)) for _ in range(count)]
-    ports = [each.getsockname()[1] for each in sockets]
-    for each in sockets:
-        each.close()
-    return ports
-
-
-def replaced(text, replacements):
-    for old, new in replacements.items():
-        text = text.replace(old, str(new))
-    return text
+from proxy import needs_nginx, start_behind_nginx
+from sites import PATIENCE, RIGHT
 
 
 @pytest.fixture
@@ -51,35 +30,12 @@ def installed(tmp_path, monkeypatch):
     return [python, "-P", "-m", "grader"]
 
 
-@pytest.mark.skipif(not NGINX or not shutil.which("openssl"), reason="no nginx or openssl")
+@needs_nginx
 @pytest.mark.any_database
 def test_the_wheel_behind_nginx(own_site, installed, browser, tmp_path):  # noqa: F811
-    inner, outer, plain = free_ports(3)
-    url = f"https://localhost:{outer}"
-    here = {
-        "https://prog1.example.org": url,
-        "prog1.example.org": "localhost",
-        "listen 443": f"listen 127.0.0.1:{outer}",
-        "listen 80": f"listen 127.0.0.1:{plain}",
-        ":8000": f":{inner}",
-        "--port 8000": f"--port {inner}",
-        "/etc/ssl/grader": tmp_path,
-        "/var/log/nginx": tmp_path,
-        "/srv/grader/data": own_site.data,
-    }
-    start = shlex.split(replaced(re.search(r"^ExecStart=\S+ (.*)", PAGE, re.M)[1], here))
-    own_site.spawn(*start, "-j", 1, ready="The site is at", program=installed)
+    url = start_behind_nginx(own_site, tmp_path, installed).url
     (student,) = own_site.add("student")
     assert student.link.startswith(url)
-
-    certificate = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost -keyout privkey.pem -out fullchain.pem"
-    subprocess.run(certificate.split(), cwd=tmp_path, check=True, capture_output=True)
-    folders = "".join(f"{kind}_temp_path {kind};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
-    documented = replaced(re.search(r"```nginx\n(.*?)```", PAGE, re.S)[1], here)
-    around = f"daemon off; master_process off; pid pid; events {{}} http {{ access_log off; {folders}\n{documented}}}"
-    (tmp_path / "nginx.conf").write_text(around)
-    own_site.processes.append(subprocess.Popen([NGINX, "-p", tmp_path, "-c", "nginx.conf", "-e", "errors.log"]))
-    until((tmp_path / "pid").exists)
 
     with browser.new_context(ignore_https_errors=True, base_url=url) as context:
         context.set_default_timeout(1000 * PATIENCE)
@@ -98,8 +54,8 @@ def test_the_wheel_behind_nginx(own_site, installed, browser, tmp_path):  # noqa
         assert "max-age" in answers[0].headers["strict-transport-security"]
         assert [(each["name"][:7], each["secure"]) for each in context.cookies()] == [("__Host-", True)] * 2
 
-        own_site.processes[0].terminate()
-        own_site.processes[0].wait()
+        own_site.processes[-1].terminate()
+        own_site.processes[-1].wait()
         assert page.goto(student.link).status == 502
     own_site.stop()
     logs = (tmp_path / "grader.log").read_text() + (tmp_path / "errors.log").read_text() + own_site.log

@@ -45,8 +45,9 @@ def populate() -> None:
                 for left, index in zip(range(len(path), 0, -1), path, strict=True):
                     files = {f"{exercise}.py": programs[exercise][index].encode()}
                     received = end - timedelta(minutes=7 * left)
+                    # Whoever tries the demo must not wait for the rest of the class.
                     first = student.identifier == STUDENT
-                    priority = queue.Priority.VERDICT if first else queue.Priority.EXPLANATION
+                    priority = queue.Priority.VERDICT if first else queue.Priority.BACKGROUND
                     submissions.store(student, assignment.name, exercise, files, received, "site", priority)
     for module in sections.modules("demo"):
         module.populate()

@@ -31,7 +31,7 @@ _BROKE_IT = "s12"
 def populate() -> None:
     def hand_in(student: Member, assignment: str, exercise: str, code: str, received: datetime) -> None:
         files = {f"{exercise}.py": code.encode()}
-        submissions.store(student, assignment, exercise, files, received, "site", queue.Priority.EXPLANATION)
+        submissions.store(student, assignment, exercise, files, received, "site", queue.Priority.BACKGROUND)
 
     programs = tomllib.loads(Path(__file__).with_name("demo.toml").read_text("utf-8"))
     now, due = timezone.now(), edition.current().course.assignments["week1"].due

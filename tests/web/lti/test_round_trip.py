@@ -1,4 +1,4 @@
-"""From the invitation to the mark in the gradebook, in a browser that blocks third-party cookies."""
+"""From the invitation to the mark in the gradebook, over https, in a browser that blocks third-party cookies."""
 
 import json
 import shutil
@@ -7,8 +7,9 @@ from urllib.parse import urlencode
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from browser import DESKTOP, PHONE, scrolls_sideways
-from lti_platform import INSTRUCTOR, Click
+from lti_platform import INSTRUCTOR, Click, Lms
 from playwright.sync_api import expect, sync_playwright
+from proxy import needs_nginx, start_behind_nginx
 from sites import PATIENCE, RIGHT, WRONG, until
 
 pytestmark = pytest.mark.any_database
@@ -31,7 +32,11 @@ def strict_browser(tmp_path_factory):
     (profile / "Default" / "Preferences").write_text(json.dumps(preferences))
     with sync_playwright() as driver:
         # Playwright turns off the storage that browsers keep apart for frames. The last of these options wins.
-        options = {"executable_path": program, "args": ["--disable-features=HttpsUpgrades"]}
+        options = {
+            "executable_path": program,
+            "args": ["--disable-features=HttpsUpgrades"],
+            "ignore_https_errors": True,
+        }
         context = driver.chromium.launch_persistent_context(profile, **options, viewport=DESKTOP, locale="nl-BE")
         context.set_default_timeout(1000 * PATIENCE)
         yield context
@@ -77,14 +82,26 @@ def assert_accessible(page):
     page.set_viewport_size(DESKTOP)
 
 
-def test_the_whole_round_trip(site, new_lms, enrol, page):
-    lms, frame = new_lms(), page.frame_locator("iframe")
+@pytest.fixture
+def over_https(own_site, tmp_path, monkeypatch):
+    """A site behind the manual's proxy, and an LMS that is not registered there yet."""
+    site = start_behind_nginx(own_site, tmp_path)
+    monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(tmp_path / "fullchain.pem"))
+    lms = Lms(site.url, tmp_path)
+    yield site, lms
+    lms.stop()
+    assert "Traceback" not in site.log, site.log
+
+
+@needs_nginx
+def test_the_whole_round_trip(over_https, page):
+    (site, lms), frame = over_https, page.frame_locator("iframe")
     lena, noor = lms.user("Lena Maes", INSTRUCTOR), lms.user("Noor <b>Peeters</b>")
     absent = [lms.user(f"Nooit Gekomen {number}") for number in range(3)]
 
     # The site's teacher invites, and the LMS's administrator pastes the address.
     desk = page.context.new_page()
-    desk.goto(enrol("teacher").link)
+    desk.goto(site.add("teacher")[0].link)
     desk.locator("main button").click()
     desk.wait_for_url(f"{site.url}/staff/")
     desk.goto(f"{site.url}/staff/lms/")
@@ -112,7 +129,7 @@ def test_the_whole_round_trip(site, new_lms, enrol, page):
     }
 
     # The roster has three pages, and lists those who never came.
-    until(lambda: lms.identity(absent[-1]))
+    until(lambda: site.rows(f"SELECT 1 FROM lti_identity WHERE subject = '{absent[-1].id}'"))
     desk.goto(course_page + "people")
     expect(desk.locator("#people tbody tr")).to_have_count(5)
     assert_accessible(desk)
@@ -128,6 +145,7 @@ def test_the_whole_round_trip(site, new_lms, enrol, page):
     expect(work.locator(".who")).to_have_text("Noor <b>Peeters</b>")
     expect(work.locator("html")).to_have_attribute("lang", "en")
     expect(frame.get_by_role("link", name="Open again")).to_be_visible()
+    assert all(cookie["secure"] for cookie in page.context.cookies())
 
     def hand_in(code):
         work.goto(f"{site.url}/assignments/week1/som/")
@@ -142,7 +160,7 @@ def test_the_whole_round_trip(site, new_lms, enrol, page):
     # The LMS is down for a while. The teacher sees what has not arrived and why, and then it arrives by itself.
     lms.stop()
     hand_in(RIGHT)
-    until(lambda: lms.identity(noor).deliveries.exclude(problem="").exists())
+    until(lambda: site.rows("SELECT 1 FROM lti_delivery WHERE problem != ''"))
     page.context.add_cookies(teacher_cookies)
     desk.goto(course_page + "?lang=nl")
     expect(desk.locator("#missing")).to_contain_text("Noor <b>Peeters</b>")
@@ -150,16 +168,17 @@ def test_the_whole_round_trip(site, new_lms, enrol, page):
     lms.start()
     assert_accessible(desk)
     until(lambda: lms.marks(activity, noor) == [5, 20])
-    lms.settle()
+    until(lambda: not site.rows("SELECT 1 FROM lti_delivery WHERE due IS NOT NULL"))
     desk.reload()
     expect(desk.locator("#columns")).to_contain_text("1 aangekomen")
     expect(desk.locator("#missing", has_text="Peeters</b>")).to_have_count(0)
 
-
-def test_in_a_tab_of_its_own_it_takes_no_click(site, lms, page):
-    page.goto(lms.login_url(Click(lms.user(), lms.activity("week1"))), wait_until="commit")
+    # In a tab of its own, a launch takes no click and leaves no cookie of its own behind.
+    page.context.clear_cookies()
+    page.goto(lms.login_url(Click(absent[0], activity)), wait_until="commit")
     expect(page).to_have_url(f"{site.url}/assignments/week1/")
-    expect(page.locator("h1")).to_have_text("Reeksen")
+    expect(page.locator(".who")).to_have_text(absent[0].name)
+    assert not [cookie for cookie in page.context.cookies() if "lti" in cookie["name"]]
 
 
 def test_a_frame_that_can_keep_nothing_takes_one_click_too(site, lms, page):
