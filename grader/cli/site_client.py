@@ -91,7 +91,7 @@ class SiteClient:
         try:
             request = urllib.request.Request(f"{self._url}/api/{path}lang={self._language}", data, headers)
             with urllib.request.build_opener(_NoRedirects).open(request, timeout=60) as answer:
-                self._advised = min(float(answer.headers.get("Grader-Wait", 0)), 10)
+                self._advised = min(float(answer.headers.get("Grader-Wait", 0)), 30)
                 return msgspec.json.decode(answer.read(_MAX_ANSWER), type=kind)
         except urllib.error.HTTPError as error:
             with error:

@@ -124,6 +124,8 @@ def _choice(assignment: Assignment, attempts: int, *, is_last: bool) -> Choice:
 
 
 def _with_teachers_word(found: AnyMark, decisions: Sequence[Decision]) -> AnyMark:
+    if not decisions:
+        return found
     found = replace(found, comments=tuple(dict.fromkeys(each.comment for each in decisions if each.comment)))
     score = next((each.score for each in reversed(decisions) if each.score is not None), None)
     if score is None:

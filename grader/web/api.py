@@ -73,7 +73,7 @@ def submission(request: Visit, number: int) -> HttpResponse:
         mark = marks.standing(stored.member, assignment).mark.exercises[stored.exercise]
         reasons = explain_exercise(mark, assignment, request.language).plain() if marks.needs_reasons(mark) else None
         answer["mark"] = {"points": mark.out_of(), "maximum": mark.maximum, "reasons": reasons}
-    return _json(answer, headers=results.pacing(stored) if state == "waiting" else None)
+    return _json(answer, headers=None if state == "done" else results.pacing(stored, has_verdict=state != "waiting"))
 
 
 def _json(answer: object, **options: Any) -> HttpResponse:

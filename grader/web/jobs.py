@@ -108,7 +108,8 @@ class _Source(msgspec.Struct):
 
 def _follow(job: QueuedJob, kind: str, priority: Priority, stored: StoredResult, attachment: bytes) -> None:
     lowest = max(priority, Priority(job.priority))
-    queue.add(queue.job(kind, lowest, member_id=job.member_id, attachment=attachment, result=stored.id))
+    key = results.follow_up_key(stored.submission_id)
+    queue.add(queue.job(kind, lowest, member_id=job.member_id, key=key, attachment=attachment, result=stored.id))
 
 
 def _packed(stage: Stage) -> bytes:

@@ -6,7 +6,8 @@ These functions hold nothing back: ask `access.withheld` before showing a mark t
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
+from functools import cached_property
 from typing import NamedTuple
 
 from django.db import transaction
@@ -16,7 +17,7 @@ from django.utils import timezone
 from grader.course import deadlines
 from grader.course.marks import mark
 from grader.course.types import Assignment, Attempt, Decision, ExerciseMark, Lateness, Mark
-from grader.web import signals
+from grader.web import signals, sql
 from grader.web.models import Member, Release, StoredDecision, StoredSubmission
 
 _FEW = 200
@@ -26,14 +27,14 @@ class AttemptRow(NamedTuple):
     """A submission with its result in force, without their large fields."""
 
     id: int
-    member_id: int
-    assignment: str
     exercise: str
     received: datetime
     status: str | None
     """None while it waits."""
     share: float | None
-    digest: str | None
+
+    def attempt(self, share: float | None) -> Attempt:
+        return Attempt(str(self.id), self.exercise, share, self.received, self.id)
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,11 @@ class Standing:
     attempts: list[AttemptRow]
     """Oldest first."""
     decisions: list[Decision]
-    mark: Mark
+
+    @cached_property
+    def mark(self) -> Mark:
+        """Only when asked: a page about a thousand students may need few of their marks."""
+        return mark(self.assignment, [row.attempt(row.share) for row in self.attempts], self.decisions)
 
     def attempts_at(self, exercise: str) -> list[AttemptRow]:
         return [row for row in self.attempts if row.exercise == exercise]
@@ -70,20 +75,19 @@ def standings(members: Sequence[Member], assignments: Iterable[Assignment]) -> d
         submissions = submissions.filter(member__in=members)
         decisions = decisions.filter(Q(member__in=members) | Q(group__isnull=False))
     joined = submissions.annotate(result=FilteredRelation("results", condition=Q(results__in_force=True)))
-    columns = (*AttemptRow._fields[:5], *(f"result__{field}" for field in AttemptRow._fields[5:]))
+    joined = joined.order_by("received", "id")
+    columns = ("id", "member_id", "assignment", "exercise", "received", "result__status", "result__share")
     rows: dict[tuple[int, str], list[AttemptRow]] = defaultdict(list)
-    for row in map(AttemptRow._make, joined.order_by("received", "id").values_list(*columns)):
-        rows[row.member_id, row.assignment].append(row)
-    decided: dict[tuple[int | None, int | None, str], list[StoredDecision]] = defaultdict(list)
-    for each in decisions:
-        decided[each.member_id, each.group_id, each.assignment].append(each)
+    for id, owner, name, exercise, received, status, share in sql.many(joined.values_list(*columns)):
+        rows[owner, name].append(AttemptRow(id, exercise, received.replace(tzinfo=UTC), status, share))
+    decided: dict[tuple[int | None, int | None, str], list[tuple[int, Decision]]] = defaultdict(list)
+    for each in decisions.defer("made", "withdrawn"):
+        decided[each.member_id, each.group_id, each.assignment].append((each.id, each.decision))
 
     def of(member: Member, assignment: Assignment) -> Standing:
-        stored = [*decided[member.id, None, assignment.name], *decided[None, member.group_id, assignment.name]]
-        own = [each.decision for each in sorted(stored, key=lambda each: each.id)]
-        tried = rows[member.id, assignment.name]
-        attempts = [Attempt(str(row.id), row.exercise, row.share, row.received, row.id) for row in tried]
-        return Standing(assignment, tried, own, mark(assignment, attempts, own))
+        name = assignment.name
+        both = sorted([*decided.get((member.id, None, name), ()), *decided.get((None, member.group_id, name), ())])
+        return Standing(assignment, rows.get((member.id, name), []), [decision for _, decision in both])
 
     return {(member.id, name): of(member, assignment) for member in members for name, assignment in by_name.items()}
 

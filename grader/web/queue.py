@@ -27,7 +27,7 @@ from grader.web.models import QueuedJob
 
 HOLD = timedelta(seconds=10)
 TRIES = 4
-_SHORTEST_JOB = 0.03
+_SHORTEST_VERDICT, _SHORTEST_HINT = 0.03, 0.1
 """Seconds."""
 _QUICK = timedelta(seconds=1)
 """The worker for verdicts leaves a job alone that a slow one has pushed further back than this."""
@@ -117,14 +117,16 @@ def is_waiting(key: str) -> bool:
 
 
 def expected_wait(key: str) -> float:
-    """Seconds that a verdict will wait at least, going by how many members are ahead of it."""
+    """Seconds that a job will wait at least, going by how many members are ahead of it."""
     statement = """
-        SELECT COUNT(DISTINCT member_id), COUNT(held_until) FROM (
-            SELECT member_id, held_until FROM web_queuedjob
-            WHERE priority = %s AND rank < (SELECT MIN(rank) FROM web_queuedjob WHERE key = %s) ORDER BY rank LIMIT 1000
+        SELECT COUNT(DISTINCT member_id), COUNT(held_until), MAX(own_priority) FROM (
+            SELECT job.member_id, job.held_until, own.priority AS own_priority
+            FROM (SELECT priority, rank FROM web_queuedjob WHERE key = %s LIMIT 1) own
+            JOIN web_queuedjob job ON (job.priority, job.rank) < (own.priority, own.rank)
+            ORDER BY job.priority, job.rank LIMIT 1000
         ) ahead"""
-    members, running = sql.rows(statement, int(Priority.VERDICT), key)[0]
-    return float(members * _SHORTEST_JOB / max(running, 2))
+    members, running, priority = sql.rows(statement, key)[0]
+    return float(members * (_SHORTEST_HINT if priority else _SHORTEST_VERDICT) / max(running, 2))
 
 
 def claim(lowest: Priority = Priority.BACKGROUND) -> QueuedJob | None:

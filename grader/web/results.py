@@ -16,9 +16,18 @@ def grading_job(stored: StoredSubmission, priority: queue.Priority, *, in_force:
     return queue.job("verdict", priority, member_id=stored.member_id, key=key, submission=stored.id, in_force=in_force)
 
 
-def pacing(stored: StoredSubmission) -> dict[str, str]:
-    """A header that says how long to wait before asking for the verdict. Asking in vain slows everyone's grading."""
-    return {"Grader-Wait": f"{min(queue.expected_wait(f'verdict:{stored.id}'), 10):.2f}"}
+def follow_up_key(submission_id: int) -> str:
+    """Of the jobs for its explanation and its hint."""
+    return f"feedback:{submission_id}"
+
+
+def pacing(stored: StoredSubmission, *, has_verdict: bool) -> dict[str, str]:
+    """A header that says how long to wait before asking again.
+
+    When the workers are behind, a class that keeps asking for its hints would take the cores that those need.
+    """
+    key = follow_up_key(stored.id) if has_verdict else f"verdict:{stored.id}"
+    return {"Grader-Wait": f"{min(queue.expected_wait(key), 30 if has_verdict else 10):.2f}"}
 
 
 def store(stored: StoredSubmission, result: Result, digest: str, *, done: bool, in_force: bool) -> StoredResult:

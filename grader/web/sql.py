@@ -1,4 +1,4 @@
-"""Plain SQL, the same on SQLite and PostgreSQL, for the queries that run at each request or job.
+"""Plain SQL, the same on SQLite and PostgreSQL, for queries that run at each request or job, or read a whole class.
 
 The ORM takes ten times as long to build such a query as the database takes to answer it. Anything rarer uses the ORM.
 """
@@ -7,6 +7,7 @@ from datetime import datetime
 from functools import cache
 from typing import Any, TypeVar
 
+from django.core.exceptions import EmptyResultSet
 from django.db import connections, models
 
 M = TypeVar("M", bound=models.Model)
@@ -18,6 +19,15 @@ def rows(statement: str, *values: object) -> list[tuple[Any, ...]]:
     with connections["default"].cursor() as cursor:
         cursor.execute(statement, _adapted(values))
         return list(cursor.fetchall())
+
+
+def many(values: models.QuerySet[Any, Any]) -> list[tuple[Any, ...]]:
+    """The rows of a `values_list` as the database gives them, which is quicker. Times are UTC, and may be naive."""
+    try:
+        statement, parameters = values.query.sql_with_params()
+    except EmptyResultSet:
+        return []
+    return rows(statement, *parameters)
 
 
 def change(statement: str, *values: object) -> int:

@@ -4,7 +4,8 @@ Each student signs in, reads the exercise, submits a mistake, waits for the hint
 requests that a browser makes. One in ten loops or floods instead. At a third of the time a worker is killed. At two
 thirds the database is stopped without warning and started again; on SQLite, by killing the site and its workers.
 
-It fails where acknowledged work is lost or changed, a score differs from that of `check`, or pages were slow.
+It fails where acknowledged work is lost or changed, a score differs from that of `check`, pages were slow, or feedback
+stayed away. The workers need about a core for it, so run it on a quiet machine.
 """
 
 import argparse
@@ -154,9 +155,17 @@ class Deadline:
 
     async def run(self, students, scores):
         """The faults."""
-        async with asyncio.timeout(self.seconds + PATIENCE):
-            await asyncio.gather(self.disasters(), *map(self.visit, students, itertools.count()))
-            faults = []
+        faults = []
+        visits = [asyncio.create_task(self.visit(student, number)) for number, student in enumerate(students)]
+        await self.disasters()
+        ended, waiting = await asyncio.wait(visits, timeout=self.seconds / 3 + PATIENCE)
+        for visit in waiting:
+            visit.cancel()
+        for visit in ended:
+            visit.result()
+        if waiting:
+            faults.append(f"{len(waiting)} students still waited for feedback, at a load of {os.getloadavg()[1]:.1f}")
+        async with asyncio.timeout(PATIENCE):
             for student, number, kind, code in self.acknowledged:
                 result = await student.verdict(number)
                 if result is None or result["source"] != code:

@@ -90,7 +90,9 @@ def test_a_long_queue_tells_how_long_to_wait_and_a_flood_counts_once(worker, enr
     for member in people.enrol([RosterRow(f"waits{number}", "Noor", None, None) for number in range(100)]):
         queue.add(queue.job("test", Priority.VERDICT, member_id=member.id))
     add("behind a class", student)
-    assert queue.expected_wait("behind a class") > 0.5
+    add("a hint", student, Priority.HINT)
+    assert queue.expected_wait("a hint") > 2 * queue.expected_wait("behind a class") > 1
+    assert queue.expected_wait("no such job") == 0
 
 
 def test_a_row_read_with_plain_sql_is_the_one_that_the_orm_reads(student):

@@ -35,9 +35,8 @@ def show(request: Visit) -> HttpResponse:
     column, _, exercise = order.removeprefix("-").partition("/")
     by_mark = [each for each in assignments if f"mark:{each.name}" == column]
     # Marks take time, so those of the whole class are only computed as far as they decide who is on the page.
-    known: _Standings = {}
-    if deciding := assignments if wanted else by_mark:
-        known = marks.standings(students, deciding)
+    deciding = assignments if wanted else by_mark
+    known = marks.standings(students, deciding) if deciding else {}
     if wanted:
         students = [each for each in students if any(map(wanted, _exercise_marks(known, each, assignments)))]
     if by_mark:
@@ -55,7 +54,7 @@ def show(request: Visit) -> HttpResponse:
         page=page,
         order=order,
         class_size=len(everyone),
-        standings=marks.standings(list(page), assignments),
+        standings=known if wanted else marks.standings(list(page), assignments),
     )
 
 

@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 from django.http import HttpResponse
 
 from grader.course.marks import mark
-from grader.course.types import Assignment, Attempt, ExerciseMark
+from grader.course.types import Assignment, ExerciseMark
 from grader.web import access, edition, pages, queue, results, signals
 from grader.web.models import Member, QueuedJob, Role, StoredResult, StoredSubmission
 from grader.web.staff import forms, log, lookup
@@ -46,10 +46,7 @@ class Regrade:
         found = []
         for student in students:
             standing = known[student.id]
-            attempts = [
-                Attempt(str(row.id), row.exercise, self.ready.get(row.id, (0, row.share))[1], row.received, row.id)
-                for row in standing.attempts
-            ]
+            attempts = [row.attempt(self.ready.get(row.id, (0, row.share))[1]) for row in standing.attempts]
             before = standing.mark.exercises[self.exercise]
             after = mark(self.assignment, attempts, standing.decisions).exercises[self.exercise]
             if before.out_of() != after.out_of() or (before.by_hand and before.earned != after.earned):

@@ -1,10 +1,11 @@
 """Each result cut down to its mistakes and its failing cases. A worker does that, so that no page has to."""
 
+import functools
 import hashlib
 import logging
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import NamedTuple
 
 import msgspec
@@ -16,7 +17,7 @@ from grader.model.result import HINTS, PartResult, Result
 from grader.report import grammar
 from grader.report.message import visible
 from grader.report.mistakes import MistakeExample, condense
-from grader.web import queue
+from grader.web import queue, sql
 from grader.web.models import QueuedJob, StoredResult
 from grader.web.staff.models import Comment, ResultSummary, SharedComment
 
@@ -69,7 +70,11 @@ def attempts(results: QuerySet[StoredResult]) -> list[SummarisedAttempt]:
     rows = results.order_by("submission__received", "submission_id").values_list(
         *columns, "status", "digest", "summary__content"
     )
-    return [SummarisedAttempt._make((*row[:-1], _DECODER.decode(row[-1] or "{}"))) for row in rows]
+    decode = functools.cache(_DECODER.decode)  # Many have the same.
+    return [
+        SummarisedAttempt(id, owner, name, exercise, received.replace(tzinfo=UTC), status, digest, decode(text or "{}"))
+        for id, owner, name, exercise, received, status, digest, text in sql.many(rows)
+    ]
 
 
 def as_json(summary: AttemptSummary) -> str:

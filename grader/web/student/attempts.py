@@ -49,7 +49,9 @@ def progress(request: Visit, number: int) -> HttpResponse:
     """Asked again and again while a student waits, so the answer to "nothing new" is cheap."""
     stored = access.submission(request.member, number)
     if (stage := stage_of(request, stored)) == request.GET.get("seen"):
-        return HttpResponse(status=204, headers=results.pacing(stored) if stage == "waiting" else None)
+        # What is queued for an exam's work would tell that it failed.
+        pacing = None if stage == "withheld" else results.pacing(stored, has_verdict=stage != "waiting")
+        return HttpResponse(status=204, headers=pacing)
     return update(request, stored)
 
 
