@@ -1,12 +1,13 @@
 """One student's mark for one assignment."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 from msgspec.structs import replace
 
 from grader.course.deadlines import deadlines, lateness
 from grader.course.types import Assignment, Attempt, Choice, Decision, ExerciseMark, Lateness, Mark, MarkState, Points
+from grader.model.base import Data
 
 AnyMark = TypeVar("AnyMark", bound=Points)
 
@@ -44,7 +45,7 @@ def _age(attempt: Attempt) -> tuple[float, int, str]:
     return attempt.time.timestamp() if attempt.time else float("inf"), attempt.number, attempt.id
 
 
-class _Option(NamedTuple):
+class _Option(Data, frozen=True):
     """An attempt as it would count."""
 
     attempt: Attempt

@@ -8,7 +8,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
-from typing import NamedTuple
 
 from django.db import transaction
 from django.db.models import FilteredRelation, Q
@@ -17,13 +16,14 @@ from django.utils import timezone
 from grader.course import deadlines
 from grader.course.marks import mark
 from grader.course.types import Assignment, Attempt, Decision, ExerciseMark, Lateness, Mark
+from grader.model.base import Data
 from grader.web import signals, sql
 from grader.web.models import Member, Release, StoredDecision, StoredSubmission
 
 _FEW = 200
 
 
-class AttemptRow(NamedTuple):
+class AttemptRow(Data, frozen=True, gc=False):
     """A submission with its result in force, without their large fields."""
 
     id: int
@@ -81,7 +81,7 @@ def standings(members: Sequence[Member], assignments: Iterable[Assignment]) -> d
     for id, owner, name, exercise, received, status, share in sql.many(joined.values_list(*columns)):
         rows[owner, name].append(AttemptRow(id, exercise, received.replace(tzinfo=UTC), status, share))
     decided: dict[tuple[int | None, int | None, str], list[tuple[int, Decision]]] = defaultdict(list)
-    for each in decisions.defer("made", "withdrawn"):
+    for each in decisions:
         decided[each.member_id, each.group_id, each.assignment].append((each.id, each.decision))
 
     def of(member: Member, assignment: Assignment) -> Standing:

@@ -21,7 +21,7 @@ def rows(statement: str, *values: object) -> list[tuple[Any, ...]]:
         return list(cursor.fetchall())
 
 
-def many(values: models.QuerySet[Any, Any]) -> list[tuple[Any, ...]]:
+def many(values: Any) -> list[tuple[Any, ...]]:
     """The rows of a `values_list` as the database gives them, which is quicker. Times are UTC, and may be naive."""
     try:
         statement, parameters = values.query.sql_with_params()

@@ -1,5 +1,6 @@
 """What staff's templates, and this section's slots in other pages, can call beyond what every template has."""
 
+from datetime import datetime
 from typing import Any
 from urllib.parse import quote
 
@@ -24,12 +25,17 @@ def install() -> None:
         alias=anonymity.alias,
         max_text=forms.MAX_TEXT,
     )
-    backend.env.filters.update(logged=log.worded)
+    backend.env.filters.update(logged=log.worded, on_clock=on_clock)
 
 
 def exercise_title(name: str) -> str:
     built = edition.current().exercises.get(name)
     return (built and pages.text(built.suite.title)) or name
+
+
+def on_clock(moment: datetime) -> str:
+    """As the value of a field for a date and a time."""
+    return f"{edition.current().local(moment):%Y-%m-%dT%H:%M}"
 
 
 def feedback_elsewhere(exam: Assignment) -> list[tuple[str, Assignment]]:
