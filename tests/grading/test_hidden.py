@@ -1,5 +1,7 @@
 """Two exercises that differ only in a hidden input, with the same passes, give a student the same bytes."""
 
+import time
+
 import harness
 import msgspec
 import pytest
@@ -17,7 +19,7 @@ SECRETS = (3, 8)
 EXERCISE = """
     format: 1
     reference: reference.py
-    limits: {seconds: 0.05}
+    limits: {seconds: 0.6}
     functions:
       totaal:
         forbid: [sum]
@@ -122,5 +124,15 @@ def test_ten_branches_do_not_read_a_digit(suites, sandbox, mistake):
 
 def test_time_that_hidden_cases_take_is_not_told(twins, sandbox):
     more = "".join(f"          >>> totaal([SECRET, {number}])\n" for number in range(12))
-    exercise = EXERCISE.replace("0.05", "0.6, total_seconds: 1").replace("          >>> totaal([20, 30])\n", more)
+    exercise = EXERCISE.replace("0.6", "0.6, total_seconds: 1").replace("          >>> totaal([20, 30])\n", more)
     assert_alike(twins(exercise), spying([(3, "while True: pass"), (8, "return None")]), sandbox)
+
+
+def test_a_report_does_not_depend_on_when_it_is_made(suites, sandbox):
+    def reports():
+        result = grade(suites[0], Submission("a.py", spying([], MISTAKES[1]).encode()), sandbox)
+        return {form: render(result, form, "nl") for form in FORMATS}
+
+    first = reports()
+    time.sleep(1)
+    assert reports() == first
