@@ -24,7 +24,7 @@ from sites import Client, Site
 
 from grader.authoring.new import create
 from grader.authoring.validate.run import validate
-from grader.cli.main import main
+from grader.cli import main
 from grader.exercise.schema import json_schema
 
 DOCS = ROOT / "docs"
@@ -214,7 +214,7 @@ def test_every_command_and_option_exists(page):
     """Also in running text, and where an example needs a cluster, a server or a real address."""
     mentioned = [code.content.split()[1:] for code in inline(page, "code_inline") if code.content.startswith("grader ")]
     for words in [*commands(page), *mentioned]:
-        command = main
+        command = main.run
         while isinstance(command, click.Group) and words and words[0].islower() and words[0].isalpha():
             command = command.get_command(click.Context(command), words.pop(0))
             assert command

@@ -31,14 +31,7 @@ class _Stopped(KeyboardInterrupt):
 @click.command("batch")
 @click.argument("source", type=Path)
 @click.option("-a", "--assignment", metavar="ASSIGNMENT", help="Mark this assignment of the course.")
-@click.option(
-    "-e",
-    "--exercise",
-    "exercises",
-    multiple=True,
-    metavar="EXERCISE",
-    help="Instead of -a: a folder, a pack or a name from `grader list`. Can be repeated. Default: each file's own.",
-)
+@options.exercises
 @click.option("--course", type=Path, metavar="FILE", help="Where -a finds the assignment. Default: ./course.yaml.")
 @click.option("--decisions", type=Path, metavar="FILE", help="A CSV file of changed scores, extensions, chosen files.")
 @click.option("--no-decisions", is_flag=True, help="Do not go on using the decisions of the last run.")

@@ -1,6 +1,5 @@
 """The `grader` command. A command's module is imported only when it is used, because a student waits for it."""
 
-import gc
 import importlib
 import sys
 from typing import Any
@@ -83,14 +82,5 @@ def _in_dutch(error: click.UsageError, command: str) -> Exception:
 
 @click.group("grader", cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(VERSION, prog_name="grader")
-def main() -> None:
-    """Grade Python exercises in a sandbox, and explain the result to a beginner."""
-
-
 def run() -> None:
-    """The program. Imports make many objects and no garbage, so the collector is told to look less often."""
-    gc.set_threshold(50_000)
-    try:
-        main()
-    finally:
-        gc.freeze()
+    """Grade Python exercises in a sandbox, and explain the result to a beginner."""

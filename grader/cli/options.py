@@ -8,6 +8,14 @@ exercise = click.option(
     metavar="EXERCISE",
     help="A folder, a student pack, or a name from `grader list`. Default: follows from the file.",
 )
+exercises = click.option(
+    "-e",
+    "--exercise",
+    "exercises",
+    multiple=True,
+    metavar="EXERCISE",
+    help="Instead of -a: a folder, a pack or a name from `grader list`. Can be repeated. Default: each file's own.",
+)
 language = click.option(
     "--lang", "language", type=click.Choice(["nl", "en"]), default="nl", show_default=True, help="Language to write in."
 )

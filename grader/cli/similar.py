@@ -11,14 +11,7 @@ from grader.cli import exits, options
 
 @click.command("similar")
 @click.argument("source", type=Path)
-@click.option(
-    "-e",
-    "--exercise",
-    "exercises",
-    multiple=True,
-    metavar="EXERCISE",
-    help="Compare the work for this exercise; may be repeated. Default: all files, by their names.",
-)
+@options.exercises
 @click.option("-a", "--assignment", metavar="ASSIGNMENT", help="Compare the work for this assignment of the course.")
 @click.option("--course", type=Path, metavar="FILE", help="Where the assignment is described. Default: course.yaml.")
 @click.option(

@@ -8,10 +8,10 @@ _ENCODINGS = ("utf-8", "windows-1252", "iso-8859-1")
 
 def decode(content: bytes) -> tuple[str, str]:
     """The text with `\\n` line ends, and its encoding."""
-    if content.isascii():
-        # The same answer without the library, whose import would make `grader check` half as slow again.
+    try:
+        # What UnicodeDammit would answer. Loading it takes a third as long as all of `grader check`.
         text, encoding = content.decode(), "utf-8"
-    else:
+    except UnicodeDecodeError:
         import logging
 
         from bs4 import UnicodeDammit

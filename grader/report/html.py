@@ -14,7 +14,8 @@ from grader.report import grammar, templating
 from grader.report.highlight import highlight
 from grader.report.message import Message, visible
 from grader.report.staff import staff_view
-from grader.report.view import Note, points, view
+from grader.report.tally import points
+from grader.report.view import Note, view
 
 _MAX_LINES, _MAX_LINE, _MAX_ROWS, _MAX_VARIABLES = 2000, 1000, 60, 8
 _WIDTH = 160

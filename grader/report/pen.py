@@ -1,23 +1,26 @@
 """Prose and values as lines of text, for a terminal, a file or a platform.
 
-Only colour needs Rich. Packs for platforms do without it, since it would not fit in the 2 MB that Moodle takes.
+Only colour needs Click, which packs for platforms do not carry.
 """
 
 import textwrap
 import unicodedata
+from typing import Any
 
 from grader.report.difference import Line
 from grader.report.example import Block, Example
 from grader.report.message import TICK, Message
 
-_STYLES = {
-    "code": "cyan",
-    "passed": "bold green",
-    "failed": "bold red",
-    "not-graded": "bold yellow",
-    "hint": "bold blue",
-    "expected": "bold underline green",
-    "actual": "bold underline red",
+_STYLES: dict[str, dict[str, Any]] = {
+    "bold": {"bold": True},
+    "dim": {"dim": True},
+    "code": {"fg": "cyan"},
+    "passed": {"fg": "green", "bold": True},
+    "failed": {"fg": "red", "bold": True},
+    "not-graded": {"fg": "yellow", "bold": True},
+    "hint": {"fg": "blue", "bold": True},
+    "expected": {"fg": "green", "bold": True, "underline": True},
+    "actual": {"fg": "red", "bold": True, "underline": True},
 }
 _SIGNS = {"passed": "✓", "failed": "✗", "not-graded": "?"}
 _LABELS = 12
@@ -34,12 +37,11 @@ class Pen:
         self.width = width
 
     def paint(self, text: object, style: str) -> str:
-        """`style` is one of the report's, such as `passed`, or one of Rich's, such as `bold`."""
-        if not self.colour or not style:
+        if not self.colour or style not in _STYLES or not str(text):
             return str(text)
-        from rich.style import Style
+        import click
 
-        return Style.parse(_STYLES.get(style, style)).render(str(text))
+        return click.style(text, **_STYLES[style])
 
     def sign(self, status: str) -> str:
         return self.paint(_SIGNS[status], status)

@@ -6,10 +6,9 @@ from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
-from grader.model import score
 from grader.model.base import Language, in_language
 from grader.model.result import HINTS, Finding, PartResult, Result, Status, TraceRow
-from grader.report import grammar
+from grader.report import grammar, tally
 from grader.report.example import Example, example
 from grader.report.message import Message, visible
 from grader.report.wording import message, phrase, place_in_notebook, promise
@@ -119,8 +118,8 @@ def view(result: Result, language: Language, width: int = 100) -> View:
         title=_name(in_language(result.title, language) or result.exercise),
         submission=_name(result.submission),
         status=result.status,
-        verdict=phrase(f"report.{_verdict(result)}", language),
-        points=None if result.score is None else _points("points", result, language),
+        verdict=tally.verdict(result, language),
+        points=None if result.score is None else tally.total(result, language),
         notes=file_notes,
         lead=lead if lead and (lead.notes or lead.example) else None,
         parts=tuple(parts),
@@ -129,21 +128,6 @@ def view(result: Result, language: Language, width: int = 100) -> View:
         language=language,
         result=result,
     )
-
-
-def points(graded: Result | PartResult) -> float:
-    """The score to show, or 0 where there is none."""
-    return score.rounded(graded.score or 0, graded.max_score, passed=graded.status == "passed")
-
-
-def _verdict(result: Result) -> str:
-    if result.status == "passed" and any(finding.code == "syntax-error" for finding in result.findings):
-        return "passed-unreadable"
-    if result.status != "failed":
-        return result.status
-    share = points(result) / result.max_score if result.max_score else 0
-    # A few lucky cases are no reason for praise.
-    return "nearly" if share >= 0.8 else "partly" if share >= 0.2 else "failed"
 
 
 def _name(text: str) -> str:
@@ -256,27 +240,6 @@ class _Words:
         return shown
 
 
-def _points(key: str, graded: Result | PartResult, language: Language) -> Message:
-    numbers = {"score": points(graded), "maximum": graded.max_score}
-    key += "-of-one" if key == "points" and graded.max_score == 1 else ""
-    return phrase(f"report.{key}", language, **{name: grammar.number(language, x) for name, x in numbers.items()})
-
-
 def _part(part: PartResult, notes: tuple[Note, ...], causes: tuple[CauseView, ...], language: Language) -> PartView:
-    if part.status == "not-graded":
-        counts = phrase("report.part-not-graded", language)
-    elif part.total == 1:
-        counts = phrase("report.one-passed" if part.passed else "report.one-failed", language)
-    else:
-        key = "some-passed" if part.passed < part.total else "both-passed" if part.total == 2 else "all-passed"
-        counts = phrase(f"report.{key}", language, passed=part.passed, total=part.total)
-    groups = tuple(
-        phrase(f"report.group-{kind}", language, passed=passed, total=total)
-        for kind, (passed, total) in part.groups.items()
-        if part.status == "failed" and len(part.groups) > 1 and 0 < part.passed < part.total
-    )
-    earned = Message("") if part.score is None else _points("part-points", part, language)
-    if part.status == "failed" and part.passed == part.total:
-        counts = phrase("report.rule-broken", language)
-    shown = causes[0].example if causes else None
-    return PartView(_name(part.name), part.status, earned, counts, groups, notes, shown, part, causes)
+    words = tally.part_points(part, language), tally.counts(part, language), tally.groups(part, language)
+    return PartView(_name(part.name), part.status, *words, notes, causes[0].example if causes else None, part, causes)

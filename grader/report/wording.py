@@ -23,7 +23,6 @@ Besides Jinja's own filters:
 
 import os
 import re
-import tomllib
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
@@ -44,7 +43,6 @@ __all__ = ["Message", "message", "phrase", "place_in_notebook", "promise", "summ
 
 _HERE = Path(__file__).parent
 _MAX_VALUE = 2000
-_FIELD = re.compile(r"\{\{ ([a-z_]+) \}\}")
 _LINE_FIELDS = (
     *("line", "lines", "loop", "used", "guard", "defined", "update", "earlier", "end", "inner", "header", "test"),
     *("body", "next"),
@@ -164,6 +162,8 @@ def _about(finding: Finding, part_name: str | None, language: Language, form: st
 @cache
 def entries(folder: str, file: str) -> dict[str, dict[str, str]]:
     """The templates in one TOML file."""
+    import tomllib
+
     if not re.fullmatch(r"[\w-]+", file):
         raise KeyError(file)
     return tomllib.loads((_HERE / folder / f"{file}.toml").read_text(encoding="utf-8"))
@@ -171,10 +171,6 @@ def entries(folder: str, file: str) -> dict[str, dict[str, str]]:
 
 def _fill(template: str, language: Language, fields: Mapping[str, object]) -> Message:
     values = {name: _as_data(value) for name, value in fields.items()}
-    template = template.replace("`", TICK)
-    if "{" not in _FIELD.sub("", template):
-        # What Jinja would give. A report on right work has only such phrases, and loading Jinja is a fifth of its time.
-        return Message(_FIELD.sub(lambda field: _shown(values[field[1]]), template))
     return Message(compiled(template, language).render(values))
 
 
@@ -205,7 +201,7 @@ def _shown(value: object) -> str:
 
 @cache
 def compiled(template: str, language: Language) -> "jinja2.Template":
-    return _environment(language).from_string(template)
+    return _environment(language).from_string(template.replace("`", TICK))
 
 
 @cache
@@ -214,6 +210,6 @@ def _environment(language: Language) -> "jinja2.Environment":
 
     from grader.report.optional_field import OptionalField
 
-    environment = jinja2.Environment(undefined=OptionalField, finalize=_shown)
+    environment = jinja2.Environment(undefined=OptionalField, finalize=_shown, optimized=False)
     environment.filters.update(grammar.filters(language))
     return environment

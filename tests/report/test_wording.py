@@ -25,13 +25,6 @@ def test_every_entry_has_both_languages_and_compiles(path):
 
 
 @given(hostile)
-def test_a_phrase_with_only_plain_fields_is_filled_as_jinja_would(text):
-    plain = "Bij `{{ x }}`:\n{{ x }} en {{ y }}"
-    fields = {"x": text, "y": None}
-    assert wording._fill(plain, "nl", fields) == wording._fill(plain + "{# Jinja #}", "nl", fields)
-
-
-@given(hostile)
 def test_a_value_stays_inside_its_code(text):
     *before, last = wording.message(saying(f"a{text}z"), None, "nl").spans
     assert [span.code for span in before] == [False]

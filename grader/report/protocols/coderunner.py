@@ -4,7 +4,8 @@ import html
 
 from grader.report import json, templating
 from grader.report.protocols import rows
-from grader.report.view import PartView, View, points
+from grader.report.tally import points
+from grader.report.view import PartView, View
 from grader.report.wording import phrase
 
 # Moodle shows a mark with two decimals, and a question is often worth 1.

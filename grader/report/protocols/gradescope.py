@@ -6,7 +6,8 @@ in a student's result left to hide.
 
 from grader.report import json
 from grader.report.protocols import rows
-from grader.report.view import View, points
+from grader.report.tally import points
+from grader.report.view import View
 
 
 def report(view: View) -> str:

@@ -6,7 +6,8 @@ from typing import NamedTuple
 from grader.report import templating
 from grader.report.message import visible
 from grader.report.protocols import rows
-from grader.report.view import PartView, View, points
+from grader.report.tally import points
+from grader.report.view import PartView, View
 
 
 class JunitCase(NamedTuple):
