@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, Self
 
 import msgspec
 
-from grader.batch.tasks import TRIES, Done, NextTask, Task, Worker, WorkerSetup, failed, interpreter, is_failure
+from grader.batch.tasks import TRIES, Done, NextTasks, Task, Worker, WorkerSetup, failed, interpreter, is_failure
 from grader.model.errors import GraderError, Refusal
 from grader.model.observation import Isolation
 from grader.sandbox import Sandbox
@@ -77,7 +77,7 @@ class DaskCluster:
         self.interpreters = ", ".join(sorted({proof.python for proof in proofs.values()}))
         self._proven = list(proofs)
 
-    def run(self, setup: WorkerSetup, next_task: NextTask) -> Generator[Done]:
+    def run(self, setup: WorkerSetup, next_tasks: NextTasks) -> Generator[Done]:
         """Only a few tasks for each thread are out at a time, so memory does not grow with the class."""
         client = self._client
         # A task rather than scattered data: the scheduler can make it again when the worker that held it dies.
@@ -102,8 +102,9 @@ class DaskCluster:
                     alive = looked if threads else alive
                     if looked - alive > _EMPTY_SECONDS:
                         raise GraderError(f"the scheduler at {self._address} has had no workers for a minute")
-                while len(out) < _TASKS_PER_THREAD * max(threads, 1) and (task := next_task()):
-                    submit(task, 1)
+                while len(out) < _TASKS_PER_THREAD * max(threads, 1) and (tasks := next_tasks(max(threads, 1))):
+                    for task in tasks:
+                        submit(task, 1)
                 if not out:
                     return
                 with contextlib.suppress(queue.Empty):

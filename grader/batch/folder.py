@@ -192,13 +192,14 @@ class OutputFolder:
 
     def _place(self, draft: Path, name: str) -> None:
         path = self.file(name)
-        # A run that changes nothing touches nothing, so it does not mind a file that is open in Excel.
-        if _checksum_of(path) == self._written[name][-1]:
-            draft.unlink()
-            _close_off(path, 0o600)
-        else:
+        if os.path.lexists(path):
+            # A run that changes nothing touches nothing, so it does not mind a file that is open in Excel.
+            if _checksum_of(path) == self._written[name][-1]:
+                draft.unlink()
+                _close_off(path, 0o600)
+                return
             self._make_way(name)
-            os.replace(draft, path)
+        os.replace(draft, path)
 
     def _note(self, name: str, digest: str) -> None:
         # The line end goes first, so that a line that was cut off spoils only itself.

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import datetime
+from functools import cached_property
 from zoneinfo import ZoneInfo
 
 from msgspec import Struct
@@ -78,7 +79,9 @@ class Marker:
         for exercise, own in self.work.items():
             yield from (work for work in own if work is own[0] or (exercise, work.id) in running)
 
+    @cached_property
     def mark(self) -> Mark:
+        """Not to be asked for until all the work is graded."""
         return mark(self.assignment, self._attempts(), self.decisions)
 
     def shown(self, found: Mark) -> dict[str, AttemptInRun]:

@@ -23,6 +23,13 @@ def names(*, gradebook: bool, feedback: bool) -> list[str]:
     )
 
 
+def prepare(language: Language) -> None:
+    """Load what `write` needs, for a process that would otherwise wait."""
+    import xlsxwriter  # noqa: F401
+
+    page.compile_templates(language)
+
+
 def write(
     folder: OutputFolder,
     download: Download,

@@ -1,8 +1,8 @@
 """Workers on this machine, a process each.
 
-Each has its own pipe and one task at a time, so it is known which task a dead worker had, and the others go on. In the
-standard library's pool all workers share one pipe: it gives up every task when one of them dies, and waits forever if
-that happens halfway through an answer.
+Each has its own pipe and answers its tasks in order, so it is known which task a dead worker had, and the others go on.
+`ProcessPoolExecutor` gives up every task when a worker dies, and waits forever if that happens halfway through an
+answer: the main process holds the writing end of the shared pipe too, so it never sees that pipe end.
 """
 
 import contextlib
@@ -12,12 +12,12 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from multiprocessing.connection import Connection, wait
 
 import msgspec
 
-from grader.batch.tasks import TRIES, Done, NextTask, Task, Worker, WorkerSetup, failed
+from grader.batch.tasks import TRIES, Done, NextTasks, Task, Worker, WorkerSetup, failed
 
 _STOPS = {signal.SIGINT, signal.SIGTERM}
 # A fork has all imports and suites already.
@@ -31,8 +31,10 @@ class _WorkerProcess:
         self.pipe, self._theirs = _CONTEXT.Pipe()
         inherited = [each.pipe for each in (*others, self)] if sys.platform == "linux" else []
         self.process = _CONTEXT.Process(target=_serve, args=(setup, self._theirs, inherited), daemon=True)
-        self.task: Task | None = None
+        self.tasks: list[Task] = []
+        """Those that it has not answered."""
         self.tries = 0
+        """Of the first of them."""
         self.stuck_after = 0.0
         self._longest = 600 + 10 * max(suite.total_seconds for suite in setup.suites.values())
 
@@ -45,11 +47,11 @@ class _WorkerProcess:
             self._theirs.close()
             _mask(block=False)
 
-    def give(self, task: Task, tries: int) -> None:
-        self.task, self.tries, self.stuck_after = task, tries, time.monotonic() + self._longest
+    def give(self, tasks: list[Task], tries: int) -> None:
+        self.tasks, self.tries, self.stuck_after = tasks, tries, time.monotonic() + self._longest
         # If it is dead, reading its answer will show that.
         with contextlib.suppress(OSError):
-            self.pipe.send_bytes(msgspec.msgpack.encode(task))
+            self.pipe.send_bytes(msgspec.msgpack.encode(tasks))
 
     def take(self) -> Done | None:
         """None if it died."""
@@ -57,7 +59,7 @@ class _WorkerProcess:
             done: Done = msgspec.msgpack.decode(self.pipe.recv_bytes(), type=Done)
         except (EOFError, OSError):
             return None
-        self.task = None
+        self.tasks, self.tries, self.stuck_after = self.tasks[1:], 1, time.monotonic() + self._longest
         return done
 
     def end(self) -> int | None:
@@ -79,21 +81,21 @@ class _Pool:
         self._workers: list[_WorkerProcess] = []
 
     def _busy(self) -> list[_WorkerProcess]:
-        return [worker for worker in self._workers if worker.task]
+        return [worker for worker in self._workers if worker.tasks]
 
-    def fill(self, next_task: NextTask) -> bool:
+    def fill(self, next_tasks: NextTasks) -> bool:
         """Whether any worker has something to do afterwards."""
-        while len(self._busy()) < self._count and (task := next_task()):
-            self._give(task, 1)
+        while len(self._busy()) < self._count and (tasks := next_tasks(self._count)):
+            self._give(tasks, 1)
         return bool(self._busy())
 
-    def _give(self, task: Task, tries: int) -> None:
+    def _give(self, tasks: list[Task], tries: int) -> None:
         """A worker starts only when there is a task for it."""
-        worker = next((worker for worker in self._workers if not worker.task), None)
+        worker = next((worker for worker in self._workers if not worker.tasks), None)
         if worker is None:
             self._workers.append(worker := _WorkerProcess(self._setup, self._workers))
             worker.start()
-        worker.give(task, tries)
+        worker.give(tasks, tries)
 
     def answers(self) -> Generator[Done]:
         """What comes in within a few seconds."""
@@ -103,27 +105,32 @@ class _Pool:
                 worker.process.kill()
             if done := worker.take():
                 yield done
-            elif task := worker.task:
-                self._workers.remove(worker)
-                code = worker.end()
-                if worker.tries < TRIES:
-                    self._give(task, worker.tries + 1)
-                else:
-                    yield failed(self._setup, task, f"its worker died {TRIES} times (exit code {code})")
+                continue
+            self._workers.remove(worker)
+            code = worker.end()
+            if worker.tries < TRIES:
+                self._give(worker.tasks, worker.tries + 1)
+                continue
+            task, *rest = worker.tasks
+            if rest:
+                self._give(rest, 1)
+            yield failed(self._setup, task, f"its worker died {TRIES} times (exit code {code})")
 
     def close(self) -> None:
         for worker in self._workers:
             worker.pipe.close()
-            if worker.task and worker.process.pid is not None:
+            if worker.tasks and worker.process.pid is not None:
                 worker.process.terminate()
         for worker in self._workers:
             worker.end()
 
 
-def run(setup: WorkerSetup, next_task: NextTask, count: int) -> Generator[Done]:
-    """What is done, as it comes."""
+def run(setup: WorkerSetup, next_tasks: NextTasks, count: int, meanwhile: Callable[[], None]) -> Generator[Done]:
+    """What is done, as it comes. `meanwhile` is called once the workers have their first tasks."""
     with contextlib.closing(_Pool(setup, count)) as pool:
-        while pool.fill(next_task):
+        pool.fill(next_tasks)
+        meanwhile()
+        while pool.fill(next_tasks):
             yield from pool.answers()
 
 
@@ -139,8 +146,8 @@ def _serve(setup: WorkerSetup, pipe: Connection, inherited: Sequence[Connection]
     _mask(block=False)
     with Worker(setup) as worker, contextlib.suppress(EOFError, OSError):
         while True:
-            task = msgspec.msgpack.decode(pipe.recv_bytes(), type=Task)
-            pipe.send_bytes(msgspec.msgpack.encode(worker.do(task)))
+            for task in msgspec.msgpack.decode(pipe.recv_bytes(), type=list[Task]):
+                pipe.send_bytes(msgspec.msgpack.encode(worker.do(task)))
 
 
 def _leave(*_: object) -> None:

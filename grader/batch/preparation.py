@@ -17,7 +17,6 @@ from grader.batch.selection import Selection
 from grader.batch.upload import Target, choose_targets
 from grader.course.types import DEFAULT_TIMEZONE, Assignment
 from grader.course_files.decisions import read_decisions
-from grader.course_files.reader import read_course
 from grader.exercise import catalogue
 from grader.lms.folders import name_on_disk
 from grader.lms.gradebook import Gradebook, read_gradebook
@@ -110,6 +109,8 @@ def _gradebook(path: Path) -> Gradebook:
 
 def _which_exercises(exercises: list[str], plans: list[Plan]) -> Refusal:
     """One stray file would otherwise raise the maximum of everyone's total."""
+    from grader.course_files.reader import read_course
+
     counts = {name: sum(name in plan.latest for plan in plans) for name in exercises}
     common = [name for name in exercises if 2 * counts[name] >= max(counts.values())]
     assignments = []

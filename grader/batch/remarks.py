@@ -16,7 +16,7 @@ def for_reports(
     marker: Marker, work: AttemptInRun, language: Language, *, too_late: bool
 ) -> tuple[list[Message], list[Message]]:
     """The lines for the student's report, and those for staff's. `too_late`: another attempt counts instead."""
-    assignment, mark = marker.assignment, marker.mark()
+    assignment, mark = marker.assignment, marker.mark
     own = mark.exercises[work.exercise]
     lines = [phrase("batch.report-too-late", language)] if too_late else []
     # Without an assignment, the total is only the sum of whatever exercises were graded together.

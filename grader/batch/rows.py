@@ -25,7 +25,7 @@ def rows(markers: list[Marker], language: Language) -> list[Row]:
 
 
 def _row(marker: Marker, language: Language, *, has_namesake: bool) -> Row:
-    participant, mark = marker.participant, marker.mark()
+    participant, mark = marker.participant, marker.mark
     # A member's work stands once, in the row of their group.
     shown = marker.shown(mark) if marker.plan else {}
     return Row(
@@ -83,7 +83,7 @@ def result_lines(markers: list[Marker], journal: Journal, language: Language) ->
         return {"points": points.out_of(), "maximum": points.maximum, "explanation": explanation.bare()}
 
     for marker in (marker for marker in markers if marker.plan):
-        assignment, mark = marker.assignment, marker.mark()
+        assignment, mark = marker.assignment, marker.mark
         total = told(mark, explain_mark(mark, assignment, language))
         for exercise, work in marker.shown(mark).items():
             assert work.record

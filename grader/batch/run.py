@@ -15,7 +15,7 @@ from grader.batch.marking import Marker
 from grader.batch.preparation import Prepared, prepare
 from grader.batch.request import Request
 from grader.batch.selection import Selection, select
-from grader.batch.tasks import Done, NextTask, Worker, WorkerSetup, interpreter
+from grader.batch.tasks import Done, NextTasks, Worker, WorkerSetup, interpreter
 from grader.batch.work_queue import Progress, WorkQueue
 from grader.course_files.decisions import DecisionsError
 from grader.exercise.reference import references
@@ -46,7 +46,7 @@ class Finished(Data, frozen=True):
 
 
 class _Executor(Data, frozen=True):
-    run: Callable[[WorkerSetup, NextTask], Generator[Done]]
+    run: Callable[[WorkerSetup, NextTasks], Generator[Done]]
     isolation: Isolation
     python: str
 
@@ -89,7 +89,7 @@ def run(
         queue = WorkQueue(
             setup, executor.python, prepared.markers, folder, journal, known_right, progress, reuse=not request.regrade
         )
-        with contextlib.closing(executor.run(setup, queue.next_task)) as results:
+        with contextlib.closing(executor.run(setup, queue.next_tasks)) as results:
             for done in results:
                 queue.take(done)
         return _finish(request, prepared, queue, folder, journal, copy, limited=executor.isolation != "full")
@@ -158,14 +158,15 @@ def _executor(request: Request, sandbox: Sandbox, markers: list[Marker], stack: 
         return _Executor(cluster.run, cluster.isolation, cluster.interpreters)
     count = min(request.jobs or cores.usable(), sum(len(marker.work) for marker in markers))
 
-    def here(setup: WorkerSetup, next_task: NextTask) -> Generator[Done]:
+    def here(setup: WorkerSetup, next_tasks: NextTasks) -> Generator[Done]:
         if count > 1:
             from grader.batch import pool
 
             sandbox.close()
-            yield from pool.run(setup, next_task, count)
+            yield from pool.run(setup, next_tasks, count, meanwhile=lambda: outputs.prepare(setup.language))
         else:
             with Worker(setup, sandbox) as worker:
-                yield from map(worker.do, iter(next_task, None))
+                while tasks := next_tasks(1):
+                    yield from map(worker.do, tasks)
 
     return _Executor(here, sandbox.isolation, interpreter(sandbox))

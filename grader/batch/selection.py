@@ -3,12 +3,15 @@
 import functools
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from grader.course.types import Assignment
-from grader.course_files.reader import DEFAULT_PATH, CourseFile, read_course
 from grader.exercise import catalogue
 from grader.exercise.catalogue import Summary
 from grader.model.errors import ExerciseError, Refusal
+
+if TYPE_CHECKING:
+    from grader.course_files.reader import CourseFile
 
 
 class Selection:
@@ -21,7 +24,7 @@ class Selection:
         """Of every exercise that a file may be for."""
 
     @classmethod
-    def of_course(cls, file: CourseFile, name: str) -> "Selection":
+    def of_course(cls, file: "CourseFile", name: str) -> "Selection":
         assignment = file.course.assignments[name]
         return cls({exercise: file.exercises[exercise] for exercise in assignment.exercises}, assignment, file.folder)
 
@@ -48,15 +51,22 @@ class Selection:
 
 def select(exercises: Sequence[str] = (), assignment: str | None = None, course: Path | None = None) -> Selection:
     """From the options `-e`, `-a` and `--course`. It needs no sandbox."""
-    if assignment is not None:
-        if exercises:
-            raise Refusal("batch.assignment-or-exercises")
-        return Selection.of_course(read_course(course or DEFAULT_PATH, only=assignment), assignment)
-    if course is not None:
-        raise Refusal("batch.which-assignment", known=list(read_course(course).course.assignments))
+    if assignment is not None and exercises:
+        raise Refusal("batch.assignment-or-exercises")
+    if assignment is not None or course is not None:
+        return _of_course(assignment, course)
     chosen: dict[str, Path] = {}
     for path in map(catalogue.find, exercises):
         name = catalogue.summary(path).name
         if not chosen.setdefault(name, path).samefile(path):
             raise Refusal("batch.same-name", name=name, paths=[str(chosen[name]), str(path)])
     return Selection(chosen)
+
+
+def _of_course(assignment: str | None, course: Path | None) -> Selection:
+    from grader.course_files.reader import DEFAULT_PATH, read_course  # YAML, which a run without a course can spare.
+
+    file = read_course(course or DEFAULT_PATH, only=assignment)
+    if assignment is None:
+        raise Refusal("batch.which-assignment", known=list(file.course.assignments))
+    return Selection.of_course(file, assignment)

@@ -86,8 +86,8 @@ class Reported(Data, frozen=True, tag=True):
 
 Task = GradeTask | ReportTask
 Done = Graded | NeedsHints | Reported
-NextTask = Callable[[], Task | None]
-"""None means that there is nothing to do until a task that is out comes back."""
+NextTasks = Callable[[int], list[Task]]
+"""Is told how many workers there are, and gives work for one: none, if a task that is out has to come back first."""
 
 
 class Worker:

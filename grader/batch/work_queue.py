@@ -32,6 +32,10 @@ from grader.version import fingerprint
 Progress = Callable[[int, int], None]
 """Is told how many submissions are done, and how many there are."""
 
+# Work of one kind goes a third faster back to back, while the processor has its code at hand. A worker with several
+# tasks also need not wait for the main process.
+_MOST_AT_ONCE = 16
+
 
 class WorkQueue:
     def __init__(
@@ -60,7 +64,8 @@ class WorkQueue:
         self._classmates: dict[str, RightPrograms] = {}
         """For the exercises that some work waits for. They fill up while the workers are busy with verdicts."""
         self._first_pass, self._second_pass = self._judge(), self._add_hints()
-        self._ready: deque[Task] = deque()
+        self._to_grade: deque[Task] = deque()
+        self._to_report: deque[Task] = deque()
         self._out: dict[str, AttemptInRun] = {}
         self._names = self._name_reports()
         self._done = 0
@@ -84,12 +89,18 @@ class WorkQueue:
                 self._folder.remove(path)
         return made
 
-    def next_task(self) -> Task | None:
-        """Reports go first, so that a run that is stopped has something to show."""
-        while not self._ready:
+    def next_tasks(self, workers: int) -> list[Task]:
+        """For one of the `workers`. Reports go first, so that a run that is stopped has something to show."""
+
+        def portion() -> int:
+            """Smaller towards the end, so that all workers finish together. A search for hints goes alone."""
+            return min(1 + len(self._unjudged) // (4 * workers), _MOST_AT_ONCE)
+
+        while not self._to_report and len(self._to_grade) < portion():
             if not (next(self._first_pass, None) or (not self._unjudged and next(self._second_pass, None))):
-                return None
-        return self._ready.popleft()
+                break
+        ready, most = (self._to_report, _MOST_AT_ONCE) if self._to_report else (self._to_grade, portion())
+        return [ready.popleft() for _ in range(min(len(ready), most))]
 
     def _judge(self) -> Iterator[AttemptInRun]:
         """Each step reads one submission, so the class is never in memory as a whole."""
@@ -135,7 +146,7 @@ class WorkQueue:
 
     def _hand_out(self, task: Task, work: AttemptInRun) -> None:
         self._out[task.key] = work
-        self._ready.append(task)
+        (self._to_report if isinstance(task, ReportTask) else self._to_grade).append(task)
 
     def _grade_task(self, work: AttemptInRun, right: tuple[str, ...] | None) -> GradeTask:
         submission = Submission(work.path, b"")
@@ -175,7 +186,7 @@ class WorkQueue:
         self._left[work.student.id] -= 1
         if not self._left[work.student.id]:
             marker = self._markers[work.student.id]
-            mark = marker.mark()
+            mark = marker.mark
             for each in marker.shown(mark).values():
                 self._ask_reports(marker, each, too_late=False)
             for each in marker.too_late(mark):

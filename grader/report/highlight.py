@@ -7,7 +7,7 @@ from itertools import groupby
 
 from markupsafe import Markup, escape
 from pygments import token
-from pygments.lexer import inherit
+from pygments.lexer import include, inherit
 from pygments.lexers.python import PythonLexer
 
 from grader.report.message import visible
@@ -25,12 +25,18 @@ _CLASSES = {
 }
 _SPECIAL = (*keyword.kwlist, *keyword.softkwlist, *dir(builtins), "self", "cls", "lazy", "type")
 _PLAIN_NAME = rf"""(?!(?:{"|".join(filter(str.islower, _SPECIAL))})\b)[a-z]\w*+(?!["'])"""
+# Pygments knows a docstring and a soft keyword by the start of their line.
+_INDENT = r"""\n *+(?=\w)(?!match|case|type|lazy|\w\w?["'])"""
+_PLAIN = rf"(?:[][(){{}},:;=+*/%<>-]|(?<=\S) +|\.(?=[a-z])|{_INDENT}|{_PLAIN_NAME})+"
 
 
 class _Lexer(PythonLexer):
-    """Pygments tries some fifty rules on each name, space and bracket. Here a whole stretch without colour is one."""
+    """Pygments tries some fifty rules on each word, space and bracket.
 
-    tokens = {"root": [(rf"(?:[][(){{}},:;=+*/%<>-]|(?<=\S) +|\.(?=[a-z])|{_PLAIN_NAME})+", token.Text), inherit]}
+    Here a whole stretch without colour is one token, and the rules that match most often come first.
+    """
+
+    tokens = {"root": [(_PLAIN, token.Text), include("keywords"), include("numbers"), include("builtins"), inherit]}
 
 
 _LEXER = _Lexer()

@@ -86,6 +86,11 @@ class Report:
         # A ring that is nearly closed would look full.
         self.ring = 100 if result.status == "passed" else round(min(share, 0.96) * 100)
 
+    @property
+    def findings(self) -> Any:
+        """The macros that say what is wrong."""
+        return templating.template("report-findings.html", self.view.language).module
+
     def header(self, student: str | None = None, remarks: Sequence[Message] = ()) -> Markup:
         """The score and the title, as the page's `h1`."""
         return Markup(self._macros.header(self, student, remarks))
@@ -97,9 +102,13 @@ class Report:
     def listing(self, below: Mapping[int, Markup] | None = None) -> Markup:
         """The student's code with the findings at their lines. `below` has more to put under a line."""
         if below:
-            return Markup(self._macros.listing(self, below))
-        self._listing = self._listing or Markup(self._macros.listing(self))
+            return self._lines(below)
+        self._listing = self._listing or self._lines({})
         return self._listing
+
+    def _lines(self, below: Mapping[int, Markup]) -> Markup:
+        lines = [(n, line, self.notes.get(n, ()), below.get(n)) for n, line in enumerate(self.code, 1)]
+        return Markup(self._macros.listing(self, lines))
 
     def for_staff(self) -> Markup:
         """The hidden cases that fail and the repairs. This is the only piece that a student must not get."""

@@ -1,6 +1,7 @@
 """A mark in one line, with its reasons: "16 = 20 earned, two days late (-20%)". Staff and student read the same."""
 
 from datetime import datetime
+from functools import lru_cache
 from zoneinfo import ZoneInfo
 
 from grader.course.types import Assignment, ExerciseMark, Mark, Points
@@ -54,7 +55,13 @@ def moment(time: datetime, timezone: str, language: Language) -> Message:
 
 
 def _line(mark: Points, reasons: list[Message], language: Language) -> Message:
-    return phrase("course.line", language, points=mark.out_of(), reasons=reasons)
+    return _worded_line(mark.out_of(), tuple(reasons), language)
+
+
+@lru_cache(maxsize=1024)
+def _worded_line(points: float | None, reasons: tuple[Message, ...], language: Language) -> Message:
+    """Most of a class has one of a few marks."""
+    return phrase("course.line", language, points=points, reasons=reasons)
 
 
 def _reasons(mark: ExerciseMark, assignment: Assignment, language: Language) -> list[Message]:

@@ -56,6 +56,8 @@ def condense(result: Result, language: Language) -> Grade:
     if result.status == "not-graded":
         return Grade(result.status, None, parts, reason=str(result.findings[0].fields.get("reason", "")))
     failing = [part for part in result.parts if part.status != "passed"]
+    if not failing:
+        return Grade(result.status, result.score, parts)
     # A function that only fails through another is not a second mistake.
     causes = [part for part in failing if not (own := _leading(part.findings)) or own.code != "depends-on"]
     mistakes = _mistakes(result, causes or failing, language)

@@ -93,6 +93,12 @@ def render(overview: Overview, language: Language) -> Iterator[str]:
     return stream
 
 
+def compile_templates(language: Language) -> None:
+    """Those that `render` needs for any class."""
+    for name in ("overview.html", "overview-scores.html", "overview-table.html"):
+        templating.template(name, language)
+
+
 def _say(language: Language, key: str, /, **fields: object) -> Message:
     return wording.phrase(key if "." in key else f"overview.{key}", language, **fields)
 

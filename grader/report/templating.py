@@ -29,6 +29,8 @@ def environment(language: Language) -> jinja2.Environment:
         undefined=OptionalField,
         autoescape=jinja2.select_autoescape(["html", "xml"]),
         auto_reload=False,
+        # It folds constants, of which these have next to none, and takes a sixth of the time to compile.
+        optimized=False,
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,

@@ -43,6 +43,7 @@ __all__ = ["Message", "message", "phrase", "place_in_notebook", "promise", "summ
 
 _HERE = Path(__file__).parent
 _MAX_VALUE = 2000
+_IMMUTABLE = frozenset((str, int, float, bool, type(None), Message))
 _LINE_FIELDS = (
     *("line", "lines", "loop", "used", "guard", "defined", "update", "earlier", "end", "inner", "header", "test"),
     *("body", "next"),
@@ -125,15 +126,15 @@ def summary(finding: Finding, part_name: str | None, language: Language) -> Mess
 
 def phrase(key: str, language: Language, /, **fields: object) -> Message:
     """A label or a refusal. A field may itself be a Message."""
-    if all(type(value) in (str, int) for value in fields.values()):
-        return _recurring_phrase(key, language, tuple(fields.items()))
+    if _IMMUTABLE.issuperset(map(type, fields.values())):
+        return _recurring_phrase(key, language, **fields)
     return _phrase(key, language, fields)
 
 
-@lru_cache(maxsize=2048)
-def _recurring_phrase(key: str, language: Language, fields: tuple[tuple[str, object], ...]) -> Message:
+@lru_cache(maxsize=2048, typed=True)
+def _recurring_phrase(key: str, language: Language, /, **fields: object) -> Message:
     """A class's pages say the same few things over and over."""
-    return _phrase(key, language, dict(fields))
+    return _phrase(key, language, fields)
 
 
 def _phrase(key: str, language: Language, fields: Mapping[str, object]) -> Message:

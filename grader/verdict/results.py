@@ -21,6 +21,7 @@ from grader.verdict.scoring import earned
 MAX_TEXT = 8000
 MAX_PRINTED = 500
 FAILING_GENERATED = 3
+_WITHOUT_CONTENT = (Expected(), Expected(value=NONE))
 
 _show_expected = functools.lru_cache(maxsize=4096)(functools.partial(show, limit=MAX_TEXT))
 
@@ -100,7 +101,10 @@ def case_result(part: Part, attempt: CaseRun) -> CaseResult:
 
 
 def _last_with_content(steps: Sequence[Expected]) -> int:
-    return max((index for index, step in enumerate(steps) if step not in (Expected(), Expected(value=NONE))), default=0)
+    index = len(steps) - 1
+    while index > 0 and steps[index] in _WITHOUT_CONTENT:
+        index -= 1
+    return index
 
 
 def _printed_besides(expected: Expected, seen: Observation, channel: Channel) -> str:

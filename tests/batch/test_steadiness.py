@@ -1,8 +1,8 @@
 """Unruly submissions and killed processes change nobody's grade."""
 
-import contextlib
 import os
 import signal
+import subprocess
 import sys
 
 import pytest
@@ -44,21 +44,31 @@ def test_a_killed_process_has_its_submission_tried_again(classroom, jobs, depth)
     classroom.assert_nothing_is_left()
 
 
+FATAL = """
+import os, signal
+from grader.batch.tasks import GradeTask, Worker
+from grader.cli.main import run
+
+def do(self, task, do=Worker.do):
+    if isinstance(task, GradeTask) and task.student == "bo":
+        os.kill(os.getpid(), signal.SIGKILL)
+    return do(self, task)
+
+Worker.do = do
+run()
+"""
+
+
 def test_a_submission_whose_workers_keep_dying_is_not_graded(classroom):
     room = classroom
-    room.hand_in({"an.py": room.RIGHT, "bo.py": room.SLOW.replace("0.05", "0.8")})
-    process = room.start("-j2")
-    room.wait(room.reports)
-
-    def kill_workers():
-        for worker in room.children(process.pid):
-            with contextlib.suppress(ProcessLookupError):
-                os.kill(worker, signal.SIGKILL)
-        return process.poll() is not None
-
-    room.wait(kill_workers)
-    assert process.returncode == 3
-    assert room.scores() == {"an": 3, "bo": None}
-    assert room.reports() == ["an.html"]
+    # So many that a worker has other tasks before and after the fatal one.
+    others = ["an", *(f"s{number:02}" for number in range(16))]
+    room.hand_in({f"{name}.py": room.RIGHT for name in (*others, "bo")})
+    command = [sys.executable, "-c", FATAL, *map(str, room.arguments("-j2"))]
+    ended = subprocess.run(command, env=os.environ | room.env, cwd=room.root, capture_output=True, timeout=120)
+    assert ended.returncode == 3
+    assert room.scores() == {"bo": None} | dict.fromkeys(others, 3)
+    assert room.reports() == [f"{name}.html" for name in others]
+    room.assert_nothing_is_left()
     assert "bo (rekenen): geen score" in room.batch().stdout
-    assert room.scores()["bo"] is not None
+    assert room.scores()["bo"] == 3

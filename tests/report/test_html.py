@@ -110,7 +110,10 @@ def test_highlighting():
     ]
 
 
-PIECES = "def |class |import |from |for |in |not |len|self|x|rb|f|é|_|1|.|e5|'|\"|#|@|(|)|=|:|!|-|match |\n|\\| |    "
+PIECES = (
+    "def |class |import |from |for |in |not |len|self|x|rb|f|é|_|1|.|e5|'|\"|#|@|(|)|=|:|!|-|\n|\\| |    |"
+    "match |case |type |print|yield |None|'''|\n  "
+)
 
 
 @given(st.lists(st.sampled_from(PIECES.split("|")), max_size=20).map("".join))
