@@ -1,11 +1,14 @@
 """Dates as platforms and spreadsheets write them, in the language of whoever downloaded or typed them."""
 
+import functools
 import re
 from datetime import datetime, time
-
-from dateutil import parser
+from typing import TYPE_CHECKING
 
 from grader.model.text import unaccented
+
+if TYPE_CHECKING:
+    from dateutil import parser
 
 # Dutch, English, French and German.
 _MONTHS = """
@@ -29,12 +32,15 @@ _CLOCK = re.compile(r"(?<=\d{4})(\D+)(\d\d?)[_.hu]?(\d\d)(?:[_.]?(\d\d))?(?=\s*(
 _ISO_CLOCK = re.compile(r"^(\d{4}-\d\d?-\d\d?)\D+(\d\d?)[_.hu]?(\d\d)(?:[_.]?(\d\d))?$")
 
 
-class _Languages(parser.parserinfo):
-    MONTHS = [tuple(line.split()) for line in _MONTHS.strip().splitlines()]  # type: ignore[misc]
-    WEEKDAYS = []
+@functools.cache
+def _parser() -> "parser.parser":
+    from dateutil import parser  # A plain folder of files has no dates.
 
+    class Languages(parser.parserinfo):
+        MONTHS = [tuple(line.split()) for line in _MONTHS.strip().splitlines()]  # type: ignore[misc]
+        WEEKDAYS = []
 
-_PARSER = parser.parser(_Languages())
+    return parser.parser(Languages())
 
 
 def read_date(text: str, *, day_first: bool | None = True, whole_day: time = time.min) -> datetime | None:
@@ -52,7 +58,7 @@ def read_date(text: str, *, day_first: bool | None = True, whole_day: time = tim
     try:
         # What the text leaves out comes from the default, so two defaults give one answer only for a whole date.
         one, other = (
-            _PARSER.parse(text, default, fuzzy=True, dayfirst=bool(day_first) and not year_first)
+            _parser().parse(text, default, fuzzy=True, dayfirst=bool(day_first) and not year_first)
             for default in (datetime(2001, 1, 1, 0), datetime(2002, 3, 2, 1))
         )
         one.utcoffset()

@@ -2,6 +2,7 @@
 
 import ast
 import functools
+import re
 import sys
 from pathlib import PurePath
 
@@ -44,6 +45,9 @@ def _names_used(cases: tuple[tuple[str, ...], ...]) -> tuple[str, ...]:
     """Those that a case reads without having given them a value itself."""
     used: set[str] = set()
     for steps in cases:
+        # Most cases are one more call of the same function, and need not be parsed.
+        if used.issuperset(re.findall(r"[^\W\d]\w*", " ".join(steps))):
+            continue
         own: set[str] = set()
         for source in steps:
             for statement in (parse(source) or ast.Module([], [])).body:

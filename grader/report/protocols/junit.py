@@ -1,6 +1,5 @@
 """JUnit XML: a suite for each part. The format has no points, so those are properties."""
 
-from datetime import UTC, datetime
 from typing import NamedTuple
 
 from grader.report import templating
@@ -30,7 +29,6 @@ def report(view: View) -> str:
         view=view,
         exercise=exercise,
         suites=[(exercise, view.result, whole), *suites],
-        now=f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%S}",
         # GitLab reads `[[ATTACHMENT|path]]` in a test's output as a file to show.
         heading=rows.heading(view).replace("[[ATTACHMENT", "[ [ATTACHMENT"),
         points=points,
