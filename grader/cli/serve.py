@@ -78,9 +78,9 @@ def _demo_links() -> list[str]:
     from grader.web.models import Member
 
     people.populate()
-    members = [Member.objects.get(identifier=each) for each in (people.STUDENT, people.ASSISTANT, people.TEACHER)]
+    members = [Member.objects.get(identifier=each) for each in (people.STUDENT, people.TEACHER, people.ASSISTANT)]
     links = credentials.issue(members, credentials.LINK)
-    roles = ("a student", "an assistant", "a teacher")
+    roles = ("a student", "a teacher", "an assistant")
     return [f"  Enter as {role}: {link}" for role, link in zip(roles, links, strict=True)]
 
 

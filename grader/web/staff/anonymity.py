@@ -45,7 +45,7 @@ class Mask:
     def within(self, source: str) -> "Mask":
         """For a report on this code. A name gets there only through the code, and "te groot" is no Mr Groot."""
         narrowed, used = copy.copy(self), {*_WORD.findall(source), *_PIECE.findall(source)}
-        narrowed._own = self._own & set(map(unaccented, used))
+        narrowed._own = self._own & set(map(_plain, used))
         return narrowed
 
     def text(self, text: str) -> str:
@@ -77,9 +77,13 @@ class Mask:
     def _word(self, word: re.Match[str]) -> str:
         if word[0] in _PYTHON:
             return word[0]
-        if unaccented(word[0].casefold()) in self._own:
+        if _plain(word[0]) in self._own:
             return _BLOT
-        return _PIECE.sub(lambda piece: _BLOT if unaccented(piece[0].casefold()) in self._own else piece[0], word[0])
+        return _PIECE.sub(lambda piece: _BLOT if _plain(piece[0]) in self._own else piece[0], word[0])
+
+
+def _plain(word: str) -> str:
+    return unaccented(word.casefold())
 
 
 def without_comments(source: str) -> str:
