@@ -143,10 +143,13 @@ class OwnTests:
         # To set a `global` anew around a call, or to keep the result in one, is what tests do.
         keepable = self._writes.reached.difference(*(each.binds for each in self._functions.among(self._functions)))
         found = []
+        made_by: dict[str, set[str]] = {}
+        """For an object of the tests, the functions and classes that its methods may run."""
         for statement in self._statements:
             # A test function counts where it stands, since a framework may be what calls it.
             does = statement.later if statement.is_declaration else statement.now
             named = does.calls | {name for callee, name in does.hands if callee not in ("isinstance", "setattr")}
+            named = named.union(*(made_by.get(name, ()) for name in does.calls))
             is_own = statement.is_declaration and not functions.isdisjoint(statement.now.binds)
             if not is_own and (called := self._functions.reach(named) & functions):
                 block = (statement, *statement.inside)
@@ -154,4 +157,5 @@ class OwnTests:
                 loop = next((each for each in statement.parents if isinstance(each.node, LOOPS)), statement)
                 is_test = not (keeps or statement.is_declaration)
                 found.append(_Call(loop.position, self._functions.reach(called), is_test))
+                made_by |= dict.fromkeys(statement.now.binds - self._writes.reached, called)
         return found

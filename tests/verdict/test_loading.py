@@ -101,6 +101,8 @@ TESTS = {
     "another constant, for an alias": "P = 2\ndef g(n): return n ** P\nf = g\nprint(f(2))\nP = 3\nprint(f(2))",
     "another constant, for an added method": "class K: pass\nP = 2\ndef g(n): return n ** P\nK.g = g\n"
     "def f(n): return K.g(n)\nprint(f(2))\nP = 3\nprint(f(2))",
+    "another constant, between a test's methods": "class K:\n  def g(s, n): return n ** P\ndef f(n): return K().g(n)\n"
+    "k = K()\nP = 2\nk.g(1)\nP = 3\nk.g(1)",
     "a mocked module": "import math\ndef f(n): return math.prod([n, n])\nmath.prod = lambda x: 1\nassert f(2) == 1",
     "another constant, guarded": "P = 2\n" + POWER + MAIN + "  P = 3\n  print(f(2))",
     "a changed table": "T = [0, 1, 4, 9, 16]\n" + LOOKUP + "print(f(1))\nT.reverse()\nprint(f(1))",
