@@ -4,7 +4,7 @@ Every later student inherits its memory, so it never sees a file, a trial or a r
 each child and talks to the child directly. A child stays unreaped until the grader releases it, so a signal can never
 reach a stranger that has got its process id.
 
-    ("fork", ticket) with a socket      ("signal", ticket, number)      ("release", ticket)
+    ("fork", *tickets) with sockets     ("signal", ticket, number)      ("release", ticket)
     ("status", ticket) -> exit code, or None while it runs               ("hide", path)      ("import", module)
 """
 
@@ -30,6 +30,7 @@ from .wire import Channel
 LINE = 3
 """The descriptor that leads to the grader, in the server and in each child."""
 _TICK = 0.004
+_MOST_FORKS = 16
 
 
 class _Timer:
@@ -102,12 +103,12 @@ class _Server:
     def serve(self) -> None:
         self._reply("ready", self._confinement.guards, self._confinement.library.roots)
         while select.select(self._watched, (), ())[0] == [LINE]:
-            message, descriptors, _, _ = socket.recv_fds(self._control, 1 << 16, 1)
+            message, descriptors, _, _ = socket.recv_fds(self._control, 1 << 16, _MOST_FORKS)
             if not message:
                 break
             verb, *arguments = marshal.loads(message)
             if verb == "fork":
-                self._fork(arguments[0], descriptors[0])
+                self._fork(arguments, descriptors)
             elif verb == "signal":
                 os.kill(self._children[arguments[0]][0], arguments[1])
             elif verb == "status":
@@ -123,20 +124,22 @@ class _Server:
     def _reply(self, *message: object) -> None:
         self._control.send(marshal.dumps(message))  # type: ignore[arg-type]
 
-    def _fork(self, ticket: int, line: int) -> None:
-        slot = self._confinement.slots.take()
-        pid = os.fork()
-        if not pid:
-            try:
-                self._child(line, slot)
-            finally:
-                _exit(1)
-        os.close(line)
-        self._children[ticket] = pid, slot
+    def _fork(self, tickets: list[int], lines: list[int]) -> None:
+        slots = [self._confinement.slots.take() for _ in tickets]
+        not_theirs = [*lines, *self._watched[1:]]
+        for ticket, line, slot in zip(tickets, lines, slots, strict=True):
+            if not (pid := os.fork()):
+                try:
+                    self._child(line, slot, not_theirs)
+                finally:
+                    _exit(1)
+            self._children[ticket] = pid, slot
+        for line in lines:
+            os.close(line)
 
-    def _child(self, line: int, slot: Slot) -> None:
+    def _child(self, line: int, slot: Slot, not_its_own: list[int]) -> None:
         os.dup2(line, LINE)
-        for descriptor in (line, *self._watched[1:]):
+        for descriptor in not_its_own:
             os.close(descriptor)
         observer = self._observer
         try:

@@ -1,6 +1,5 @@
 """The grader's hold on one forked child. The child can disarm its own timer, so all limits are kept here as well."""
 
-import contextlib
 import select
 import socket
 import time
@@ -19,6 +18,7 @@ class Child:
     def __init__(self, server: Server, fork: Fork, modules: frozenset[str], watch_folder: bool) -> None:
         self.modules = modules
         self._server = server
+        self._fork = fork
         self._ticket, self._line = fork
         self._line.setblocking(False)
         self._poll = select.poll()
@@ -106,7 +106,4 @@ class Child:
         return self._stop
 
     def close(self) -> None:
-        self._line.close()
-        if self._server.alive:
-            with contextlib.suppress(Lost):
-                self._server.tell("release", self._ticket)
+        self._server.release(self._fork)

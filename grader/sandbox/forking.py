@@ -1,5 +1,6 @@
 """The back end for Linux: each process is a confined child of a fork server."""
 
+import contextlib
 import os
 from collections.abc import Iterable
 from threading import RLock
@@ -11,37 +12,37 @@ from grader.sandbox.child import Child
 from grader.sandbox.server import Fork, Server
 
 
+# After a fork, the server has to copy each page that it writes to. Forks in a row share that cost.
+_MOST_SPARES = 6
+
+
 class Forking:
-    """Keeps a server running and one confined child waiting."""
+    """Keeps a server running and confined children waiting: one at first, and more once many have been used."""
 
     def __init__(self, launcher: launch.Launcher) -> None:
         self._launcher = launcher
         self._lock = RLock()
         self._closed = False
         self._hidden: set[str] = set()
-        self._spare: Fork | None = None
+        self._spares: list[Fork] = []
         self._start_server()
 
     def _start_server(self) -> None:
-        self._drop_spare()
+        self._drop_spares()
         self.server = Server(self._launcher)
         self._untold = set(self._hidden)
         """The hidden paths that this server has not been told of."""
         self._modules: frozenset[str] = frozenset()
-        self._fork_spare()
+        self._fork_spares()
 
-    def _fork_spare(self) -> None:
-        try:
-            self._spare = self.server.fork()
-        except Lost:
-            self._spare = None
+    def _fork_spares(self) -> None:
+        with contextlib.suppress(Lost):
+            self._spares = self._spares or self.server.fork(min(1 + self._used // 4, _MOST_SPARES))
 
-    def _drop_spare(self) -> None:
-        if spare := self._spare:
-            self._spare = None
-            spare.line.close()
-            if self.server.alive:
-                self.server.tell("release", spare.ticket)
+    def _drop_spares(self) -> None:
+        spares, self._spares, self._used = self._spares, [], 0
+        for spare in spares:
+            self.server.release(spare)
 
     def _running(self) -> Server:
         if self._closed:
@@ -73,18 +74,19 @@ class Forking:
             inside = tuple(root + os.sep for root in roots)
             news: list[tuple[str, ...]] = [("hide", path) for path in self._untold if path.startswith(inside)]
             news += [("import", module) for module in modules - self._modules]
-            if news:
-                self._drop_spare()
+            if news or any(spare.has_ended() for spare in self._spares[-1:]):
+                self._drop_spares()
             for message in news:
                 server.tell(*message)
             self._untold.clear()
             self._modules |= modules
-            fork = self._spare or server.fork()
-            self._fork_spare()
+            fork = (self._spares or server.fork(1)).pop()
+            self._used += 1
+            self._fork_spares()
             return Child(server, fork, self._modules, watch_folder="tmpfs" not in guards)
 
     def close(self) -> None:
         with self._lock:
             self._closed = True
             self.server.close()
-            self._drop_spare()
+            self._drop_spares()

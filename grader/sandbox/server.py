@@ -1,11 +1,14 @@
 """The grader's side of one fork server (runner/server.py), from its start to its death."""
 
 import contextlib
+import itertools
 import marshal
 import os
+import select
 import signal
 import socket
 from array import array
+from collections.abc import Sequence
 from threading import RLock
 from typing import Any, NamedTuple, NoReturn
 
@@ -29,13 +32,18 @@ class Fork(NamedTuple):
     """By which the server knows the child."""
     line: socket.socket
 
+    def has_ended(self) -> bool:
+        poll = select.poll()
+        poll.register(self.line, select.POLLHUP)
+        return bool(poll.poll(0))
+
 
 class Server:
     def __init__(self, launcher: launch.Launcher) -> None:
         self._lock = RLock()
         self._owner = os.getpid()
         self._readiness: Readiness | None = None
-        self._tickets = 0
+        self._tickets = itertools.count(1)
         self.alive = False
         self._folder = launch.make_folder()
         self._control, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
@@ -62,8 +70,8 @@ class Server:
             self._readiness = self._readiness or Readiness(*self._answer())
             return self._readiness
 
-    def tell(self, *message: Any, line: socket.socket | None = None) -> None:
-        rights = [(socket.SOL_SOCKET, socket.SCM_RIGHTS, array("i", [line.fileno()]))] if line else []
+    def tell(self, *message: Any, lines: Sequence[int] = ()) -> None:
+        rights = [(socket.SOL_SOCKET, socket.SCM_RIGHTS, array("i", lines))] if lines else []
         try:
             self._control.sendmsg([marshal.dumps(message)], rights, socket.MSG_NOSIGNAL)
         except OSError as error:
@@ -92,18 +100,22 @@ class Server:
         self.close()
         raise Lost(f"the fork server stopped: {reason}")
 
-    def fork(self) -> Fork:
-        ours, theirs = socket.socketpair()
-        try:
-            with self._lock:
-                self._tickets += 1
-                self.tell("fork", self._tickets, line=theirs)
-                return Fork(self._tickets, ours)
-        except BaseException:
-            ours.close()
-            raise
-        finally:
-            theirs.close()
+    def fork(self, count: int) -> list[Fork]:
+        with self._lock, contextlib.ExitStack() as theirs, contextlib.ExitStack() as ours:
+            forks, lines = [], []
+            for _ in range(count):
+                near, far = socket.socketpair()
+                forks.append(Fork(next(self._tickets), ours.enter_context(near)))
+                lines.append(theirs.enter_context(far).fileno())
+            self.tell("fork", *(fork.ticket for fork in forks), lines=lines)
+            ours.pop_all()
+            return forks
+
+    def release(self, fork: Fork) -> None:
+        fork.line.close()
+        if self.alive:
+            with contextlib.suppress(Lost):
+                self.tell("release", fork.ticket)
 
     def close(self) -> None:
         """When its socket closes, the server ends its children and removes its folder."""
