@@ -35,7 +35,7 @@ class Observer:
         """Made once, in the fork server. Each process then calls `attach`."""
         self.channel = channel
         self.clock = clock
-        self.streams = Streams(self._stop)
+        self.streams = Streams(self.stop)
         self.folder = WorkingFolder()
         self.results = Results()
         # How the next step is to be observed.
@@ -48,7 +48,8 @@ class Observer:
         """Whether the file can be loaded again after a hang, which is quicker than a new process."""
         self.has_unwound = False
         self._source = ""
-        self._prover: LoopProver | None = None
+        self._prover = LoopProver(self.stop, clock, self.streams.printed)
+        clock.on_tick = self._prover.tick
         self.notes: Fields = {}
         """What a spy saw during the step."""
         self.uses: list[Fields] = []
@@ -67,16 +68,14 @@ class Observer:
 
     def stop_endless_loops(self, source: str) -> None:
         self._source = source
-        if LoopProver.can_serve(source):
-            self._prover = LoopProver(source, lambda: self._stop("time-limit"), self.clock)
-            self.clock.tick(self._prover.tick)
+        self._prover.serve(source)
 
     def leave_loops_alone(self) -> None:
         """Once other code has taken the place of the source, or the process is ending."""
-        if self._prover:
-            self._prover.is_active = False
+        self._prover.serve("")
 
-    def _stop(self, stop: str) -> NoReturn:
+    def stop(self, stop: str = "time-limit") -> NoReturn:
+        """From within a step. No `except` can prevent it."""
         if stop in HANGS:
             self.unwind(stop)
         self._abort(stop)
@@ -109,6 +108,7 @@ class Observer:
             self.meter.run(lambda: self._perform(action, fields))
             self.meter.report(fields)
         else:
+            self._prover.begin_step()
             self._perform(action, fields)
         self._report(fields, ends_trial, last=fields.get("stop") == "memory-limit")
         return "stop" not in fields
@@ -167,8 +167,7 @@ class Observer:
             fields.update(stop="exit", line=line)
 
     def _report(self, fields: Fields, ends_trial: bool, last: bool) -> None:
-        if self._prover:
-            self._prover.end_step()
+        self._prover.end_step()
         self.streams.end(fields, self.keep_output)
         if "stop" in fields:
             fields.pop("value", None)

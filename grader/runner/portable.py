@@ -45,7 +45,7 @@ class _Watchdog:
         self._idle = 0
         self._in_sleep = False
         self._overdue = 0
-        self._on_tick: Callable[[int, FrameType | None], None] | None = None
+        self.on_tick: Callable[[FrameType | None], None] | None = None
         self.unwind: Callable[[], None] = lambda: None
         """Ends the running step by an exception, if it can. A new interpreter takes long to start."""
         signal.signal(_TICK_SIGNAL, self._interrupted)
@@ -70,14 +70,11 @@ class _Watchdog:
             self._started += process_time() - self._paused_at
             self._paused_at = 0.0
 
-    def tick(self, handler: Callable[[int, FrameType | None], None]) -> None:
-        self._on_tick = handler
-
     def _interrupted(self, number: int, frame: FrameType | None) -> None:
         if self._overdue:
             self.unwind()
-        elif self._on_tick:
-            self._on_tick(number, frame)
+        elif self.on_tick:
+            self.on_tick(frame)
 
     def sleep(self, seconds: float, /) -> None:
         """Stands in for `time.sleep`, whose length is then known however busy the machine is."""
@@ -112,7 +109,7 @@ class _Watchdog:
         self._overdue += (self._paused_at or process_time()) - self._started > seconds
         if self._overdue > _UNWIND_TICKS or self._slept > SLEEP_FACTOR * seconds:
             self._end()
-        if self._overdue or (self._on_tick and not (self._idle or self._in_sleep)):
+        if self._overdue or (self.on_tick and not (self._idle or self._in_sleep)):
             interrupt_main(_TICK_SIGNAL)
 
     def _end(self) -> NoReturn:
@@ -127,7 +124,7 @@ def _peak_memory() -> int:
     return int(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
 
 
-def main(folder: str, disabled: str, modules: str) -> None:
+def main(folder: str, disabled: str) -> None:
     channel = Channel(os.dup(0), line := os.dup(1))
     binary = getattr(os, "O_BINARY", 0)
     files = [os.open(os.path.join(folder, name), os.O_RDWR | os.O_CREAT | binary) for name in ("in", "out", "err")]
@@ -135,10 +132,11 @@ def main(folder: str, disabled: str, modules: str) -> None:
         os.dup2(file, number)
     os.mkdir(work := os.path.join(folder, "work"))
     os.chdir(work)
-    for module in filter(None, modules.split(",")):
-        __import__(f"{__package__}.{module}")
     library = Library()
-    library.hidden += channel.receive() or ()
+    hidden, modules = channel.receive() or _exit(0)
+    library.hidden += hidden
+    for module in modules:
+        __import__(f"{__package__}.{module}")
     job.neutralise()
     faulthandler.enable(line, all_threads=False)
     if sys.platform != "win32":

@@ -16,36 +16,49 @@ import os
 import select
 import signal
 import socket
+import time
+from _thread import _count as thread_count
 from collections.abc import Callable
 from os import _exit
-from signal import ITIMER_PROF, SIGKILL, SIGPROF, SIGXFSZ, setitimer
+from signal import ITIMER_PROF, ITIMER_VIRTUAL, SIGKILL, SIGPROF, SIGXFSZ, getitimer, setitimer
+from time import sleep
 from types import FrameType
 
 from . import job
 from .confinement import Confinement
 from .observer import Observer
 from .slots import Slot
-from .wire import Channel
+from .wire import SLEEP_FACTOR, Channel
 
 LINE = 3
 """The descriptor that leads to the grader, in the server and in each child."""
 _TICK = 0.004
+_GRACE = 2 * _TICK
+# A busy kernel can charge a quick step this much for work of its own. Ticks count only the step's, so under a short
+# limit it takes a few of those as well.
+_SPIKE = 0.04
+_LEAST_TICKS = 3
+# As much as the grader's own measure of a sleep falls short.
+_SLEEP_LEEWAY = 0.05
 _MOST_FORKS = 16
 
 
 class _Timer:
-    """Its signal is fatal: a handler that raises would miss a loop in C, and a bare `except`."""
+    """A tick ends a step that is out of time. A loop in C lets no handler run, so a fatal signal follows shortly."""
 
-    threads = 0
-    seconds = _paused_at = 0.0
+    threads = _ticks = 0
+    seconds = _grace = _paused_at = _slept = 0.0
+    on_tick: Callable[[FrameType | None], None] | None = None
+    end_step: Callable[[], None]
 
     def start(self, seconds: float) -> None:
-        self.seconds = seconds
-        setitimer(ITIMER_PROF, seconds)
+        self.seconds, self._slept, self._ticks = seconds, 0.0, 0
+        self._grace = _GRACE if seconds > _SPIKE else _GRACE + _SPIKE - seconds
+        setitimer(ITIMER_PROF, seconds + self._grace)
 
     def stop(self) -> float:
         left, self._paused_at = setitimer(ITIMER_PROF, 0)[0] or self._paused_at, 0.0
-        return self.seconds - left
+        return self.seconds + self._grace - left
 
     def pause(self) -> None:
         self._paused_at = self._paused_at or setitimer(ITIMER_PROF, 0)[0]
@@ -55,9 +68,20 @@ class _Timer:
             self._paused_at = 0.0
             setitimer(ITIMER_PROF, left)
 
-    def tick(self, handler: Callable[[int, FrameType | None], None]) -> None:
-        signal.signal(signal.SIGVTALRM, handler)
-        setitimer(signal.ITIMER_VIRTUAL, _TICK, _TICK)
+    def tick(self, number: int, frame: FrameType | None) -> None:
+        self._ticks += 1
+        if self._ticks >= _LEAST_TICKS and 0 < getitimer(ITIMER_PROF)[0] <= self._grace:
+            self.end_step()
+        elif self.on_tick:
+            self.on_tick(frame)
+
+    def sleep(self, seconds: float, /) -> None:
+        """Stands in for `time.sleep`: no one need wait for one that is longer than the step may last."""
+        if type(seconds) in (int, float) and seconds > 0 and not thread_count():
+            self._slept += seconds
+            if self._slept > SLEEP_FACTOR * self.seconds + _SLEEP_LEEWAY:
+                self.end_step()
+        sleep(seconds)
 
 
 def main(base: str, disabled: str) -> None:
@@ -90,7 +114,11 @@ class _Server:
         self._children: dict[int, tuple[int, Slot]] = {}
         self._watched = [LINE, *_parent_descriptor()]
         job.neutralise()
-        self._observer = Observer(Channel(LINE, LINE), _Timer())
+        timer = _Timer()
+        self._observer = Observer(Channel(LINE, LINE), timer)
+        timer.end_step = self._observer.stop
+        vars(time)["sleep"] = timer.sleep
+        signal.signal(signal.SIGVTALRM, timer.tick)
         signal.pthread_sigmask(signal.SIG_SETMASK, ())
         faulthandler.enable(LINE, all_threads=False)
         for number in (SIGPROF, SIGXFSZ):
@@ -147,6 +175,7 @@ class _Server:
         except Exception as error:
             observer.channel.send({"failure": f"{type(error).__name__}: {error}"})
             return
+        setitimer(ITIMER_VIRTUAL, _TICK, _TICK)
         job.serve(observer, {"pid": os.getpid(), "folder": slot.path}, self._confinement.limit_memory)
 
     def _release(self, ticket: int) -> None:

@@ -68,6 +68,7 @@ class Streams:
         self._pause_at: Callable[[int | None, bool], Pause] | None = None
         self._withheld: tuple[EOFError, int] | None = None
         """The error of an `input()` that was taken for the program's last act, and the size of the output then."""
+        self.begin()
 
     def attach(self, files: list[int]) -> None:
         """Use these three empty files."""
@@ -101,8 +102,7 @@ class Streams:
     def input(self, prompt: object = "", /) -> str:
         """Stands in for the built-in, to keep prompts apart from output."""
         if (text := f"{prompt!s}") and len(self._prompts) < _MAX_PROMPTS:
-            _flush(self._stdout)
-            self._prompts.append((lseek(self._files[1], 0, SEEK_CUR), text[:MAX_OUTPUT]))
+            self._prompts.append((self.printed(), text[:MAX_OUTPUT]))
         self._prompted += len(text)
         if self._prompted > MAX_OUTPUT:
             self._abort("output-limit")
@@ -110,8 +110,7 @@ class Streams:
         if line:
             return line.removesuffix("\n")
         pause_at, self._pause_at = self._pause_at, None
-        _flush(self._stdout)
-        size, caller = lseek(self._files[1], 0, SEEK_CUR), sys._getframe(1)
+        size, caller = self.printed(), sys._getframe(1)
         pause = pause_at(line_in(caller), size > 0) if pause_at else "no"
         error = EOFError("EOF when reading a line")
         if pause == "no":
@@ -183,6 +182,11 @@ class Streams:
         names["stdout"] = names["__stdout__"] = self._stdout
         names["stderr"] = names["__stderr__"] = self._stderr
         self.refusals = 0
+
+    def printed(self) -> int:
+        """The bytes of the step's output so far."""
+        _flush(self._stdout)
+        return lseek(self._files[1], 0, SEEK_CUR)
 
     def complain(self, text: str) -> None:
         _flush(self._stderr)

@@ -6,12 +6,14 @@ from typing import Protocol
 
 
 class StepTimer(Protocol):
-    """Ends the process when a step takes too long."""
+    """Ends a step that takes too long."""
 
     threads: int
     """How many it uses for that."""
     seconds: float
     """The limit of the present step."""
+    on_tick: Callable[[FrameType | None], None] | None
+    """Called from a signal handler after every few milliseconds of computing."""
 
     def start(self, seconds: float) -> None: ...
 
@@ -22,6 +24,3 @@ class StepTimer(Protocol):
         """Until `resume`, the time is the runner's own. The grader still ends a step that is far past its limit."""
 
     def resume(self) -> None: ...
-
-    def tick(self, handler: Callable[[int, FrameType | None], None]) -> None:
-        """From now on, call this signal handler after every few milliseconds of computing."""

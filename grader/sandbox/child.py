@@ -81,6 +81,9 @@ class Child:
             self._stop = stop
             # The timer's own signal, so that the child says where it was.
             self._server.tell("signal", self._ticket, int(SIGPROF if stop == "time-limit" else SIGKILL))
+            # On a busy machine the server may be late with that, and the grace starts only once it has answered.
+            self._server.ask("status", self._ticket)
+            self._monitor.expect(_GRACE)
             self._grace_until = self.spent() + _GRACE
 
     @property

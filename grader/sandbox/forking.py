@@ -11,7 +11,6 @@ from grader.sandbox.backend import Lost
 from grader.sandbox.child import Child
 from grader.sandbox.server import Fork, Server
 
-
 # After a fork, the server has to copy each page that it writes to. Forks in a row share that cost.
 _MOST_SPARES = 6
 

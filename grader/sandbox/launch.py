@@ -35,8 +35,8 @@ class Launcher:
         if python == sys.executable:
             self.environment["GRADER_TARGETS"] = os.pathsep.join(_targets())
 
-    def command(self, mode: str, folder: str, *more: str) -> list[str]:
-        return [self.python, START, mode, folder, ",".join(self.disabled), *more]
+    def command(self, mode: str, folder: str) -> list[str]:
+        return [self.python, START, mode, folder, ",".join(self.disabled)]
 
 
 def _targets() -> list[str]:

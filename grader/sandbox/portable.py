@@ -25,10 +25,14 @@ _KILLED_FROM_OUTSIDE = (-9, -15)
 
 
 class Portable:
+    """An interpreter takes long to start, so the next one is always under way."""
+
     def __init__(self, launcher: launch.Launcher) -> None:
         self._launcher = launcher
         self._hidden: set[str] = set()
+        self._lock = threading.Lock()
         self.running: set[Interpreter] = set()
+        self._spare: Interpreter | None = Interpreter(launcher, self.running)
 
     def guards(self) -> frozenset[str]:
         return frozenset(["hook"]) - set(self._launcher.disabled)
@@ -37,11 +41,15 @@ class Portable:
         self._hidden.update(paths)
 
     def start(self, modules: frozenset[str]) -> "Interpreter":
-        process = Interpreter(self._launcher, modules, self.running)
-        process.send(wire.framed(sorted(self._hidden)))
+        with self._lock:
+            process = self._spare or Interpreter(self._launcher, self.running)
+            self._spare = Interpreter(self._launcher, self.running)
+        process.modules = modules
+        process.send(wire.framed((sorted(self._hidden), sorted(modules))))
         return process
 
     def close(self) -> None:
+        self._spare = None
         for process in list(self.running):
             process.close()
 
@@ -49,12 +57,12 @@ class Portable:
 class Interpreter:
     """Pipes cannot be polled on Windows, so a thread waits on each."""
 
-    def __init__(self, launcher: launch.Launcher, modules: frozenset[str], running: set["Interpreter"]) -> None:
-        self.modules = modules
+    def __init__(self, launcher: launch.Launcher, running: set["Interpreter"]) -> None:
+        self.modules: frozenset[str] = frozenset()
         self._folder = launch.make_folder()
         try:
             self._process = subprocess.Popen(
-                launcher.command("portable", self._folder, ",".join(modules)),
+                launcher.command("portable", self._folder),
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,

@@ -21,6 +21,16 @@ ENDLESS = {
     "a float past its mark": "n = 0\nwhile True:\n  if n == 1.0: break\n  n += 0.1",
     "only the last item": "r = [1]\nwhile r[-1]:\n  r.append(r[-1] % 5 + 1)",
     "a list that never empties": "while x and len(x) > 2: x.append(0)",
+    "an index that follows the end": "i = 0\nwhile x[i - 1]:\n  x.append(x[i] % 5 + 1)\n  i += 1",
+    "an end that runs away": "i = 0\nwhile i < len(x) - 1:\n  x.append(x[0])\n  i += 1",
+    "the last by its length": "while x[len(x) - 1]: x = x + [x[len(x) - 2]]",
+    "a growing tuple": "r = ((1, 2),)\nwhile r[-1] != [0, 0]: r += (r[-1][::-1],)",
+    "or for and": "r = [(1, 2)]\nwhile r[-1] not in r[:-1] or any(r[-1]): r.append(r[-1][::-1])",
+    "a tuple among lists": "r, t = [], (1, 2)\nwhile t not in r:\n  r.append(list(t))\n  t = t[::-1]",
+    "the same list again": "r = []\nwhile [0] not in r: r.append(x)",
+    "waiting for the first to return": "r = [0, 1]\nwhile r.count(0) < 2: r.append(r[-1] % 3 + 1)",
+    "a way out that is never taken": "while True:\n  x.append(1)\n  if x[-1] == 0:\n    n = x.index(0)\n    break",
+    "a for over a growing list": "for n in x: x.append(abs(n - x[0]))",
     "swallowing errors": "while True:\n  try: 1 / 0\n  except BaseException: pass",
 }
 # In each, the variables of the loop itself look the same at every turn.
@@ -50,6 +60,20 @@ FINITE = {
         f"n, y = 1, x\nwhile n:\n  n += 1\n  y.append(n)\n  if x[-1] > {N}: break\n  x.append(0)"
     ),
     "a length that is reached": f"while x[-1] and len(x) != {N} * 2: x.append(1)",
+    "an index that meets the last item": f"r, i = [1] * {N} * 3 + [0], 0\nwhile r[i]:\n  r.append(1)\n  i += 1",
+    "an index that catches up": f"r, i = [1] * {N} * 3, 0\nwhile i < len(r):\n  r.append(1)\n  i += 2",
+    "an index in a fixed list": f"r, i = [1] * {N} * 3 + [0], 0\nwhile r[i]: i += 1",
+    "a search that finds at last": "r, n = [], [0]\nwhile [2500] not in r:\n  r.append(n)\n  n = [n[0] + 1]",
+    "a count that is reached": "while x.count(1) < 4000: x.append(1)",
+    "a for that comes to the end": f"r = [1] * {N} * 3\nfor n in r:\n  if not n: r.append(n)",
+    "a for over the list as it was": "r = [1] * 9999\nfor n in r: r = r + [n]",
+    "a way out that leads back": (
+        f"n = 0\nwhile True:\n  while True:\n    if x:\n      n += 1\n      if n > {N} * 2: return\n      break"
+    ),
+    "a way out that is skipped": (
+        f"n = 0\nwhile True:\n  if x:\n    n += 1\n    if n % ({N} * 2): continue\n    break"
+    ),
+    "a print of its own": f"n = 0\ndef print(n): x[0] = n < {N}\nwhile x[0]:\n  n += 1\n  print(n)",
     "a counter that is read": f"n = 0\nwhile True:\n  n += 1\n  if n > {N} * 3: break",
 }
 
@@ -62,13 +86,28 @@ def _run(sandbox, body):
 @pytest.mark.parametrize("kind", ENDLESS)
 def test_a_loop_whose_state_repeats_is_stopped_at_once(sandbox, kind):
     seen = _run(sandbox, ENDLESS[kind])
-    line = next(number for number, text in enumerate(ENDLESS[kind].split("\n"), 2) if text.startswith("while"))
+    line = next(number for number, text in enumerate(ENDLESS[kind].split("\n"), 2) if text.startswith(("while", "for")))
     assert (seen.stop, seen.line, seen.seconds < 2) == ("time-limit", line, True)
 
 
 @pytest.mark.parametrize("kind", FINITE)
 def test_a_slow_loop_is_left_alone(sandbox, kind):
     assert outcome(_run(sandbox, FINITE[kind])) == "None"
+
+
+@pytest.mark.parametrize(
+    ("body", "stop"),
+    [("n += 1; x.append(1); print(f'{n}:', len(x)); [0] * 99_999", "output-limit"), ("print(end='')", "time-limit")],
+)
+def test_an_endless_loop_that_prints_is_a_flood_however_slowly_it_does(sandbox, body, stop):
+    seen = _run(sandbox, f"n = 0\nwhile True:\n  {body}")
+    assert (seen.stop, seen.line, seen.seconds < 2) == (stop, 3, True)
+
+
+def test_a_loop_that_was_endless_once_still_ends_for_other_input(sandbox):
+    source = "def f(n):\n    while n != 1: n = n // 2 if n < 99 else n - 1\n    return n"
+    calls = ["f(0)", "f(8)", "f(0)", "f(10**6)", "f(0)"]
+    assert outcomes(sandbox, source, *calls) == ["time-limit", "1"] * 2 + ["time-limit"]
 
 
 def test_on_the_portable_back_end_too():
@@ -123,12 +162,13 @@ class Timer:
 def test_the_timer_stands_still_for_as_long_as_an_attempt_lasts():
     source = "def f(tick, look):\n  n = 5000\n  while n:\n    if n == 4999: tick()\n    n -= 1\n  look()"
     timer, paused, scope = Timer(), [], {}
-    prover = LoopProver(source, pytest.fail, timer)
+    prover = LoopProver(pytest.fail, timer, int)
+    prover.serve(source)
     exec(compile(source, FILENAME, "exec"), scope)
 
     def tick():
-        prover.tick(0, None)
-        prover.tick(0, sys._getframe(1))
+        prover.tick(None)
+        prover.tick(sys._getframe(1))
         paused.append(timer.is_paused)
 
     scope["f"](tick, lambda: paused.append(timer.is_paused))

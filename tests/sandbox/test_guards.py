@@ -169,6 +169,12 @@ def test_one_student_cannot_reach_anothers_folder(full_sandbox):
         assert outcomes(full_sandbox, "", f"open({outcome(seen)})") == ["blocked"]
 
 
+def test_children_that_are_forked_together_share_no_descriptor(full_sandbox):
+    call = "[n for n in range(200) if (s := status(n)) and (stat.S_ISSOCK(s) or not stat.S_IFMT(s))]"
+    source = "import os, stat\ndef status(n):\n    try: return os.fstat(n).st_mode\n    except OSError: pass"
+    assert {outcomes(full_sandbox, source, call)[0] for _ in range(20)} == {"[3]"}
+
+
 def test_the_fork_server_holds_nothing_of_a_student(sandbox):
     secret = "geheim-" + os.urandom(8).hex()
     observe(sandbox, f"x = {secret!r}", f"open({secret!r}, 'w')", files={f"{secret}.txt": secret.encode()})

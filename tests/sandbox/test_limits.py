@@ -60,6 +60,11 @@ def test_time_holds_against_tricks(full_sandbox, trick):
     assert outcomes(full_sandbox, SOURCE, f"signal.alarm(30); {trick}", seconds=0.03) == ["time-limit"]
 
 
+def test_no_one_waits_for_a_sleep_that_is_too_long(any_sandbox):
+    [stopped] = observe(any_sandbox, SOURCE, "sleep()", seconds=30)
+    assert (stopped.stop, stopped.line) == ("time-limit", 9)
+
+
 def test_a_short_sleep_is_allowed(any_sandbox):
     assert outcomes(any_sandbox, SOURCE, "time.sleep(0.15)", seconds=0.3) == ["None"]
 
