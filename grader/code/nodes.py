@@ -7,7 +7,7 @@ from typing import TypeVar
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 Loop = ast.For | ast.While
-Located = ast.expr | ast.stmt | ast.keyword
+Located = ast.expr | ast.stmt | ast.keyword | ast.arg
 """A node that has a place in the text."""
 Node = TypeVar("Node", bound=ast.AST)
 

@@ -22,7 +22,12 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-_UNTOUCHED_BY_A_HINT = ("depends-on", "one-answer", "given-module")
+RULES = ("forbidden", "required")
+"""The codes of a broken rule, which goes before all else."""
+
+
+def stands_beside_a_proof(finding: Finding) -> bool:
+    return finding.remark or finding.hidden or finding.code in ("depends-on", "one-answer", "given-module")
 
 
 def explanation(stage: Stage, sandbox: Sandbox) -> Stage:
@@ -104,13 +109,12 @@ def _of_hint(execution: Execution, sandbox: Sandbox, index: int, result: Result)
     found = next(finding for finding in before.findings if finding.code in HINTS)
     # The proof leaves hidden cases out, so the promise has to say that it does.
     hint = replace(found, fields={**found.fields, "hidden_cases": True}) if "hidden" in before.groups else found
-    if any(finding.cause == "unwritten" for finding in before.findings):
-        hint = replace(hint, superseded=True)  # A function without a body has no mistake to point at.
     after = before = replace(before, findings=tuple(hint if each is found else each for each in before.findings))
-    # What earlier calls left behind does not show in the trace of one case, so that finding keeps the lead.
-    keeps_lead = hint.superseded or any(finding.code == "keeps-state" for finding in before.findings)
+    # The trace of one case shows neither what earlier calls left behind, nor another file, nor the part's own mistake
+    # behind that of a function that it calls. The hint then follows what was found before.
+    keeps_lead = {"after", "file"} & hint.fields.keys() or any(each.code == "keeps-state" for each in before.findings)
     if not keeps_lead and (why := explain_repair(_work(execution), part, hint, sandbox)):
-        rules = tuple(finding for finding in before.findings if finding.code == "forbidden")
+        rules = tuple(finding for finding in before.findings if finding.code in RULES)
         after = _with(part, replace(before, findings=rules), why)
         after = replace(after, findings=remarks_last([*after.findings, hint, *_earlier(before, after, hint)]))
     return replace(result, parts=(*result.parts[:index], after, *result.parts[index + 1 :]))
@@ -123,7 +127,7 @@ def _earlier(before: PartResult, after: PartResult, hint: Finding) -> Iterator[F
     for finding in before.findings:
         if finding in after.findings:
             continue
-        if finding.remark or finding.hidden or finding.code in _UNTOUCHED_BY_A_HINT:
+        if stands_beside_a_proof(finding):
             yield finding
         elif finding is not hint and (finding.code, finding.cause) not in told:
             index = before.example if finding.example is None else finding.example

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
-from grader.grading.explanation import explain_hints
+from grader.grading.explanation import RULES, explain_hints, stands_beside_a_proof
 from grader.grading.stage import Stage
 from grader.model.case_run import CaseRun
 from grader.model.result import Finding, remarks_last
@@ -24,31 +24,33 @@ def hint(stage: Stage, sandbox: Sandbox, right: Iterable[str] = ()) -> Stage:
     if execution is None or not execution.fails or not execution.suite.hints:
         return stage
     # Loaded only now, because a file that passes should not wait for the search.
-    from grader.repair.hints.proof import line_hints
+    from grader.repair.hints.files import line_hints
 
-    ruled_out = {part.name for part in stage.result.parts if any(map(_asks_another_approach, part.findings))}
+    ruled_out = {part.name for part in stage.result.parts if any(f.cause == "unwritten" for f in part.findings)}
     ruled_out |= {name for name, each in execution.attempts.items() if _always_too_large(each)}
     attempts = {name: () if name in ruled_out else each for name, each in execution.attempts.items()}
-    broken = {(p.name, f.fields["rule"]) for p in stage.result.parts for f in p.findings if f.code == "forbidden"}
-    hints: dict[str, Finding] = {}
+    broken = {(p.name, f.fields["rule"]) for p in stage.result.parts for f in p.findings if f.code in RULES}
+    parts = {part.name: part for part in stage.result.parts}
     try:
-        hints.update(line_hints(execution.suite, execution.program, execution.loaded, attempts, broken, right, sandbox))
+        found = line_hints(execution.suite, execution.program, execution.loaded, attempts, broken, right, sandbox)
+        for name, finding in found:
+            parts[name] = replace(parts[name], findings=remarks_last(_with(parts[name].findings, finding)))
     except Exception:
         # The verdict stands without its hints, and those that were already proved are kept.
         if os.environ.get("GRADER_DEBUG"):
             raise
-    parts = tuple(
-        replace(part, findings=remarks_last([*part.findings, hints[part.name]])) if part.name in hints else part
-        for part in stage.result.parts
-    )
-    return explain_hints(Stage(replace(stage.result, parts=parts), execution), sandbox)
+    return explain_hints(Stage(replace(stage.result, parts=tuple(parts.values())), execution), sandbox)
 
 
-def _asks_another_approach(finding: Finding) -> bool:
-    """Then no line is worth mending. A forbidden name only has to be replaced, and the mistakes around it stay."""
-    if finding.code == "forbidden":
-        return finding.fields["rule"] in ("recursion", "loop", "for", "while")
-    return finding.code == "required"
+def _with(findings: Sequence[Finding], new: Finding) -> list[Finding]:
+    """Where a part is proved to need another, what was said of its results may be that other part's doing."""
+    if new.code != "depends-on":
+        return [*findings, new]
+    if any(finding.code == "depends-on" and not finding.hidden for finding in findings):
+        return list(findings)
+    rules = [finding for finding in findings if finding.code in RULES]
+    rest = [finding for finding in findings if finding not in rules]
+    return [*rules, new, *(replace(each, superseded=not stands_beside_a_proof(each)) for each in rest)]
 
 
 def _always_too_large(attempts: Sequence[CaseRun]) -> bool:

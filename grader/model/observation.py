@@ -124,6 +124,8 @@ class Observation(Data, frozen=True):
     """With `Trial.candidate`: how many lines have run since the trial began."""
     covered: tuple[int, ...] = ()
     """With `Candidate.cover`: which ones."""
+    held: tuple[tuple[str, str], ...] = ()
+    """With it too: each variable with a type that it had. `name[]` stands for its first item."""
     trace: str | None = None
     """With `Trial.trace`: the JSON that `runner.trace` wrote."""
 

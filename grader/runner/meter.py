@@ -15,7 +15,10 @@ from .wire import FILENAME, Fields
 MAX_DEPTH = 150
 BYTES_PER_LINE = 64
 """A value that keeps doubling would exhaust the process in a few lines, so its growth counts as lines too."""
+MAX_HELD = 200
+"""The lines at which the types of variables are noted, and how many of those are reported."""
 
+_PLAIN = frozenset((int, float, bool, str, list, tuple, dict, set))
 _GROWING = frozenset((list, tuple, str))
 # `while True: pass` is one jump to itself, which never starts a line.
 _SPIN = bytes([opmap.get("JUMP_BACKWARD", 255), 1])
@@ -23,12 +26,13 @@ _SPIN = bytes([opmap.get("JUMP_BACKWARD", 255), 1])
 
 class Meter:
     def __init__(self, allowed: int, cover: bool) -> None:
-        """With `cover`, it also notes which lines ran."""
+        """With `cover`, it also notes which lines ran, and the types of the variables."""
         self._allowed = allowed
         self._count = 0
         self._depth = 0
         self._largest = 0
         self._covered: set[int] | None = set() if cover else None
+        self._held: set[tuple[str, str]] = set()
         self._running = False
 
     def run(self, action: Callable[[], object]) -> None:
@@ -48,6 +52,7 @@ class Meter:
         fields["counted"] = self._count
         if self._covered:
             fields["covered"] = sorted(self._covered)
+            fields["held"] = sorted(self._held)[:MAX_HELD]
 
     def resume(self, frame: FrameType) -> None:
         if self._running:
@@ -74,11 +79,21 @@ class Meter:
         self._count = count = self._count + 1
         if self._covered is not None and frame.f_lineno:
             self._covered.add(frame.f_lineno)
+            if count < MAX_HELD:
+                self._note_types(frame)
         if count > self._allowed:
             raise _Spent(self)
         if not count & 7:
             self._weigh(frame)
         return self._step
+
+    def _note_types(self, frame: FrameType) -> None:
+        for name, value in frame.f_locals.items():
+            if type(name) is str and (kind := type(value)) in _PLAIN and name[:2] != "__":
+                self._held.add((name, kind.__name__))
+                if kind in (list, tuple, dict) and value:
+                    item = type(next(iter(value.values() if kind is dict else value)))
+                    self._held.add((f"{name}[]", item.__name__ if item in _PLAIN else "object"))
 
     def _weigh(self, frame: FrameType) -> None:
         for value in frame.f_locals.values():

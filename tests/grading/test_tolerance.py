@@ -19,7 +19,7 @@ def crash(*arguments, **keywords):
 
 
 @pytest.mark.parametrize(
-    "target", [*(f"grader.grading.explanation.{step}" for step in STEPS), "grader.repair.hints.proof.line_hints"]
+    "target", [*(f"grader.grading.explanation.{step}" for step in STEPS), "grader.repair.hints.files.line_hints"]
 )
 def test_the_verdict_stands_without_its_explanation(suite_of, graded, monkeypatch, target):
     suite = suite_of(EXERCISE)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from grader.code.nodes import Function, within
 from grader.code.scopes import bound_names, names_read
-from grader.repair.borrowing.routine import Routine, likeness, routines, variables
+from grader.repair.borrowing.routine import Routine, label, likeness, routines, variables
 from grader.repair.right import MAX_PROGRAMS, right_tree
 
 MAX_STATEMENTS = 80
@@ -46,7 +46,7 @@ def donors_in(source: str) -> tuple[Donor, ...]:
 
 
 def _marked(routine: Function | ast.Module) -> Function | ast.Module:
-    marks = {name: f"_{number}_{name}" for number, name in enumerate(sorted(variables(routine)))}
+    marks = {name: f"_{number}_{name.removeprefix('self.')}" for number, name in enumerate(sorted(variables(routine)))}
     nodes = list(within(routine))
     nodes += [inner for node in nodes if isinstance(node, ast.Lambda) for inner in ast.walk(node)]
     for node in dict.fromkeys(nodes):
@@ -56,7 +56,17 @@ def _marked(routine: Function | ast.Module) -> Function | ast.Module:
             node.arg = marks.get(node.arg, node.arg)
         elif isinstance(node, ast.ExceptHandler | ast.MatchAs | ast.MatchStar) and node.name:
             node.name = marks.get(node.name, node.name)
+    _AttributesAsNames(marks).visit(routine)
     return routine
+
+
+class _AttributesAsNames(ast.NodeTransformer):
+    def __init__(self, marks: Mapping[str, str]) -> None:
+        self._marks = marks
+
+    def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
+        mark = self._marks.get(label(node))
+        return ast.copy_location(ast.Name(mark, node.ctx), node) if mark else self.generic_visit(node)
 
 
 def unmarked(variable: str) -> str:

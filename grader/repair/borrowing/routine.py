@@ -6,7 +6,7 @@ from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from grader.code.nodes import Definition, Function, Loop, is_main_guard, is_text, parameters, within
+from grader.code.nodes import Definition, Function, Loop, each, is_main_guard, is_text, parameters, within
 from grader.code.scopes import bound_names
 
 Bag = frozenset[Hashable]
@@ -65,7 +65,14 @@ def routines(tree: ast.Module) -> Iterator[tuple[str, Function | ast.Module]]:
 
 def variables(node: Function | ast.Module) -> set[str]:
     others = [inner for inner in within(node) if isinstance(inner, Definition | ast.Import | ast.ImportFrom)]
-    return bound_names(node) - bound_names(others)
+    methods = {call.func for call in each(ast.Call, node)}
+    attributes = {label(inner) for inner in within(node) if is_attribute(inner) and inner not in methods}
+    return bound_names(node) - bound_names(others) - {"self"} | attributes
+
+
+def is_attribute(node: ast.AST) -> bool:
+    """`self.x` counts as one name, since each student has other names for these too."""
+    return isinstance(node, ast.Attribute) and isinstance(node.value, ast.Name) and node.value.id == "self"
 
 
 def flattened(block: Iterable[Statement]) -> Iterator[Statement]:
@@ -116,18 +123,22 @@ def is_compound(node: ast.AST) -> bool:
 
 def children(node: ast.AST) -> list[ast.AST]:
     """Of a compound statement, only what is on its first line."""
+    if is_attribute(node):
+        return []
     skipped = (ast.stmt, ast.expr_context) if is_compound(node) else ast.expr_context
     return [child for child in ast.iter_child_nodes(node) if not isinstance(child, skipped)]
 
 
 def label(node: ast.AST) -> str:
-    """What a node is, apart from its children. Only a variable's label is a Python name."""
+    """What a node is, apart from its children. Only a variable's label is a Python name, or `self.` and one."""
     match node:
         case ast.Name(id=name) | ast.arg(arg=name):
             return name
         case ast.Constant(value=value):
             # Python refuses to write a very long number in decimals.
             return f"={value:x}" if type(value) is int else f"={value!r}"
+        case ast.Attribute(attr=name) if is_attribute(node):
+            return f"self.{name}"
         case ast.Attribute(attr=name) | ast.keyword(arg=name):
             return f".{name}"
         case ast.Slice():

@@ -40,7 +40,8 @@ def _role(scope: Scope, node: ast.expr) -> tuple[Kind, float]:
         case ast.Call(args=[first, *_]) if first is node and called(parent) in ("insert", "pop"):
             return "index", 0.45
         case ast.Call() if node in parent.args:
-            return ("bound", 0.75) if called(parent) == "range" else ("off-by-one", 0.15)
+            recurses = called(parent) == getattr(scope.node, "name", "")
+            return ("bound", 0.75) if called(parent) == "range" else ("off-by-one", 0.65 if recurses else 0.15)
         case ast.Slice():
             return "bound", 0.65
         case ast.Subscript() if parent.slice is node:

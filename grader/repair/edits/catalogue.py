@@ -15,7 +15,8 @@ from grader.code.parsing import parse
 from grader.code.patch import overlap
 from grader.code.scopes import bound_names
 from grader.code.source import Source
-from grader.repair.edits import arithmetic, conditions, names, omissions, sequences, statements
+from grader.repair.edits import aimed, arithmetic, conditions, names, omissions, sequences, statements
+from grader.repair.edits.clues import NO_CLUES, Clues
 from grader.repair.edits.edit import Edit
 from grader.repair.edits.scope import Scope
 
@@ -27,6 +28,9 @@ MAX_TWINS = 3
 Rule = Callable[[Scope, Any], Iterator[Edit]]
 
 RULES: tuple[Rule, ...] = (
+    aimed.exceptions,
+    aimed.mixed_types,
+    aimed.missing_keys,
     conditions.comparisons,
     conditions.empty_tests,
     conditions.connectives,
@@ -89,8 +93,12 @@ RULES: tuple[Rule, ...] = (
     omissions.missing_removals,
     omissions.collected_items,
     omissions.unguarded_pops,
+    omissions.remainders,
 )
 SCOPE_RULES: tuple[Rule, ...] = (
+    aimed.wordings,
+    aimed.decimals,
+    aimed.headers,
     omissions.missing_returns,
     omissions.guards,
     omissions.missing_starts,
@@ -99,7 +107,9 @@ SCOPE_RULES: tuple[Rule, ...] = (
 """These get the function itself, or the module."""
 
 
-def proposals(text: str, functions: Collection[str] | None = None, setup: str = "") -> list[Edit]:
+def proposals(
+    text: str, functions: Collection[str] | None = None, setup: str = "", clues: Clues = NO_CLUES
+) -> list[Edit]:
     """As `edits.edits`, but a few may not compile: to find that out costs more than to make them.
 
     The names that `setup` defines count as known.
@@ -109,7 +119,9 @@ def proposals(text: str, functions: Collection[str] | None = None, setup: str = 
         return []
     source = Source(text, tree)
     outer = frozenset(bound_names(tree) | bound_names(parse(setup) or tree))
-    found = (edit for scope in _scopes(source, functions, outer) for edit in _edits(scope) if edit.likelihood > 0)
+    found = (
+        edit for scope in _scopes(source, functions, outer, clues) for edit in _edits(scope) if edit.likelihood > 0
+    )
     # A right guard is never the mistake, although changing it makes the code under it run.
     guards = {node.lineno for node in tree.body if is_main_guard(node)}
     singles = list(islice((edit for edit in found if edit.line not in guards), MAX_EDITS))
@@ -121,15 +133,15 @@ def proposals(text: str, functions: Collection[str] | None = None, setup: str = 
     return list(different.values())
 
 
-def _scopes(source: Source, functions: Collection[str] | None, outer: frozenset[str]) -> Iterator[Scope]:
+def _scopes(source: Source, functions: Collection[str] | None, outer: frozenset[str], clues: Clues) -> Iterator[Scope]:
     if functions is None or "" in functions:
-        yield Scope(source, source.tree, outer)
+        yield Scope(source, source.tree, outer, clues)
     for top in source.tree.body:
         if isinstance(top, ast.FunctionDef | ast.ClassDef) and (functions is None or top.name in functions):
             nested = [node for node in ast.walk(top) if isinstance(node, ast.FunctionDef)]
             for node in nested:
                 around = [other for other in nested if other.lineno < node.lineno <= (other.end_lineno or 0)]
-                yield Scope(source, node, outer.union(*map(bound_names, around)))
+                yield Scope(source, node, outer.union(*map(bound_names, around)), clues)
 
 
 def _edits(scope: Scope) -> Iterator[Edit]:

@@ -3,9 +3,9 @@
 import ast
 from collections.abc import Iterator
 
-from grader.code.nodes import Loop, called, is_text, last_line, mutations
+from grader.code.nodes import Loop, called, each, is_text, last_line, mutations
 from grader.code.patch import Patch
-from grader.code.scopes import names_read
+from grader.code.scopes import names_read, stores
 from grader.repair.edits.edit import Edit
 from grader.repair.edits.scope import Scope
 
@@ -13,12 +13,22 @@ _PICKS = ("min", "max")
 _PLAIN = {"0": 1.0, "[]": 0.9, "False": 0.8, "True": 0.7, "()": 0.6, '""': 0.5, "None": 0.5, "1": 0.5, "-1": 0.4}
 
 
+def _plain_answers(scope: Scope) -> dict[str, float]:
+    return {
+        value: likelihood * scope.as_result([type(ast.literal_eval(value)).__name__])
+        for value, likelihood in _PLAIN.items()
+    }
+
+
 def _answers(scope: Scope) -> dict[str, float]:
     """What the function might have meant to return."""
-    answers = {name: 0.95 if name in scope.assigned else 0.85 for name in scope.variables}
-    answers |= {f"len({name})": 0.8 for name in scope.sequences}
-    answers |= {f"{name} + 1": 0.45 for name in scope.numbers}
-    return answers | {value: likelihood * 0.75 for value, likelihood in _PLAIN.items()}
+    answers = {
+        name: (0.95 if name in scope.assigned else 0.85) * scope.as_result(scope.types(ast.Name(name)))
+        for name in scope.variables
+    }
+    answers |= {f"len({name})": 0.8 * scope.as_result(["int"]) for name in scope.sequences}
+    answers |= {f"{name} + 1": 0.45 * scope.as_result(["int", "float"]) for name in scope.numbers}
+    return answers | {value: likelihood * 0.75 for value, likelihood in _plain_answers(scope).items()}
 
 
 def _open_ends(block: list[ast.stmt]) -> list[ast.stmt]:
@@ -80,7 +90,10 @@ def guards(scope: Scope, node: ast.FunctionDef) -> Iterator[Edit]:
     recursive = any(called(inner) == node.name for inner in scope.nodes)
     for name in scope.parameters:
         fit = scope.as_sequence(ast.Name(name))
-        for answer, likelihood in {**_PLAIN, name: 0.7}.items():
+        for answer, likelihood in {
+            **_plain_answers(scope),
+            name: 0.7 * scope.as_result(scope.types(ast.Name(name))),
+        }.items():
             patch = source.before(first, f"if len({name}) == 0:", f"{step}return {answer}")
             yield scope.edit(first, "empty-input", 0.7 * likelihood * fit * fit, patch)
             if recursive:
@@ -110,6 +123,10 @@ def missing_starts(scope: Scope, node: ast.FunctionDef | ast.Module) -> Iterator
             use = next((read for read in scope.names if read.id == name and isinstance(read.ctx, ast.Load)), use)
         else:
             likelihood = 0.8 * (scope.is_unknown(name) or name in scope.assigned or name in scope.outer)
+        for outside in source.tree.body if node is not source.tree and name not in scope.assigned else ():
+            # What is made outside the function is still filled from the call before.
+            if isinstance(outside, ast.Assign) and stores([outside], name) and mutations(scope.body, name):
+                yield scope.edit(use, "missing-start", 0.9, source.before(scope.body[0], source.code(outside)))
         for value in ("0", "[]", '""', "1", "-1", "()", "False", "True"):
             patch = source.before(scope.body[0], f"{name} = {value}")
             yield scope.edit(use, "missing-start", likelihood * _PLAIN[value], patch)
@@ -130,6 +147,10 @@ def missing_updates(scope: Scope, node: ast.While) -> Iterator[Edit]:
             updates = {f"{name} = {name}[1:]": 0.5}
         else:
             updates = {f"{name} += 1": 1.0, f"{name} -= 1": 0.8, f"{name} //= 10": 0.3}
+        for earlier in source.block(node)[: source.block(node).index(node)]:
+            # The line that read or worked out the first value has to do so again.
+            if isinstance(earlier, ast.Assign) and stores([earlier], name) and each(ast.Call, earlier):
+                updates[source.code(earlier)] = 1.2
         for update, factor in updates.items():
             yield scope.edit(node, "missing-update", likelihood * factor, source.after(last, update))
 
@@ -221,3 +242,28 @@ def unguarded_pops(scope: Scope, node: ast.Expr | ast.Assign | ast.AugAssign) ->
                     test = source.before(node, f"if {source.code(pile)}:")
                     indented = source.reindent(node, node, margin + source.indent_step)
                     yield scope.edit(node, "missing-case", 0.4, test, *indented)
+
+
+def remainders(scope: Scope, node: ast.While | ast.For) -> Iterator[Edit]:
+    """What is left when a loop ends: the rest of two lists that it merged, or the last group that it built up."""
+    source = scope.source
+    if source.indent(node) is None:
+        return
+    piles = [name for name in scope.sequences if isinstance(node, ast.While) and name in names_read(node.test)]
+    for call in each(ast.Call, node.body):
+        match call:
+            case ast.Call(ast.Attribute(ast.Name(collection), "append"), [item]):
+                line = last_line(node)
+                if len(piles) == 2:
+                    # Lists that are emptied have only their rest left. Others have it from an index on.
+                    indexed = {
+                        ast.unparse(read.value): read.slice
+                        for read in each(ast.Subscript, node)
+                        if isinstance(read.slice, ast.Name)
+                    }
+                    rests = [f"{pile}[{source.code(indexed[pile])}:]" if pile in indexed else pile for pile in piles]
+                    rest = source.after(node, f"{collection} += {' + '.join(rests)}")
+                    yield scope.edit(line, "missing-step", 0.6, rest)
+                elif isinstance(item, ast.Name) and len(stores(node.body, item.id)) > 1:
+                    step = f"{source.indent_step}{source.code(call)}"
+                    yield scope.edit(line, "missing-step", 0.5, source.after(node, f"if {item.id}:", step))

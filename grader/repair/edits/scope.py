@@ -2,7 +2,7 @@
 
 import ast
 import builtins
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cached_property
 
 from grader.code.nodes import called, is_text
@@ -10,6 +10,7 @@ from grader.code.parsing import parse
 from grader.code.patch import Patch
 from grader.code.scopes import bound_names
 from grader.code.source import Source
+from grader.repair.edits.clues import Clues
 from grader.repair.edits.edit import Edit, Kind
 
 MAX_VARIABLES = 16
@@ -21,7 +22,8 @@ _TAKE_SEQUENCES = {"len", "list", "tuple", "sorted", "set", "enumerate", "revers
 
 
 class Scope:
-    def __init__(self, source: Source, node: ast.FunctionDef | ast.Module, outer: frozenset[str]) -> None:
+    def __init__(self, source: Source, node: ast.FunctionDef | ast.Module, outer: frozenset[str], clues: Clues) -> None:
+        self.clues = clues
         self.source = source
         self.node = node
         self.outer = outer
@@ -101,7 +103,10 @@ class Scope:
 
     @cached_property
     def sequences(self) -> list[str]:
-        return [name for name in self.variables if name in self._uses[0]]
+        return [name for name in self.variables if name in self._uses[0] or self._is_given_sequence(name)]
+
+    def _is_given_sequence(self, name: str) -> bool:
+        return name in self.parameters and self._seen_as(ast.Name(name))[1]
 
     @cached_property
     def attributes(self) -> list[str]:
@@ -121,9 +126,32 @@ class Scope:
     def as_sequence(self, node: ast.expr) -> float:
         return self._fit(*reversed(self._guess(node)))
 
+    def types(self, node: ast.expr) -> set[str]:
+        """Those that a variable or an item of it was seen to have. Empty where that is not known."""
+        match node:
+            case ast.Name(name):
+                return self.clues.types.get(name, set())
+            case ast.Subscript(ast.Name(name), index) if not isinstance(index, ast.Slice):
+                return self.clues.types.get(f"{name}[]", set())
+        return set()
+
+    def as_result(self, types: Collection[str]) -> float:
+        """A factor for returning something of these types. A helper may well return another than the part does."""
+        wanted = self.clues.results
+        if not types or not wanted or not wanted.isdisjoint(types):
+            return 1
+        return 0.5 if self.source.calls_of(self.node if isinstance(self.node, ast.FunctionDef) else None) else 0.15
+
+    def _seen_as(self, node: ast.expr) -> tuple[bool, bool]:
+        types = self.types(node)
+        return bool(types & {"int", "float"}), bool(types & {"list", "tuple", "str", "dict", "set"})
+
     def _guess(self, node: ast.expr) -> tuple[bool, bool]:
         if isinstance(node, ast.Name):
-            return node.id in self._uses[1], node.id in self._uses[0]
+            number, sequence = self._seen_as(node)
+            return number or node.id in self._uses[1], sequence or node.id in self._uses[0]
+        if self.types(node):
+            return self._seen_as(node)
         if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add):
             operands = [self._guess(side) for side in (node.left, node.right) if not isinstance(side, ast.BinOp)]
             return any(number for number, _ in operands), any(sequence for _, sequence in operands)

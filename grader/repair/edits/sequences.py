@@ -53,14 +53,20 @@ def stale_lengths(scope: Scope, node: ast.Assign) -> Iterator[Edit]:
 
 
 def shrinking_ranges(scope: Scope, node: ast.For) -> Iterator[Edit]:
-    """Positions shift when items are taken out, unless the loop starts at the end."""
-    shrinks = any(isinstance(inner, ast.Delete) or called(inner) == "pop" for inner in ast.walk(node))
-    if shrinks and isinstance(node.iter, ast.Call) and called(node.iter) == "range":
-        starts = node.iter.args[:-1][:1]
-        for items in scope.sequences:
-            if mutations(node.body, items):
-                bounds = ", ".join([*map(scope.source.code, starts), f"len({items})"])
-                yield scope.rewrite(node.iter, "direction", 0.6, f"reversed(range({bounds}))")
+    """A loop takes items out. Positions then shift, unless it starts at the end; and the items can run out."""
+    source = scope.source
+    if not isinstance(node.iter, ast.Call) or called(node.iter) != "range" or not node.iter.args:
+        return
+    is_position = source.code(node.target) in scope.read
+    for items in scope.variables:
+        if not any(called(change) in (None, "pop", "remove") for change in mutations(node.body, items)):
+            continue
+        if is_position:
+            bounds = ", ".join([*map(source.code, node.iter.args[:-1][:1]), f"len({items})"])
+            yield scope.rewrite(node.iter, "direction", 0.6, f"reversed(range({bounds}))")
+        else:
+            rounds = node.iter.args[:2][-1]
+            yield scope.rewrite(rounds, "bound", 0.6, f"min({source.code(rounds)}, len({items}))")
 
 
 def first_matches(scope: Scope, node: ast.Call) -> Iterator[Edit]:
@@ -233,6 +239,8 @@ def orderings(scope: Scope, node: ast.Call) -> Iterator[Edit]:
     if name in ("sort", "sorted") and "reverse" not in given:
         yield scope.edit(node, "direction", 0.6, Patch(end, end, f"{separator}reverse=True"))
     if name in ("sort", "sorted", "min", "max") and "key" not in given:
+        for table in (table for table in scope.variables if "dict" in scope.types(ast.Name(table))):
+            yield scope.edit(node, "key", 0.6, Patch(end, end, f"{separator}key={table}.get"))
         yield scope.edit(node, "key", 0.35, Patch(end, end, f"{separator}key=lambda item: item[1]"))
         yield scope.edit(node, "key", 0.2, Patch(end, end, f"{separator}key=len"))
 

@@ -178,6 +178,12 @@ def lost_results(scope: Scope, node: ast.Expr) -> Iterator[Edit]:
             return
         case ast.Call(func=ast.Attribute(value=ast.Name(id=name))) | ast.BinOp(left=ast.Name(id=name)):
             yield scope.rewrite(node, "unused-result", 0.75, f"{name} = {code}")
+        case ast.Call(func=ast.Name(id="input")):
+            for name in scope.variables:
+                yield scope.rewrite(
+                    node, "unused-result", 0.8 * ("str" in scope.types(ast.Name(name))), f"{name} = {code}"
+                )
+            return
         case ast.Call(args=[ast.Name(id=name), *_]) | ast.Subscript(value=ast.Name(id=name)):
             yield scope.rewrite(node, "unused-result", 0.75, f"{name} = {code}")
     yield scope.rewrite(

@@ -8,6 +8,7 @@ import ast
 import keyword
 import re
 from collections import Counter
+from collections.abc import Collection
 
 from grader.code.nodes import Loop, each, is_text, last_line
 from grader.code.patch import Patch, patched
@@ -34,7 +35,9 @@ _WORD = re.compile(r"""#.*|("[^"\n]*"|'[^'\n]*'|\w+|[-+*/%<>!=]=|[-+*/%<>]+)""")
 
 
 class Assessor:
-    def __init__(self, start: Version, probes: Probes) -> None:
+    def __init__(self, start: Version, probes: Probes, forbidden: Collection[str]) -> None:
+        """`forbidden` has what the student uses against the exercise's rules."""
+        self._forbidden = {re.split("[. ]", rule)[-1] for rule in forbidden}
         self._start = start
         self._source = source = Source.read(start.text)
         self._probes = probes
@@ -52,7 +55,12 @@ class Assessor:
         """Too large, or built on a repair that was turned down. It costs no run to know."""
         written = _written(version)
         too_large = version.borrows and version.changed_lines > max(MAX_LINES, MAX_SHARE_OF_FILE * len(self._words))
-        return too_large or any(bad <= written for bad in self._gutting)
+        return too_large or self._replaces_what_is_forbidden(version) or any(bad <= written for bad in self._gutting)
+
+    def _replaces_what_is_forbidden(self, version: Version) -> bool:
+        """To borrow a replacement for it is to solve the exercise, which is no small change."""
+        lost = _words(self._start.text) - _words(version.text) if self._forbidden and version.borrows else {}
+        return not self._forbidden.isdisjoint(lost)
 
     def merit(self, repair: Version) -> float:
         """At most its likelihood; 0 for a repair that should not become a hint."""
@@ -101,8 +109,14 @@ class Assessor:
         return (
             swapped > max(2, MOST_LINES_SWAPPED * len(own))
             or added > max(FREE_WORDS, MOST_WORDS_ADDED * sum(words.total() for words in own))
+            or self._swaps_a_loop(repair, repaired)
             or (len(own) > 2 and self._returns_the_whole_answer(repair, repaired))
         )
+
+    def _swaps_a_loop(self, repair: Version, repaired: Source) -> bool:
+        """Whether one of the student's loops makes way for a step that someone else wrote."""
+        before, after = (sum(isinstance(node, Loop) for node in each.nodes) for each in (self._source, repaired))
+        return after < before and any(change.kind == "missing-step" for change in repair.changes)
 
     def _returns_the_whole_answer(self, repair: Version, repaired: Source) -> bool:
         """Whether a borrowed `return` passes as the first line of its function."""

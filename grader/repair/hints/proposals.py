@@ -13,6 +13,7 @@ from grader.repair.borrowing.donors import MAX_STATEMENTS, Donor, nearest
 from grader.repair.borrowing.routine import Routine, routines
 from grader.repair.borrowing.transplants import Borrower, Transplant
 from grader.repair.edits.catalogue import proposals
+from grader.repair.edits.clues import NO_CLUES, Clues
 from grader.repair.edits.edit import Edit
 from grader.repair.hints.budget import PER_ALIGNED_PAIR, PER_BORROWED_EDIT, PER_DONOR, PER_EDIT, Budget
 
@@ -44,9 +45,9 @@ class Proposer:
             alias: found.get(name, name) for name, aliases in program.names.items() for alias in (name, *aliases)
         }
 
-    def proposals(self, text: str, donors: int) -> Proposals:
+    def proposals(self, text: str, donors: int, clues: Clues = NO_CLUES) -> Proposals:
         """From the catalogue, and from so many of the nearest right routines for each of the student's."""
-        listed = proposals(text, self._editable, self._setup)
+        listed = proposals(text, self._editable, self._setup, clues)
         self._budget.spend(PER_EDIT * len(listed))
         return _rated(listed, self._transplants(text, slice(donors)))
 

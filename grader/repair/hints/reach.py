@@ -1,10 +1,13 @@
 """Which of a file's top-level statements a part depends on."""
 
 import ast
+import builtins
 import re
+from collections.abc import Iterator
 
 from grader.code.nodes import Definition, last_line
 from grader.code.patch import Patch
+from grader.code.scopes import bound_names
 from grader.code.source import Source
 from grader.model.observation import Loaded
 from grader.model.suite import Part
@@ -45,6 +48,21 @@ class Reach:
         steps = "\n".join(step.source or "" for case in part.cases for step in case.trial.steps)
         reached = {self._found.get(word, word) for word in set(re.findall(r"\w+", steps))} & defined
         return reached | self._graph.reach(*reached) & defined
+
+    def undefined_calls(self, names: set[str]) -> set[str]:
+        """The functions that these definitions call, and that neither the file nor Python has."""
+        known = {*self._graph.defined, *vars(builtins)}
+        known.update(*map(bound_names, self._source.functions))
+        return {name for name, _ in self._calls(names)} - known
+
+    def line_of_call(self, names: set[str], function: str) -> int | None:
+        return min((line for name, line in self._calls(names) if name == function), default=None)
+
+    def _calls(self, names: set[str]) -> Iterator[tuple[str, int]]:
+        for statement, bound in self._graph.binds.items():
+            for node in ast.walk(statement) if "" in names or bound & names else ():
+                if isinstance(node, ast.Call) and isinstance(node.func, ast.Name):
+                    yield node.func.id, node.lineno
 
     def editable(self, names: set[str]) -> set[str]:
         """Also the functions that nothing calls, since the call may be misspelt, and the top level."""

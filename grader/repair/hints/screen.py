@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from grader.model.case_run import Mismatch
 from grader.model.observation import Observation
-from grader.model.suite import Part, Suite
+from grader.model.suite import Expected, Part, Suite
 from grader.model.trial import Candidate, Program, Trial
 from grader.repair.hints.budget import PER_BATCH, PER_CHARACTER, PER_FOLDER, PER_LINE, PER_PROCESS, PER_STEP, Budget
 from grader.repair.hints.nearness import nearness
@@ -37,10 +37,13 @@ class Outcome(NamedTuple):
     mismatch: Mismatch | None
     seen: Observation
     """Of the step that failed, else of the last."""
+    expected: Expected
+    """Of that step."""
     nearness: float
     """From 0 to 1, which is passed."""
     counted: int = 0
     covered: tuple[int, ...] = ()
+    held: tuple[tuple[str, str], ...] = ()
 
     @property
     def passed(self) -> bool:
@@ -125,13 +128,14 @@ class Screen:
             self._budget.spend(PER_PROCESS + 3 * PER_STEP * len(new))
         mismatches = judge(self._suite, self._part, list(new.values()), self._program.source, self._sandbox)
         for (key, (case, seen)), mismatch in zip(new.items(), mismatches, strict=True):
-            step = seen[min(mismatch.step, len(seen) - 1) if mismatch else -1]
-            self._judged[key] = Outcome(len(self._judged), mismatch, step, nearness(case, seen, mismatch))
+            step = min(mismatch.step, len(seen) - 1) if mismatch else len(seen) - 1
+            near = nearness(case, seen, mismatch)
+            self._judged[key] = Outcome(len(self._judged), mismatch, seen[step], case.expected[step], near)
         return [
-            Outcome(*self._judged[key][:4], seen[-1].counted, seen[-1].covered)
+            Outcome(*self._judged[key][:5], seen[-1].counted, seen[-1].covered, seen[-1].held)
             for key, seen in zip(keys, runs, strict=True)
         ]
 
 
 def _answer(observations: Observations) -> bytes:
-    return msgspec.msgpack.encode([replace(seen, seconds=0, counted=0, covered=()) for seen in observations])
+    return msgspec.msgpack.encode([replace(seen, seconds=0, counted=0, covered=(), held=()) for seen in observations])

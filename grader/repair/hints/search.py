@@ -71,7 +71,14 @@ class _Candidate(NamedTuple):
 
 class Search:
     def __init__(
-        self, start: Version, screen: Screen, probes: Probes, proposer: Proposer, budget: Budget, least: float
+        self,
+        start: Version,
+        screen: Screen,
+        probes: Probes,
+        proposer: Proposer,
+        assessor: Assessor,
+        budget: Budget,
+        least: float,
     ) -> None:
         """A repair that is less likely than `least` is not looked for."""
         self._screen = screen
@@ -79,7 +86,7 @@ class Search:
         self._proposer = proposer
         self._budget = budget
         self._least = least
-        self._assessor = Assessor(start, probes)
+        self._assessor = assessor
         self._queue: list[tuple[float, int, _Candidate | Callable[[], None]]] = []
         self._order = count()
         self._tried = {start.text}
@@ -164,8 +171,9 @@ class Search:
         if version.likelihood * FURTHER_MISTAKE * 0.9 <= self._bar:
             return
         probes = list(dict.fromkeys([*self._probes.all, *(probe for probe, _ in lead.failing)]))
-        suspicion = Suspicion(self._screen.run([version.text], probes, cover=True)[0])
-        proposals = self._proposer.proposals(version.text, NEAREST_DONORS)
+        (outcomes,) = self._screen.run([version.text], probes, cover=True)
+        suspicion = Suspicion(outcomes)
+        proposals = self._proposer.proposals(version.text, NEAREST_DONORS, suspicion.clues)
         self._enqueue(lead, suspicion, proposals)
         if len(version.changes) < 2:
             self._push(PAIR * lead.promise, partial(self._pair, lead, suspicion, proposals.edits))

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 
 from grader.model.values import NONE
+from grader.repair.edits.clues import Clues
 from grader.repair.edits.edit import Edit
 from grader.repair.hints.screen import Outcome
 
 _MOVING = {"indentation", "placement", "missing-return", "missing-start", "missing-update", "empty-input", "base-case"}
 """Kinds that can matter although their line did not run."""
-_ADDING = {"missing-step", "missing-case", "shared-default"}
+_ADDING = {"missing-step", "missing-case", "shared-default", "parameters"}
 _RETURNING = {"missing-return", "print-or-return", "in-place", "unused-result", "indentation", "result"}
 _CONVERTING = {"conversion", "initial-value", "adding", "operator"}
 _ENDING = {"missing-update", "base-case", "indentation", "comparison", "jump", "condition"}
@@ -22,6 +23,10 @@ class Suspicion:
         self._innocent = {line for outcome in passes for line in outcome.covered}
         self._ran = {line for outcome in failures for line in outcome.covered}
         self._crashed = {outcome.seen.line for outcome in failures if outcome.seen.raised}
+        self.clues = Clues(
+            [(outcome.expected, outcome.seen) for outcome in outcomes if not outcome.passed],
+            [pair for outcome in outcomes for pair in outcome.held],
+        )
         self._kinds: set[str] = set()
         for outcome in failures:
             if outcome.endless:
