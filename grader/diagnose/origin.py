@@ -9,10 +9,10 @@ from msgspec.structs import replace
 from grader.code.nodes import blocks, called, each, mutations
 from grader.diagnose import steps, trees
 from grader.diagnose.evidence import Evidence
-from grader.diagnose.sentences import describe
+from grader.diagnose.sentences import Sentence, describe
 from grader.diagnose.steps import Executed
 from grader.model.result import Finding
-from grader.model.values import Tree
+from grader.model.values import CONTAINERS, Tree
 
 ONLY_SYMPTOMS = (
     "wrong-value",
@@ -36,10 +36,15 @@ def traced_back(finding: Finding, evidence: Evidence) -> Finding | None:
     """A finding that only says how the result differs, with the steps that led to that."""
     sentences = [describe(evidence.code, evidence.executed, index) for index in origin(finding, evidence)]
     sentences = [sentence for sentence in sentences if sentence["does"] != "other"]
-    # That a variable is returned says nothing, unless a test chose that `return`.
-    if not sentences or (len(sentences) == 1 and sentences[0]["does"] == "return" and not sentences[0]["values"]):
+    if not sentences or (len(sentences) == 1 and _repeats_the_result(sentences[0], evidence)):
         return None
     return replace(finding, line=sentences[0]["line"], fields={**finding.fields, "steps": sentences})
+
+
+def _repeats_the_result(sentence: Sentence, evidence: Evidence) -> bool:
+    """A `return` that no test chose says nothing new, unless it works a plain answer out from values that it shows."""
+    is_collection = trees.kind(evidence.example.actual) in CONTAINERS
+    return sentence["does"] == "return" and (is_collection or not sentence["values"])
 
 
 def origin(finding: Finding, evidence: Evidence) -> list[int]:
@@ -49,7 +54,7 @@ def origin(finding: Finding, evidence: Evidence) -> list[int]:
     if (finding.code, finding.cause) == ("missing-exception", "default"):
         return _skipping_raise(evidence)
     if evidence.symptom == "text" and (finding.code in ONLY_SYMPTOMS or finding.cause == "extra"):
-        return _printing(evidence, is_extra=finding.cause == "extra")
+        return _printing(evidence, finding)
     if evidence.symptom != "value" or finding.code not in ONLY_SYMPTOMS:
         return []
     if (finding.code == "wrong-length" or finding.cause in ("last", "first")) and (loop := _building_loop(evidence)):
@@ -59,8 +64,10 @@ def origin(finding: Finding, evidence: Evidence) -> list[int]:
 
 
 def _after_its_test(evidence: Evidence, index: int) -> list[int]:
+    """A test that lets a whole stretch of work run is hardly what chose this one step."""
     done = evidence.executed
-    test = None if done[index].outcome is not None else steps.guard(evidence.code, done, index)
+    is_chosen = done[index].outcome is None and len(evidence.code.block(done[index].statement)) <= 2
+    test = steps.guard(evidence.code, done, index) if is_chosen else None
     return [index] if test is None else [test, index]
 
 
@@ -110,6 +117,8 @@ def _returning(evidence: Evidence) -> int | None:
     history = [i for i in reversed(list(steps.same_call_before(done, last))) if name in done[i].changes]
     if not name or not history:
         return last
+    if len(history) == 1 and len(changes := updates(evidence.code.scope_at(done[last].line).body, name)) > 1:
+        return _keeping_from(evidence, changes)
     wanted = trees.sequence(evidence.example.wanted)
     states = [trees.sequence(trees.from_text(done[index].row.variables[name])) for index in history]
     if wanted is None or None in states:
@@ -122,6 +131,22 @@ def _returning(evidence: Evidence) -> int | None:
     else:
         index = _spoiling(evidence, name, history, [trees.keys(state or []) for state in states], wanted)
     return last if done[index].is_call or isinstance(done[index].statement, ast.For) else index
+
+
+def _keeping_from(evidence: Evidence, changes: list[ast.expr]) -> int | None:
+    """The result still has its first value. That is hardly the mistake; what kept the changes from running may be."""
+    around: dict[ast.AST, int] = {
+        outer: depth
+        for change in changes
+        if not evidence.times(change)
+        for depth, outer in enumerate(evidence.code.around_in_scope(change))
+    }
+    tests = [
+        (around[step.statement], index)
+        for index, step in enumerate(evidence.executed)
+        if step.statement in around and step.outcome is not None
+    ]
+    return min(tests)[1] if tests else None
 
 
 def _spoiling(evidence: Evidence, name: str, history: list[int], states: list[list[str]], items: list[Tree]) -> int:
@@ -159,8 +184,8 @@ def updates(block: list[ast.stmt], name: str) -> list[ast.expr]:
     return [*assigned, *mutations(block, name)]
 
 
-def _printing(evidence: Evidence, *, is_extra: bool) -> list[int]:
-    """For the first wrong line of output: the test that chose its words, or else where its number came from."""
+def _printing(evidence: Evidence, finding: Finding) -> list[int]:
+    """For the first wrong line: the test that chose another answer, where its number came from, or its `print`."""
     done = evidence.executed
     prints = [index for index, step in enumerate(done) if step.printed is not None]
     actual, wanted = evidence.seen.output.splitlines(), (evidence.example.expected.output or "").splitlines()
@@ -169,12 +194,12 @@ def _printing(evidence: Evidence, *, is_extra: bool) -> list[int]:
     lines = zip(prints[-len(actual) :], actual, [*wanted, ""], strict=False)
     for index, ours, theirs in lines:
         if ours.strip() != theirs.strip():
-            test = steps.guard(evidence.code, done, index)
-            if is_extra:
+            if finding.cause == "extra":
                 return _after_its_test(evidence, index)
-            if test is not None and re.sub(r"[-\d.]+", "", ours) != re.sub(r"[-\d.]+", "", theirs):
-                return [test]
-            return [_source_of_value(done, index)]
+            if finding.code == "wrong-branch":
+                return _after_its_test(evidence, index)[:1]
+            same_words = re.sub(r"[-\d.]+", "", ours) == re.sub(r"[-\d.]+", "", theirs)
+            return [_source_of_value(done, index) if same_words else index]
     return []
 
 

@@ -59,12 +59,24 @@ _EXPLAINS = {
     "output-limit": ("missing-update",),
 }
 """By a finding's code: the kinds of repair that mend what it says, on whichever line they are made."""
-_WITHOUT_ADVICE = (
-    *("default", "index", "index-unknown", "key", "not-in-list", "no-index", "compare", "operands", "not-iterable"),
-    *("needs-sequence", "pop-empty", "pop-index", "unpack", "index-type", "arguments", "arguments-own", "convert"),
-    "unbound-loop",
-)
-"""The causes of `exception` whose words only state a fact, so that the repair's question can follow them."""
+_FOR_NOTHING = ("empty-input", "empty-test", "base-case", "missing-case")
+_ADVISES: dict[str, tuple[str, ...]] = {
+    **dict.fromkeys(("default", "index", "index-unknown", "not-in-list", "no-index", "compare", "operands"), ()),
+    **dict.fromkeys(("not-iterable", "needs-sequence", "pop-empty", "pop-index", "unpack", "index-type"), ()),
+    **dict.fromkeys(("arguments", "arguments-own", "convert", "unbound-loop", "number", "end-of-input"), ()),
+    "index-empty": (*_FOR_NOTHING, "order"),
+    "empty": _FOR_NOTHING,
+    "zero": _FOR_NOTHING,
+    "key": ("missing-start", "missing-case"),
+    "index-assign": ("adding",),
+    "immutable": ("conversion", "initial-value"),
+    "loop-over": ("loop", "conversion"),
+}
+"""The causes of `exception` that can have many a mistake behind them, with the kinds of repair that their advice fits.
+
+With another kind, only the fact is told, and the repair's question follows it.
+"""
+_VAGUE = ("missing-step", "superfluous")
 
 
 @dataclass(frozen=True)
@@ -93,8 +105,7 @@ def explain_repair(work: Work, part: Part, hint: Finding, sandbox: Sandbox) -> E
     causes: list[Cause] = []
     trace = None
     told = [_told(place, witness, sandbox) for place, witness in witnesses.items()]
-    # That a step is missing somewhere is the least that can be said, so any other cause goes before it.
-    for evidence, index, findings in sorted(told, key=lambda each: each[2][0].cause == "missing-step"):
+    for evidence, index, findings in sorted(told, key=lambda each: _is_vague(each[2][0])):
         if causes:
             findings = [naming_its_case(finding, evidence) for finding in findings[:1]]
         else:
@@ -109,6 +120,14 @@ def explain_repair(work: Work, part: Part, hint: Finding, sandbox: Sandbox) -> E
     rest = [place for place in wanted if place not in witnesses and place.line not in named]
     later = [replace(found("wrong-line", place.kind, place.line, later=True), proved=True) for place in rest]
     return Explanation((*causes, Cause(tuple(later))), trace)
+
+
+def _is_vague(finding: Finding) -> bool:
+    """That a step is missing or too many, or that a line was not reached, is the least that can be said."""
+    told = [step["does"] for step in finding.fields.get("steps", ())]
+    return finding.code == "wrong-line" and (
+        finding.cause in _VAGUE or ("gap" in told and finding.cause not in _MISSING)
+    )
 
 
 def _told(place: Place, witness: Witness, sandbox: Sandbox) -> tuple[Evidence, int, list[Finding]]:
@@ -183,17 +202,16 @@ def _named(evidence: Evidence, wanted: tuple[Place, ...]) -> Place | None:
 
 
 def _behind_the_end(evidence: Evidence, wanted: tuple[Place, ...]) -> Place | None:
-    """The place that makes a run hang, or mix up types. Where the runs part first can be another, harmless mistake."""
-    raised = evidence.seen.raised
-    kind = (
-        "missing-update"
-        if evidence.symptom == "stop"
-        else "conversion"
-        if raised and raised.type == "TypeError"
-        else ""
-    )
+    """The place that makes a run hang or crash. Where the runs part first can be another mistake."""
     ran = {step.line for step in evidence.executed}
-    fitting = [place for place in wanted if place.kind == kind and not ran.isdisjoint(place.lines)]
+    if evidence.symptom == "stop":
+        fitting = [place for place in wanted if place.kind == "missing-update" and not ran.isdisjoint(place.lines)]
+    elif evidence.symptom == "exception" and evidence.raised:
+        fitting = [place for place in wanted if place.kind == "conversion" and not ran.isdisjoint(place.lines)]
+        fitting = fitting if evidence.raised.type == "TypeError" else []
+        fitting = fitting or [place for place in wanted if evidence.line in place.lines]
+    else:
+        return None
     return fitting[0] if len(fitting) == 1 < len(wanted) else None
 
 
@@ -216,6 +234,9 @@ def _lines_between(code: Source, one: int, other: int) -> int:
 def _moment(place: Place, witness: Witness) -> tuple[int, bool]:
     """The index of the step to describe, and whether it is about what follows that step."""
     done, parting = witness.evidence.executed, witness.parting
+    own = [index for index, step in enumerate(done) if step.line == place.line and not step.is_call]
+    if place.kind == "missing-loop" and own:
+        return own[0], False
     if done[parting.index].is_call and not parting.gap:
         return parting.index, False
     if parting.gap and place.kind in _MISSING:
@@ -234,9 +255,7 @@ def _findings(place: Place, evidence: Evidence, index: int, gap: bool) -> list[F
     told = ranking.examine(evidence, trace_back=evidence.symptom == "text")
     confirmed = next((finding for finding in told if _is_borne_out(finding, place)), None)
     if confirmed:
-        asks = confirmed.code == "exception" and confirmed.cause in _WITHOUT_ADVICE
-        fields = {**confirmed.fields, "ask": place.kind} if asks else confirmed.fields
-        lead = replace(confirmed, line=confirmed.line or place.line, fields=fields)
+        lead = _with_its_question(replace(confirmed, line=confirmed.line or place.line), place)
     else:
         done = evidence.executed
         sentence = describe_gap(done, index) if gap else describe(evidence.code, done, index)
@@ -247,10 +266,27 @@ def _findings(place: Place, evidence: Evidence, index: int, gap: bool) -> list[F
         sentences = [sentence, *(unreached if place.line not in (sentence["line"], sentence.get("next")) else [])]
         lead = found("wrong-line", place.kind, place.line, steps=sentences, backwards=backwards, **clues)
         if sentence["does"] == "change" and (confirmed := _type_set_here(told, evidence, index)):
-            lead = replace(confirmed, line=place.line, fields={**confirmed.fields, "steps": [sentence], "right": False})
+            lead = replace(
+                confirmed,
+                line=place.line,
+                fields={**confirmed.fields, "steps": [sentence], "right": False, "ask": place.kind},
+            )
     # An exception or a stop is what the student sees happen, so it still needs its own words.
     effects = [finding for finding in told if finding is not confirmed and _is_effect(finding, evidence)]
     return [replace(ranking.named(lead, evidence), proved=True), *(_as_effect(each, evidence) for each in effects[:1])]
+
+
+def _with_its_question(finding: Finding, place: Place) -> Finding:
+    """A rule's advice stays only where it is what the repair does."""
+    if finding.code == "wrong-type" and finding.cause == "default" and place.kind != "conversion":
+        return replace(finding, fields={**finding.fields, "right": False, "ask": place.kind})
+    if finding.code != "exception" or place.kind in _ADVISES.get(finding.cause, (place.kind,)):
+        return finding
+    fields = {**finding.fields, "ask": place.kind}
+    if place.kind not in _FOR_NOTHING and (finding.line not in place.lines or finding.cause == "unbound-loop"):
+        # The question is about "that line", so the last line that is named must be the place's own.
+        fields["steps"] = [{"does": "look", "lines": [place.line]}]
+    return replace(finding, fields=fields)
 
 
 def _type_set_here(told: list[Finding], evidence: Evidence, index: int) -> Finding | None:
@@ -270,8 +306,8 @@ def _is_borne_out(finding: Finding, place: Place) -> bool:
     if finding.code == "returns-none" and finding.cause in ("after-loop", "loop-skipped", "no-else"):
         # These ask for another `return`, which is no help where the loop or the test is what is wrong.
         return place.kind in _GIVES_NOTHING
-    if finding.code == "exception" and finding.cause == "loop-over" and place.kind == "name":
-        return False  # Its advice is to count, and the repair goes over another variable.
+    if finding.cause == "not-called" and place.kind not in ("brackets", "arguments"):
+        return False  # To add the brackets would not do.
     if finding.code == "return-in-loop" and place.kind in _OF_A_VALUE:
         return False  # That `return` may stay where it is.
     if finding.code == "wrong-output" and place.kind in ("separator", "bound", "loop", "comparison", "condition"):
@@ -288,7 +324,7 @@ def _is_effect(finding: Finding, evidence: Evidence) -> bool:
 
 def _as_effect(finding: Finding, evidence: Evidence) -> Finding:
     """Without advice of its own, which would compete with that of the repair."""
-    if finding.code == "exception" and finding.cause not in _WITHOUT_ADVICE:
+    if finding.code == "exception" and finding.cause not in _ADVISES:
         finding = ranking.named(any_exception(evidence) or finding, evidence)
     fields = {name: value for name, value in finding.fields.items() if name != "steps"}
     if finding.code == "wrong-type":

@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from grader.code.nodes import spans
-from grader.diagnose import origin
+from grader.diagnose import origin, trees
 from grader.diagnose.calls import limits, signatures, special_methods
 from grader.diagnose.evidence import Evidence, Rule
 from grader.diagnose.exceptions import expected, general
@@ -167,10 +167,11 @@ def _urgency(pair: Examined, examined: list[Examined]) -> int:
         earlier = evidence.runs[: min(map(evidence.runs.index, evidence.alike))]
         if any(run in earlier for other, _ in examined for run in other.alike):
             return 2
-    # That a function gives no answer at all matters more than a crash on a few inputs.
-    no_answer = [other for other, told in examined if told[0].code == "prints-instead-of-returns"]
-    if rank(finding) == 0 and any(len(other.alike) > 4 * len(evidence.alike) for other in no_answer):
-        return 1
+    # To mend empty input, or any rare crash in a function that gives no answer, leaves nearly all cases failing.
+    is_of_empty = any(trees.length(argument) == 0 for argument in evidence.example.arguments)
+    common = [told[0].code for other, told in examined if len(other.alike) > 4 * len(evidence.alike)]
+    if (common and is_of_empty) or (rank(finding) == 0 and "prints-instead-of-returns" in common):
+        return 2
     return min(rank(finding), 1)
 
 

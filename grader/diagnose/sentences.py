@@ -84,7 +84,7 @@ def describe(code: Source, steps: Sequence[Executed], index: int) -> Sentence:
             loop = next(outer for outer in code.around(statement) if isinstance(outer, Loop))
             counter = loop.test if isinstance(loop, ast.While) else loop.target
             values = _state(step, [name.id for name in each(ast.Name, [counter])])
-            return {**where, "does": type(statement).__name__.lower(), "loop": loop.lineno, "values": values}
+            return {**where, "does": type(statement).__name__.lower(), "values": values}
     return _change(step, where)
 
 
@@ -116,8 +116,7 @@ def _test(code: Source, step: Executed, test: ast.expr) -> Sentence:
     if step.outcome is None:
         return {**fields, "does": "other"}
     does = "if" if isinstance(step.statement, ast.If) else "while"
-    body = step.statement.body[0].lineno
-    return {**fields, "does": does, "written": quote(code, test), "outcome": step.outcome, "body": body}
+    return {**fields, "does": does, "written": quote(code, test), "outcome": step.outcome}
 
 
 def _rounds(code: Source, steps: Sequence[Executed], index: int, loop: ast.For) -> Sentence:
@@ -170,4 +169,10 @@ def describe_gap(steps: Sequence[Executed], index: int) -> Sentence:
         return _call(steps, index)
     following = next(same_call_after(steps, index), None)
     recent = [name for earlier in (index, *same_call_before(steps, index)) for name in steps[earlier].changes]
-    return {"does": "gap", "line": step.line, "next": following and following.line, "values": _state(step, recent)[:3]}
+    return {
+        "does": "gap",
+        "line": step.line,
+        "after_loop": isinstance(step.statement, Loop) and step.outcome is False,
+        "next": following and following.line,
+        "values": _state(step, recent)[:3],
+    }

@@ -19,6 +19,17 @@ MISTAKES = [
     ("missing-case", "for x in a:\n    print(x)", "for x in a:\n    if x[0] == b:\n        print(x)", 2),
     ("unknown-name", "return count(a, b)", "return a.count(b)", 1),
     ("bound", "n = len(a)\nwhile b < n:\n    a.pop()", "n = len(a)\nwhile b < len(a):\n    a.pop()", 2),
+    ("bound", "for i in range(b):\n    a.pop()", "for i in range(min(b, len(a))):\n    a.pop()", 1),
+    ("text", "return '{a}'", "return f'{a}'", 1),
+    ("assignment", "a[b] = 1", "a[b] = a.get(b, 0) + 1", 1),
+    ("missing-start", "return a.get(b) + 1", "return a.get(b, 0) + 1", 1),
+    ("missing-update", "b = input()\nwhile b:\n    a += 1", "b = input()\nwhile b:\n    a += 1\n    b = input()", 2),
+    (
+        "missing-step",
+        "while a and b:\n    r.append(a.pop() + b.pop())",
+        "while a and b:\n    r.append(a.pop() + b.pop())\nr += a + b",
+        2,
+    ),
     ("direction", "for i in range(1, b):\n    del a[i]", "for i in reversed(range(1, len(a))):\n    del a[i]", 1),
     ("placement", "if a[b]:\n    del a[b]\nb += 1", "if a[b]:\n    del a[b]\nelse:\n    b += 1", 3),
     ("runs-on", "if a:\n    b = 0\nb += 1\nreturn b", "if a:\n    return 0\nb += 1\nreturn b", 2),
@@ -27,7 +38,7 @@ MISTAKES = [
     ("unknown-name", "remove.a(b)", "a.remove(b)", 1),
     ("missing-case", "b = a.pop()", "if a:\n    b = a.pop()", 1),
     ("missing-case", "for x in a:\n    b.append(x)", "for x in a:\n    if x not in b:\n        b.append(x)", 2),
-    ("missing-update", "while a:\n    b.append(a[0])", "while a:\n    b.append(a[0])\n    a.remove(a[0])", 2),
+    ("missing-update", "while a:\n    b.append(a[0])", "while a:\n    b.append(a[0])\n    a.remove(a[0])", 1),
     ("empty-input", "if b < a[0]:\n    return 0", "if len(a) == 0 or b < a[0]:\n    return 0", 1),
     ("result", "if b:\n    b = a[0] * 3\nreturn b", "if b:\n    b = len(a)\nreturn b", 2),
     (
@@ -113,8 +124,8 @@ def test_a_mistake_is_mended_with_the_layout_kept(kind, wrong, right, line):
     assert found == [(kind, line + 1)]
 
 
-# These come from right programs, or need another header than `f(a, b)`. Their examples are in test_borrowing.py.
-OTHERS = {"missing-step", "shared-default"}
+# These need right programs, a run, or another header than `f(a, b)`. See test_borrowing.py and test_aimed.py.
+OTHERS = {"missing-loop", "missing-helper", "shared-default", "parameters", "raise", "rounding"}
 
 
 def test_every_kind_has_an_example():

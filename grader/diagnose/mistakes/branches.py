@@ -23,6 +23,8 @@ def never_updated(evidence: Evidence) -> Finding | None:
     changes = [node for node in updates(function.body, name) if evidence.code.loops_at(node.lineno)]
     if not changes or any(map(evidence.times, changes)):
         return None
+    if any(run.seen.raised and run.seen.line in [node.lineno for node in changes] for run in evidence.runs):
+        return None
     tests = [
         index
         for index, step in enumerate(done)

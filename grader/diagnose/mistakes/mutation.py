@@ -102,6 +102,8 @@ def shortened_while_counting(evidence: Evidence) -> Finding | None:
     name, index = node.value.id, evidence.value(node.slice)
     for loop in evidence.code.loops_at(evidence.line):
         if isinstance(loop, ast.For) and called(loop.iter) == "range" and ast.unparse(loop.target) == node.slice.id:
+            if _shifts(evidence, loop, name, ("insert", "append", "extend")):
+                continue  # It may be as long as it was by the end of each round.
             start = _last_start(evidence, loop)
             # Left alone, the list would have had this index.
             if start and type(index) is int and 0 <= index < (trees.length(start.value(node.value)) or 0):

@@ -1,10 +1,8 @@
 """How a wrong number differs from the right one. A claim holds for all these failures, not just a tiny one."""
 
-import ast
 import math
 from collections.abc import Callable
 
-from grader.code.nodes import called
 from grader.diagnose import trees
 from grader.diagnose.evidence import Evidence, Rule
 from grader.diagnose.rule import found
@@ -42,18 +40,10 @@ def imprecise(evidence: Evidence) -> Finding | None:
     return found("rounding", "large") if _numbers_all(evidence, rounding_error) else None
 
 
-def _is_formula(evidence: Evidence) -> bool:
-    """The example only did arithmetic: there was nothing to count with."""
-    calls = set(map(called, evidence.reached(ast.Call))) - {"round", "int", "abs", "floor", "ceil"}
-    return bool(evidence.recorded) and not (calls or any(evidence.reached(ast.For)) or any(evidence.reached(ast.While)))
-
-
 def off_by_one(evidence: Evidence) -> Finding | None:
     for cause, step in (("high", 1), ("low", -1)):
         if _numbers_all(evidence, lambda actual, wanted, step=step: actual - wanted == step):  # type: ignore[misc]
-            tests = [test for node in evidence.reached(ast.Compare) for test in node.ops]
-            compares = any(isinstance(test, ast.Lt | ast.LtE | ast.Gt | ast.GtE) for test in tests)
-            return found("off-by-one", cause, compares=compares, formula=_is_formula(evidence))
+            return found("off-by-one", cause)
     return None
 
 

@@ -45,7 +45,7 @@ def _swaps(own: ast.AST, right: ast.AST, renaming: Renaming) -> list[Swap] | Non
 
 
 def kind_of(swap: Swap, source: Source) -> Kind:
-    return _by_content(swap.own, swap.right, swap.size) or _by_place(swap.own, source)
+    return _by_content(swap.own, swap.right, swap.size) or _by_place(swap, source)
 
 
 def _by_content(own: ast.AST, right: ast.AST, size: int) -> Kind | None:
@@ -76,7 +76,8 @@ def _by_content(own: ast.AST, right: ast.AST, size: int) -> Kind | None:
     return None
 
 
-def _by_place(node: ast.expr | ast.stmt, source: Source) -> Kind:
+def _by_place(swap: Swap, source: Source) -> Kind:
+    node = swap.own
     inner: ast.AST = node
     for outer in (node, *source.around(node)):
         match outer:
@@ -90,8 +91,12 @@ def _by_place(node: ast.expr | ast.stmt, source: Source) -> Kind:
                 return "loop"
             case ast.If() | ast.While():
                 return "condition"
+            case ast.Assign(value=value) if (
+                value is node and _comes_before_loop(outer, source) and (_is_plain(node) or _is_plain(swap.right))
+            ):
+                return "initial-value"
             case ast.Assign(value=value) if value is node and _is_plain(node):
-                return "initial-value" if _comes_before_loop(outer, source) else "constant"
+                return "constant"
             case ast.Return() if outer is node or outer.value is node:
                 return "result"
             case ast.stmt():

@@ -5,7 +5,7 @@ import copy
 import re
 from collections.abc import Collection, Iterator, Sequence
 
-from grader.code.nodes import last_line
+from grader.code.nodes import Loop, last_line
 from grader.code.patch import Patch
 from grader.code.scopes import bound_names
 from grader.code.source import Source
@@ -59,7 +59,8 @@ class Writer:
                 patch = self._source.replace_lines(_body_end(node) + 1, last_line(node))
                 yield from self._edit(difference.own[0].orelse[0].node, "superfluous", 0.35, size, [patch])
             case "wrap":
-                kind = _MISSING.get(type(right[0].node), "missing-step")
+                is_loop = isinstance(right[0].node, Loop)
+                kind = "missing-loop" if is_loop else _MISSING.get(type(right[0].node), "missing-step")
                 yield from self._edit(node, kind, 0.55, len(right[0].tokens), self._wrapping(difference), right)
             case _:
                 yield from self._addition(difference)

@@ -159,5 +159,5 @@ def headers(scope: Scope, node: ast.FunctionDef) -> Iterator[Edit]:
         yield scope.edit(node, "parameters", 0.95, Patch(start, start, "self, " if given else "self"))
     if "missing 1 required positional" in messages and (required := given[: len(given) - len(node.args.defaults)]):
         end = source.end(required[-1])
-        for default in ("0", "1", "None", "False", "True", '""'):
-            yield scope.edit(node, "parameters", 0.5, Patch(end, end, f"={default}"))
+        for default, likelihood in {"0": 0.6, "1": 0.6, "None": 0.6, '""': 0.5, "False": 0.4, "True": 0.4}.items():
+            yield scope.edit(node, "parameters", likelihood, Patch(end, end, f"={default}"))

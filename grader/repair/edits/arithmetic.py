@@ -90,8 +90,8 @@ def whole_numbers(scope: Scope, node: ast.expr) -> Iterator[Edit]:
         kind = "constant"
     likelihood = max(likelihood, 0.45)
     factors = {-value: 0.3, 1: 0.3, 0: 0.5, value - 1: 0.9, value + 1: 1.0}
-    if isinstance(parent, ast.Assign) and value == 0:
-        factors[-1] = 0.45  # To start below zero more often cancels a mistake than mends one.
+    if value == 0 and (isinstance(parent, ast.Assign) or called(parent) == "range"):
+        factors[-1] = 0.15  # To start below zero more often cancels a mistake than mends one.
     if isinstance(parent, ast.BinOp):
         # `x + 0` and `x * 1` are odd ways to take the operation away, which other edits do.
         factors.pop(
@@ -124,6 +124,8 @@ def constants(scope: Scope, node: ast.Constant) -> Iterator[Edit]:
                 yield scope.rewrite(node, "conversion", 0.9, value.capitalize())
             elif value.isascii() and value.isdigit():
                 yield scope.rewrite(node, "conversion", 0.6, value.lstrip("0") or "0")
+            if "{" in value and code[0] in "'\"":
+                yield scope.rewrite(node, "text", 0.9, f"f{code}")
             texts = (value.strip(), value + " ", " " + value, value.lower(), value.upper(), value.capitalize())
             for text in (*texts, value.rstrip(".:!?"), value + ".", ""):
                 written = repr(text)

@@ -26,7 +26,10 @@ def comparisons(scope: Scope, node: ast.Compare) -> Iterator[Edit]:
     source = scope.source
     for left, operator, right in zip([node.left, *node.comparators], node.ops, node.comparators, strict=False):
         for text, likelihood in _INSTEAD[type(operator)].items():
-            yield scope.edit(right, "comparison", likelihood, source.operator(left, right, text))
+            # A chain that points both ways, such as `a >= x <= b`, is nothing that anyone means.
+            patch = source.operator(left, right, text)
+            is_odd = len(node.ops) > 1 and text[0] != source.text[patch.start]
+            yield scope.edit(right, "comparison", likelihood * (0.1 if is_odd else 1), patch)
     match node:
         case ast.Compare(ops=[ast.In() | ast.NotIn()], comparators=[right]):
             yield scope.edit(node, "order", 0.15, *source.swap(node.left, right))

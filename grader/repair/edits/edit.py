@@ -31,6 +31,7 @@ Kind = Literal[
     "loop",
     "missing-case",
     "missing-helper",
+    "missing-loop",
     "missing-return",
     "missing-start",
     "missing-step",

@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Iterator
+from difflib import get_close_matches
 
 from grader.code.nodes import Loop, called, each, is_text, last_line, mutations
 from grader.code.patch import Patch
@@ -9,7 +10,6 @@ from grader.code.scopes import names_read, stores
 from grader.repair.edits.edit import Edit
 from grader.repair.edits.scope import Scope
 
-_PICKS = ("min", "max")
 _PLAIN = {"0": 1.0, "[]": 0.9, "False": 0.8, "True": 0.7, "()": 0.6, '""': 0.5, "None": 0.5, "1": 0.5, "-1": 0.4}
 
 
@@ -90,10 +90,8 @@ def guards(scope: Scope, node: ast.FunctionDef) -> Iterator[Edit]:
     recursive = any(called(inner) == node.name for inner in scope.nodes)
     for name in scope.parameters:
         fit = scope.as_sequence(ast.Name(name))
-        for answer, likelihood in {
-            **_plain_answers(scope),
-            name: 0.7 * scope.as_result(scope.types(ast.Name(name))),
-        }.items():
+        answers = _plain_answers(scope) | {name: 0.7 * scope.as_result(scope.types(ast.Name(name)))}
+        for answer, likelihood in answers.items():
             patch = source.before(first, f"if len({name}) == 0:", f"{step}return {answer}")
             yield scope.edit(first, "empty-input", 0.7 * likelihood * fit * fit, patch)
             if recursive:
@@ -123,6 +121,8 @@ def missing_starts(scope: Scope, node: ast.FunctionDef | ast.Module) -> Iterator
             use = next((read for read in scope.names if read.id == name and isinstance(read.ctx, ast.Load)), use)
         else:
             likelihood = 0.8 * (scope.is_unknown(name) or name in scope.assigned or name in scope.outer)
+            if scope.is_unknown(name) and get_close_matches(name[:40], scope.variables, cutoff=0.75):
+                likelihood = 0.1  # It is a misspelling.
         for outside in source.tree.body if node is not source.tree and name not in scope.assigned else ():
             # What is made outside the function is still filled from the call before.
             if isinstance(outside, ast.Assign) and stores([outside], name) and mutations(scope.body, name):
@@ -149,7 +149,7 @@ def missing_updates(scope: Scope, node: ast.While) -> Iterator[Edit]:
             updates = {f"{name} += 1": 1.0, f"{name} -= 1": 0.8, f"{name} //= 10": 0.3}
         for earlier in source.block(node)[: source.block(node).index(node)]:
             # The line that read or worked out the first value has to do so again.
-            if isinstance(earlier, ast.Assign) and stores([earlier], name) and each(ast.Call, earlier):
+            if isinstance(earlier, ast.Assign) and stores([earlier], name) and called(earlier.value):
                 updates[source.code(earlier)] = 1.2
         for update, factor in updates.items():
             yield scope.edit(node, "missing-update", likelihood * factor, source.after(last, update))
@@ -186,12 +186,15 @@ def missing_removals(scope: Scope, node: ast.While | ast.For) -> Iterator[Edit]:
     if source.indent(last) is None or any(called(inner) in ("remove", "pop") for inner in ast.walk(node)):
         return
     picked = [source.code(line.targets[0]) for line in node.body if isinstance(line, ast.Assign)]
-    picked += [
-        source.code(inner) for inner in ast.walk(last) if isinstance(inner, ast.Call) and called(inner) in _PICKS
-    ]
+    steps = [(last, item) for item in picked[:4]]
+    for call in each(ast.Call, node.body):
+        if called(call) == "append" and call.args and isinstance(step := source.parents[call], ast.Expr):
+            steps.append((step, source.atom(call.args[0])))
     for name in scope.sequences:
-        for item in picked[:4]:
-            yield scope.edit(node, "missing-update", 0.3, source.after(last, f"{name}.remove({item})"))
+        is_pile = isinstance(node, ast.While) and name in names_read(node.test)
+        for step, item in steps if not mutations(node.body, name) else ():
+            patch = source.after(step, f"{name}.remove({item})")
+            yield scope.edit(node, "missing-update", 0.6 if is_pile else 0.3, patch)
 
 
 def shared_defaults(scope: Scope, node: ast.FunctionDef) -> Iterator[Edit]:
@@ -213,7 +216,7 @@ def shared_defaults(scope: Scope, node: ast.FunctionDef) -> Iterator[Edit]:
 
 
 def collected_items(scope: Scope, node: ast.Expr) -> Iterator[Edit]:
-    """An item that a loop collects, although it has it already, or without taking it from the pile that it empties."""
+    """An item that a loop collects, although it has it already."""
     source = scope.source
     match node.value:
         case ast.Call(ast.Attribute(ast.Name(collection), "append"), [item]) if (
@@ -226,10 +229,6 @@ def collected_items(scope: Scope, node: ast.Expr) -> Iterator[Edit]:
                 yield scope.edit(
                     node, "missing-case", 0.3, test, *source.reindent(node, node, margin + source.indent_step)
                 )
-            piles = {name for loop in loops if isinstance(loop, ast.While) for name in names_read(loop.test)}
-            for pile in scope.sequences:
-                if pile in piles and not mutations(loops[-1:], pile):
-                    yield scope.edit(node, "missing-update", 0.6, source.after(node, f"{pile}.remove({code})"))
 
 
 def unguarded_pops(scope: Scope, node: ast.Expr | ast.Assign | ast.AugAssign) -> Iterator[Edit]:

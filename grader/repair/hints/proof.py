@@ -81,8 +81,8 @@ class Mender:
         if _passes(tried):
             if basis.helpers:
                 line = self._reach.line_of_call(basis.names, basis.helpers[0])
-                fields = {"helpers": basis.helpers} | ({"after": basis.parts} if basis.parts else {})
-                fields |= self._rules_left(part, basis.changes)
+                fields = _after(basis._replace(helpers=[])) | self._rules_left(part, basis.changes)
+                fields["helpers"] = basis.helpers
                 yield Finding("line-hint", line, "missing-helper", fields, repaired=self._for_staff(basis.changes))
             else:
                 yield self._dependence(part, basis.parts)

@@ -9,7 +9,7 @@ from grader.repair.hints.screen import Outcome
 
 _MOVING = {"indentation", "placement", "missing-return", "missing-start", "missing-update", "empty-input", "base-case"}
 """Kinds that can matter although their line did not run."""
-_ADDING = {"missing-step", "missing-case", "shared-default", "parameters"}
+_ADDING = {"missing-step", "missing-loop", "missing-case", "shared-default", "parameters"}
 _RETURNING = {"missing-return", "print-or-return", "in-place", "unused-result", "indentation", "result"}
 _CONVERTING = {"conversion", "initial-value", "adding", "operator"}
 _ENDING = {"missing-update", "base-case", "indentation", "comparison", "jump", "condition"}
