@@ -264,7 +264,9 @@ def _findings(place: Place, evidence: Evidence, index: int, gap: bool) -> list[F
         # The question is about "that line", so the last line that is named must be the place's own.
         unreached = [{"does": "unreached", "line": place.line}] if gap and place.kind not in _MISSING else []
         sentences = [sentence, *(unreached if place.line not in (sentence["line"], sentence.get("next")) else [])]
-        lead = found("wrong-line", place.kind, place.line, steps=sentences, backwards=backwards, **clues)
+        # Of a line that the example does not get to, only its place can be the trouble there.
+        kind = "placement" if len(sentences) > 1 and place.kind in _OF_A_VALUE else place.kind
+        lead = found("wrong-line", kind, place.line, steps=sentences, backwards=backwards, **clues)
         if sentence["does"] == "change" and (confirmed := _type_set_here(told, evidence, index)):
             lead = replace(
                 confirmed,

@@ -125,7 +125,7 @@ class Observation(Data, frozen=True):
     covered: tuple[int, ...] = ()
     """With `Candidate.cover`: which ones."""
     held: tuple[tuple[str, str], ...] = ()
-    """With it too: each variable with a type that it had. `name[]` stands for its first item."""
+    """With it too: each variable with a type that it had, or `empty`. `name[]` stands for its first item."""
     trace: str | None = None
     """With `Trial.trace`: the JSON that `runner.trace` wrote."""
 

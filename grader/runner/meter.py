@@ -91,7 +91,9 @@ class Meter:
         for name, value in frame.f_locals.items():
             if type(name) is str and (kind := type(value)) in _PLAIN and name[:2] != "__":
                 self._held.add((name, kind.__name__))
-                if kind in (list, tuple, dict) and value:
+                if kind in (list, tuple, dict, str) and not value:
+                    self._held.add((name, "empty"))
+                elif kind in (list, tuple, dict):
                     item = type(next(iter(value.values() if kind is dict else value)))
                     self._held.add((f"{name}[]", item.__name__ if item in _PLAIN else "object"))
 

@@ -1,7 +1,6 @@
 """The right programs that edits are taken from. They are only read here; what is taken runs in the sandbox."""
 
 import ast
-import re
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import NamedTuple
@@ -13,9 +12,6 @@ from grader.repair.right import MAX_PROGRAMS, right_tree
 
 MAX_STATEMENTS = 80
 """Lining two routines up takes time in proportion to the product of their lengths."""
-
-VARIABLE = re.compile(r"\b_\d+_\w+")
-"""A donor's variables are marked like this, so that they can be renamed in any piece of its text."""
 
 
 class Donor(NamedTuple):

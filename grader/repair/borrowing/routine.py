@@ -1,6 +1,7 @@
 """A function, or a file's top level, as a tree of statements in which matters of style are evened out."""
 
 import ast
+import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -11,6 +12,9 @@ from grader.code.scopes import bound_names
 
 Bag = frozenset[Hashable]
 """A multiset, in which each repeat is numbered so that set operations count it."""
+
+VARIABLE = re.compile(r"\b_\d+_\w+")
+"""A donor's variables are marked like this, so that they can be renamed in any piece of its text."""
 
 _JUMPS = (ast.Return, ast.Raise, ast.Break, ast.Continue)
 
@@ -67,7 +71,8 @@ def variables(node: Function | ast.Module) -> set[str]:
     others = [inner for inner in within(node) if isinstance(inner, Definition | ast.Import | ast.ImportFrom)]
     methods = {call.func for call in each(ast.Call, node)}
     attributes = {label(inner) for inner in within(node) if is_attribute(inner) and inner not in methods}
-    return bound_names(node) - bound_names(others) - {"self"} | attributes
+    marked = {name.id for name in each(ast.Name, node) if VARIABLE.fullmatch(name.id)}
+    return bound_names(node) - bound_names(others) - {"self"} | attributes | marked
 
 
 def is_attribute(node: ast.AST) -> bool:

@@ -11,8 +11,8 @@ from grader.code.scopes import bound_names
 from grader.code.source import Source
 from grader.repair.borrowing.alignment import Difference, Renaming
 from grader.repair.borrowing.differences import Swap, kind_of, swaps
-from grader.repair.borrowing.donors import VARIABLE, Donor, unmarked
-from grader.repair.borrowing.routine import Routine, Statement, flattened, is_compound
+from grader.repair.borrowing.donors import Donor, unmarked
+from grader.repair.borrowing.routine import VARIABLE, Routine, Statement, flattened, is_compound
 from grader.repair.edits.edit import Edit, Kind
 
 _MISSING: dict[type[ast.stmt], Kind] = {ast.If: "missing-case", ast.Return: "missing-return"}

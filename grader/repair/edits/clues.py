@@ -1,7 +1,7 @@
 """What runs of a program have shown, to aim edits with: how it fails, and the types of its variables."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from grader.model import values
 from grader.model.observation import Observation
@@ -12,11 +12,14 @@ MAX_CHARACTERS = 300
 
 
 class Clues:
-    def __init__(self, failures: Sequence[tuple[Expected, Observation]], held: Iterable[tuple[str, str]]) -> None:
+    def __init__(self, failures: Sequence[tuple[Expected, Observation]], passes: Sequence[Observation]) -> None:
         self.types: dict[str, set[str]] = defaultdict(set)
         """By a variable's name, in whichever function. `name[]` stands for its items."""
-        for name, kind in held:
-            self.types[name].add(kind)
+        in_failures = {pair for _, seen in failures for pair in seen.held}
+        for name, kind in in_failures.union(*(seen.held for seen in passes)):
+            self.types[name] |= {kind} - {"empty"}
+        self.never_empty = {name for name, _ in in_failures if (name, "empty") not in in_failures}
+        """In the failing runs."""
         answers = [wanted.value for wanted, _ in failures if wanted.value]
         self.results = {values.type_name(values.parse(value)) for value in answers if len(value) <= MAX_CHARACTERS}
         """The types of the right answers."""

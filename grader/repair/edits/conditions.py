@@ -131,6 +131,6 @@ def unguarded_tests(scope: Scope, node: ast.If) -> Iterator[Edit]:
                 pass
             case _:
                 continue
-        if name in scope.parameters:
+        if name in scope.parameters and name not in scope.clues.never_empty:
             yield scope.rewrite(node.test, "empty-input", 0.6, f"len({name}) == 0 or {test}")
             yield scope.rewrite(node.test, "empty-input", 0.45, f"len({name}) > 0 and {test}")

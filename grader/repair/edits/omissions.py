@@ -93,7 +93,9 @@ def guards(scope: Scope, node: ast.FunctionDef) -> Iterator[Edit]:
         answers = _plain_answers(scope) | {name: 0.7 * scope.as_result(scope.types(ast.Name(name)))}
         for answer, likelihood in answers.items():
             patch = source.before(first, f"if len({name}) == 0:", f"{step}return {answer}")
-            yield scope.edit(first, "empty-input", 0.7 * likelihood * fit * fit, patch)
+            yield scope.edit(
+                first, "empty-input", 0.7 * likelihood * fit * fit * (name not in scope.clues.never_empty), patch
+            )
             if recursive:
                 for test in (
                     (f"len({name}) == 1", f"len({name}) <= 1") if fit == 1 else (f"{name} == 0", f"{name} <= 1")

@@ -149,7 +149,7 @@ class Scope:
     def _guess(self, node: ast.expr) -> tuple[bool, bool]:
         if isinstance(node, ast.Name):
             number, sequence = self._seen_as(node)
-            return number or node.id in self._uses[1], sequence or node.id in self._uses[0]
+            return number if self.types(node) else node.id in self._uses[1], sequence or node.id in self._uses[0]
         if self.types(node):
             return self._seen_as(node)
         if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add):

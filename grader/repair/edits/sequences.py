@@ -96,7 +96,7 @@ def indices(scope: Scope, node: ast.Subscript) -> Iterator[Edit]:
     if isinstance(node.slice, ast.Name):
         yield scope.rewrite(node, "index", 0.25, index)
     elif isinstance(node.slice, ast.BinOp):
-        yield scope.rewrite(node.slice, "index", 0.25, f"({index}) % len({value})")
+        yield scope.rewrite(node.slice, "index", 0.08, f"({index}) % len({value})")
     if isinstance(node.value, ast.Subscript):
         yield scope.edit(node, "order", 0.3, *source.swap(node.value.slice, node.slice))
 
@@ -136,7 +136,8 @@ def brackets(scope: Scope, node: ast.Subscript | ast.Call | ast.Attribute) -> It
         case ast.Subscript(value=ast.Attribute() | ast.Name() as value) if not isinstance(node.slice, ast.Slice):
             code = source.code(value)
             if isinstance(node.ctx, ast.Load) and code not in scope.variables:
-                yield scope.rewrite(node, "brackets", 0.85, f"{code}({source.code(node.slice)})")
+                likelihood = 0.1 if code.startswith("self.") or scope.types(value) else 0.85
+                yield scope.rewrite(node, "brackets", likelihood, f"{code}({source.code(node.slice)})")
         case ast.Call(func=ast.Name(id=name), args=[index]) if name in scope.variables:
             yield scope.rewrite(node, "brackets", 0.9, f"{name}[{source.code(index)}]")
         case ast.Attribute(ctx=ast.Load()) if getattr(parent, "func", None) is not node:

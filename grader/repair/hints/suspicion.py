@@ -2,6 +2,9 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
+from grader.model.observation import Observation
 from grader.model.values import NONE
 from grader.repair.edits.clues import Clues
 from grader.repair.edits.edit import Edit
@@ -23,10 +26,12 @@ class Suspicion:
         self._innocent = {line for outcome in passes for line in outcome.covered}
         self._ran = {line for outcome in failures for line in outcome.covered}
         self._crashed = {outcome.seen.line for outcome in failures if outcome.seen.raised}
+        seen = [(outcome, replace(outcome.seen, held=outcome.held)) for outcome in outcomes]
         self.clues = Clues(
-            [(outcome.expected, outcome.seen) for outcome in outcomes if not outcome.passed],
-            [pair for outcome in outcomes for pair in outcome.held],
+            [(outcome.expected, each) for outcome, each in seen if not outcome.passed],
+            [each for outcome, each in seen if outcome.passed],
         )
+        self._lacks_a_result = any(_involves_none(outcome.seen) for outcome in failures)
         self._kinds: set[str] = set()
         for outcome in failures:
             if outcome.endless:
@@ -47,4 +52,10 @@ class Suspicion:
         # A line that runs only when things go wrong is suspect, provided that enough lines ran when they went right.
         if edit.line not in self._innocent and 2 * len(self._innocent) >= len(self._ran):
             factor *= 2
+        if edit.kind == "missing-return" and not self._lacks_a_result:
+            factor *= 0.3
         return edit.likelihood * factor * self.reaches(edit)
+
+
+def _involves_none(seen: Observation) -> bool:
+    return "null" in (seen.value or "") or "None" in (seen.raised.message if seen.raised else seen.output)
