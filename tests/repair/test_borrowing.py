@@ -241,3 +241,10 @@ def test_any_two_functions_can_be_compared(own):
     borrowed = [edit for edit in proposer.proposals(start.text, len(donors)).edits if edit.borrowed]
     assert borrowed
     assert all(start.edited([edit]).text == edit.source for edit in borrowed)
+
+
+def test_attributes_are_paired_like_variables():
+    own = "class K:\n    def m(self):\n        for x in self.rij:\n            self.som += self.prijs[x]\n"
+    right = "class K:\n    def m(self):\n        for i in self.a:\n            self.b += self.a[i] * self.c[i]\n"
+    proposer = Proposer(Program(own, names={"K": ()}), {"K": "K"}, {"K"}, donors_in(right), Budget(1e9))
+    assert own.replace("+= ", "+= self.rij[x] * ") in [edit.source for edit in proposer.proposals(own, 1).edits]

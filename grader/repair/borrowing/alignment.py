@@ -46,7 +46,10 @@ def renamings(own: Routine, right: Routine) -> list[Renaming]:
         for ours, our_roles in own.roles.items()
         if theirs not in fixed and ours not in own.parameters
     }
-    ranked = sorted((pair for pair in scores if scores[pair] >= LEAST_FIT), key=lambda pair: -scores[pair])
+    # Where each has one variable, as a short method has, there is no choice to make.
+    ranked = sorted(
+        (pair for pair in scores if scores[pair] >= LEAST_FIT or len(scores) == 1), key=lambda pair: -scores[pair]
+    )
 
     def greedy(barred: tuple[str, str] | None) -> dict[str, str]:
         pairs: dict[str, str] = {}

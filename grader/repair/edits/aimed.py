@@ -105,6 +105,17 @@ def exceptions(scope: Scope, node: ast.Raise | ast.Return | ast.Expr) -> Iterato
             yield scope.rewrite(node, "raise", 0.8, f"raise {name}({given})")
 
 
+def accidents(scope: Scope, node: ast.Expr | ast.Assign | ast.AugAssign | ast.Delete | ast.Return) -> Iterator[Edit]:
+    """A line runs into another exception than the one that the exercise asks for."""
+    source = scope.source
+    caught = {error.type for line, error in scope.clues.errors if line == node.lineno and not error.deliberate}
+    if len(caught) == 1 and (margin := source.indent(node)) is not None:
+        for name in scope.clues.raises:
+            handler = source.after(node, f"except {min(caught)}:", f"{source.indent_step}raise {name}")
+            indented = source.reindent(node, node, margin + source.indent_step)
+            yield scope.edit(node, "raise", 0.7, source.before(node, "try:"), *indented, handler)
+
+
 def mixed_types(scope: Scope, node: ast.Name | ast.Subscript | ast.Attribute | ast.Call) -> Iterator[Edit]:
     """Converts an operand on a line that raises a TypeError, or text that is passed on as if it were a number."""
     source = scope.source

@@ -29,6 +29,7 @@ Rule = Callable[[Scope, Any], Iterator[Edit]]
 
 RULES: tuple[Rule, ...] = (
     aimed.exceptions,
+    aimed.accidents,
     aimed.mixed_types,
     aimed.missing_keys,
     conditions.comparisons,

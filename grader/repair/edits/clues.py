@@ -24,7 +24,7 @@ class Clues:
         self.results = {values.type_name(values.parse(value)) for value in answers if len(value) <= MAX_CHARACTERS}
         """The types of the right answers."""
         self.raises = sorted({wanted.raises.type for wanted, _ in failures if wanted.raises})
-        self.errors = [(seen.line, seen.raised) for wanted, seen in failures if seen.raised and not wanted.raises]
+        self.errors = [(seen.line, seen.raised) for _, seen in failures if seen.raised]
         self.texts = list(dict.fromkeys(pair for failure in failures for pair in _differing_lines(*failure)))
         """Lines that were printed or returned, each with the line that should have been."""
 

@@ -212,6 +212,6 @@ def leftovers(scope: Scope, node: ast.For) -> Iterator[Edit]:
     if uses and not stores(after, name) and None not in (source.indent(node), source.indent(picks.body[-1])):
         picked = f"{name}_picked"
         start = source.before(node, f"{picked} = {source.atom(node.iter)}[0]")
-        patches = start, source.after(picks.body[-1], f"{picked} = {name}"), *(source.replace(u, picked) for u in uses)
-        edit = scope.edit(uses[0], "name", 0.7, *patches)
-        yield edit._replace(other_lines=tuple(sorted({use.lineno for use in uses} - {edit.line})))
+        patches = source.after(picks.body[-1], f"{picked} = {name}"), *(source.replace(use, picked) for use in uses)
+        for edit in scope.edit(uses[0], "name", 0.7, *patches), scope.edit(uses[0], "name", 0.65, start, *patches):
+            yield edit._replace(other_lines=tuple(sorted({use.lineno for use in uses} - {edit.line})))

@@ -66,8 +66,10 @@ class Reach:
 
     def editable(self, names: set[str]) -> set[str]:
         """Also the functions that nothing calls, since the call may be misspelt, and the top level."""
-        mentioned = set().union(*self._graph.uses.values())
-        return names | (self._functions - mentioned - set(self._found.values())) | {""}
+        graph = self._graph
+        mentioned = set().union(*(used - graph.binds[statement] for statement, used in graph.uses.items()))
+        uncalled = self._functions - mentioned - set(self._found.values())
+        return names | uncalled | graph.reach(*uncalled) & graph.defined | {""}
 
     def omissions(self, names: set[str]) -> list[Patch]:
         """Patches that blank what cannot matter to these names, above all the student's own test calls."""
