@@ -198,6 +198,8 @@ def _named(evidence: Evidence, wanted: tuple[Place, ...]) -> Place | None:
     if evidence.symptom != "none" or len(wanted) == 1:
         return None
     lead = ranking.examine(evidence, trace_back=False)[0]
+    if lead.cause == "no-return":
+        return next((place for place in wanted if place.kind in ("missing-return", "print-or-return")), None)
     return next((place for place in wanted if lead.line in place.lines and place.kind in _GIVES_NOTHING), None)
 
 

@@ -55,7 +55,7 @@ def call_of(cause):
 def test_a_repair_decides_the_first_paragraph(place, graded):
     result = graded(place, PLACE.replace("<=", "<"), hints=True)
     assert first_paragraph(result) == (
-        "Op regel 3 is `x < reeks[i]` niet waar bij `x = 5`, `i = 1` en `reeks[i] = 5`, dus regel 4 wordt "
+        "Op regel 3 is `x < reeks[i]` niet waar bij `x = 5`, `i = 1` en `reeks[i] = 5`, dus het blok eronder wordt "
         "overgeslagen. Wat moet er gebeuren als de waarden die je vergelijkt gelijk zijn? "
         "Met een kleine aanpassing bij regel 3 slagen alle tests van `plaats`."
     )
@@ -159,7 +159,7 @@ def test_a_notebook_s_line_is_given_within_its_cell(place, sandbox):
     notebook = {"cells": [{"cell_type": kind, "source": source} for kind, source in cells]}
     result = grade(place, Submission("a.ipynb", json.dumps(notebook).encode()), sandbox)
     paragraph = first_paragraph(result)
-    assert paragraph.startswith("Op regel 3 van codecel 3 is") and "dus regel 4 van codecel 3 wordt" in paragraph
+    assert paragraph.startswith("Op regel 3 van codecel 3 is") and "bij regel 3 van codecel 3 slagen" in paragraph
     assert "cel 3, 3 │ if x < reeks[i]:" in render(result, "text")
     assert "line 3 of code cell 3" in render(result, "json", "en")
 

@@ -75,7 +75,7 @@ def test_a_mistake_is_found_behind_a_function_that_is_missing_or_beyond_repair(h
 
 
 def test_a_part_that_is_right_but_for_another_is_not_blamed(hinted):
-    shown, _ = hinted(PICK + VOWELS.replace("in w if", "in w[:4] if"))
+    shown, _ = hinted(PICK + VOWELS.replace("in w if", "in w[1:] if"))
     assert [finding.code for finding in shown["zangerig"]] == ["depends-on"]
 
 

@@ -102,7 +102,9 @@ def shortened_while_counting(evidence: Evidence) -> Finding | None:
     name, index = node.value.id, evidence.value(node.slice)
     for loop in evidence.code.loops_at(evidence.line):
         if isinstance(loop, ast.For) and called(loop.iter) == "range" and ast.unparse(loop.target) == node.slice.id:
-            if _shifts(evidence, loop, name, ("insert", "append", "extend")):
+            if any(
+                called(each) in ("insert", "append") and evidence.times(each) for each in mutations(loop.body, name)
+            ):
                 continue  # It may be as long as it was by the end of each round.
             start = _last_start(evidence, loop)
             # Left alone, the list would have had this index.
