@@ -1,7 +1,7 @@
 """How well a student's file fits an exercise, and which of their other files it needs. Nothing is run or parsed."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
 from grader.code.decoding import decode
@@ -77,6 +77,12 @@ class CandidateFile:
             self.is_module,
         )
 
+    def is_main_file(self, exercise: Summary) -> bool:
+        """Where some parts have a `file`: whether it has the rest, which may be the program that imports those."""
+        homes, rest = set(exercise.homes.values()), set(exercise.parts) - exercise.homes.keys()
+        is_program = not (rest <= exercise.names.keys() or homes.isdisjoint(self.imports))
+        return bool(homes) and self.stem not in homes and (is_program or bool(rest & self.defined_parts(exercise)))
+
     def is_mere_helper(self, name: str, exercise: Summary, others: Sequence["CandidateFile"]) -> bool:
         """It is imported, and only happens to share a function's name with this exercise."""
         return (
@@ -88,12 +94,12 @@ class CandidateFile:
     def _is_imported(self, others: Sequence["CandidateFile"]) -> bool:
         return any(self.stem in other.imports for other in others if other.stem != self.stem)
 
-    def helpers(self, others: Sequence["CandidateFile"]) -> list["CandidateFile"]:
-        """What it imports, directly or through another helper. Of namesakes, the one beside it."""
+    def helpers(self, others: Sequence["CandidateFile"], asked: Iterable[str] = ()) -> list["CandidateFile"]:
+        """The `asked` modules, and what is imported, directly or not. Of namesakes, the one beside it."""
         modules = [other for other in others if other.is_module and other.stem != self.stem]
         modules.sort(key=lambda other: other.file.folders == self.file.folders)
         unused = {other.stem: other for other in modules}
-        found = [self]
+        found = [self, *(unused.pop(name) for name in sorted(unused.keys() & asked))]
         for importer in found:
             if unused:
                 found += [unused.pop(name) for name in sorted(importer.imports & unused.keys())]

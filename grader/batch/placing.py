@@ -81,15 +81,21 @@ class Placer:
 
     def best(self, name: str, rivals: list[CandidateFile], candidates: list[CandidateFile]) -> list[CandidateFile]:
         """Those that fit best, copies counted once."""
+        rivals = [each for each in candidates if each.is_main_file(self._summary(name))] or rivals
         if len(rivals) == 1:
             return rivals
         fits = {rival: rival.fit(name, self._summary(name), candidates) for rival in rivals}
         highest = max(fits.values())
+        if len({rival.stem for rival in rivals} & set(self._summary(name).homes.values())) == len(rivals):
+            return [max(fits, key=fits.__getitem__)]  # Each has its own parts, so none rivals another.
         distinct: dict[str, CandidateFile] = {}
         for rival, fit in fits.items():
             if fit == highest:
                 distinct.setdefault(rival.text, rival)
         return list(distinct.values())
+
+    def helpers(self, name: str, main: CandidateFile, candidates: list[CandidateFile]) -> list[CandidateFile]:
+        return main.helpers(candidates, self._summary(name).homes.values())
 
     def has_odd_name(self, name: str, solution: CandidateFile, files: int) -> bool:
         """Whether only its content says what it is for, where the student has more files or more exercises to do."""

@@ -138,7 +138,7 @@ class Planner:
             main, reason = best[0], Reason("batch.not-used")
             work: Solution | Skipped = Skipped(main.file.path, Reason("batch.tie", {"files": _paths(best)}))
             if len(best) == 1:
-                used[main] = helpers = main.helpers(candidates)
+                used[main] = helpers = self._placer.helpers(name, main, candidates)
                 work = Solution(main.file, tuple(helper.file for helper in helpers))
                 work = work if name in picked else _needed(refused, name, main, helpers) or work
                 reason = Reason("batch.set-aside", {"exercise": name, "file": main.file.name})

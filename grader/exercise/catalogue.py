@@ -15,7 +15,7 @@ from grader.code.definitions import defined_names
 from grader.model import cache
 from grader.model.base import Data, Text
 from grader.model.errors import ExerciseError, Refusal
-from grader.model.suite import Suite
+from grader.model.suite import Part, Suite
 from grader.model.text import unaccented
 from grader.sandbox import Sandbox
 from grader.version import ENGINE, fingerprint
@@ -33,6 +33,8 @@ class Summary(Data, frozen=True):
     title: Text
     names: dict[str, tuple[str, ...]]
     parts: tuple[str, ...]
+    homes: dict[str, str] = {}
+    """For each part that has a `file`, the name of that module."""
 
 
 class _Cached(Data, frozen=True):
@@ -97,18 +99,21 @@ def summary(path: Path) -> Summary:
         from grader.exercise import pack
 
         suite = pack.read(path)
-        return Summary(suite.name, suite.title, suite.names, tuple(part.name for part in suite.parts))
+        return _summary(suite, suite.parts)
     key = _key("summary", path)
     if found := _cached(key, path, Summary):
         return found
     from grader.exercise import loader
 
     exercise = loader.load(path)
-    found = Summary(
-        exercise.suite.name, exercise.suite.title, exercise.suite.names, tuple(p.part.name for p in exercise.parts)
-    )
+    found = _summary(exercise.suite, tuple(draft.part for draft in exercise.parts))
     _store(key, exercise.read, found)
     return found
+
+
+def _summary(suite: Suite, parts: tuple[Part, ...]) -> Summary:
+    homes = {part.name: Path(part.file).stem for part in parts if part.file}
+    return Summary(suite.name, suite.title, suite.names, tuple(part.name for part in parts), homes)
 
 
 def reference(path: Path) -> str:

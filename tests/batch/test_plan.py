@@ -20,6 +20,9 @@ KNOWN = {
     "ducci": Summary("ducci", {}, {"volgende": ("next",), "periode": ()}, ("volgende", "periode")),
     "polka": Summary("polka", {}, {"delen": ("deal",), "polka": ()}, ("delen", "polka")),
     "groet": Summary("groet", {}, {}, ("groet",)),
+    "spel": Summary("spel", {}, {"Kaart": (), "fooi": ()}, ("Kaart", "fooi"), {"Kaart": "kaart"}),
+    "bank": Summary("bank", {}, {"Rekening": ()}, ("Rekening", "bank"), {"Rekening": "rekening"}),
+    "auto": Summary("auto", {}, {"Wiel": (), "Motor": ()}, ("Wiel", "Motor"), {"Wiel": "wiel", "Motor": "motor"}),
 }
 DUCCI = "def volgende(x): pass\ndef periode(x): pass\n"
 POLKA = "def delen(x): pass\ndef polka(x): pass\n"
@@ -172,3 +175,15 @@ def test_no_file_disappears(contents, exercise):
     for work in jan.work.values():
         told |= {work.file.path} if isinstance(work, Solution) else {work.path, *work.reason.fields.get("files", ())}
     assert told == {file.path for file in files}
+
+
+@pytest.mark.parametrize(
+    ("exercise", "files"),
+    [
+        ("spel", {"hoofd.py": "def fooi(): pass", "kaart.py": "class Kaart: pass"}),
+        ("bank", {"menu.py": "from rekening import *", "rekening.py": "class Rekening: pass"}),
+        ("auto", {"motor.py": "class Motor: pass", "wiel.py": "class Wiel: pass"}),
+    ],
+)
+def test_a_file_that_a_part_names_goes_with_the_main_file(plan, exercise, files):
+    assert plan(files, exercise)[0] == {exercise: list(files)}

@@ -106,3 +106,10 @@ def test_any_folder_gives_a_submission_or_a_reason(files):
         assert all(name.endswith(".zip") for name in files)
     else:
         assert found[0].name.partition("/")[0] in files
+
+
+@pytest.mark.parametrize(("rest", "main"), [(PARTS[1], "def helft(x): pass"), (PROGRAM.parts[0], "import deel")])
+def test_a_file_that_a_part_names_is_not_the_main_file(tmp_path, rest, main):
+    suite = Suite("deel", {}, (Part("dubbel", "function", (), file="deel.py"), rest), SUITE.names)
+    submission, _ = find(suite, write(tmp_path, {"deel.py": ONE, "z.py": main}), "nl")
+    assert (submission.name, list(submission.modules)) == ("z.py", ["deel"])

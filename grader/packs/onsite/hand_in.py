@@ -106,11 +106,22 @@ def _chosen(suite: Suite, candidates: list[_HandedIn], vocabulary: Vocabulary) -
     def is_imported(one: _HandedIn) -> bool:
         return any(one.module in other.imported for other in beside(one) if not _is_test(other))
 
+    def is_main_file(one: _HandedIn) -> bool:
+        """Where some parts have a `file`: whether it has the rest, which may be the program that imports those."""
+        homes = {part.file.removesuffix(".py") for part in suite.parts if part.file}
+        if not homes or one.module in homes or _is_test(one):
+            return False
+        return any(
+            homes & one.imported if part.kind == "program" else one.defined.intersection(suite.names_of(part.name))
+            for part in suite.parts
+            if not part.file
+        )
+
     def rank(one: _HandedIn) -> tuple[object, ...]:
         named = vocabulary.is_exactly_an_exercise(one.module) and (offers(one) > 0 or not asked)
         fit = (named, offers(one), count(one.defined), not _is_test(one), not is_imported(one))
         name = (bool(vocabulary.mentioned(one.module)), one.file.name.endswith(".py"))
-        return (*fit, *name, -len(one.file.folders))
+        return (is_main_file(one), *fit, *name, -len(one.file.folders))
 
     best = max(candidates, key=rank)
     helpers = [other for other in beside(best) if other.file.name.endswith(".py") and other.module.isidentifier()]
