@@ -33,6 +33,7 @@ _RELOAD_SECONDS = 2.0
 # What a candidate's top level may run, besides the lines of its trial.
 _LOADING_LINES = 20_000
 _ANALYSIS_DEPTH = 20 * RECURSION_LIMIT
+_NO_SETUP = SetupCode("")
 
 
 def neutralise() -> None:
@@ -96,7 +97,7 @@ class Runner:
 
         observer.folder.fill(order.files)
         observer.clock.start(PARSE_SECONDS)
-        self._setup = SetupCode(order.setup, order.names)
+        self._setup = SetupCode(order.setup, order.names) if order.setup else _NO_SETUP
         self._file = file = StudentFile(order.source, order.faults)
         self._namespace = Namespace(file, order, self._setup, self._modules, observer.builtins)
         outline: Fields = {"faults": file.faults, "definitions": file.definitions}
@@ -107,7 +108,8 @@ class Runner:
             in_file = file.plan(self._namespace.roots(), self._setup, order.boundary, rewrite)
             if others := {*in_file, *self._namespace.boundaries_of_modules()}:
                 outline["boundaries"] = [each for each in BOUNDARIES if each in others]
-        file.units += file.early_imports(order.libraries)
+        if order.libraries:
+            file.units += file.early_imports(order.libraries)
         setrecursionlimit(RECURSION_LIMIT)
         observer.clock.stop()
         units = [(unit.first, unit.last, unit.rank, unit.quiet) for unit in file.units]

@@ -9,7 +9,7 @@ from itertools import repeat
 from typing import Any
 
 from .attributes import Attributes, has_own, is_own
-from .values import CONTAINERS, MAX_CHARACTERS, TOO_LARGE, Encoder, TooLarge
+from .values import CONTAINERS, MAX_CHARACTERS, TOO_LARGE, Encoder, TooLarge, as_numbers
 from .wire import Fields
 
 MAX_DRAINED = 1000
@@ -39,7 +39,7 @@ class Results:
     def encode(self, value: object, show: Callable[[Any], str] = repr) -> str:
         """Runs the student's code, and raises what a generator raises."""
         try:
-            return _Result(self, value, show).write(value)
+            return as_numbers(value, self.room) or _Result(self, value, show).write(value)
         except TooLarge:
             pass
         try:

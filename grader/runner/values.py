@@ -12,9 +12,8 @@ MAX_CHARACTERS = 4_000_000
 TOO_LARGE = '["cut","size"]'
 
 _SMALL = 1 << 63
-_LONGEST_ROW = 32
 _LONGEST_RANGE = 1000
-_ROWS = [[f'["{tag}"{",%d" * size}]' for size in range(_LONGEST_ROW + 1)] for tag in ("list", "tuple")]
+_ROWS, _INTS = {list, tuple}, {int}
 _ADDRESS = r" at 0x[0-9a-fA-F]+"
 # The base type's own methods, so that a subclass counts as its plain value whatever it overrides.
 _ITEMS: dict[type, Callable[[Any], Iterable[Any]]] = {
@@ -40,6 +39,24 @@ def encode(value: object) -> str:
         return TOO_LARGE
 
 
+def as_numbers(value: Any, room: int) -> str | None:
+    """A short cut for the commonest values: a small int, a row of those, or a table. None if it needs more room."""
+    kind = type(value)
+    if kind is int:
+        return f"{value}" if -_SMALL < value < _SMALL else None
+    if (kind is not list and kind is not tuple) or len(value) > room // 2:
+        return None
+    cells, kinds = value, set(map(type, value))
+    if kinds <= _ROWS and sum(map(len, value)) <= room // 2:
+        cells = [*chain.from_iterable(value)]
+        kinds = set(map(type, cells))
+    if kinds != _INTS or min(cells) <= -_SMALL or max(cells) >= _SMALL:
+        return None
+    text = repr(value).replace(" ", "").replace("[", '["list",').replace("(", '["tuple",')
+    text = text.replace(")", "]").replace(",]", "]")
+    return text if len(text) < room else None
+
+
 class Encoder:
     """Writes one value in about `room` characters, or raises TooLarge. Subclasses know more about objects."""
 
@@ -54,10 +71,8 @@ class Encoder:
 
     def write(self, value: Any) -> str:
         kind = type(value)
-        if kind is int and -_SMALL < value < _SMALL:
-            return self.counted(f"{value}")
-        if (kind is list or kind is tuple) and (row := self._row(value)):
-            return self.counted(row)
+        if len(self._open) < MAX_DEPTH - 1 and (text := as_numbers(value, self.room)):
+            return self.counted(text)
         if value is None or kind is bool:
             return self.counted("null" if value is None else "true" if value else "false")
         if issubclass(kind, (str, int, float, complex, bytes, bytearray)):
@@ -151,15 +166,6 @@ class Encoder:
         """As lists. No more of them are made than could fit."""
         per_row = max(value.size // max(len(value), 1), 1)
         return getattr(value, "iloc", value)[: max(self.room, 0) // per_row + 1].tolist()
-
-    def _row(self, value: list[Any] | tuple[Any, ...]) -> str | None:
-        """A short cut for the commonest container: a few plain ints."""
-        if not 0 < len(value) <= _LONGEST_ROW or len(self._open) >= MAX_DEPTH:
-            return None
-        for item in value:
-            if type(item) is not int or item.bit_length() > 63:
-                return None
-        return _ROWS[type(value) is tuple][len(value)] % tuple(value)
 
     def _scalar(self, kind: type, value: Any) -> str:
         if issubclass(kind, str):

@@ -70,7 +70,7 @@ class Forking:
             server = self._running()
             guards, roots = server.readiness()
             # All else is unreadable as it is, and the server need not learn the names of submissions.
-            inside = tuple(root + os.sep for root in roots)
+            inside = tuple(root + os.sep for root in roots) if self._untold else ()
             news: list[tuple[str, ...]] = [("hide", path) for path in self._untold if path.startswith(inside)]
             news += [("import", module) for module in modules - self._modules]
             if news or any(spare.has_ended() for spare in self._spares[-1:]):

@@ -82,7 +82,9 @@ class Conversation:
         return replace(sound, seconds=measured) if measured > sound.seconds else sound
 
     def reply(self, decoder: "msgspec.json.Decoder[tuple[int, bool, T]]", seconds: float) -> T:
-        self.process.expect(seconds)
+        # Quick steps leave their replies waiting, and those need no clock.
+        if b"\n" not in self._buffer:
+            self.process.expect(seconds)
         self.over, self.size = True, 0
         line = self._line()
         try:

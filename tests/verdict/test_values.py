@@ -159,6 +159,13 @@ def test_a_row_of_numbers_is_written_like_any_other_container(numbers, kind):
     assert encode([kind(numbers)]) == encode([subclass(numbers)])
 
 
+@given(st.lists(st.lists(st.integers() | st.sampled_from([*EDGES, True]), max_size=3), max_size=3), st.data())
+def test_a_table_of_numbers_is_too(rows, data):
+    kinds = [data.draw(st.sampled_from([list, tuple])) for _ in rows]
+    plain_rows = tuple(kind(row) for kind, row in zip(kinds, rows, strict=True))
+    assert encode(plain_rows) == encode(tuple(type("Row", (type(row),), {})(row) for row in plain_rows))
+
+
 def test_rows_of_numbers_count_towards_the_size_limit():
     assert encode([[1] * 10] * 150_000) == '["cut","size"]'
 
