@@ -30,6 +30,8 @@ def fill(site):
     chosen = daan.graded(RIGHT)["id"]
     for student, code, assignment in ((daan, WRONG, "week1"), (zoe, RIGHT, "closed"), (fien, WRONG, "exam")):
         student.graded(code, assignment)
+    prefix = re.search(r'"(draft/[^"]+)"', zoe.get("/assignments/best/som/").text)[1]
+    zoe.post("/assignments/best/som/draft", {"code": "# nog niet af", "prefix": prefix})
     person = number_of(teacher, "007")
     marking = f"{exercise_path()}mark/{person}"
     score = {"exercise": "som", "score": "12,5", "reason": "Bijna juist."}
@@ -65,6 +67,7 @@ def check(site, shown):
     attempt = student.get(f"/attempts/{shown['attempt']}/").text
     for text in ("Eén regel scheelt het.", "Dit kwam vaak voor.", "Bijna juist.", "totaal"):
         assert text in attempt
+    assert "# nog niet af" in student.get("/assignments/best/som/").text
     assert "12,5" in teacher.get("/staff/log").text
     assert teacher.get(exercise_path()).text.count('/example"') == 2
     assert "Feedback vrijgegeven" in teacher.get("/staff/").text

@@ -131,12 +131,12 @@ def earlier(member, count, ago, size=1):
 def test_past_the_rate_only_that_student_waits(enrol, most, span):
     student, other = enrol(), enrol()
     earlier(student.member, most, span + timedelta(seconds=1))
-    # Ahead of the clock, so that they are still recent however long the requests take.
-    earlier(student.member, most - 1, timedelta(seconds=-PATIENCE))
+    # These still count however long the requests take.
+    earlier(student.member, most - 1, span - timedelta(seconds=PATIENCE))
     student.submit(RIGHT)
     answer = student.api("submissions", handed_in({"som.py": RIGHT}))
     assert answer.status == 429
-    assert 0 < int(answer.headers["Retry-After"]) <= span.total_seconds() + PATIENCE
+    assert 0 < int(answer.headers["Retry-After"]) <= PATIENCE
     other.submit(RIGHT)
     StoredSubmission.objects.filter(member=student.member, assignment="gone").delete()
 

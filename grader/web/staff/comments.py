@@ -1,5 +1,7 @@
 """Comments on one attempt, and the list that tells a student of new ones."""
 
+from collections.abc import Iterable
+
 from django.http import HttpResponse, HttpResponseRedirect
 from django.utils import timezone
 
@@ -8,6 +10,7 @@ from grader.web import access, pages
 from grader.web.models import Member, StoredSubmission
 from grader.web.staff import forms, log
 from grader.web.staff.models import Comment
+from grader.web.student.progress import AttemptLine
 from grader.web.visit import Visit, not_found
 
 
@@ -57,6 +60,12 @@ def _withdraw(request: Visit, comment: Comment, kind: str) -> None:
         entry = log.entry(kind, request.member, member=stored.member, reason=comment.text)
         entry.assignment, entry.exercise = stored.assignment, stored.exercise
         log.record(entry)
+
+
+def commented(attempts: Iterable[AttemptLine]) -> set[int]:
+    """The ids of those that have one."""
+    written = Comment.objects.filter(submission__in=[each.id for each in attempts], withdrawn=None)
+    return set(written.values_list("submission_id", flat=True))
 
 
 def unread(member: Member) -> list[StoredSubmission]:

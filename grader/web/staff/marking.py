@@ -69,9 +69,6 @@ def show(request: Visit, assignment: str, exercise: str, person: int) -> HttpRes
         mark=mark,
         reasons=words.explain_exercise(mark, found, request.language) if marks.needs_reasons(mark) else None,
         line=line,
-        commented=set(
-            Comment.objects.filter(submission__member=student, withdrawn=None).values_list("submission_id", flat=True)
-        ),
         decisions=decisions.in_force(assignment).filter(theirs, exercise__in=("", exercise)),
         total_by_hand=standing.mark.by_hand,
         entries=forms.changes_for(student).filter(assignment=assignment, exercise__in=("", exercise)).reverse(),

@@ -18,6 +18,7 @@ def install() -> None:
     backend: Any = engines["jinja2"]
     backend.env.globals.update(
         unread_comments=comments.unread,
+        commented_attempts=comments.commented,
         exercise_title=exercise_title,
         is_open=access.is_open,
         feedback_elsewhere=feedback_elsewhere,

@@ -21,6 +21,7 @@ urlpatterns = [
         methods="POST",
         max_bytes=SUBMISSION_BYTES,
     ),
+    route(f"{_EXERCISE}/draft", workspace.keep_draft, Rule.MEMBER, name="draft", methods="POST"),
     route(f"{_EXERCISE}/file", workspace.given_file, Rule.MEMBER, name="given-file"),
     route(f"{_EXERCISE}/try", tryouts.start, Rule.MEMBER, name="try", methods="POST"),
     route("tryouts/<int:number>", tryouts.show, Rule.MEMBER, name="tryout"),

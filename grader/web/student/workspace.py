@@ -6,7 +6,6 @@ from pathlib import PurePath
 import msgspec
 from django.conf import settings
 from django.http import FileResponse, HttpResponse, HttpResponseRedirect, JsonResponse
-from django.utils.crypto import salted_hmac
 from markupsafe import Markup
 
 from grader.code.decoding import decode
@@ -14,7 +13,7 @@ from grader.report import wording
 from grader.report.starter import given_files
 from grader.web import access, pages, submissions
 from grader.web.models import StoredSubmission
-from grader.web.student import attempts, trying
+from grader.web.student import attempts, drafts, trying
 from grader.web.student.feedback import editable, feedback_for, modules
 from grader.web.student.progress import progress
 from grader.web.visit import Denied, Visit, not_found
@@ -39,10 +38,9 @@ def show(request: Visit, assignment: str, exercise: str) -> HttpResponse:
     )
     starter = built.starter[request.language]
     code = feedback.source if feedback else starter
-    # Other people, and other courses at this address, may use the same browser.
-    owner = salted_hmac("drafts", request.member.identifier).hexdigest()[:16]
     script = {
-        "drafts": f"draft/{owner}/{assignment}/{exercise}/",
+        "drafts": drafts.prefix(request, assignment, exercise),
+        "copy": drafts.for_script(request, assignment, exercise),
         "csrfCookie": settings.CSRF_COOKIE_NAME,
         "starter": {"name": f"{exercise}.py", "code": starter, "modules": {}},
         "name": _as_python(stored.name) if stored else f"{exercise}.py",
@@ -83,9 +81,17 @@ def submit(request: Visit, assignment: str, exercise: str) -> HttpResponse:
     files = uploaded or typed_files(request, exercise)
     main = "" if uploaded else next(iter(files))
     stored = submissions.receive(request, assignment, exercise, files, "site", main)
+    if not uploaded:
+        drafts.of(request, assignment, exercise).delete()
     if request.wants_json:
         return attempts.update(request, stored, status=201)
     return HttpResponseRedirect(pages.url("attempt", stored.id))
+
+
+def keep_draft(request: Visit, assignment: str, exercise: str) -> HttpResponse:
+    access.exercise(request.member, assignment, exercise)
+    drafts.store(request, assignment, exercise, submissions.checked(typed_files(request, exercise)))
+    return HttpResponse(status=204)
 
 
 def open_files(request: Visit, assignment: str, exercise: str) -> HttpResponse:

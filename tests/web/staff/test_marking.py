@@ -123,6 +123,7 @@ def test_a_comment_is_on_a_line_that_exists_and_can_be_removed(assistant, studen
         answer = assistant.post(add, {"text": "Hier\0 zo", "line": "5", "back": "//elsewhere.invalid/"})
     assert answer.url == f"{student.site.url}/staff/"
     assert "Hier zo" in student.get(f"/attempts/{number}/").text
+    assert "met een opmerking van je docent" in student.get("/assignments/week1/som/?tab=history").text
     assistant.post(f"/staff/comments/{Comment.objects.get(submission=number).id}/withdraw")
     assert "Hier zo" not in student.get(f"/attempts/{number}/").text
 

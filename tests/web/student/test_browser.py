@@ -9,10 +9,11 @@ from axe_playwright_python.sync_playwright import Axe
 from browser import DESKTOP, PHONE, browser, scrolls_sideways  # noqa: F401
 from django.utils import timezone
 from playwright.sync_api import expect
-from sites import RIGHT, WRONG
+from sites import RIGHT, WRONG, until
 
 from grader.web import marks
 from grader.web.models import StoredDecision, StoredSubmission
+from grader.web.student.models import Draft
 
 SOM = "/assignments/week1/som/"
 
@@ -133,6 +134,20 @@ def test_two_tabs_keep_both_versions_and_the_next_person_sees_neither(visit, enr
     second.goto(SOM)
     assert code_in(second).startswith("def som")
     expect(second.locator("#versions p")).to_have_count(0)
+
+
+@pytest.mark.any_database
+def test_typed_code_follows_a_student_to_another_computer(visit, student):
+    lab = visit(student, SOM)
+    put(lab, "# in de les")
+    lab.goto("/")
+    until(Draft.objects.filter(member=student.member).exists)
+    home = visit(student, SOM)
+    assert code_in(home) == "# in de les"
+    put(home, "# thuis")
+    home.reload()
+    assert code_in(home) == "# thuis"
+    expect(home.locator("#versions p")).to_have_count(0)
 
 
 @pytest.mark.any_database

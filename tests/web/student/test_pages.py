@@ -13,6 +13,7 @@ from sites import HIDDEN, LOOPS, RIGHT, WRONG, until
 from grader.grading.verdict import not_graded
 from grader.web import edition, marks, results, routes, signals
 from grader.web.models import StoredDecision, StoredSubmission
+from grader.web.staff.models import Comment
 from grader.web.student import feedback
 from grader.web.student.changes import changes
 
@@ -110,6 +111,7 @@ def test_an_exam_looks_the_same_whether_the_work_is_right_or_wrong(enrol):
     )
     results.store(wrong, good, "", done=False, in_force=True)
     marks.decide(StoredDecision(member=students[1].member, assignment="exam", exercise="som", score=3, comment="Goed"))
+    Comment.objects.create(submission=wrong, line=1, text="Zo")
     assert everything(students[0], numbers[0]) == everything(students[1], numbers[1])
     assert students[0].api(f"submissions/{numbers[0][1]}").json["result"] is None
     assert "Ontvangen" in words(students[0].get(f"/attempts/{numbers[0][1]}/"))
@@ -164,6 +166,16 @@ def test_the_editors_first_file_is_the_one_that_is_graded(student):
     fields = {"name": "taak.py", "code": RIGHT, "modules": json.dumps({"som.py": WRONG})}
     student.post("/assignments/week1/som/submit", fields)
     assert StoredSubmission.objects.get(member=student.member).name == "taak.py"
+
+
+def test_a_draft_is_only_its_authors_and_goes_when_work_is_handed_in(enrol):
+    student, other, teacher, where = enrol(), enrol(), enrol("teacher"), "/assignments/week1/som/"
+    form = {"code": "# klad\0", "prefix": re.search(r'"(draft/[^"]+)"', student.get(where).text)[1]}
+    assert [each.post(f"{where}draft", form).status for each in (student, other)] == [204, 403]
+    teacher.post(f"/staff/people/{student.member.id}/look")
+    assert ["# klad" in each.get(where).text for each in (student, other, teacher)] == [True, False, False]
+    student.post(f"{where}submit", {"code": RIGHT})
+    assert "# klad" not in student.get(where).text
 
 
 def test_changes_between_two_attempts():

@@ -12,6 +12,21 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="Draft",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("assignment", models.CharField(max_length=200)),
+                ("exercise", models.CharField(max_length=200)),
+                ("saved", models.DateTimeField(default=django.utils.timezone.now)),
+                ("browser", models.CharField(max_length=40)),
+                ("files", models.JSONField()),
+                (
+                    "member",
+                    models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name="+", to="web.member"),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Tryout",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),

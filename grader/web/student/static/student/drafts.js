@@ -7,6 +7,15 @@ const newName = () => crypto.getRandomValues(new Uint32Array(2)).join("-");
 
 export const same = (a, b) => a.code === b.code && JSON.stringify(a.modules) === JSON.stringify(b.modules);
 
+// Null where the browser refuses storage.
+export function browserName() {
+  try {
+    return (localStorage.browser ??= newName());
+  } catch {
+    return null;
+  }
+}
+
 export class Drafts {
   #prefix;
   #key;
@@ -32,6 +41,18 @@ export class Drafts {
   others(work) {
     const drafts = this.all().filter((draft) => draft.key !== this.#key && !same(draft, work));
     return drafts.filter((draft, index) => drafts.findIndex((other) => same(other, draft)) === index);
+  }
+
+  // The site's copy of a draft becomes one of the drafts here, once, if it was typed in another browser.
+  adopt({ work, time, browser }) {
+    const adopted = `adopted/${this.#prefix}`;
+    if ([null, browser].includes(browserName()) || localStorage.getItem(adopted) === String(time)) return;
+    try {
+      localStorage.setItem(this.#prefix + newName(), JSON.stringify({ ...work, time }));
+      localStorage.setItem(adopted, time);
+    } catch {
+      // The storage is full. The copy stays on the site.
+    }
   }
 
   // What this tab last typed, before it was reloaded.

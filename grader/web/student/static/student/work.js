@@ -16,6 +16,7 @@ export class Work {
     this.#editor = editor;
     this.#words = start.words;
     this.#drafts = new Drafts(start.drafts);
+    if (start.copy) this.#drafts.adopt(start.copy);
     this.#name = start.name;
     editor.modules = start.modules;
     this.#starter = start.starter;
@@ -36,7 +37,7 @@ export class Work {
     addEventListener("storage", () => this.#draw());
     addEventListener("beforeunload", (event) => {
       // Another tab may have gone on from this text, and removed its draft.
-      if (!this.#isSafe() && !this.#drafts.all().some((each) => same(each, this.value))) this.#save();
+      if (!this.isHandedIn && !this.#drafts.all().some((each) => same(each, this.value))) this.#save();
       if (this.#unsaved) event.preventDefault();
     });
     this.#draw();
@@ -79,13 +80,14 @@ export class Work {
     this.#save();
   }
 
-  #isSafe() {
+  // Or still the starter, as the site gave it.
+  get isHandedIn() {
     return this.#latest !== null && same(this.#latest, this.value);
   }
 
   #save() {
     const saved = this.#drafts.save(this.value);
-    const safe = this.#isSafe();
+    const safe = this.isHandedIn;
     if (safe) this.#drafts.forget(this.value);
     this.#unsaved = !saved && !safe;
     byId("saved").textContent = safe ? "" : this.#words[saved ? "saved" : "not-saved"];

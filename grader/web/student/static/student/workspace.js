@@ -1,4 +1,5 @@
 // An exercise's page: hands in, follows the grading, opens files and runs tryouts. Without this, the form still works.
+import { browserName, same } from "./drafts.js";
 import { Editor } from "./editor.js";
 import { byId, element } from "./elements.js";
 import { offerNewFile } from "./files.js";
@@ -16,10 +17,10 @@ const stepper = new Stepper(editor, words);
 let attempt = null;
 let triedCode = "";
 
-function post(url, body = new FormData()) {
+function post(url, body = new FormData(), options = {}) {
   // From the cookie and not from the form, because signing in again in another tab changes it.
   const cookie = document.cookie.split("; ").find((each) => each.startsWith(`${start.csrfCookie}=`));
-  return ask(url, { method: "POST", body, headers: { "X-CSRFToken": cookie?.split("=")[1] ?? "" } });
+  return ask(url, { ...options, method: "POST", body, headers: { "X-CSRFToken": cookie?.split("=")[1] ?? "" } });
 }
 
 function withWork(value, body = new FormData()) {
@@ -124,6 +125,25 @@ byId("try").onsubmit = (event) => {
     stepper.offer("tryout", value.code, trace ? [trace] : []);
   });
 };
+
+// The site gets a copy of the draft a minute after an edit, and when the page goes out of sight.
+let copied = work.value;
+let copying = null;
+function copyDraft() {
+  clearTimeout(copying);
+  copying = null;
+  const value = work.value;
+  if (work.isHandedIn || same(value, copied)) return;
+  const body = withWork(value);
+  body.set("prefix", start.drafts);
+  body.set("browser", browserName() ?? "");
+  // Only a small request may outlive its page.
+  const keepalive = JSON.stringify(value).length < 20_000;
+  post(form.dataset.draft, body, { keepalive }).then(() => (copied = value), () => {});
+}
+editor.on("edit", () => (copying ??= setTimeout(copyDraft, 60_000)));
+document.addEventListener("visibilitychange", () => document.hidden && copyDraft());
+addEventListener("pagehide", copyDraft);
 
 function openFiles(files) {
   const body = new FormData();
