@@ -29,6 +29,9 @@ def test_phrases(file):
     phrases = entries("phrases", file)
     for name, forms in phrases.items():
         assert forms.keys() == {"nl", "en"}, name
+        assert not re.search(r"\{\{ *(none|true|false)\b", "".join(forms.values())), (
+            f"{name} has a constant for a field"
+        )
         is_named = re.search(rf"[\"'.]{name}\b", SOURCES)
         assert is_named or name.startswith(tuple(FAMILIES[file].split())), f"{name} is not used"
     used = set(re.findall(rf"(?<!_SALT = )(?<!to=)[\"']{file}\.([a-z-]+[a-z])[\"']", SOURCES)) - {"css", "js"}

@@ -43,5 +43,5 @@ def for_script(request: Visit, assignment: str, exercise: str) -> dict[str, Any]
     if found is None:
         return None
     (name, code), *modules = found.files
-    work = {"name": name, "code": code, "modules": {other: text for other, text in sorted(modules)}}
+    work = {"name": name, "code": code, "modules": {file[0]: file[1] for file in sorted(modules)}}
     return {"work": work, "time": found.saved.timestamp() * 1000, "browser": found.browser}

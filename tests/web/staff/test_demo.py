@@ -28,6 +28,7 @@ def test_the_demo_shows_what_staff_can_do(own_site):
     assert "oudere versie" in charts
     assert "Opmerkingen aan iedereen met een fout" in read(exercise_path("week1", "delers"))
     assert marks(teacher, "week1")["s12"] == 5
+    assert re.search(r"\d+ juist · \d+ nog niet juist · \d+ niet begonnen", read("/staff/"))
     assert "Poging gekozen" in read("/staff/log")
     assert "2 studenten hebben punten" in read("/staff/assignments/week1/upload/")
     assert "Traceback" not in own_site.log
