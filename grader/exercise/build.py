@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from grader.exercise import tiny
+from grader.exercise import tiny, unrounded
 from grader.exercise.draft import CaseDraft, ExerciseDraft, PartDraft
 from grader.exercise.expectations import Seen, opaque_class, settle
 from grader.exercise.generate import with_generated
@@ -50,7 +50,7 @@ def build(exercise: ExerciseDraft, sandbox: Sandbox) -> Suite:
     if exercise.reference is None:
         return suite
     reference = program_for(suite, exercise.reference, {})
-    parts = [tiny.by_trying(part, reference, sandbox) for part in suite.parts]
+    parts = [unrounded.marked(tiny.by_trying(part, reference, sandbox), exercise.reference) for part in suite.parts]
     return replace(suite, parts=tuple(with_repeats(suite, part, reference, sandbox) for part in parts))
 
 

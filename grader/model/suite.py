@@ -29,6 +29,8 @@ class Comparison(Data, frozen=True):
     messages: Literal["compare", "ignore"] = "compare"
     to_scale: bool = False
     """No key: the tiny floats of this case are real results, and no rounding noise."""
+    unrounded: bool = False
+    """No key: the reference rounds nothing, so a printed float that is short is so by chance."""
 
 
 class Check(Data, frozen=True):

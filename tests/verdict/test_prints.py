@@ -115,3 +115,22 @@ def test_text_with_brackets_that_is_no_python_may_be_printed(session_suite, misj
 def test_the_last_digits_of_an_unrounded_float_are_noise_in_text_too(suite_of, graded, stated, printed, status):
     suite = suite_of(f"program:\n  cases: [{{stdout: '{stated}'}}]")
     assert graded(suite, f"print('{printed}')").status == status
+
+
+@pytest.mark.parametrize(
+    ("result", "status"),
+    [
+        ("{3 / 10}", "passed"),
+        ("{1 * 0.3}", "passed"),
+        ("{round(3 * 0.1, 2)}", "failed"),
+        ("{3 * 0.1:.1f}", "failed"),
+        ("{3 * 0.1:.3}", "failed"),
+        ("{3 * 0.1:g}", "failed"),
+        ("{'%.1f' % (3 * 0.1)}", "failed"),
+        ("{3 * __import__('decimal').Decimal('0.1')}", "failed"),
+    ],
+)
+def test_a_short_float_may_get_noise_unless_the_reference_rounds(suite_of, graded, result, status):
+    suite = suite_of("program:\n  cases: [{stdout: 0.3 m}]", f'print(f"{result} m")')
+    assert graded(suite, "print(3 * 0.1, 'm')").status == status
+    assert graded(suite, "print(0.3000000001, 'm')").status == graded(suite, "print('0.30 m')").status == "failed"

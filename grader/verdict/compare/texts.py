@@ -35,10 +35,16 @@ def _same_without_whitespace(expected: list[str], actual: list[str], comparison:
 
 def _same_numbers(expected: list[str], actual: list[str], comparison: Comparison) -> bool:
     """Whether the lines differ only in numbers, and no more than the teacher allows or floats do."""
-    if len(expected) != len(actual) or not (is_set(comparison) or any(map(_UNROUNDED.search, expected))):
+    if len(expected) != len(actual):
+        return False
+    if not (is_set(comparison) or any(_shows_noise(*pair, comparison) for pair in zip(expected, actual, strict=True))):
         return False
     alike = partial(_same_line, comparison=comparison)
     return paired(expected, actual, alike) if comparison.order == "any" else all(map(alike, expected, actual))
+
+
+def _shows_noise(expected: str, actual: str, comparison: Comparison) -> bool:
+    return bool(_UNROUNDED.search(expected) or (comparison.unrounded and _UNROUNDED.search(actual)))
 
 
 def lines_of(text: str, comparison: Comparison) -> list[str]:
@@ -83,5 +89,5 @@ def _same_number(expected: str, actual: str, comparison: Comparison) -> bool:
     wanted, got = float(expected), float(actual)
     if is_set(comparison):
         return close(wanted, got, comparison)
-    are_floats = _UNROUNDED.search(expected) and (repr(wanted), repr(got)) == (expected, actual)
-    return expected == actual or bool(are_floats and math.isclose(wanted, got, rel_tol=_NOISE))
+    are_floats = _shows_noise(expected, actual, comparison) and (repr(wanted), repr(got)) == (expected, actual)
+    return expected == actual or (are_floats and math.isclose(wanted, got, rel_tol=_NOISE))
