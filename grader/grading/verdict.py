@@ -17,7 +17,7 @@ from grader.model.suite import Part, Suite
 from grader.model.trial import Program
 from grader.sandbox import Sandbox
 from grader.verdict import rules
-from grader.verdict.boundary import mends_a_part, standing
+from grader.verdict.boundary import goes_better, mends_a_part
 from grader.verdict.libraries import missing_libraries
 from grader.verdict.program import program_for
 from grader.verdict.results import part_result
@@ -87,7 +87,7 @@ def _best_execution(
         other = replace(program, boundary=boundary)
         if mends_a_part(suite, best.attempts, other, sandbox, deadline):
             execution, its_clock = _execute(suite, other, sandbox, deadline)
-            if standing(execution.attempts) > standing(best.attempts):
+            if goes_better(execution.attempts, best.attempts):
                 best, clock = execution, its_clock
     return best, clock
 

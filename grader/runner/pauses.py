@@ -8,7 +8,9 @@ from contextlib import contextmanager
 MAX_SKIPPED = 60.0
 """Seconds in one run. A program that sleeps for longer is waiting for something, and runs out of time."""
 # Code that reads a clock or runs beside other code could tell that no time has passed.
-_NOTICES = r"\b(?:time|monotonic|perf_counter|now|today)(?:_ns)?\s*\(|\b(?:thread|threading|concurrent|sched)\b"
+_NOTICES = (
+    r"\b(?:time|default_timer|monotonic|perf_counter|today)(?:_ns)?\(\)|\.now\(|\b(?:threading|concurrent|sched)\b"
+)
 
 
 @contextmanager

@@ -19,7 +19,13 @@ from grader.verdict.trials import run_parts
 Attempts = Mapping[str, Sequence[CaseRun]]
 
 
-def standing(attempts: Attempts) -> tuple[int, int]:
+def goes_better(attempts: Attempts, before: Attempts) -> bool:
+    """Never at the cost of a part that passed: two parts that want different values of one variable are a mistake."""
+    keeps_parts = all(all(_passes(attempts[name])) for name, tried in before.items() if all(_passes(tried)))
+    return keeps_parts and _standing(attempts) > _standing(before)
+
+
+def _standing(attempts: Attempts) -> tuple[int, int]:
     """How many parts pass all their visible cases, and how many such cases pass."""
     passes = [_passes(tried) for tried in attempts.values()]
     return sum(map(all, passes)), sum(map(sum, passes))

@@ -171,6 +171,12 @@ def test_no_boundary_mends_a_wrong_file(squares, graded, source):
     assert graded(squares, source).status == "failed"
 
 
+def test_a_right_part_does_not_give_way_to_one_whose_variable_it_took(suite_of, graded):
+    suite = suite_of(ANSWER + "  g:\n    cases: [{call: g(2), returns: '8'}]")
+    source = "P = 2\n" + POWER + "P = 3\ndef g(n): return n ** P\nprint(f(2), g(2))"
+    assert [part.status for part in graded(suite, source).parts] == ["failed", "passed"]
+
+
 def test_one_part_may_prepare_for_another(suite_of, graded):
     suite = suite_of(ANSWER + "  vul:\n    cases: [{call: vul(), returns: 'True'}]")
     assert (
@@ -300,6 +306,21 @@ def test_a_mistake_in_the_longest_case_costs_no_other(suite_of, graded):
     assert [case.status for case in part.cases] == ["failed", "passed", "passed"]
 
 
+@pytest.mark.parametrize("register", ["leden = {}\nclass Lid:\n  alle = leden\n", "class Lid:\n  alle = {}\n"])
+def test_a_register_need_not_treat_a_second_time_as_the_reference_does(session_suite, misjudged, register):
+    count = "  def aantal(self): return len(self.alle)"
+    reference = register + "  def __init__(self, naam): self.alle[naam] = self\n" + count
+    right = "class Lid:\n  alle = []\n  def __init__(self, naam): self.alle.append(naam)\n" + count
+    assert misjudged(session_suite(">>> Lid('An').aantal()", reference, name="Lid"), [right]) == []
+
+
+def test_a_case_may_use_up_a_variable_of_setup(session_suite, misjudged):
+    right = "class Stapel:\n  def __init__(self, rij): self.rij = rij\n  def trek(self): return self.rij.pop()"
+    reference = right.replace("= rij", "= list(rij)")
+    suite = session_suite(">>> Stapel(kaarten).trek()", reference, name="Stapel", head="setup: kaarten = [1, 2]")
+    assert misjudged(suite, [right]) == []
+
+
 def test_no_case_of_a_class_passes_by_what_an_earlier_one_left(suite_of, graded):
     suite = suite_of(
         "classes:\n  Ticket:\n    cases: |\n      >>> Ticket().nummer\n      1\n      >>> Ticket().nummer\n      1"
@@ -365,6 +386,7 @@ def test_a_program_may_end_by_waiting_for_enter(suite_of, graded, source, status
         (SUM + "time.sleep(30)", "passed"),
         ("from time import sleep\nfor _ in range(9): sleep(1)\n" + SUM, "passed"),
         ("start = time.monotonic()\ntime.sleep(0.01)\nprint(1 + (time.monotonic() > start + 0.005))", "passed"),
+        (SUM + "time.sleep(30)  # Wait 1 time(s) for the thread, now (or today (soon)).", "passed"),
         (SUM + "time.sleep('3')", "failed"),
         (SUM + "for _ in range(3): time.sleep(30)", "failed"),
     ],
