@@ -51,6 +51,7 @@ def _verdict(job: QueuedJob, sandbox: Sandbox) -> None:
     attachment = b"" if done else _packed(stage)
     with queue.finishing(job):
         made = results.store(stored, stage.result, built.suite.digest, done=done, in_force=job.arguments["in_force"])
+        results.supersede(stored)
         if not done:
             _follow(job, "explanation", Priority.EXPLANATION, made, attachment)
 

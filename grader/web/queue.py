@@ -14,7 +14,7 @@ import enum
 import uuid
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import UTC, timedelta
 from typing import Any
 
 from django.db import connection, transaction
@@ -29,6 +29,8 @@ HOLD = timedelta(seconds=10)
 TRIES = 4
 _SHORTEST_VERDICT, _SHORTEST_HINT = 0.03, 0.1
 """Seconds."""
+_SLOWEST = 20
+"""Times as long as those."""
 _QUICK = timedelta(seconds=1)
 """The worker for verdicts leaves a job alone that a slow one has pushed further back than this."""
 
@@ -117,16 +119,24 @@ def is_waiting(key: str) -> bool:
 
 
 def expected_wait(key: str) -> float:
-    """Seconds that a job will wait at least, going by how many members are ahead of it."""
+    """Seconds before it is worth asking about a job again.
+
+    The members who are ahead of it give the least. On a machine that is behind, each of them takes far longer, and the
+    asking adds to that. How long the job has waited so far shows it.
+    """
+    own = sql.rows("SELECT priority, rank, not_before FROM web_queuedjob WHERE key = %s AND holder = ''", key)
+    if not own:
+        return 0
+    priority, (rank, since) = own[0][0], (moment.replace(tzinfo=UTC) for moment in own[0][1:])
     statement = """
-        SELECT COUNT(DISTINCT member_id), COUNT(held_until), MAX(own_priority) FROM (
-            SELECT job.member_id, job.held_until, own.priority AS own_priority
-            FROM (SELECT priority, rank FROM web_queuedjob WHERE key = %s LIMIT 1) own
-            JOIN web_queuedjob job ON (job.priority, job.rank) < (own.priority, own.rank)
-            ORDER BY job.priority, job.rank LIMIT 1000
+        SELECT COUNT(DISTINCT member_id), COUNT(held_until) FROM (
+            SELECT member_id, held_until FROM web_queuedjob WHERE (priority, rank) < (%s, %s)
+            ORDER BY priority, rank LIMIT 1000
         ) ahead"""
-    members, running, priority = sql.rows(statement, key)[0]
-    return float(members * (_SHORTEST_HINT if priority else _SHORTEST_VERDICT) / max(running, 2))
+    members, running = sql.rows(statement, priority, rank)[0]
+    least: float = members * (_SHORTEST_HINT if priority else _SHORTEST_VERDICT) / max(running, 2)
+    waited: timedelta = timezone.now() - since
+    return min(max(least, waited.total_seconds() / 4), _SLOWEST * least)
 
 
 def claim(lowest: Priority = Priority.BACKGROUND) -> QueuedJob | None:

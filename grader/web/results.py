@@ -9,6 +9,8 @@ from grader.web import queue, signals, sql
 from grader.web.models import QueuedJob, StoredResult, StoredSubmission
 from grader.web.models.submissions import as_json
 
+_FOLLOW_UP = "feedback:"
+
 
 def grading_job(stored: StoredSubmission, priority: queue.Priority, *, in_force: bool = True) -> QueuedJob:
     """For `queue.add`. Without `in_force`, the new result waits beside the present one until a teacher agrees."""
@@ -18,7 +20,15 @@ def grading_job(stored: StoredSubmission, priority: queue.Priority, *, in_force:
 
 def follow_up_key(submission_id: int) -> str:
     """Of the jobs for its explanation and its hint."""
-    return f"feedback:{submission_id}"
+    return f"{_FOLLOW_UP}{submission_id}"
+
+
+def supersede(stored: StoredSubmission) -> None:
+    """No one is waiting for the explanations and hints of the attempts before this one, so those go last."""
+    earlier = "SELECT %s || id FROM web_storedsubmission WHERE member_id = %s AND exercise = %s AND received < %s"
+    statement = f"UPDATE web_queuedjob SET priority = %s WHERE holder = '' AND key IN ({earlier})"
+    last = int(queue.Priority.BACKGROUND)
+    sql.change(statement, last, _FOLLOW_UP, stored.member_id, stored.exercise, stored.received)
 
 
 def pacing(stored: StoredSubmission, *, has_verdict: bool) -> dict[str, str]:

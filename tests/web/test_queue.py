@@ -6,6 +6,7 @@ from datetime import timedelta
 
 import pytest
 from django.db import connection, transaction
+from django.db.models import F
 from django.utils import timezone
 from sites import LOOPS, RIGHT, WRONG, until
 
@@ -93,6 +94,27 @@ def test_a_long_queue_tells_how_long_to_wait_and_a_flood_counts_once(worker, enr
     add("a hint", student, Priority.HINT)
     assert queue.expected_wait("a hint") > 2 * queue.expected_wait("behind a class") > 1
     assert queue.expected_wait("no such job") == 0
+
+
+def test_a_job_that_has_waited_long_is_asked_about_less_often_until_its_turn_is_near(worker, student):
+    members = people.enrol([RosterRow(f"{student.id}{number}", "Noor", None, None) for number in range(50)])
+    for place, member in enumerate(members):
+        queue.add(queue.job("test", Priority.VERDICT, member_id=member.id, key=f"place {place}"))
+    at_first = queue.expected_wait("place 49")
+    an_hour = timedelta(hours=1)
+    QueuedJob.objects.filter(kind="test").update(not_before=F("not_before") - an_hour, rank=F("rank") - an_hour)
+    assert queue.expected_wait("place 49") > 5 * at_first
+    assert queue.expected_wait("place 1") < 1
+    assert queue.expected_wait(queue.claim().key) == 0
+
+
+def test_the_hint_of_an_earlier_attempt_gives_way_to_those_that_are_waited_for(worker, student):
+    where = [("som", RIGHT), ("gemiddelde", "print(")]
+    earlier = [results.follow_up_key(student.graded(code, exercise=name)["id"]) for name, code in where]
+    for key in earlier:
+        add(key, student, Priority.HINT)
+    student.graded(RIGHT)
+    assert [queue.waiting(key).get().priority for key in earlier] == [Priority.BACKGROUND, Priority.HINT]
 
 
 def test_a_row_read_with_plain_sql_is_the_one_that_the_orm_reads(student):

@@ -191,7 +191,7 @@ class Migration(migrations.Migration):
                 ),
             ],
             options={
-                "indexes": [models.Index(fields=["priority", "rank"], name="web_queuedj_priorit_2906c8_idx")],
+                "indexes": [models.Index(fields=["priority", "rank", "id", "member", "held_until"], name="job_order")],
             },
         ),
         migrations.AddIndex(

@@ -30,4 +30,5 @@ class QueuedJob(models.Model):
     tries = models.PositiveSmallIntegerField(default=0)
 
     class Meta:
-        indexes = (models.Index(fields=["priority", "rank"]),)
+        # It has all that `expected_wait` reads. To get at a row's later columns, SQLite reads through its attachment.
+        indexes = (models.Index(fields=["priority", "rank", "id", "member", "held_until"], name="job_order"),)
