@@ -110,8 +110,8 @@ def text(words: Text | str) -> str:
 
 def moment(when: datetime) -> str:
     """As "maandag 15 februari om 22:00", in the course's time zone."""
-    local = edition.current().local(when)
-    day = dateformat.format(local, "l j F" if local.year == timezone.now().year else "l j F Y")
+    local, now = map(edition.current().local, (when, timezone.now()))
+    day = dateformat.format(local, "l j F" if local.year == now.year else "l j F Y")
     return say("moment", day=day, time=f"{local:%H:%M}").plain()
 
 

@@ -39,9 +39,9 @@ def populate() -> None:
                 hours_early = dice.choice([3, 5, 20, 26, 50, 70, -15])
                 if student.identifier == STUDENT:
                     path, hours_early = _NOORS.get(exercise, []), 26
-                end = min(
-                    (assignment.due or now) - timedelta(hours=hours_early), now - timedelta(minutes=dice.randint(5, 90))
-                )
+                end = now - timedelta(minutes=dice.randint(5, 90))
+                if assignment.due and assignment.due < now:
+                    end = assignment.due - timedelta(hours=hours_early)
                 for left, index in zip(range(len(path), 0, -1), path, strict=True):
                     files = {f"{exercise}.py": programs[exercise][index].encode()}
                     received = end - timedelta(minutes=7 * left)

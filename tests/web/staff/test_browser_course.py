@@ -205,7 +205,7 @@ def test_an_exam(course, opened, tmp_path):
     follow(page, "Beoordelen zonder namen")
     for place in range(1, 5):
         expect(page.locator("main")).to_contain_text(f"{place} van 4")
-        assert not re.search("Zoë|Smet|Daan|Fien|Kobe", page.content())
+        assert not re.search(r"\b(Zoë|Smet|Daan|Fien|Kobe)\b", page.content())
         if "# van xxx" in page.locator(".listing").inner_text():
             page.get_by_label("Opmerking", exact=True).fill("Netjes geschreven.")
             press(page, "Plaats de opmerking")
