@@ -30,8 +30,7 @@ def fill(site):
     chosen = daan.graded(RIGHT)["id"]
     for student, code, assignment in ((daan, WRONG, "week1"), (zoe, RIGHT, "closed"), (fien, WRONG, "exam")):
         student.graded(code, assignment)
-    prefix = re.search(r'"(draft/[^"]+)"', zoe.get("/assignments/best/som/").text)[1]
-    zoe.post("/assignments/best/som/draft", {"code": "# nog niet af", "prefix": prefix})
+    zoe.keep_draft(("1", 1, "# nog niet af"), assignment="best")
     person = number_of(teacher, "007")
     marking = f"{exercise_path()}mark/{person}"
     score = {"exercise": "som", "score": "12,5", "reason": "Bijna juist."}

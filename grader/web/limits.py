@@ -25,6 +25,10 @@ WORK_SECONDS = 15
 LISTING_CHARACTERS = 60_000
 """Of one file on a page. The download has the rest."""
 
+DRAFTS = 5
+"""That the site keeps of one person's exercise. Together they are no larger than a form."""
+DRAFT_COPIES_A_MINUTE = 30
+
 TRYOUTS_A_MINUTE = 60
 TRYOUT_CHARACTERS = 10_000
 """Of the call, and of the input."""

@@ -65,7 +65,7 @@ class Visits:
 
 def _charge(request: Visit, seconds: float) -> None:
     if request.visitor and not request.visitor.is_staff:
-        throttle.charge(request.visitor.id, seconds)
+        throttle.WORK.charge(request.visitor.id, seconds)
 
 
 def _choose_language(request: Visit) -> None:
@@ -90,8 +90,8 @@ def _admit(request: Visit, route: Route) -> None:
     if request.method not in route.methods:
         raise Denied(405, "site.wrong-method")
     # Only reading is refused: handing in has limits of its own, and must stay possible.
-    if visitor and request.method != "POST" and throttle.is_spent(visitor.id):
-        raise Denied(429, "site.too-heavy", seconds=60)
+    if visitor and request.method != "POST":
+        throttle.WORK.check(visitor.id)
     if too_large:
         raise Denied(413, "site.too-large", megabytes=route.max_bytes // 1_000_000)
 

@@ -55,7 +55,8 @@ else:
             "transaction_mode": "IMMEDIATE",
             "timeout": 30,
             # FULL: a submission that was acknowledged also survives a power cut.
-            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+            # secure_delete: erasing a student could not reach what their earlier drafts and jobs left in free pages.
+            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON",
         },
     }
 DATABASES = {"default": _database | {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}}

@@ -13,6 +13,7 @@ from sites import HIDDEN, PATIENCE, RIGHT, WRONG, Client
 
 from grader.web import limits, marks, throttle
 from grader.web.models import StoredDecision, StoredResult, StoredSubmission
+from grader.web.visit import Denied
 
 
 def handed_in(files, assignment="week1", exercise="som"):
@@ -149,9 +150,11 @@ def test_a_day_has_a_limit_in_bytes(student):
 
 def test_only_heavy_requests_use_up_a_students_share_of_the_server():
     for _ in range(10_000):
-        throttle.charge(-1, 0.01)
-    throttle.charge(-2, limits.WORK_SECONDS + 1)
-    assert (throttle.is_spent(-1), throttle.is_spent(-2)) == (False, True)
+        throttle.WORK.charge(-1, 0.01)
+    throttle.WORK.check(-1)
+    throttle.WORK.charge(-2, limits.WORK_SECONDS + 1)
+    with pytest.raises(Denied):
+        throttle.WORK.check(-2)
 
 
 def test_a_client_cannot_choose_its_time_of_receipt(student):

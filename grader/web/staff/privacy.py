@@ -13,7 +13,7 @@ from django.http import FileResponse, HttpResponse, HttpResponseRedirect
 
 from grader.lms.spelling import safe_name
 from grader.model.result import for_student
-from grader.web import pages
+from grader.web import pages, sql
 from grader.web.models import Credential, Member, QueuedJob, StoredResult, StoredSubmission
 from grader.web.models.submissions import as_json
 from grader.web.staff import log, lookup
@@ -49,8 +49,6 @@ def erase(request: Visit, person: int) -> HttpResponse:
     member = lookup.student(person)
     if request.POST.get("identifier", "").strip() != member.identifier:
         raise Denied(400, "teaching.type-the-id", id=member.identifier)
-    if connection.vendor == "sqlite":
-        _pragma("secure_delete = ON")
     with transaction.atomic():
         # An upload or a similarity report holds a whole class. Who is in it is known only once it ends well.
         ended_well = Task.objects.filter(finished__isnull=False, fault="")
@@ -59,14 +57,9 @@ def erase(request: Visit, person: int) -> HttpResponse:
         member.delete()
         log.record(log.entry("teaching.log-erased", request.member))
     if connection.vendor == "sqlite":
-        _pragma("wal_checkpoint(TRUNCATE)")
+        sql.rows("PRAGMA wal_checkpoint(TRUNCATE)")
     pages.notify(request, "teaching.erased")
     return HttpResponseRedirect(pages.url("staff-people"))
-
-
-def _pragma(statement: str) -> None:
-    with connection.cursor() as cursor:
-        cursor.execute(f"PRAGMA {statement}")
 
 
 def _belonging(rows: QuerySet[Any]) -> Iterator[QuerySet[Any]]:

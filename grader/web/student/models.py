@@ -7,17 +7,19 @@ from grader.web.models import Member
 
 
 class Draft(models.Model):
-    """A copy of the code that a student last typed for an exercise, so that they can go on at another computer."""
+    """A copy of code that a student typed and has not handed in, so that they can go on at another computer."""
 
     id: int
     member = models.ForeignKey(Member, on_delete=models.CASCADE, related_name="+")
     assignment = models.CharField(max_length=200)
     exercise = models.CharField(max_length=200)
     saved = models.DateTimeField(default=timezone.now)
-    browser = models.CharField(max_length=40)
-    """A random name, by which the browser that sent it knows that it has this or something newer."""
-    files: "models.JSONField[list[list[str]]]" = models.JSONField()
-    """Names and texts, with the file that is graded first."""
+    key = models.CharField(max_length=40)
+    """Random, and of the page in which it was typed."""
+    edit = models.PositiveIntegerField()
+    """Counts up in that page."""
+    work = models.TextField()
+    """The files' names and texts, as JSON. PostgreSQL's own type for that cannot hold a NUL."""
 
 
 class Tryout(models.Model):

@@ -11,7 +11,7 @@ from markupsafe import Markup
 from grader.code.decoding import decode
 from grader.report import wording
 from grader.report.starter import given_files
-from grader.web import access, pages, submissions
+from grader.web import access, pages, submissions, throttle
 from grader.web.models import StoredSubmission
 from grader.web.student import attempts, drafts, trying
 from grader.web.student.feedback import editable, feedback_for, modules
@@ -40,7 +40,7 @@ def show(request: Visit, assignment: str, exercise: str) -> HttpResponse:
     code = feedback.source if feedback else starter
     script = {
         "drafts": drafts.prefix(request, assignment, exercise),
-        "copy": drafts.for_script(request, assignment, exercise),
+        "copies": drafts.for_script(request, assignment, exercise),
         "csrfCookie": settings.CSRF_COOKIE_NAME,
         "starter": {"name": f"{exercise}.py", "code": starter, "modules": {}},
         "name": _as_python(stored.name) if stored else f"{exercise}.py",
@@ -81,8 +81,6 @@ def submit(request: Visit, assignment: str, exercise: str) -> HttpResponse:
     files = uploaded or typed_files(request, exercise)
     main = "" if uploaded else next(iter(files))
     stored = submissions.receive(request, assignment, exercise, files, "site", main)
-    if not uploaded:
-        drafts.of(request, assignment, exercise).delete()
     if request.wants_json:
         return attempts.update(request, stored, status=201)
     return HttpResponseRedirect(pages.url("attempt", stored.id))
@@ -90,13 +88,14 @@ def submit(request: Visit, assignment: str, exercise: str) -> HttpResponse:
 
 def keep_draft(request: Visit, assignment: str, exercise: str) -> HttpResponse:
     access.exercise(request.member, assignment, exercise)
-    drafts.store(request, assignment, exercise, submissions.checked(typed_files(request, exercise)))
+    drafts.store(request, assignment, exercise)
     return HttpResponse(status=204)
 
 
 def open_files(request: Visit, assignment: str, exercise: str) -> HttpResponse:
     """Files for the editor, read as grading would read them, whatever their encoding. Nothing is stored."""
     _, built = access.exercise(request.member, assignment, exercise)
+    throttle.WORK.check(request.member.id)
     uploaded = submissions.checked(_uploaded(request))
     files = {name: content for name, content in uploaded.items() if name not in given_files(built.suite)}
     if not files:

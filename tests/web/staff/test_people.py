@@ -110,6 +110,8 @@ def test_one_students_data_is_exported_and_erased(own_site):
     teacher, student, other = (each.sign_in() for each in own_site.start().add("teacher", "student", "student"))
     number = student.graded(WRONG + "# alleen van mij\n")["id"]
     other.graded(WRONG + "# van een ander\n")
+    for edit, code in enumerate(["# alleen van mij\n" * 1000, "# klad, alleen van mij"], 1):
+        assert student.keep_draft(("1", edit, code)) == 204
     page = re.search(r'(/staff/people/\d+/)"', teacher.get(f"/staff/people/?q={student.id}").text)[1]
     teacher.post(f"/staff/attempts/{number}/comment", {"text": "Persoonlijk woord"})
     teacher.post("/staff/assignments/week1/similarity/make")
@@ -120,6 +122,7 @@ def test_one_students_data_is_exported_and_erased(own_site):
     everything = b"".join(map(archive.read, archive.namelist())).decode()
     assert archive.read(f"attempts/{number}/som.py").decode() == WRONG + "# alleen van mij\n"
     assert json.loads(archive.read("data.json"))["staff_comment"][0]["text"] == "Persoonlijk woord"
+    assert "# klad, alleen van mij" in everything
     assert not re.search(rf"van een ander|{other.id}|som\({HIDDEN}", everything)
 
     assert teacher.post(f"{page}erase", {"identifier": "ja"}).status == 400

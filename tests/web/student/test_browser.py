@@ -81,6 +81,9 @@ def test_from_the_link_to_full_marks(visit, student):
     page.get_by_role("link", name="Verder met deze code").click()
     expect(page.locator("#saved")).to_contain_text("nog niet ingediend")
     assert code_in(page) == WRONG
+    put(page, "# verder")
+    page.reload()
+    assert code_in(page) == "# verder"
 
 
 @pytest.mark.any_database
@@ -138,16 +141,43 @@ def test_two_tabs_keep_both_versions_and_the_next_person_sees_neither(visit, enr
 
 @pytest.mark.any_database
 def test_typed_code_follows_a_student_to_another_computer(visit, student):
-    lab = visit(student, SOM)
+    def site_has(*expected):
+        copies = Draft.objects.filter(member=student.member).order_by("work")
+        until(lambda: tuple(json.loads(each.work)["code"] for each in copies.all()) == expected)
+
+    # The page at home is open all along, so it knows nothing of what is typed in the lab.
+    home, lab = visit(student, SOM), visit(student, SOM)
+    lab.context.set_offline(True)
     put(lab, "# in de les")
-    lab.goto("/")
-    until(Draft.objects.filter(member=student.member).exists)
-    home = visit(student, SOM)
-    assert code_in(home) == "# in de les"
+    lab.context.set_offline(False)
+    site_has("# in de les")
+    put(lab, "# aan het eind van de les")
+    # The page waits a few seconds for the site, which a busy machine may need more than.
+    lab.clock.install()
+    lab.clock.pause_at(timezone.now() + timedelta(days=1))
+    lab.locator(".menu summary").click()
+    lab.get_by_role("button", name="Uitloggen").click()
+    lab.wait_for_url("**/left")
+    site_has("# aan het eind van de les")
+
     put(home, "# thuis")
     home.reload()
+    site_has("# aan het eind van de les", "# thuis")
     assert code_in(home) == "# thuis"
-    expect(home.locator("#versions p")).to_have_count(0)
+    expect(home.locator("#saved")).to_contain_text("waar je gebleven was")
+    home.locator("#submit").click()
+    site_has("# aan het eind van de les")
+    home.locator("#versions").get_by_role("button", name="Openen").click()
+    assert code_in(home) == "# aan het eind van de les"
+    put(home, "# verder")
+    home.goto("/")
+    site_has("# verder")
+
+    other = visit(student, SOM)
+    assert code_in(other) == "# verder"
+    other.get_by_role("button", name="Startcode").click()
+    other.get_by_role("button", name="Weggooien").click()
+    until(lambda: not Draft.objects.filter(member=student.member, work__contains="verder").exists())
 
 
 @pytest.mark.any_database

@@ -4,6 +4,7 @@ import json
 import re
 from datetime import timedelta
 from html import unescape
+from types import SimpleNamespace
 
 import pytest
 from django.utils import timezone
@@ -11,11 +12,12 @@ from harness import ROOT
 from sites import HIDDEN, LOOPS, RIGHT, WRONG, until
 
 from grader.grading.verdict import not_graded
-from grader.web import edition, marks, results, routes, signals
+from grader.web import edition, limits, marks, results, routes, signals, throttle
 from grader.web.models import StoredDecision, StoredSubmission
 from grader.web.staff.models import Comment
-from grader.web.student import feedback
+from grader.web.student import drafts, feedback
 from grader.web.student.changes import changes
+from grader.web.visit import Denied
 
 JSON = {"Accept": "application/json"}
 
@@ -168,14 +170,48 @@ def test_the_editors_first_file_is_the_one_that_is_graded(student):
     assert StoredSubmission.objects.get(member=student.member).name == "taak.py"
 
 
-def test_a_draft_is_only_its_authors_and_goes_when_work_is_handed_in(enrol):
-    student, other, teacher, where = enrol(), enrol(), enrol("teacher"), "/assignments/week1/som/"
-    form = {"code": "# klad\0", "prefix": re.search(r'"(draft/[^"]+)"', student.get(where).text)[1]}
-    assert [each.post(f"{where}draft", form).status for each in (student, other)] == [204, 403]
+def copies(client):
+    start = json.loads(re.search(r'id="start-data">(.*?)</script>', client.get("/assignments/week1/som/").text)[1])
+    return start["drafts"], sorted(each["code"] for each in start["copies"])
+
+
+def test_a_draft_is_only_its_authors(enrol):
+    student, other, teacher = enrol(), enrol(), enrol("teacher")
     teacher.post(f"/staff/people/{student.member.id}/look")
-    assert ["# klad" in each.get(where).text for each in (student, other, teacher)] == [True, False, False]
-    student.post(f"{where}submit", {"code": RIGHT})
-    assert "# klad" not in student.get(where).text
+    prefix, code = copies(student)[0], "# klad\0</script>"
+    assert [each.keep_draft(("1", 1, code), prefix=prefix) for each in (student, other, teacher)] == [204, 403, 403]
+    assert [copies(each)[1] for each in (student, other, teacher)] == [[code], [], []]
+    assert copies(teacher)[0] != prefix
+    assert "# klad" not in student.get("/assignments/exam/som/").text
+
+
+def test_a_draft_goes_only_for_a_browser_that_had_its_last_edit(student):
+    student.keep_draft(("1", 2, "lab"), ("2", 1, "home"))
+    student.keep_draft(("1", 1, "overtaken"), gone={"1": 1})
+    student.post("/assignments/week1/som/submit", {"code": RIGHT})
+    assert copies(student)[1] == ["home", "lab"]
+    student.keep_draft(("2", 2, "home again"), gone={"1": 2})
+    assert copies(student)[1] == ["home again"]
+
+
+def test_drafts_have_limits_on_number_size_and_rate(student, monkeypatch):
+    for key in range(limits.DRAFTS + 1):
+        student.keep_draft((str(key), 1, str(key)))
+    assert copies(student)[1] == ["1", "2", "3", "4", "5"]
+    assert [student.keep_draft((key, 1, key * 600_000)) for key in "67"] == [204, 204]
+    assert [code[0] for code in copies(student)[1]] == ["7"]
+    refused = [("8", 1, "8" * limits.FORM_BYTES), ("\0", 1, ""), ("8", 2**31, ""), ("8", 1, "\ud800")]
+    assert [student.keep_draft(each) for each in refused] == [413, 400, 400, 400]
+
+    # In this process, where a minute can be made to last.
+    monkeypatch.setattr(throttle, "time", SimpleNamespace(monotonic=lambda: 0))
+    form = {"changes": json.dumps({"prefix": copies(student)[0], "drafts": [], "gone": {}})}
+    request = SimpleNamespace(member=student.member, visitor=student.member, POST=form)
+    for _ in range(limits.DRAFT_COPIES_A_MINUTE):
+        drafts.store(request, "week1", "som")
+    with pytest.raises(Denied) as denied:
+        drafts.store(request, "week1", "som")
+    assert denied.value.status == 429
 
 
 def test_changes_between_two_attempts():

@@ -18,8 +18,9 @@ class Migration(migrations.Migration):
                 ("assignment", models.CharField(max_length=200)),
                 ("exercise", models.CharField(max_length=200)),
                 ("saved", models.DateTimeField(default=django.utils.timezone.now)),
-                ("browser", models.CharField(max_length=40)),
-                ("files", models.JSONField()),
+                ("key", models.CharField(max_length=40)),
+                ("edit", models.PositiveIntegerField()),
+                ("work", models.TextField()),
                 (
                     "member",
                     models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name="+", to="web.member"),

@@ -1,4 +1,5 @@
 // What the student is working on: the editor's text and the modules beside it, kept safe as a draft.
+import { Copies } from "./copies.js";
 import { Drafts, same } from "./drafts.js";
 import { byId, element, fill } from "./elements.js";
 import { drawFiles } from "./files.js";
@@ -10,13 +11,15 @@ export class Work {
   #name;
   #starter;
   #latest;
+  #kept;
   #unsaved = false;
 
-  constructor(editor, start) {
+  // `post` sends drafts to the site.
+  constructor(editor, start, post) {
     this.#editor = editor;
     this.#words = start.words;
     this.#drafts = new Drafts(start.drafts);
-    if (start.copy) this.#drafts.adopt(start.copy);
+    this.copies = new Copies(this.#drafts, start.copies, post);
     this.#name = start.name;
     editor.modules = start.modules;
     this.#starter = start.starter;
@@ -32,7 +35,9 @@ export class Work {
       byId("saved").textContent = this.#words.restored;
     }
     if (begun) this.#save();
-    editor.on("edit", () => this.#save());
+    this.#kept = this.value;
+    // Text that was only put back is no newer than it was.
+    editor.on("edit", () => same(this.#kept, this.value) || this.#save());
     editor.on("show", () => this.#draw());
     addEventListener("storage", () => this.#draw());
     addEventListener("beforeunload", (event) => {
@@ -78,6 +83,7 @@ export class Work {
     this.#latest = work;
     this.#drafts.forget(work);
     this.#save();
+    this.copies.send();
   }
 
   // Or still the starter, as the site gave it.
@@ -86,7 +92,9 @@ export class Work {
   }
 
   #save() {
+    this.#kept = this.value;
     const saved = this.#drafts.save(this.value);
+    this.copies.sendSoon();
     const safe = this.isHandedIn;
     if (safe) this.#drafts.forget(this.value);
     this.#unsaved = !saved && !safe;
@@ -109,6 +117,7 @@ export class Work {
         button(words["open-version"], () => this.replace(draft)),
         button(words["drop-version"], () => {
           this.#drafts.forget(draft);
+          this.copies.send();
           this.#draw();
         }),
       );

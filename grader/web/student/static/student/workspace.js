@@ -1,5 +1,4 @@
 // An exercise's page: hands in, follows the grading, opens files and runs tryouts. Without this, the form still works.
-import { browserName, same } from "./drafts.js";
 import { Editor } from "./editor.js";
 import { byId, element } from "./elements.js";
 import { offerNewFile } from "./files.js";
@@ -12,7 +11,7 @@ const start = JSON.parse(byId("start-data").textContent);
 const { words } = start;
 const form = byId("work");
 const editor = new Editor(form.elements.code, words);
-const work = new Work(editor, start);
+const work = new Work(editor, start, (body, options) => post(form.dataset.draft, body, options));
 const stepper = new Stepper(editor, words);
 let attempt = null;
 let triedCode = "";
@@ -126,24 +125,12 @@ byId("try").onsubmit = (event) => {
   });
 };
 
-// The site gets a copy of the draft a minute after an edit, and when the page goes out of sight.
-let copied = work.value;
-let copying = null;
-function copyDraft() {
-  clearTimeout(copying);
-  copying = null;
-  const value = work.value;
-  if (work.isHandedIn || same(value, copied)) return;
-  const body = withWork(value);
-  body.set("prefix", start.drafts);
-  body.set("browser", browserName() ?? "");
-  // Only a small request may outlive its page.
-  const keepalive = JSON.stringify(value).length < 20_000;
-  post(form.dataset.draft, body, { keepalive }).then(() => (copied = value), () => {});
-}
-editor.on("edit", () => (copying ??= setTimeout(copyDraft, 60_000)));
-document.addEventListener("visibilitychange", () => document.hidden && copyDraft());
-addEventListener("pagehide", copyDraft);
+// By the time that the page is left, the site would no longer know whose drafts these are.
+byId("leave").onsubmit = async (event) => {
+  event.preventDefault();
+  await Promise.race([work.copies.send(), new Promise((resolve) => setTimeout(resolve, 3000))]);
+  event.target.submit();
+};
 
 function openFiles(files) {
   const body = new FormData();
@@ -200,4 +187,6 @@ document.addEventListener(
 
 byId("files").hidden = true;
 for (const each of document.querySelectorAll("[data-script]")) each.hidden = false;
+// A reload must bring back what has been typed since, and not that attempt again.
+if (start.chosen) history.replaceState(null, "", location.pathname);
 follow(start.attempt);
