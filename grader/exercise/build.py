@@ -1,6 +1,5 @@
 """An exercise to a suite: generate the inputs, run the reference, and prove that it passes."""
 
-import dataclasses
 from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
@@ -119,7 +118,7 @@ def _disagreements(
     try:
         mismatches = judge(suite, part, ran, exercise.reference or "", sandbox)
     except CheckerError as error:
-        yield dataclasses.replace(error.problem, file=exercise.file.removesuffix("exercise.yaml") + error.problem.file)
+        yield error.problem._replace(file=exercise.file.removesuffix("exercise.yaml") + error.problem.file)
         return
     generated = 0
     for (case, seen), mismatch in zip(ran, mismatches, strict=True):

@@ -1,6 +1,5 @@
 """The second call: why the parts fail."""
 
-import dataclasses
 import os
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -67,7 +66,7 @@ def _tolerantly(change: Callable[[T], T], value: T) -> T:
 
 def _with_own_tests(sandbox: Sandbox, execution: Execution) -> Execution:
     loaded = with_own_tests(execution.suite, execution.program, execution.loaded, sandbox)
-    return dataclasses.replace(execution, loaded=loaded)
+    return replace(execution, loaded=loaded)
 
 
 def _work(execution: Execution) -> "Work":

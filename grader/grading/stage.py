@@ -1,8 +1,8 @@
 """What one of the three calls hands to the next."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 
+from grader.model.base import Data
 from grader.model.case_run import CaseRun
 from grader.model.observation import Loaded
 from grader.model.result import Result
@@ -10,8 +10,7 @@ from grader.model.suite import Suite
 from grader.model.trial import Program
 
 
-@dataclass(frozen=True)
-class Execution:
+class Execution(Data, frozen=True):
     """What the submission did while its cases ran."""
 
     suite: Suite
@@ -29,8 +28,7 @@ class Execution:
         return any(seen.changes for each in self.attempts.values() for attempt in each for seen in attempt.observations)
 
 
-@dataclass(frozen=True)
-class Stage:
+class Stage(Data, frozen=True):
     result: Result
     """For staff, and complete as it stands. Later stages add findings, and never change a score."""
     execution: Execution | None = None

@@ -1,7 +1,7 @@
 """The three ways in which no grade comes about. None of them is ever a student's zero."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 
 class Refusal(Exception):
@@ -16,8 +16,7 @@ class Refusal(Exception):
         return f"{self.key}: {self.fields}"
 
 
-@dataclass(frozen=True)
-class Problem:
+class Problem(NamedTuple):
     """One fault of an exercise, in English, for its author."""
 
     file: str

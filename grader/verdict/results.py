@@ -47,10 +47,11 @@ def part_result(
             listed.append(attempt)
     good = sum(good for good, _ in groups.values())
     passed = good == len(attempts) and not breaks_rule
+    points = part.points if passed else 0.0 if breaks_rule else earned(part, attempts)
     return PartResult(
         name=part.name,
         status="passed" if passed else "failed",
-        score=rounded(0.0 if breaks_rule else earned(part, attempts), part.points, passed=passed),
+        score=rounded(points, part.points, passed=passed),
         max_score=part.points,
         passed=good,
         total=len(attempts),

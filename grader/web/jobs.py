@@ -1,6 +1,5 @@
 """Grading as three jobs, one for each call, so that anyone's verdict goes before anyone's explanation or hint."""
 
-import dataclasses
 import time
 import zlib
 
@@ -117,7 +116,7 @@ def _packed(stage: Stage) -> bytes:
     """What the code did, for whichever worker goes on. Running it again could take seconds."""
     assert stage.execution
     try:
-        return zlib.compress(msgspec.msgpack.encode(dataclasses.replace(stage.execution, suite=_NO_SUITE)), 1)
+        return zlib.compress(msgspec.msgpack.encode(msgspec.structs.replace(stage.execution, suite=_NO_SUITE)), 1)
     except UnicodeEncodeError:
         return b""
 
@@ -129,7 +128,7 @@ def _resumed(job: QueuedJob, sandbox: Sandbox) -> tuple[StoredResult, Stage] | N
     if stored and built and built.suite.digest == stored.digest:
         try:
             execution = msgspec.msgpack.decode(zlib.decompress(job.attachment), type=Execution)
-            return stored, Stage(stored.result, dataclasses.replace(execution, suite=built.suite))
+            return stored, Stage(stored.result, msgspec.structs.replace(execution, suite=built.suite))
         except (zlib.error, msgspec.DecodeError):
             again = verdict(built.suite, stored.submission.submission, sandbox)
             if [part.passed for part in again.result.parts] == [part.passed for part in stored.result.parts]:

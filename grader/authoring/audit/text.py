@@ -1,6 +1,5 @@
 """An audit in words, with each missing input as text to paste into exercise.yaml."""
 
-import dataclasses
 import difflib
 import json
 import textwrap
@@ -164,7 +163,7 @@ def _notes(audit: Audit) -> Iterator[str]:
     if audit.untried:
         yield f"Note: at most {MAX_EDITS} edits are tried, which left out {audit.untried} less likely ones."
     for fault in {(fault.file, fault.line): fault for fault in audit.checker_faults}.values():
-        located = dataclasses.replace(fault, file=str(Path(exercise.file).parent / fault.file))
+        located = fault._replace(file=str(Path(exercise.file).parent / fault.file))
         yield problem_line(located, "note: on the result of an edit, which a student would get no grade for, ")
 
 

@@ -1,6 +1,5 @@
 """Every problem of an exercise. Nothing comes from the suite cache: all of it is run again."""
 
-import dataclasses
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -77,7 +76,7 @@ def _setup_problems(exercise: ExerciseDraft, sandbox: Sandbox) -> list[Problem]:
             _ = session.loaded
     except ExerciseError as error:
         line = line_of_key(exercise, "setup" if "`setup`" in str(error) else "files")
-        return [dataclasses.replace(problem, file=exercise.file, line=line) for problem in error.problems]
+        return [problem._replace(file=exercise.file, line=line) for problem in error.problems]
     return []
 
 
