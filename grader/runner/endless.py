@@ -9,26 +9,24 @@ nothing had happened.
 
 import ast
 import gc
-import math
 import sys
 from _thread import _count as thread_count
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sized
 from contextlib import suppress
 from itertools import chain, islice
-from opcode import opmap
 from operator import add, floordiv, length_hint, mul, sub
-from types import BuiltinFunctionType, CodeType, FrameType, FunctionType, MethodType
+from types import FrameType
 from typing import Any, NoReturn, cast
 
 from .errors import line_in
 from .scopes import IMPORTS
+from .states import ATOMS, MAX_VALUES, SEQUENCES, NoProof, Scopes, State, looked_up
 from .steering import Bound, Loop, Steering, View, steerings
 from .timer import StepTimer
 from .wire import FILENAME
 
 # What one attempt may cost. The step's timer is paused meanwhile, so slow code loses nothing.
-_MAX_VALUES = 4000
 _MAX_LINES = 2000
 _MAX_AWAITED = 200
 _MAX_SEARCHED = 200_000
@@ -38,19 +36,9 @@ _DUE_TICKS = frozenset(2 * 4**power for power in range(8))
 # Under a shorter limit, an attempt that fails costs more than the wait, so a process makes only one.
 _LEAST_SECONDS = 0.03
 
-_ATOMS = (type(None), bool, int, float, complex, str, bytes, range)
 _ROWS = (list, tuple)
 _LIST_ITERATOR: type = type(iter([]))
-_SEQUENCES = (list, tuple, set, frozenset, deque)
-_NOT_PURE = ("input", "open", "id", "eval", "exec", "globals", "locals", "vars", "__import__", "breakpoint")
-_OWN_MODULES = ("student", "__main__")
 _OPERATORS = {ast.Add: add, ast.Sub: sub, ast.Mult: mul, ast.FloorDiv: floordiv}
-
-Scopes = tuple[Any, ...]
-
-
-class _NoProof(Exception):
-    pass
 
 
 class LoopProver:
@@ -133,7 +121,7 @@ class LoopProver:
             nodes = ast.walk(ast.parse(self._source))
             self._loops = [node for node in nodes if isinstance(node, Loop) and _can_be_followed(node)]
         # One allowance for each reading of a loop.
-        states = _State(), _State()
+        states = State(), State()
         is_untraced = sys.gettrace() is None
         while frame and len(self._traced) < _MAX_LOOPS:
             if frame.f_code.co_filename == FILENAME:
@@ -147,7 +135,7 @@ class LoopProver:
                     frame.f_trace = self._event
             frame = frame.f_back
 
-    def _follow(self, loop: Loop, states: Iterable["_State"]) -> Iterator["_Turns"]:
+    def _follow(self, loop: Loop, states: Iterable[State]) -> Iterator["_Turns"]:
         if loop not in self._steerings:
             self._steerings[loop] = list(steerings(loop))
         for steering, state in zip(self._steerings[loop], states, strict=False):
@@ -185,7 +173,7 @@ def _ignore(*_: object) -> None:
 class _Turns:
     """The states in which one loop has been at its first line."""
 
-    def __init__(self, loop: Loop, steering: Steering, state: "_State", printed: Callable[[], int]) -> None:
+    def __init__(self, loop: Loop, steering: Steering, state: State, printed: Callable[[], int]) -> None:
         self.loop = loop
         self._steering = steering
         self._state = state
@@ -215,26 +203,26 @@ class _Turns:
 
     def _describe(self, scopes: Scopes) -> list[object]:
         steering = self._steering
-        grown: list[Any] = _looked_up(steering.views, scopes)
+        grown: list[Any] = looked_up(steering.views, scopes)
         if any(type(value) not in _ROWS for value in grown):
-            raise _NoProof
+            raise NoProof
         # The steering takes these two at their word.
-        if (grown or steering.counters) and _looked_up(["len", "print"], scopes) != [len, print]:
-            raise _NoProof
+        if (grown or steering.counters) and looked_up(["len", "print"], scopes) != [len, print]:
+            raise NoProof
         pairs = list(zip(self._windows, grown, strict=True))
         in_sight = [piece for window, value in pairs for piece in window.in_sight(value, scopes)]
-        described = self._state.of([*_looked_up(steering.read, scopes), *in_sight])
+        described = self._state.of([*looked_up(steering.read, scopes), *in_sight])
         described += [window.passed(value, self._state) for window, value in pairs if window.view.counted]
         # These may grow, as long as that runs none of the student's code and nothing that is read can see it.
-        growing = [*grown, *_looked_up(steering.collected, scopes)]
+        growing = [*grown, *looked_up(steering.collected, scopes)]
         lists = [value for value in growing if type(value) is list]
         if (
-            any(type(value) not in (*_ATOMS, *_ROWS) for value in growing)
-            or any(type(value) not in (int, float) for value in _looked_up(steering.counters, scopes))
+            any(type(value) not in (*ATOMS, *_ROWS) for value in growing)
+            or any(type(value) not in (int, float) for value in looked_up(steering.counters, scopes))
             or any(self._state.number(value) is not None for value in lists)
             or (grown and len(set(map(id, lists))) < len(lists))
         ):
-            raise _NoProof
+            raise NoProof
         return described
 
 
@@ -252,16 +240,16 @@ class _Window:
 
     def in_sight(self, items: Any, scopes: Scopes) -> list[object]:
         view = self.view
-        places = [cast(int, _looked_up([counter], scopes)[0]) for counter, _ in view.cursors]
+        places = [cast(int, looked_up([counter], scopes)[0]) for counter, _ in view.cursors]
         if any(type(place) is not int for place in places):
-            raise _NoProof
+            raise NoProof
         starts = [place + offset for place, (_, offset) in zip(places, view.cursors, strict=True)]
         starts += [self._walk(items)] if view.is_walked else []
         # A negative index counts from the end. The first turns of a loop may have one, and they prove nothing.
         ahead = [len(items) - start if start >= 0 else f"{start}" for start in starts]
         first = max(min([len(items) - view.tail, *starts]), 0)
-        if len(items) - first > _MAX_VALUES:
-            raise _NoProof
+        if len(items) - first > MAX_VALUES:
+            raise NoProof
         return [list(items[: view.head]), list(items[first:]), *ahead]
 
     def _walk(self, items: Any) -> int:
@@ -270,15 +258,15 @@ class _Window:
             [self._iterator] = [each for each in gc.get_referrers(items) if type(each) is _LIST_ITERATOR]
         before, self._walked = self._walked, len(items) - length_hint(self._iterator)
         if self._walked <= before:
-            raise _NoProof
+            raise NoProof
         return self._walked
 
-    def passed(self, items: Any, state: "_State") -> object:
+    def passed(self, items: Any, state: State) -> object:
         """Equal for two turns between which the items before the tail gave a search nothing new to find."""
         end = max(len(items) - self.view.tail, 0)
         new = items[self._searched or 0 :]
         if not _are_flat(new):
-            raise _NoProof
+            raise NoProof
         new = new[: end - (self._searched or 0)]
         if self._searched is None:
             new = [item for item in new if state.number(item) is not None]
@@ -287,7 +275,7 @@ class _Window:
         waiting, self._unsettled = [*self._unsettled, *new], []
         for item in waiting:
             if not _are_flat([item]):
-                raise _NoProof
+                raise NoProof
             if type(item) is not list or state.number(item) is None:
                 text = repr(item)
                 self._settled[text] = min(self._settled[text] + 1, self.view.counted)
@@ -300,7 +288,7 @@ def _are_flat(items: Any) -> bool:
     """Plain values, or rows of them, and few enough to go through."""
     if len(items) <= _MAX_SEARCHED and set(map(type, items)).issubset(_ROWS):
         items = list(islice(chain.from_iterable(items), _MAX_SEARCHED + 1))
-    return len(items) <= _MAX_SEARCHED and set(map(type, items)).issubset(_ATOMS)
+    return len(items) <= _MAX_SEARCHED and set(map(type, items)).issubset(ATOMS)
 
 
 def _is_passed(bound: Bound, scopes: Scopes) -> bool:
@@ -315,93 +303,18 @@ def _number(node: ast.expr, scopes: Scopes) -> float:
         case ast.Constant(constant):
             value = constant
         case ast.Name(name):
-            [value] = _looked_up([name], scopes)
+            [value] = looked_up([name], scopes)
         case ast.Call(ast.Name("len"), [ast.Name(name)]):
-            function, sized = _looked_up(["len", name], scopes)
-            if function is len and type(sized) in (*_SEQUENCES, dict, str):
+            function, sized = looked_up(["len", name], scopes)
+            if function is len and type(sized) in (*SEQUENCES, dict, str):
                 value = len(cast(Sized, sized))
         case ast.UnaryOp(ast.USub(), operand):
             value = -_number(operand, scopes)
         case ast.BinOp(left, operator, right) if type(operator) in _OPERATORS:
             value = _OPERATORS[type(operator)](_number(left, scopes), _number(right, scopes))
     if type(value) not in (int, float):
-        raise _NoProof
+        raise NoProof
     return cast(float, value)
-
-
-class _State:
-    """Describes values with all that they lead to. Two descriptions are equal only if the values behave alike."""
-
-    def __init__(self) -> None:
-        self._left = _MAX_VALUES
-        self._numbers: dict[int, int] = {}
-
-    def of(self, values: Iterable[object]) -> list[object]:
-        self._numbers = {}
-        described: list[object] = []
-        waiting = list(values)
-        while waiting:
-            value = waiting.pop()
-            self._left -= 1 + (sys.getsizeof(value) >> 8 if type(value) in _ATOMS else 0)
-            if type(value) in _ATOMS:
-                described.append((type(value), repr(value) if type(value) in (float, complex, range) else value))
-            elif id(value) in self._numbers:
-                described.append(self._numbers[id(value)])
-            else:
-                self._numbers[id(value)] = len(self._numbers)
-                label, inside = self._opened(value)
-                described.append((label, len(inside)))
-                waiting += inside
-            if self._left < len(waiting):
-                raise _NoProof
-        return described
-
-    def number(self, value: object) -> int | None:
-        """Under which it is in the latest description."""
-        return self._numbers.get(id(value))
-
-    def _opened(self, value: Any) -> tuple[object, list[object]]:
-        kind = type(value)
-        if kind in (*_SEQUENCES, dict):
-            if len(value) > self._left:
-                raise _NoProof
-            return kind, [*value, *value.values()] if kind is dict else list(value)
-        if kind is FunctionType and value.__code__.co_filename == FILENAME:
-            named = _looked_up(_names_in(value.__code__), (value.__globals__, value.__builtins__))
-            cells = [cell.cell_contents for cell in value.__closure__ or ()]
-            return value.__code__, [*named, *cells, value.__defaults__, value.__kwdefaults__, vars(value)]
-        if kind in (MethodType, staticmethod, classmethod):
-            return kind, [value.__func__, getattr(value, "__self__", None)]
-        if kind is property:
-            return kind, [value.fget, value.fset, value.fdel]
-        if kind is type and value.__module__ in _OWN_MODULES:
-            members = [each for name, each in vars(value).items() if name not in ("__dict__", "__weakref__")]
-            return id(value), [*members, *value.__bases__]
-        if kind.__module__ in _OWN_MODULES and all(each.__module__ in _OWN_MODULES for each in kind.__mro__[:-1]):
-            return "instance", [kind, object.__getattribute__(value, "__dict__")]
-        if value is math or (kind is type and value.__module__ == "builtins") or _is_pure(value):
-            return id(value), []
-        raise _NoProof
-
-
-def _is_pure(value: object) -> bool:
-    if value is print:
-        return sys.stdout is sys.__stdout__
-    is_built_in = isinstance(value, BuiltinFunctionType) and value.__module__ in ("builtins", "math")
-    return is_built_in and getattr(value, "__name__", "") not in _NOT_PURE
-
-
-def _looked_up(names: Iterable[str], scopes: Scopes) -> list[object]:
-    return [next((scope[name] for scope in scopes if name in scope), "<no value>") for name in names]
-
-
-def _names_in(code: CodeType) -> Iterator[str]:
-    if opmap["IMPORT_NAME"] in code.co_code[::2]:
-        raise _NoProof
-    yield from code.co_names
-    for inner in code.co_consts:
-        if isinstance(inner, CodeType):
-            yield from _names_in(inner)
 
 
 def _holds(loop: Loop, line: int) -> bool:
@@ -415,11 +328,15 @@ def _is_empty(loop: Loop) -> bool:
 
 
 def _can_be_followed(node: Loop) -> bool:
-    """Not if it pauses or imports, nor if its first line can be in the middle of a comprehension."""
+    """Not if it pauses or imports, nor if its first line can be in the middle of a comprehension.
+
+    Nor with a variable such as `__count`, which within a class has another name than the source shows.
+    """
     if isinstance(node, ast.For) and not isinstance(node.iter, ast.Name):
         return False
     for each in ast.walk(node):
         is_inline = isinstance(each, (ast.ListComp, ast.SetComp, ast.DictComp)) and each.lineno == node.lineno
-        if is_inline or isinstance(each, (ast.Yield, ast.YieldFrom, ast.Await, *IMPORTS)):
+        is_private = isinstance(each, ast.Name) and each.id.startswith("__")
+        if is_inline or is_private or isinstance(each, (ast.Yield, ast.YieldFrom, ast.Await, *IMPORTS)):
             return False
     return True

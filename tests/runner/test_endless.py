@@ -74,6 +74,9 @@ FINITE = {
         f"n = 0\nwhile True:\n  if x:\n    n += 1\n    if n % ({N} * 2): continue\n    break"
     ),
     "a print of its own": f"n = 0\ndef print(n): x[0] = n < {N}\nwhile x[0]:\n  n += 1\n  print(n)",
+    "a private name in a method": (
+        f"class K:\n  def g(self):\n    __n = 0\n    while __n < {N} * 3:\n      __n = 1 + __n\nK().g()"
+    ),
     "a counter that is read": f"n = 0\nwhile True:\n  n += 1\n  if n > {N} * 3: break",
 }
 
