@@ -25,7 +25,10 @@ _TICK_SIGNAL: signal.Signals = getattr(signal, "SIGVTALRM", None) or vars(signal
 _PROGRESS = 0.0005
 # Code that computes nothing for so many ticks in a row is waiting for something else than its turn on a core.
 _IDLE_TICKS = 20
-# A step that is out of time gets so many ticks to end without taking the process with it.
+# A busy kernel can charge a quick step for work of its own, and Windows counts in lumps of 16 ms. So a step is only
+# ended once it has computed in so many ticks past its limit.
+_OVERDUE_TICKS = 2
+# It then gets so many more to end without taking the process with it.
 _UNWIND_TICKS = 3
 
 
@@ -71,7 +74,7 @@ class _Watchdog:
             self._paused_at = 0.0
 
     def _interrupted(self, number: int, frame: FrameType | None) -> None:
-        if self._overdue:
+        if self._overdue >= _OVERDUE_TICKS:
             self.unwind()
         elif self.on_tick:
             self.on_tick(frame)
@@ -80,10 +83,11 @@ class _Watchdog:
         """Stands in for `time.sleep`, whose length is then known however busy the machine is."""
         if get_ident() != self._main or not self.seconds or not seconds > 0:
             return sleep(seconds)
-        self._slept += seconds
-        if self._slept > SLEEP_FACTOR * self.seconds:
+        # Not booked yet, or the other thread would end the process while the step is wound up.
+        if self._slept + seconds > SLEEP_FACTOR * self.seconds:
             self.unwind()
             self._end()
+        self._slept += seconds
         self._in_sleep = True
         try:
             return sleep(seconds)
@@ -106,10 +110,10 @@ class _Watchdog:
     def _check(self, seconds: float) -> None:
         if self._idle >= _IDLE_TICKS:
             self._slept, self._idle = self._slept + self._idle * _TICK, 0
-        self._overdue += (self._paused_at or process_time()) - self._started > seconds
-        if self._overdue > _UNWIND_TICKS or self._slept > SLEEP_FACTOR * seconds:
+        self._overdue += not self._idle and (self._paused_at or process_time()) - self._started > seconds
+        if self._overdue > _OVERDUE_TICKS + _UNWIND_TICKS or self._slept > SLEEP_FACTOR * seconds:
             self._end()
-        if self._overdue or (self.on_tick and not (self._idle or self._in_sleep)):
+        if self._overdue >= _OVERDUE_TICKS or (self.on_tick and not (self._idle or self._in_sleep)):
             interrupt_main(_TICK_SIGNAL)
 
     def _end(self) -> NoReturn:

@@ -48,11 +48,12 @@ class _Timer:
 
     threads = _ticks = 0
     seconds = _grace = _paused_at = _slept = 0.0
+    _is_over = False
     on_tick: Callable[[FrameType | None], None] | None = None
     end_step: Callable[[], None]
 
     def start(self, seconds: float) -> None:
-        self.seconds, self._slept, self._ticks = seconds, 0.0, 0
+        self.seconds, self._slept, self._ticks, self._is_over = seconds, 0.0, 0, False
         self._grace = _GRACE if seconds > _SPIKE else _GRACE + _SPIKE - seconds
         setitimer(ITIMER_PROF, seconds + self._grace)
 
@@ -71,8 +72,11 @@ class _Timer:
     def tick(self, number: int, frame: FrameType | None) -> None:
         self._ticks += 1
         if self._ticks >= _LEAST_TICKS and 0 < getitimer(ITIMER_PROF)[0] <= self._grace:
+            # The fatal signal must not come while the step is wound up, when its stack no longer shows the line.
+            self.pause()
+            self._is_over = True
             self.end_step()
-        elif self.on_tick:
+        elif self.on_tick and not self._is_over:
             self.on_tick(frame)
 
     def sleep(self, seconds: float, /) -> None:

@@ -16,7 +16,8 @@ T = TypeVar("T")
 MAX_REPLY = 32 << 20
 _MAX_LAST_WORDS = 1 << 16
 _MAX_USES = 1000
-_PLACE = rf'File "{wire.FILENAME}", line (\d{{1,7}}) in '.encode()
+# In its stack, or in its reply where it came to the limit itself just as the grader ended it.
+_PLACE = rf'(?:File "{wire.FILENAME}", line |"stop":"time-limit","line":)(\d{{1,7}})\b'.encode()
 
 
 class Greeting(Data, frozen=True):

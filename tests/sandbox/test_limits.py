@@ -34,6 +34,21 @@ def test_time(any_sandbox, call, line):
     assert (stopped.stop, stopped.line, outcome(after)) == ("time-limit", line, "1")
 
 
+def test_the_line_is_that_of_the_hang_however_long_winding_up_takes(sandbox):
+    source = """
+        import time
+        class Slow:
+            def __del__(self):
+                end = time.thread_time() + 0.03
+                while time.thread_time() < end: pass
+        def f():
+            kept = Slow()
+            for _ in range(10**9): pass
+    """
+    [stopped] = observe(sandbox, source, "f()", seconds=0.5)
+    assert (stopped.stop, stopped.line) == ("time-limit", 8)
+
+
 def test_waiting_for_what_never_comes(any_sandbox):
     assert outcomes(any_sandbox, SOURCE, "threading.Event().wait(30)", seconds=0.05) == ["time-limit"]
 
