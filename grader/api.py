@@ -15,6 +15,7 @@ from grader.code.decoding import MAX_NOTEBOOK_BYTES, decode
 from grader.exercise import catalogue
 from grader.exercise.reference import references
 from grader.grading.explanation import explanation
+from grader.grading.grade import deadline_within
 from grader.grading.grade import grade as grade_whole
 from grader.grading.hint import RightPrograms, hint
 from grader.grading.stage import Stage
@@ -254,10 +255,9 @@ def _submission(source: Source, name: str | None, modules: Mapping[str, Source] 
 
 
 def _deadline(time_limit: float | None) -> float | None:
-    """For the cases. What is left of the limit is for the explanation."""
     if time_limit is not None and not time_limit >= 1:
         raise UsageError(f"time_limit must be at least 1 second, not {time_limit!r}")
-    return None if time_limit is None else time.monotonic() + 0.8 * time_limit
+    return deadline_within(time_limit, time.monotonic())
 
 
 def _grading(stage: Stage, exercise: Exercise, for_staff: bool, calls: int) -> Grading:

@@ -54,7 +54,7 @@ def command(
 
     Exit code: 0 passed, 1 not passed, 2 wrong call or faulty exercise, 3 the grader failed.
     """
-    deadline = time_limit and time.monotonic() + time_limit * 0.8
+    started = time.monotonic()
     form = form or _BY_SUFFIX.get(os.path.splitext(output or "")[1].lower(), "text")
     name = "stdin" if file == "-" else os.fsencode(os.path.basename(os.path.abspath(file))).decode(errors="replace")
     with exits.explained(language):
@@ -64,13 +64,14 @@ def command(
                 from grader.cli.files import read
                 from grader.exercise import catalogue
                 from grader.exercise.reference import references
-                from grader.grading.grade import grade
+                from grader.grading.grade import deadline_within, grade
                 from grader.model.submission import Submission
                 from grader.report import terminal  # noqa: F401 (most reports need it)
 
                 submission = Submission(name, read(file), {Path(helper).stem: read(helper) for helper in helpers})
                 path = _exercise(exercise, file, submission)
                 suite = catalogue.load(path, sandbox)
+                deadline = deadline_within(time_limit, started)
                 result = grade(
                     suite, submission, sandbox, hints=not no_hints, deadline=deadline, right=references(path)
                 )

@@ -15,6 +15,11 @@ HINT_RESERVE = 8
 """Before a deadline, hints are searched only with this many seconds to spare."""
 
 
+def deadline_within(time_limit: float | None, started: float) -> float | None:
+    """For the cases. What is left of the limit is for the explanation."""
+    return None if time_limit is None else started + 0.8 * time_limit
+
+
 def grade(
     suite: Suite,
     submission: Submission,

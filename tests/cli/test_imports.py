@@ -3,7 +3,7 @@ from harness import ROOT, run
 
 HEAVY = {
     *("bs4", "distributed", "django", "hypothesis", "jinja2", "latex2mathml", "markdown_it", "multiprocessing"),
-    *("numpy", "pygments", "rich.console", "xlsxwriter", "yaml"),
+    *("numpy", "pygments", "rich", "tomllib", "xlsxwriter", "yaml", "dateutil"),
     *("grader.batch", "grader.diagnose", "grader.repair.edits", "grader.lms", "grader.exercise.loader"),
 }
 RIGHT = ROOT / "exercises/ducci/reference.py"
@@ -15,11 +15,12 @@ RIGHT = ROOT / "exercises/ducci/reference.py"
         (["--help"], None, set()),
         (["check", "--help"], None, set()),
         (["check", RIGHT, "-e", "ducci"], None, set()),
-        (["check", RIGHT, "-f", "html"], None, {"jinja2", "pygments"}),
+        (["check", "-", "-e", "ducci"], "# Zoë\n" + RIGHT.read_text(encoding="utf-8"), set()),
+        (["check", RIGHT, "-f", "html"], None, {"jinja2", "pygments", "tomllib"}),
         (
             ["check", "-", "-e", "ducci"],
             "def volgende(reeks): return reeks",
-            {"jinja2", "grader.diagnose", "grader.repair.edits"},
+            {"jinja2", "tomllib", "grader.diagnose", "grader.repair.edits"},
         ),
     ],
 )
@@ -29,3 +30,11 @@ def test_the_heavy_modules_that_a_student_waits_for(arguments, stdin, allowed):
     imported = {line.rpartition("|")[2].strip() for line in times.splitlines()}
     assert "grader.cli.main" in imported
     assert imported & HEAVY <= allowed
+
+
+def test_a_plain_folder_needs_no_library_for_courses_or_dates(tmp_path):
+    arguments = ["batch", RIGHT, "-e", "ducci", "-o", tmp_path / "out", "--regrade", "--allow-limited"]
+    run(*arguments)  # Fills the cache.
+    times = run(*arguments, env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
+    imported = {line.rpartition("|")[2].strip() for line in times.splitlines()}
+    assert imported & HEAVY == {"grader.batch", "grader.lms", "jinja2", "pygments", "tomllib", "xlsxwriter"}
