@@ -8,18 +8,14 @@ _ENCODINGS = ("utf-8", "windows-1252", "iso-8859-1")
 
 def decode(content: bytes) -> tuple[str, str]:
     """The text with `\\n` line ends, and its encoding."""
-    try:
-        # What UnicodeDammit would answer. Loading it takes a third as long as all of `grader check`.
-        text, encoding = content.decode(), "utf-8"
-    except UnicodeDecodeError:
-        import logging
+    import logging
 
-        from bs4 import UnicodeDammit
+    from bs4 import UnicodeDammit
 
-        # It warns of a file that holds only a byte order mark.
-        logging.getLogger("bs4.dammit").setLevel(logging.ERROR)
-        read = UnicodeDammit(content, user_encodings=_ENCODINGS)
-        text, encoding = read.unicode_markup or "", read.original_encoding or "utf-8"
+    # It warns of a file that holds only a byte order mark.
+    logging.getLogger("bs4.dammit").setLevel(logging.ERROR)
+    read = UnicodeDammit(content, user_encodings=_ENCODINGS)
+    text, encoding = read.unicode_markup or "", read.original_encoding or "utf-8"
     # Old Windows tools end a file with Ctrl-Z, and an interrupted save leaves zeros.
     return text.lstrip("\ufeff").rstrip("\0\x1a").replace("\r\n", "\n").replace("\r", "\n"), encoding
 

@@ -14,13 +14,12 @@ RIGHT = ROOT / "exercises/ducci/reference.py"
     [
         (["--help"], None, set()),
         (["check", "--help"], None, set()),
-        (["check", RIGHT, "-e", "ducci"], None, set()),
-        (["check", "-", "-e", "ducci"], "# Zoë\n" + RIGHT.read_text(encoding="utf-8"), set()),
-        (["check", RIGHT, "-f", "html"], None, {"jinja2", "pygments", "tomllib"}),
+        (["check", RIGHT, "-e", "ducci"], None, {"bs4"}),
+        (["check", RIGHT, "-f", "html"], None, {"bs4", "jinja2", "pygments", "tomllib"}),
         (
             ["check", "-", "-e", "ducci"],
             "def volgende(reeks): return reeks",
-            {"jinja2", "tomllib", "grader.diagnose", "grader.repair.edits"},
+            {"bs4", "jinja2", "tomllib", "grader.diagnose", "grader.repair.edits"},
         ),
     ],
 )
@@ -37,4 +36,4 @@ def test_a_plain_folder_needs_no_library_for_courses_or_dates(tmp_path):
     run(*arguments)  # Fills the cache.
     times = run(*arguments, env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
     imported = {line.rpartition("|")[2].strip() for line in times.splitlines()}
-    assert imported & HEAVY == {"grader.batch", "grader.lms", "jinja2", "pygments", "tomllib", "xlsxwriter"}
+    assert imported & HEAVY == {"bs4", "grader.batch", "grader.lms", "jinja2", "pygments", "tomllib", "xlsxwriter"}
