@@ -59,10 +59,9 @@ class Bench:
             sys.exit(f"{command} did not give the expected result:\n{text[-2000:]}")
         return seconds
 
-    def one_file(self, tool, exercise="ducci30", *, cached=True, start="", colour=False):
+    def one_file(self, tool, exercise="ducci30", *, cached=True, colour=False):
         [written] = self.fresh_class(1).iterdir()
         file = written.rename(written.with_name("ducci.py"))
-        file.write_text(start + file.read_text(), encoding="utf-8")
         if not cached:
             shutil.rmtree(self.folder / "cache", ignore_errors=True)
         command, right = {
@@ -129,7 +128,6 @@ def one_file(bench):
     runs = {tool: lambda tool=tool: bench.one_file(tool) for tool in ("grader", "pedal", "floor")}
     runs["grader, the bundled ducci"] = lambda: bench.one_file("grader", "ducci")
     runs["grader, in colour"] = lambda: bench.one_file("grader", colour=True)
-    runs["grader, a file with an accent"] = lambda: bench.one_file("grader", start="# Zoë\n")
     first = medians(
         3,
         {
