@@ -139,6 +139,11 @@ def expected_wait(key: str) -> float:
     return min(max(least, waited.total_seconds() / 4), _SLOWEST * least)
 
 
+def pacing(key: str, longest: float = 10) -> dict[str, str]:
+    """As a header. When the workers are behind, a class that keeps asking would take the cores that those need."""
+    return {"Grader-Wait": f"{min(expected_wait(key), longest):.2f}"}
+
+
 def claim(lowest: Priority = Priority.BACKGROUND) -> QueuedJob | None:
     now, holder = timezone.now(), uuid.uuid4().hex
     kinds = ", ".join(["%s"] * len(HANDLERS))

@@ -32,12 +32,7 @@ def supersede(stored: StoredSubmission) -> None:
 
 
 def pacing(stored: StoredSubmission, *, has_verdict: bool) -> dict[str, str]:
-    """A header that says how long to wait before asking again.
-
-    When the workers are behind, a class that keeps asking for its hints would take the cores that those need.
-    """
-    key = follow_up_key(stored.id) if has_verdict else f"verdict:{stored.id}"
-    return {"Grader-Wait": f"{min(queue.expected_wait(key), 30 if has_verdict else 10):.2f}"}
+    return queue.pacing(follow_up_key(stored.id), 30) if has_verdict else queue.pacing(f"verdict:{stored.id}")
 
 
 def store(stored: StoredSubmission, result: Result, digest: str, *, done: bool, in_force: bool) -> StoredResult:

@@ -30,10 +30,9 @@ def start(request: Visit, assignment: str, exercise: str) -> HttpResponse:
             raise Denied(429, "student.tries-too-often", seconds=5)
         tryout = Tryout.objects.create(member=request.member)
         attachment = msgspec.msgpack.encode(question)
-        owner, priority = request.member.id, queue.Priority.VERDICT
-        queue.add(
-            queue.job("tryout", priority, member_id=owner, attachment=attachment, tryout=tryout.id, exercise=exercise)
-        )
+        job = queue.job("tryout", queue.Priority.VERDICT, attachment=attachment, tryout=tryout.id, exercise=exercise)
+        job.member_id, job.key = request.member.id, f"tryout:{tryout.id}"
+        queue.add(job)
     return JsonResponse({"poll": pages.url("tryout", tryout.id)}, status=201)
 
 
@@ -61,7 +60,7 @@ def show(request: Visit, number: int) -> HttpResponse:
     if tryout is None:
         raise not_found()
     if not tryout.transcript:
-        return HttpResponse(status=204)
+        return HttpResponse(status=204, headers=queue.pacing(f"tryout:{number}"))
     transcript = msgspec.json.decode(tryout.transcript, type=trying.Transcript)
     html = pages.fragment(request, "student/transcript.html", transcript=transcript, visible=visible)
     trace = transcript.trace
