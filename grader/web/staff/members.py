@@ -3,7 +3,9 @@
 import base64
 import copy
 from collections.abc import Sequence
+from urllib.parse import urlsplit
 
+from django.conf import settings
 from django.core.paginator import Paginator
 from django.db import transaction
 from django.db.models import Count, Max
@@ -97,7 +99,8 @@ def issued(request: Visit, members: Sequence[Member]) -> HttpResponse:
     rows: list[list[Value]] = [["id", "name", "role", "link"]]
     rows += [[member.identifier, member.name, member.role, link] for member, link in links]
     table = base64.b64encode(exports.as_csv(rows, request.language)).decode()
-    return pages.page(request, "staff/links.html", links=links, table=table)
+    local = urlsplit(settings.SITE_URL).hostname in ("127.0.0.1", "localhost", "::1")
+    return pages.page(request, "staff/links.html", links=links, table=table, local=local)
 
 
 def look_as(request: Visit, person: int) -> HttpResponse:

@@ -73,6 +73,7 @@ def opened(course, browser, visit):  # noqa: F811
     expect(page.locator("main")).to_contain_text("5 nieuw, 0 gewijzigd")
     assert "Zoë" not in teacher.get("/staff/people/").text
     press(page, "Voer de lijst in")
+    expect(page.locator("main")).to_contain_text("alleen op deze computer")
     with page.expect_download() as saved:
         page.get_by_role("link", name="Download als CSV").click()
     rows = csv.DictReader(io.StringIO(saved.value.path().read_text("utf-8-sig")), delimiter=";")

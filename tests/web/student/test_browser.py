@@ -164,7 +164,7 @@ def test_typed_code_follows_a_student_to_another_computer(visit, student):
     home.reload()
     site_has("# aan het eind van de les", "# thuis")
     assert code_in(home) == "# thuis"
-    expect(home.locator("#saved")).to_contain_text("waar je gebleven was")
+    expect(home.locator("#saved")).to_contain_text("Teruggezet")
     home.locator("#submit").click()
     site_has("# aan het eind van de les")
     home.locator("#versions").get_by_role("button", name="Openen").click()

@@ -98,6 +98,7 @@ export class Work {
     const safe = this.isHandedIn;
     if (safe) this.#drafts.forget(this.value);
     this.#unsaved = !saved && !safe;
+    byId("saved").classList.toggle("unsaved", this.#unsaved);
     byId("saved").textContent = safe ? "" : this.#words[saved ? "saved" : "not-saved"];
     this.#draw();
   }
