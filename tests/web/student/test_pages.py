@@ -63,7 +63,7 @@ def test_late_work_an_extension_and_a_teachers_score(enrol):
     assert "te laat, zonder aftrek" in words(student.get("/assignments/late/"))
     assert "te laat: telt niet mee" in words(student.get("/assignments/closed/"))
     marks.decide(
-        StoredDecision(group=student.member.group, assignment="closed", due=timezone.now() + timedelta(days=3))
+        StoredDecision(group=student.member.group, assignment="closed", due=timezone.now() + timedelta(days=2.5))
     )
     assert re.search("10 / 10 Nog 2 dagen Uitstel tot", words(student.get("/assignments/closed/")))
     by_hand = StoredDecision(
