@@ -92,7 +92,7 @@ def _keep_the_newest(own: QuerySet[Draft]) -> None:
 
 def for_script(request: Visit, assignment: str, exercise: str) -> list[dict[str, Any]]:
     """Not for a teacher who looks at the site as this student."""
-    found = _own(request, assignment, exercise) if request.member is request.visitor else ()
+    found = _own(request, assignment, exercise).order_by("edit") if request.member is request.visitor else ()
     return [
         {"key": each.key, "edit": each.edit, "time": each.saved.timestamp() * 1000, **msgspec.json.decode(each.work)}
         for each in found
