@@ -4,7 +4,9 @@ import ast
 import difflib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
+from grader.code.nodes import spans
 from grader.code.source import Source
 from grader.diagnose.steps import Executed
 
@@ -65,6 +67,9 @@ def divergence(own: Sequence[Executed], repaired: Sequence[Executed], mapping: d
         mine, other = own[ours], repaired[theirs]
         line = mapping.get(other.line)
         if line == mine.line:
+            if mine.outcome != other.outcome and (idle := _idle(own, ours)) and (also := _idle(repaired, theirs)):
+                ours, theirs = ours + idle, theirs + also
+                continue
             if _differ(mine, other):
                 return Divergence(ours, _blame(own, ours))
             ours, theirs = ours + 1, theirs + 1
@@ -80,6 +85,19 @@ def divergence(own: Sequence[Executed], repaired: Sequence[Executed], mapping: d
     if theirs < len(repaired) and own:
         return Divergence(len(own) - 1, (own[-1].line, _neighbour(mapping, repaired[theirs].line)), gap=True)
     return Divergence(ours, (own[ours].line,)) if ours < len(own) and repaired else None
+
+
+def _idle(steps: Sequence[Executed], index: int) -> int:
+    """For an `if` whose branch only gives variables the values that they had: its number of steps. Else 0."""
+    choice = steps[index].statement
+    if not isinstance(choice, ast.If):
+        return 0
+    branch = list(takewhile(lambda step: spans(choice, step.line), steps[index + 1 :]))
+    return 1 + len(branch) if all(_is_plain_assignment(step.statement) and not step.changes for step in branch) else 0
+
+
+def _is_plain_assignment(statement: ast.stmt) -> bool:
+    return isinstance(statement, ast.Assign) and all(isinstance(target, ast.Name) for target in statement.targets)
 
 
 def _differ(mine: Executed, other: Executed) -> bool:

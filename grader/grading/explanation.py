@@ -1,7 +1,7 @@
 """The second call: why the parts fail."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
@@ -43,14 +43,14 @@ def explanation(stage: Stage, sandbox: Sandbox) -> Stage:
     return Stage(result, execution)
 
 
-def explain_hints(stage: Stage, sandbox: Sandbox) -> Stage:
-    """Lets each part's hint decide what is said first, and with which example."""
+def explain_hints(stage: Stage, lesser: Mapping[str, Sequence[Finding]], sandbox: Sandbox) -> Stage:
+    """Lets each part's hint decide what is said first, and with which example. `lesser` is as for `explain_repair`."""
     result, execution = stage.result, stage.execution
     if execution is None:
         return stage
     for index, part in enumerate(result.parts):
         if any(finding.code in HINTS for finding in part.findings):
-            result = _tolerantly(partial(_of_hint, execution, sandbox, index), result)
+            result = _tolerantly(partial(_of_hint, execution, sandbox, index, lesser.get(part.name, ())), result)
     return Stage(_tolerantly(partial(_of_known_mistakes, execution), result), execution)
 
 
@@ -101,7 +101,7 @@ def _of_known_mistakes(execution: Execution, result: Result) -> Result:
     return replace(result, parts=tuple(parts))
 
 
-def _of_hint(execution: Execution, sandbox: Sandbox, index: int, result: Result) -> Result:
+def _of_hint(execution: Execution, sandbox: Sandbox, index: int, lesser: Sequence[Finding], result: Result) -> Result:
     from grader.diagnose.proved import explain_repair
 
     part, before = execution.suite.parts[index], result.parts[index]
@@ -112,7 +112,7 @@ def _of_hint(execution: Execution, sandbox: Sandbox, index: int, result: Result)
     # The trace of one case shows neither what earlier calls left behind, nor another file, nor the part's own mistake
     # behind that of a function that it calls. The hint then follows what was found before.
     keeps_lead = {"after", "file"} & hint.fields.keys() or any(each.code == "keeps-state" for each in before.findings)
-    if not keeps_lead and (why := explain_repair(_work(execution), part, hint, sandbox)):
+    if not keeps_lead and (why := explain_repair(_work(execution), part, hint, lesser, sandbox)):
         rules = tuple(finding for finding in before.findings if finding.code in RULES)
         after = _with(part, replace(before, findings=rules), why)
         after = replace(after, findings=remarks_last([*after.findings, hint, *_earlier(before, after, hint)]))

@@ -31,15 +31,17 @@ def hint(stage: Stage, sandbox: Sandbox, right: Iterable[str] = ()) -> Stage:
     attempts = {name: () if name in ruled_out else each for name, each in execution.attempts.items()}
     broken = {(p.name, f.fields["rule"]) for p in stage.result.parts for f in p.findings if f.code in RULES}
     parts = {part.name: part for part in stage.result.parts}
+    lesser: dict[str, tuple[Finding, ...]] = {}
     try:
         found = line_hints(execution.suite, execution.program, execution.loaded, attempts, broken, right, sandbox)
-        for name, finding in found:
+        for name, (finding, some) in found:
+            lesser[name] = some
             parts[name] = replace(parts[name], findings=remarks_last(_with(parts[name].findings, finding)))
     except Exception:
         # The verdict stands without its hints, and those that were already proved are kept.
         if os.environ.get("GRADER_DEBUG"):
             raise
-    return explain_hints(Stage(replace(stage.result, parts=tuple(parts.values())), execution), sandbox)
+    return explain_hints(Stage(replace(stage.result, parts=tuple(parts.values())), execution), lesser, sandbox)
 
 
 def _with(findings: Sequence[Finding], new: Finding) -> list[Finding]:

@@ -99,7 +99,9 @@ def _compared(case: CaseResult, width: int, item: int | None) -> tuple[Lines, Li
     expected, actual = case.expected, case.actual
     unlike = case.raised != (case.channel == "exception")
     if case.checked and expected and not unlike and case.channel == "value":
-        return difference.abridged(expected, width), difference.abridged(actual or "", width, item)
+        left, right = difference.abridged(expected, width), difference.abridged(actual or "", width, item)
+        # Two lists that differ only in what is left out would look the same.
+        return difference.values(expected, actual, width) if left == right and actual else (left, right)
     if expected is None or actual is None or case.checked or unlike or case.status == "passed":
         return difference.plain(expected or "", width), difference.plain(actual or "", max(width, 300 * case.raised))
     if case.channel not in ("output", "errors", "session", "file"):

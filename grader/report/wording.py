@@ -46,7 +46,7 @@ _MAX_VALUE = 2000
 _IMMUTABLE = frozenset((str, int, float, bool, type(None), Message))
 _LINE_FIELDS = (
     *("line", "lines", "loop", "used", "guard", "defined", "update", "earlier", "end", "inner", "header", "test"),
-    *("body", "next"),
+    "next",
 )
 """The fields that hold a line of the student's file, or a list of them."""
 

@@ -125,7 +125,7 @@ def test_the_cause_goes_before_the_remark_that_one_answer_earns_nothing(place, g
     [
         (ranking, "MISTAKES", ["exception", "line-hint"]),
         (explain, "investigated", ["line-hint"]),
-        (proved, "divergence", ["exception", "line-hint"]),
+        (proved, "witnesses", ["exception", "line-hint"]),
     ],
 )
 def test_a_crash_while_explaining_loses_neither_the_score_nor_the_hint(place, graded, monkeypatch, module, name, codes):

@@ -3,7 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from invented import hostile
 
+from grader.model.result import CaseResult
 from grader.report import difference
+from grader.report.example import example
 
 
 def drawn(lines):
@@ -78,6 +80,13 @@ def test_any_difference_shows_within_bounds(expected, actual):
 def test_a_long_list_that_is_compared_with_nothing_keeps_the_place_that_matters(item, shown):
     (line,) = difference.abridged(str(list(range(100, 200))), 36, item)
     assert line.text == shown
+
+
+def test_two_checked_lists_that_differ_only_in_the_middle_do_not_look_the_same():
+    right = list(range(100, 200))
+    case = CaseResult("shown", "failed", "f()", str(right), str([*right[:50], 7, *right[51:]]), checked=True)
+    _, expected, actual = example(case, "function", "nl", 60).blocks
+    assert "150" in expected.lines[0].text and "149, 7, 151" in actual.lines[0].text
 
 
 def test_a_missing_record_is_marked_as_a_whole():

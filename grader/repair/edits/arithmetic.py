@@ -90,8 +90,11 @@ def whole_numbers(scope: Scope, node: ast.expr) -> Iterator[Edit]:
         kind = "constant"
     likelihood = max(likelihood, 0.45)
     factors = {-value: 0.3, 1: 0.3, 0: 0.5, value - 1: 0.9, value + 1: 1.0}
-    if value == 0 and (isinstance(parent, ast.Assign) or called(parent) == "range"):
-        factors[-1] = 0.15  # To start below zero more often cancels a mistake than mends one.
+    # To start below zero more often cancels a mistake than mends one.
+    if value == 0 and isinstance(parent, ast.Assign):
+        factors[-1] = 0.15
+    elif value == 0 and isinstance(parent, ast.Call) and called(parent) == "range" and parent.args[:1] == [node]:
+        factors[-1] = 0
     if isinstance(parent, ast.BinOp):
         # `x + 0` and `x * 1` are odd ways to take the operation away, which other edits do.
         factors.pop(
@@ -114,7 +117,8 @@ def constants(scope: Scope, node: ast.Constant) -> Iterator[Edit]:
     code = scope.source.code(node)
     match node.value:
         case bool(value):
-            yield scope.rewrite(node, "constant", 0.55, str(not value))
+            is_answer = isinstance(scope.source.parents[node], ast.Return)
+            yield scope.rewrite(node, "result" if is_answer else "constant", 0.55, str(not value))
         case float(value):
             yield scope.rewrite(node, "conversion", 0.7 * value.is_integer(), f"{value:.0f}")
             for other in (value + 1, value * 10, value / 10):

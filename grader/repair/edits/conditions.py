@@ -39,7 +39,7 @@ def comparisons(scope: Scope, node: ast.Compare) -> Iterator[Edit]:
             yield scope.edit(last, "precedence", 0.9, Patch(source.start(node), source.start(node), "("), closed)
 
 
-def empty_tests(scope: Scope, node: ast.Compare) -> Iterator[Edit]:
+def empty_tests(scope: Scope, node: ast.Compare | ast.BoolOp) -> Iterator[Edit]:
     """`items == []` misses an empty tuple, and `items == None` every empty sequence."""
     match node:
         case ast.Compare(left=ast.Name(id=name), ops=[operator], comparators=[other]) if _is_nothing(other):
@@ -47,6 +47,10 @@ def empty_tests(scope: Scope, node: ast.Compare) -> Iterator[Edit]:
             for candidate in dict.fromkeys([name, *(p for p in scope.parameters if p in scope.sequences)]):
                 likelihood = (0.85 if candidate == name else 0.4) * scope.as_sequence(ast.Name(candidate))
                 yield scope.rewrite(node, "empty-test", likelihood, f"len({candidate}) {sign} 0")
+        case ast.BoolOp(values=[ast.Compare(ast.Name(name), [ast.Eq()], [other]), *rest]):
+            # `items == () and []`
+            if all(map(_is_nothing, (other, *rest))):
+                yield scope.rewrite(node, "empty-test", 0.9 * scope.as_sequence(ast.Name(name)), f"len({name}) == 0")
 
 
 def _is_nothing(node: ast.expr) -> bool:

@@ -85,11 +85,15 @@ def unknown_names(scope: Scope, node: ast.Name) -> Iterator[Edit]:
         return
     others = dict.fromkeys(scope.variables, 0.6)
     others.update(dict.fromkeys(_close(node.id, [*scope.variables, *scope.outer, *_BUILT_IN]), 0.95))
+    others.update({word: 0.8 for word in ("True", "False") if word.startswith(node.id.capitalize())})
     if isinstance(source.parents.get(scope.node), ast.ClassDef):
         others[f"self.{node.id}"] = 0.9
     for name, likelihood in others.items():
         edit = scope.edit(node, "unknown-name", likelihood, *(source.replace(place, name) for place in places))
         yield edit._replace(other_lines=tuple(sorted({place.lineno for place in places} - {node.lineno})))
+    for loop in source.around_in_scope(node):
+        if isinstance(loop, ast.For) and isinstance(loop.target, ast.Name):
+            yield scope.rewrite(loop.target, "name", 0.5, node.id)
     if node.id in _MODULES or node.id in _IN_MATH:
         line = f"import {node.id}" if node.id in _MODULES else f"from math import {node.id}"
         yield scope.edit(node, "unknown-name", 0.95, source.before(scope.body[0], line))

@@ -125,6 +125,8 @@ def missing_starts(scope: Scope, node: ast.FunctionDef | ast.Module) -> Iterator
             likelihood = 0.8 * (scope.is_unknown(name) or name in scope.assigned or name in scope.outer)
             if scope.is_unknown(name) and get_close_matches(name[:40], scope.variables, cutoff=0.75):
                 likelihood = 0.1  # It is a misspelling.
+            elif scope.is_unknown(name) and not mutations(scope.body, name):
+                likelihood = 0.1  # What never changes is a value by another name, rather than a start.
         for outside in source.tree.body if node is not source.tree and name not in scope.assigned else ():
             # What is made outside the function is still filled from the call before.
             if isinstance(outside, ast.Assign) and stores([outside], name) and mutations(scope.body, name):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from grader.code.nodes import called, mutations
 from grader.code.patch import Patch
-from grader.repair.edits.edit import Edit
+from grader.repair.edits.edit import Edit, Kind
 from grader.repair.edits.scope import Scope
 
 _IN_PLACE = {"sort", "reverse", "append", "extend", "insert", "remove", "add", "update", "clear"}
@@ -228,8 +228,8 @@ def conversions(scope: Scope, node: ast.Call) -> Iterator[Edit]:
     if name in _WRAPPERS and isinstance(node.func, ast.Name) and len(node.args) == 1:
         kept = not isinstance(source.parents[node], ast.Expr)
         likelihood = 0.9 if name == "print" else 0.1 if name == "len" else 0.25
-        kind = "print-or-return" if name == "print" else "conversion"
-        yield scope.rewrite(node, kind, likelihood * kept, source.atom(node.args[0]))  # type: ignore[arg-type]
+        kind: Kind = "print-or-return" if name == "print" else "conversion"
+        yield scope.rewrite(node, kind, likelihood * kept, source.atom(node.args[0]))
 
 
 def orderings(scope: Scope, node: ast.Call) -> Iterator[Edit]:
@@ -246,23 +246,26 @@ def orderings(scope: Scope, node: ast.Call) -> Iterator[Edit]:
         yield scope.edit(node, "key", 0.2, Patch(end, end, f"{separator}key=len"))
 
 
-def in_place(scope: Scope, node: ast.Call) -> Iterator[Edit]:
-    """The result of a method that changes its list and returns None."""
+def in_place(scope: Scope, node: ast.Attribute) -> Iterator[Edit]:
+    """The result of a method that changes its list and returns None. Its brackets may be missing too."""
     source = scope.source
-    if not isinstance(node.func, ast.Attribute) or node.func.attr not in _IN_PLACE:
+    if node.attr not in _IN_PLACE or not isinstance(node.ctx, ast.Load):
         return
-    parent = source.parents[node]
-    owner, code = source.code(node.func.value), source.code(node)
+    call = source.parents[node]
+    use = call if isinstance(call, ast.Call) and call.func is node else node
+    parent = source.parents[use]
+    owner, code = source.code(node.value), source.code(use) + "()" * (use is node)
+    kind: Kind = "brackets" if use is node else "in-place"
     statement = next((outer for outer in source.around_in_scope(node) if isinstance(outer, ast.stmt)), None)
     if isinstance(parent, ast.Expr):
-        if node.func.attr == "sort":
-            options = "".join(f", {source.code(keyword)}" for keyword in node.keywords)
-            yield scope.rewrite(node, "copy", 0.3, f"{owner} = sorted({owner}{options})")
+        if node.attr == "sort" and isinstance(use, ast.Call):
+            options = "".join(f", {source.code(keyword)}" for keyword in use.keywords)
+            yield scope.rewrite(use, "copy", 0.3, f"{owner} = sorted({owner}{options})")
     elif isinstance(parent, ast.Assign | ast.AugAssign | ast.Compare) and owner == source.code(_left(parent)):
-        yield scope.rewrite(parent, "in-place", 0.95, code)
+        yield scope.rewrite(parent, kind, 0.95, code)
     elif statement is not None and source.indent(statement) is not None:
-        yield scope.edit(node, "in-place", 0.9, source.before(statement, code), source.replace(node, owner))
-        yield scope.rewrite(node, "in-place", 0.8 * (node.func.attr == "reverse"), f"{owner}[::-1]")
+        yield scope.edit(use, kind, 0.9, source.before(statement, code), source.replace(use, owner))
+        yield scope.rewrite(use, kind, 0.8 * (node.attr == "reverse"), f"{owner}[::-1]")
 
 
 def _left(node: ast.Assign | ast.AugAssign | ast.Compare) -> ast.expr:

@@ -51,6 +51,8 @@ def outdents(scope: Scope, node: ast.stmt) -> Iterator[Edit]:
             continue
         patches = [*source.reindent(node, block[-1], margin)]
         likelihood = (0.85 if returns else 0.5) * (1 if isinstance(outer, _LOOPS) else 0.7)
+        if outer is source.parents[node] and isinstance(outer, _LOOPS) and block is outer.body and _returns(node):
+            likelihood = 0.95  # The loop never gets to a second round.
         if node is block[0]:
             header = node.lineno - 1
             if source.lines[header - 1].strip() == "else:":
@@ -59,6 +61,13 @@ def outdents(scope: Scope, node: ast.stmt) -> Iterator[Edit]:
                 patches.append(source.before(node, "pass"))
                 likelihood *= 0.25
         yield scope.edit(node, "indentation", likelihood, *patches)
+
+
+def _returns(node: ast.stmt) -> bool:
+    """Whichever way it goes."""
+    if isinstance(node, ast.If) and node.orelse:
+        return _returns(node.body[-1]) and _returns(node.orelse[-1])
+    return isinstance(node, ast.Return)
 
 
 def indents(scope: Scope, node: ast.stmt) -> Iterator[Edit]:
@@ -156,7 +165,7 @@ def branches(scope: Scope, node: ast.If | ast.While) -> Iterator[Edit]:
         if (index := block.index(node)) and isinstance(block[index - 1], ast.If):
             yield scope.edit(node, "branch", 0.4, Patch(start, start + len("if"), "elif"))
         if not node.orelse:
-            yield scope.rewrite(node.test, "condition", 0.25, "True")
+            yield scope.rewrite(node.test, "superfluous", 0.3, "True")
             if not isinstance(node.body[-1], ast.Return | ast.Break | ast.Continue):
                 yield scope.edit(node, "branch", 0.2, Patch(start, start + len("if"), "while"))
 

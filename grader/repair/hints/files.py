@@ -11,12 +11,15 @@ from grader.model.result import HINTS, Finding, places
 from grader.model.suite import Part, Suite
 from grader.model.trial import Program
 from grader.repair.hints.budget import Budget
+from grader.repair.hints.finding import Hint
 from grader.repair.hints.proof import Attempts, Broken, Mender
 from grader.repair.hints.reach import runnable
 from grader.sandbox import Sandbox
 
 WORK = 900_000
 """For one submission, in the units of `budget`."""
+SHARED_WORK = 1_200_000
+"""Where several parts fail."""
 LEAST_WORK = 60_000
 MAX_CHARACTERS = 40_000
 
@@ -29,7 +32,7 @@ def line_hints(
     broken: Broken,
     right: Iterable[str],
     sandbox: Sandbox,
-) -> Iterator[tuple[str, Finding]]:
+) -> Iterator[tuple[str, Hint]]:
     """Each with the name of its part, as soon as it is proved: a hint, or that the part `depends-on` another.
 
     `right` has the texts of programs that pass.
@@ -51,15 +54,15 @@ def line_hints(
     yield from _within_budget(jobs, program)
 
 
-def _within_budget(jobs: Sequence[tuple[Mender, Part]], program: Program) -> Iterator[tuple[str, Finding]]:
-    left: float = WORK
+def _within_budget(jobs: Sequence[tuple[Mender, Part]], program: Program) -> Iterator[tuple[str, Hint]]:
+    left: float = WORK if len(jobs) == 1 else SHARED_WORK
     for index, (mender, part) in enumerate(jobs):
         if left < LEAST_WORK:
             break
         share = max(left / (len(jobs) - index), LEAST_WORK)
         budget = Budget(share)
-        for finding in mender.findings(part, budget):
-            yield part.name, _in_file(finding, part.file) if _home(part, program) else finding
+        for hint in mender.findings(part, budget):
+            yield part.name, Hint(_in_file(hint.finding, part.file)) if _home(part, program) else hint
         left -= share - budget.left
 
 

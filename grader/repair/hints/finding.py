@@ -1,9 +1,23 @@
 """What a student may know of a repair: the lines, and the kind of mistake on each."""
 
 from collections.abc import Mapping
+from itertools import combinations
+from typing import NamedTuple
 
 from grader.model.result import Finding
 from grader.repair.hints.version import LineChange, Version
+
+
+class Hint(NamedTuple):
+    finding: Finding
+    lesser: tuple[Finding, ...] = ()
+    """The same hint with some of its changes, the fewest first. They tell which changes one example needs."""
+
+
+def lesser(code: str, repair: Version) -> tuple[Finding, ...]:
+    sizes = range(1, len(repair.changes))
+    versions = [Version(repair.base, some) for size in sizes for some in combinations(repair.changes, size)]
+    return tuple(finding(code, version, version.text, {}) for version in versions)
 
 
 def finding(code: str, repair: Version, repaired: str, fields: Mapping[str, object]) -> Finding:

@@ -1,9 +1,10 @@
 """Ways of passing the cases that a teacher would not advise, each with what it does to a repair's merit."""
 
 import ast
+from collections import Counter
 from collections.abc import Collection
 
-from grader.code.nodes import last_line, parameters
+from grader.code.nodes import each, last_line, parameters
 from grader.code.scopes import bound_names, names_read
 from grader.code.source import Source
 from grader.repair.hints.version import LineChange, Version
@@ -11,12 +12,17 @@ from grader.repair.hints.version import LineChange, Version
 _ADJUSTING = ("off-by-one", "direction", "bound", "condition")
 
 
-def manner(start: Source, repair: Version, repaired: Source, ran: Collection[int]) -> float:
+def manner(start: Source, repair: Version, repaired: Source, ran: Collection[int], parts: Collection[str]) -> float:
     """A factor from 0 to 1. `ran` has the lines of the repaired text that the cases run."""
     no_longer_read = names_read(start.tree) - names_read(repaired.tree)
     factor = 0.6 ** len(no_longer_read & _variables(start))
-    # To go round a function of the student's own hides a mistake that is in that function.
-    factor *= 0.05 ** len(no_longer_read & start.definitions.keys())
+    # To go round a helper hides a mistake that is in it. One of the exercise's `parts` has cases of its own.
+    helpers = {*start.definitions, *(function.name for function in start.functions)}.difference(parts)
+    factor *= 0.05 ** len(no_longer_read & helpers)
+    # The student has a test for empty input. It is that one that needs mending, and not a second beside it.
+    had, has = _empty_tests(start), _empty_tests(repaired)
+    factor *= 0.2 ** len(had.keys() & (has - had).keys())
+    factor *= 0.05 ** max(_reassigned_counters(repaired) - _reassigned_counters(start), 0)
     statements = [node for node in repaired.nodes if isinstance(node, ast.stmt)]
     for change in repair.changes:
         for node in statements:
@@ -53,6 +59,30 @@ def _of_added_case(added: ast.If, repaired: Source) -> float:
             if isinstance(value, ast.Constant) and value.value not in (0, 1, "", None):
                 return 0.1
     return 0.4
+
+
+def _empty_tests(source: Source) -> Counter[str]:
+    """By the variable that is tested."""
+    found: Counter[str] = Counter()
+    for node in source.nodes:
+        match node:
+            case (
+                ast.Compare(ast.Name(name), [ast.Eq() | ast.Is()], [ast.List([]) | ast.Tuple([])])
+                | ast.Compare(ast.Call(ast.Name("len"), [ast.Name(name)]), [ast.Eq()], [ast.Constant(0)])
+                | ast.UnaryOp(ast.Not(), ast.Name(name))
+            ):
+                found[name] += 1
+    return found
+
+
+def _reassigned_counters(source: Source) -> int:
+    """A `for` sets its variable anew in each round, so to change it in the loop is a trick."""
+    loops = [node for node in source.nodes if isinstance(node, ast.For)]
+    return sum(
+        ast.unparse(step.target) == ast.unparse(loop.target)
+        for loop in loops
+        for step in each(ast.AugAssign, loop.body)
+    )
 
 
 def _variables(source: Source) -> set[str]:

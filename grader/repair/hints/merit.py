@@ -35,8 +35,9 @@ _WORD = re.compile(r"""#.*|("[^"\n]*"|'[^'\n]*'|\w+|[-+*/%<>!=]=|[-+*/%<>]+)""")
 
 
 class Assessor:
-    def __init__(self, start: Version, probes: Probes, forbidden: Collection[str]) -> None:
-        """`forbidden` has what the student uses against the exercise's rules."""
+    def __init__(self, start: Version, probes: Probes, forbidden: Collection[str], parts: Collection[str]) -> None:
+        """`forbidden` has what the student uses against the exercise's rules, and `parts` the functions it asks for."""
+        self._parts = parts
         self._forbidden = {re.split("[. ]", rule)[-1] for rule in forbidden}
         self._start = start
         self._source = source = Source.read(start.text)
@@ -81,7 +82,18 @@ class Assessor:
             self._gutting.append(_written(repair))
             return 0
         size = (0.5 + 0.5 * kept) * 0.35 ** max(repair.changed_lines - FEW_LINES, 0)
-        return float(repair.likelihood * size * manner(self._source, repair, repaired, ran))
+        disabled = 0.15 if self._disables_a_test(repair, repaired) else 1
+        return float(repair.likelihood * size * disabled * manner(self._source, repair, repaired, ran, self._parts))
+
+    def _disables_a_test(self, repair: Version, repaired: Source) -> bool:
+        """An edit that only makes a test always true hides that the test should go."""
+        edited = {slot for change in repair.changes if change.kind != "indentation" for slot in change.slots}
+        return any(
+            self._passes_with(repaired, repaired.replace(node.test, "True"))
+            for node in repaired.nodes
+            if isinstance(node, ast.If) and not isinstance(node.test, ast.Constant) and not node.orelse
+            if repair.slot_of_line[node.lineno] in edited
+        )
 
     def _scope(self, repair: Version) -> set[int]:
         """The slots of the functions that the repair changes, and of the top level if it changes that."""

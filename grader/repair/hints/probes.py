@@ -9,6 +9,7 @@ from grader.repair.hints.screen import Outcome, Probe, Screen
 FAILING = 4
 PASSING = 3
 CHECKS = 24
+MAX_CHOICES = 3
 MIN_LINES = 700
 MAX_LINES = 60_000
 
@@ -41,8 +42,14 @@ class Probes:
         )
 
     def lines_run(self, text: str) -> set[int]:
-        (outcomes,) = self._screen.run([text], [*self.all, *self.checks[:10]], cover=True)
+        (outcomes,) = self._screen.run([text], [*self.all, *self.checks], cover=True)
         return {line for outcome in outcomes for line in outcome.covered}
+
+    def lost_and_won(self, before: str, after: str) -> tuple[int, int]:
+        """How many of the checks only the first version passes, and how many only the second."""
+        checks = [Probe(probe.number, self.lines) for probe in self.checks]
+        pairs = [(old.passed, new.passed) for old, new in zip(*self._screen.run([before, after], checks), strict=True)]
+        return pairs.count((True, False)), pairs.count((False, True))
 
     def failing_check(self, text: str) -> int | None:
         """The number of the first case that it fails."""
@@ -70,19 +77,32 @@ def _telling(attempts: Sequence[CaseRun]) -> tuple[list[int], list[int]]:
     numbers = list(range(len(attempts)))
     failed = [number for number in numbers if attempts[number].status == "failed"]
     passed = [number for number in numbers if attempts[number].status == "passed"]
+    is_choice = len({_answer(attempt) for attempt in attempts}) <= MAX_CHOICES
     symptoms: dict[object, int] = {}
     for number in failed:
         seen = attempts[number].observations[-1]
-        symptoms.setdefault((seen.stop, seen.raised and seen.line, seen.value == NONE), number)
+        symptom = seen.stop, seen.raised and seen.line, seen.value == NONE
+        symptoms.setdefault((symptom, is_choice and _answer(attempts[number])), number)
     generated = [number for number in numbers if attempts[number].case.kind == "generated"]
     smallest = [number for number in generated if attempts[number].status == "failed"][:1]
     # Later cases are larger, and an edit seldom passes those by chance.
     failing = list(dict.fromkeys([*symptoms.values(), *smallest, *_spread(failed, FAILING)[::-1]]))[:FAILING]
+    # Where the answer is a yes or a no, an edit that always gives the same one must not pass.
+    answers = {_answer(attempts[number]) for number in failing}
+    other = [number for number in passed if is_choice and _answer(attempts[number]) not in answers]
     # Cases that were skipped after a hang fill up, since they too may fail.
-    probes = list(dict.fromkeys([*failing, *_spread(passed, PASSING), *_spread(numbers, FAILING + PASSING)[::-1]]))
+    probes = list(
+        dict.fromkeys(
+            [*failing, *_spread(other, 2), *_spread(passed, PASSING), *_spread(numbers, FAILING + PASSING)[::-1]]
+        )
+    )
     probes = probes[: FAILING + PASSING - 1]
     rest = dict.fromkeys([*_spread(failed, CHECKS // 3), *generated[:4], *_spread(numbers, CHECKS)])
     return probes, [number for number in rest if number not in probes]
+
+
+def _answer(attempt: CaseRun) -> tuple[object, ...]:
+    return tuple((step.value, step.output) for step in attempt.case.expected)
 
 
 def _ended(attempt: CaseRun) -> bool:

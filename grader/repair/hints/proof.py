@@ -15,7 +15,7 @@ from grader.model.trial import Program
 from grader.model.values import NONE
 from grader.repair.borrowing.donors import donors_in
 from grader.repair.hints.budget import PER_PROCESS, PER_PROVED_CASE, Budget
-from grader.repair.hints.finding import finding
+from grader.repair.hints.finding import Hint, finding, lesser
 from grader.repair.hints.groundwork import Basis, Groundwork
 from grader.repair.hints.merit import Assessor
 from grader.repair.hints.probes import Probes
@@ -41,6 +41,12 @@ Changes = tuple[LineChange, ...]
 def _least_likelihood(part: Part) -> float:
     """The fewer steps there are to pass, the sooner a far-fetched edit passes them by chance."""
     return max(2e-3, 0.3 ** sum(len(case.expected) for case in part.cases[:10]) * 0.3)
+
+
+class _ProofClock(Clock):
+    def allows(self, seconds: float, used_by_part: float) -> bool:
+        """The first call that hangs ends the proof."""
+        return not self.stops and super().allows(seconds, used_by_part)
 
 
 class Mender:
@@ -75,7 +81,7 @@ class Mender:
         """A function that another one calls reaches less, so it comes first."""
         return sorted(parts, key=lambda part: len(self._reached[part.name]))
 
-    def findings(self, part: Part, budget: Budget) -> Iterator[Finding]:
+    def findings(self, part: Part, budget: Budget) -> Iterator[Hint]:
         basis = self._groundwork.under(part)
         tried = self._graded(part, basis.changes, budget) if basis.changes else {}
         if _passes(tried):
@@ -83,13 +89,14 @@ class Mender:
                 line = self._reach.line_of_call(basis.names, basis.helpers[0])
                 fields = _after(basis._replace(helpers=[])) | self._rules_left(part, basis.changes)
                 fields["helpers"] = basis.helpers
-                yield Finding("line-hint", line, "missing-helper", fields, repaired=self._for_staff(basis.changes))
+                repaired = self._for_staff(basis.changes)
+                yield Hint(Finding("line-hint", line, "missing-helper", fields, repaired=repaired))
             else:
-                yield self._dependence(part, basis.parts)
+                yield Hint(self._dependence(part, basis.parts))
             self._groundwork.mended[part.name] = ()
         elif hint := self._hint(part, basis, tried.get(part.name) or self._attempts[part.name], budget):
-            if "after" in hint.fields and basis.parts:
-                yield self._dependence(part, basis.parts)
+            if "after" in hint.finding.fields and basis.parts:
+                yield Hint(self._dependence(part, basis.parts))
             yield hint
 
     def _dependence(self, part: Part, others: list[str]) -> Finding:
@@ -100,9 +107,10 @@ class Mender:
         cause = "result" if other in self._loaded.found.values() else "absent"
         return Finding("depends-on", lines[other], cause, {"name": own or part.name, "other": other})
 
-    def _hint(self, part: Part, basis: Basis, before: Sequence[CaseRun], budget: Budget) -> Finding | None:
+    def _hint(self, part: Part, basis: Basis, before: Sequence[CaseRun], budget: Budget) -> Hint | None:
         """`before` is how the cases go with only the basis."""
-        start = Version(self._file.as_base(self._reach.omissions(basis.names)).base, basis.changes).as_base()
+        bare = self._file.as_base(self._reach.omissions(basis.names | self._at_hand(part))).base
+        start = Version(bare, basis.changes).as_base()
         others = {self._reach.own_name(other) for other in self._suite.parts if other.kind != "program"}
         editable = self._reach.editable(self._reached[part.name]) - others | {self._reach.own_name(part)}
         proposer = Proposer(self._program, self._loaded.found, editable, self._donors, budget)
@@ -110,17 +118,26 @@ class Mender:
         followed = replace(part, cases=tuple(attempt.case for attempt in before))
         with contextlib.closing(Screen(self._suite, self._program, followed, self._sandbox, budget)) as screen:
             probes = Probes(screen, before, start.text)
-            assessor = Assessor(start, probes, [rule for rule in part.forbid if (part.name, rule) in self._broken])
+            forbidden = [rule for rule in part.forbid if (part.name, rule) in self._broken]
+            assessor = Assessor(start, probes, forbidden, others)
             search = Search(start, screen, probes, proposer, assessor, budget, _least_likelihood(part))
             for repair in islice(search.repairs(), MAX_PROOFS):
                 attempts = self._graded(part, basis.changes + repair.changes, budget)
                 if _passes(attempts):
                     self._groundwork.mended[part.name] = repair.changes
-                    return self._whole_repair(part, basis, repair, budget)
+                    whole = self._whole_repair(part, basis, repair, budget)
+                    return Hint(whole, lesser(whole.code, Version(bare, repair.changes)))
                 if failed := [n for n, attempt in enumerate(attempts.get(part.name, ())) if attempt.status == "failed"]:
                     search.refute(repair, failed[0])
             steps = search.first_steps()
-        return self._first_step(part, basis, steps, before, budget)
+        step = self._first_step(part, basis, steps, before, budget)
+        return Hint(step) if step else None
+
+    def _at_hand(self, part: Part) -> set[str]:
+        """The passing parts that right programs call here, with what those need. The student may have forgotten to."""
+        bodies = [donor.routine.statements for donor in self._donors if donor.routine.name == part.name]
+        called = self._passed.intersection(token for body in bodies for line in body for token in line.tokens)
+        return {name for other in called for name in self._reached[other]}
 
     def _whole_repair(self, part: Part, basis: Basis, repair: Version, budget: Budget) -> Finding:
         """What is wrong in the functions that the part calls may not matter to its cases."""
@@ -133,7 +150,7 @@ class Mender:
         self, part: Part, basis: Basis, steps: list[Version], before: Sequence[CaseRun], budget: Budget
     ) -> Finding | None:
         """A likely edit after which all cases still pass that did, and most of the others too."""
-        for step in steps[:2]:
+        for step in steps[:3]:
             changes = basis.changes + step.changes
             attempts = self._graded(part, changes, budget)
             now = attempts.pop(part.name, [])
@@ -169,10 +186,10 @@ class Mender:
         related = {name for name in self._passed if not self._reached[name].isdisjoint(self._reached[part.name])}
         parts = [other for other in self._suite.parts if other.name in {part.name, *related}]
         suite = replace(self._suite, parts=tuple(parts))
-        clock = Clock(suite)
-        # The first call that hangs ends the proof.
+        clock = _ProofClock(suite)
         took = sum(seen.seconds for p in parts for a in self._attempts[p.name] for seen in a.observations if seen.value)
-        clock.seconds, clock.reserve = 3 * took + 0.9 * part.seconds, 0
+        # Ample, so that a slow machine proves what a fast one does.
+        clock.seconds, clock.reserve = 3 * took + 10 * part.seconds, 0
         budget.spend(PER_PROCESS + PER_PROVED_CASE * sum(len(other.cases) for other in parts))
         with self._sandbox.open(program) as session:
             loaded = session.loaded

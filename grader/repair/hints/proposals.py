@@ -9,6 +9,7 @@ from grader.code.patch import overlap
 from grader.code.scopes import bound_names
 from grader.code.source import Source
 from grader.model.trial import Program
+from grader.repair.borrowing.conditions import borrowed_conditions
 from grader.repair.borrowing.donors import MAX_STATEMENTS, Donor, nearest
 from grader.repair.borrowing.routine import Routine, routines
 from grader.repair.borrowing.transplants import Borrower, Transplant
@@ -52,7 +53,23 @@ class Proposer:
         return _rated(listed, self._transplants(text, slice(donors)))
 
     def from_further_donors(self, text: str, skipped: int) -> Proposals:
-        return _rated([], self._transplants(text, slice(skipped, None)))
+        """Also the conditions of all right routines, tried in each of the student's tests."""
+        further = _rated([], self._transplants(text, slice(skipped, None)))
+        source = Source.read(text)
+        for routine in self._routines(source):
+            donors = nearest(routine, self._counterparts(routine.name))
+            conditions = borrowed_conditions(source, routine, donors, self._spelling)
+            self._budget.spend(PER_BORROWED_EDIT * len(conditions))
+            further.edits.extend(conditions)
+        return further
+
+    def _routines(self, source: Source) -> Iterator[Routine]:
+        """Those to borrow for."""
+        for name, node in routines(source.tree):
+            if name.partition(".")[0] in self._editable:
+                routine = Routine(name, node)
+                if routine.size > _UNWRITTEN and len(routine.statements) <= MAX_STATEMENTS:
+                    yield routine
 
     def _transplants(self, text: str, ranks: slice) -> list[Transplant]:
         if not self._donors:
@@ -60,11 +77,8 @@ class Proposer:
         source = Source.read(text)
         known = self._given | bound_names(source.tree)
         found: list[Transplant] = []
-        for name, node in routines(source.tree):
-            if name.partition(".")[0] in self._editable:
-                routine = Routine(name, node)
-                if routine.size > _UNWRITTEN and len(routine.statements) <= MAX_STATEMENTS:
-                    found += self._for_routine(Borrower(source, routine, self._spelling, known), routine, ranks)
+        for routine in self._routines(source):
+            found += self._for_routine(Borrower(source, routine, self._spelling, known), routine, ranks)
         return found
 
     def _for_routine(self, borrower: Borrower, routine: Routine, ranks: slice) -> Iterator[Transplant]:

@@ -41,6 +41,8 @@ FIRST_BATCH = 12
 BATCH = 48
 BATCH_WORK = 100_000
 LIKELY_FIRST_STEP = 0.7
+SURE = 0.93
+"""An edit as likely as this is followed even where it shows no gain, since another mistake may hide that."""
 GOOD_MERIT = 0.1
 WORK_TO_IMPROVE = 80_000
 """What the search may still spend after a good repair; four times as much after a poor one."""
@@ -89,6 +91,7 @@ class Search:
         self._assessor = assessor
         self._queue: list[tuple[float, int, _Candidate | Callable[[], None]]] = []
         self._order = count()
+        self._start = start.text
         self._tried = {start.text}
         self._assessed: set[str] = set()
         self._behaviours: Counter[tuple[object, ...]] = Counter()
@@ -99,7 +102,7 @@ class Search:
 
     def repairs(self) -> Iterator[Version]:
         """Those that pass the screen, the best first, for as long as the budget lasts."""
-        largest = max(2, min(BATCH, BATCH_WORK // (self._probes.lines + len(next(iter(self._tried))))))
+        largest = max(2, min(BATCH, BATCH_WORK // (self._probes.lines + len(self._start))))
         size = min(FIRST_BATCH, largest)
         while True:
             left_at_first = None
@@ -154,7 +157,7 @@ class Search:
         failing = [pair for pair in zip(self._probes.all, outcomes, strict=True) if not pair[1].passed]
         lead = Lead(version, promise, outcomes, _most_telling(failing))
         if failing and len(version.changes) < MAX_CHANGES:
-            self._push(promise * LEAD, partial(self._expand, lead))
+            self._push(promise * LEAD, partial(self._vet, lead))
         return lead
 
     def _follow_refuted(self, version: Version, promise: float, number: int) -> Lead:
@@ -162,8 +165,15 @@ class Search:
         *outcomes, failure = self._screen.run([version.text], [*self._probes.all, probe])[0]
         lead = Lead(version, promise, outcomes, [(probe, failure)])
         if not failure.passed and len(version.changes) < MAX_CHANGES:
-            self._push(promise * LEAD, partial(self._expand, lead))
+            self._push(promise * LEAD, partial(self._vet, lead))
         return lead
+
+    def _vet(self, lead: Lead) -> None:
+        """A few probes are often won by luck, and to run the checks costs far less than to follow a false lead."""
+        if lead.version.changes and lead.version.likelihood * FURTHER_MISTAKE > self._bar:
+            lost, won = self._probes.lost_and_won(self._start, lead.version.text)
+            lead.promise *= max((won + 1) / (won + 1 + 3 * lost), 0.15)
+        self._push(lead.promise * LEAD, partial(self._expand, lead))
 
     def _expand(self, lead: Lead) -> None:
         """Queues the edits of a lead."""
@@ -215,7 +225,7 @@ class Search:
             for text, outcomes in self._on_failing_cases(lead, own).items():
                 if all(outcome.passed for outcome in outcomes):
                     passing.append(text)
-                elif len(own[text].edits) == 1 and (gain := progress([old for _, old in lead.failing], outcomes)):
+                elif len(own[text].edits) == 1 and (gain := _gain(own[text], [o for _, o in lead.failing], outcomes)):
                     # It is no repair, so its other cases can wait until it is its turn to be a lead.
                     weight = self._promise(own[text], gain, outcomes) * LEAD
                     self._push(weight, partial(self._run_all, {text: own[text]}))
@@ -270,7 +280,7 @@ class Search:
         """Takes a candidate that got further as a repair, as a lead, or not at all."""
         parent = candidate.lead
         passes = all(outcome.passed for outcome in outcomes)
-        gain = 0.9 if passes else progress(parent.outcomes, outcomes)
+        gain = 0.9 if passes else _gain(candidate, parent.outcomes, outcomes)
         if not gain:
             return
         version = parent.version.edited(candidate.edits)
@@ -329,6 +339,11 @@ class Search:
                 self._follow(rest, 2.0, outcomes)
             elif (number := self._probes.failing_check(rest.text)) is not None:
                 self._follow_refuted(rest, 2.0, number)
+
+
+def _gain(candidate: _Candidate, before: Sequence[Outcome], after: Sequence[Outcome]) -> float:
+    is_sure = all(edit.likelihood >= SURE for edit in candidate.edits)
+    return max(progress(before, after), 0.4 * is_sure)
 
 
 def _passed(lead: Lead) -> set[int]:
