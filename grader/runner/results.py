@@ -127,8 +127,14 @@ class _Result(Encoder):
         return held
 
     def _drained(self, iterator: Any) -> str:
+        """Its items are written as `list` would leave them, but no more are asked for than could fit."""
+        items, room = [], self.room
         # By `next` alone, since a student's iterator may lack `__iter__`.
-        items = list(map(next, repeat(iterator, MAX_DRAINED + 1)))
+        for item in map(next, repeat(iterator, MAX_DRAINED + 1)):
+            if room < 0:
+                raise TooLarge
+            items.append(item)
+            room -= len(item) if type(item) in (str, *CONTAINERS) else 0
         return self.tagged(
             "iterator", self.each(items[:MAX_DRAINED]) + ['["mark","more"]'] * (len(items) > MAX_DRAINED)
         )

@@ -99,3 +99,10 @@ def test_a_student_does_not_learn_how_a_checker_fails_in_a_hidden_case(suite_of,
     assert [each.status for each in results] == ["not-graded"] * 2
     assert "ZeroDivisionError" in results[0].findings[0].fields["reason"]
     assert for_student(results[0]).findings == for_student(results[1]).findings != ()
+
+
+def test_an_iterator_is_drained_no_further_than_could_match(session_suite, graded):
+    source = "def f():\n    for _ in range(500):\n        yield 'x' * 10_000\n    raise KeyError"
+    [part] = graded(session_suite(">>> f()", "def f(): yield 'x'"), source).parts
+    assert part.status == "failed"
+    assert "KeyError" not in repr(part)
