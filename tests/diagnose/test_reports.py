@@ -253,6 +253,12 @@ def test_a_missing_special_method_is_named(suite_of, graded, step, method):
     assert f"heeft geen methode `{method}`" in first_paragraph(graded(suite, source))
 
 
+def test_an_object_in_place_of_a_number_needs_no_repr(suite_of, graded):
+    suite = suite_of("functions: {f: {cases: '>>> f(4)'}}", "def f(x): return x")
+    source = "class Knoop:\n    def __init__(self, x):\n        self.x = x\ndef f(x):\n    return Knoop(x)\n"
+    assert "geeft een `Knoop`-object terug" in first_paragraph(graded(suite, source))
+
+
 def test_objects_that_share_a_list(suite_of, graded):
     steps = "\\n".join(f">>> {step}" for step in ["a, b = Zak(), Zak()", "a.stop(1)", "b.dingen"])
     method = "    def stop(self, x):\n        self.dingen.append(x)\n"

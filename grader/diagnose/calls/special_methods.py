@@ -44,6 +44,7 @@ _REFUSALS = (
 Need = tuple[str, str, str]
 """A class, a special method, and what the case does that calls it."""
 _WITHOUT_TEXT = re.compile(r"<(?:\w+\.)?(\w+)(?: object\b|: \w+=)")
+_OBJECT = '["object",'
 
 
 def _refused(evidence: Evidence) -> Iterator[Need]:
@@ -89,7 +90,9 @@ def _inherited(evidence: Evidence) -> Iterator[Need]:
     shown = run.seen.output + (values.show(run.seen.value) if run.seen.value else "")
     # Where the right object has no text of its own either, the two were compared by what they hold.
     wanted = (run.expected.output or "") + (values.show(run.expected.value) if run.expected.value else "")
-    if (match := _WITHOUT_TEXT.search(shown)) and not _WITHOUT_TEXT.search(wanted):
+    # No `__repr__` would help a node that is returned in place of its number.
+    is_stray = _OBJECT in (run.seen.value or "") and _OBJECT not in (run.expected.value or _OBJECT)
+    if (match := _WITHOUT_TEXT.search(shown)) and not _WITHOUT_TEXT.search(wanted) and not is_stray:
         # A list shows its items with `repr`, also when it is printed.
         as_text = called(run.call) in ("print", "str") and not re.match(r"['\"]?[\[({]", shown)
         yield (match[1], "__str__", f"{called(run.call)}(...)") if as_text else (match[1], "__repr__", "repr(...)")
