@@ -95,6 +95,8 @@ class Runner:
         self._is_as_loaded = True
         self._load_seconds = self._reload_seconds = 0.0
 
+        given = [data.decode("latin-1") for path, data in order.files.items() if path.endswith(".py")]
+        observer.pauses.skip_in("\n".join([order.source, order.setup, *order.modules.values(), *given]))
         observer.folder.fill(order.files)
         observer.clock.start(PARSE_SECONDS)
         self._setup = SetupCode(order.setup, order.names) if order.setup else _NO_SETUP
@@ -217,6 +219,7 @@ class Runner:
             self._seeds = self._seeds or self._modules.mention("random")
         observer.is_program = False
         observer.keep_output = trial.keep_output
+        observer.notices_time = trial.notices_time
         observer.collect = trial.collect
         observer.tracer = modules[f"{__package__}.trace"] if trial.trace else None
         observer.meter = trial.candidate and modules[f"{__package__}.meter"].Meter(*trial.candidate[1:])

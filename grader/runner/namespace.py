@@ -10,7 +10,6 @@ from typing import Any
 
 from . import names
 from .modules import Modules, taken_from
-from .pauses import without_pauses
 from .reading import SetupCode, StudentFile, Unit
 from .wire import LoadOrder, homes_to_load
 
@@ -139,8 +138,7 @@ class Namespace:
         try:
             if self._order.setup:
                 exec(self._setup.code, namespace)
-            with without_pauses("\n".join([self.file.source, self._order.setup, *self._order.modules.values()])):
-                exec(others.code(home) if home else self.file.program(), namespace)
+            exec(others.code(home) if home else self.file.program(), namespace)
             _join_threads()
         finally:
             others.forget()

@@ -15,6 +15,7 @@ from typing import Any, NoReturn
 from . import errors
 from .endless import LoopProver
 from .folder import WorkingFolder
+from .pauses import MAX_SKIPPED, Pauses
 from .results import Results
 from .streams import NoInput, Streams
 from .timer import StepTimer
@@ -38,9 +39,11 @@ class Observer:
         self.streams = Streams(self.stop)
         self.folder = WorkingFolder()
         self.results = Results()
+        self.pauses = Pauses(lambda: self.is_program or self.streams.has_spoken())
         # How the next step is to be observed.
         self.is_program = False
         self.keep_output = False
+        self.notices_time = False
         self.collect: tuple[str, ...] = ()
         self.tracer: Any = None
         self.meter: Any = None
@@ -101,6 +104,7 @@ class Observer:
         fields: Fields = {}
         self.streams.begin()
         self.results.prints.clear()
+        self.pauses.left = 0 if self.notices_time else MAX_SKIPPED
         self.clock.start(seconds)
         if self.tracer:
             fields["trace"] = self._traced(action, fields)

@@ -183,6 +183,10 @@ class Streams:
         names["stderr"] = names["__stderr__"] = self._stderr
         self.refusals = 0
 
+    def has_spoken(self) -> bool:
+        """Whether the step has printed or asked anything."""
+        return bool(self._prompted or self.printed())
+
     def printed(self) -> int:
         """The bytes of the step's output so far."""
         _flush(self._stdout)

@@ -89,6 +89,7 @@ class TrialOrder(NamedTuple):
     room: int = 0
     contents: tuple[str, ...] = ()
     candidate: tuple[str, int, bool] | None = None
+    notices_time: bool = False
 
 
 def homes_to_load(homes: dict[str, str]) -> list[str]:

@@ -11,7 +11,7 @@ from msgspec.structs import astuple, replace
 from grader.model.errors import ExerciseError, GraderError, Problem
 from grader.model.observation import Loaded, Observation
 from grader.model.trial import Program, Trial
-from grader.runner import steps, wire
+from grader.runner import pauses, steps, wire
 from grader.sandbox.backend import Backend, Lost
 from grader.sandbox.loading import Loader
 from grader.sandbox.replies import Conversation
@@ -136,7 +136,7 @@ class Session:
         if trial.files:
             _check_files(self._program.files | trial.files)
         inputs: list[object] = []
-        seeds = patches = False
+        seeds = patches = times = False
         for step in trial.steps:
             source = step.source
             if source is None:
@@ -145,6 +145,7 @@ class Session:
                 inputs.append(_compiled(source) if self._precompile and len(source) < _LONGEST_CACHED else source)
                 seeds = seeds or "random" in source
                 patches = patches or "builtins" in source
+                times = times or pauses.notices_time(source)
         order = wire.TrialOrder(
             steps=inputs,
             stdin=trial.stdin,
@@ -159,6 +160,7 @@ class Session:
             candidate=astuple(trial.candidate) if trial.candidate else None,
             room=trial.room,
             contents=trial.contents,
+            notices_time=times,
         )
         return tuple(order)
 

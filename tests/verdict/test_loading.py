@@ -396,6 +396,37 @@ def test_a_program_may_pause(suite_of, graded, source, status):
     assert graded(suite, "import time\n" + source).status == status
 
 
+COUNTDOWN = "from time import sleep\ndef f(n):\n    if n:\n        print(n)\n        sleep({})\n        f(n - 1)".format
+
+
+def test_a_call_that_has_printed_may_pause_for_a_minute(session_suite, misjudged):
+    suite = session_suite(">>> f(2)\n>>> f(3)", COUNTDOWN(15), keys="require: [recursion]")
+    assert misjudged(suite, [COUNTDOWN(20), COUNTDOWN(0)], [COUNTDOWN(30)]) == []
+
+
+def test_a_call_that_has_asked_may_pause(suite_of, misjudged):
+    suite = suite_of("functions:\n  f:\n    cases: [{call: f(), stdin: '1', returns: 1}]")
+    source = "import time\ndef f():\n    n = int(input('Getal? '))\n    time.sleep(30)\n    return n"
+    assert misjudged(suite, [source]) == []
+
+
+def test_a_countdown_without_an_end_is_stopped(session_suite, graded):
+    source = "import time\ndef f(n):\n    for _ in range(99):\n        print(n)\n        time.sleep(5)"
+    [part] = graded(session_suite(">>> f(1)\n1"), source).parts
+    assert part.cases[0].stop == "time-limit"
+
+
+def test_a_case_that_reads_a_clock_gets_real_pauses(session_suite, misjudged):
+    session = ">>> start = monotonic()\n>>> f(1)\n1\n>>> monotonic() - start > 0.01\nTrue"
+    suite = session_suite(session, COUNTDOWN(0.02), head="setup: from time import monotonic")
+    assert misjudged(suite, [COUNTDOWN(0.03)]) == []
+
+
+def test_the_exercises_own_sleep_is_left_in_place(suite_of, misjudged):
+    suite = suite_of("setup: import time; time.sleep = print\nprogram:\n  cases: [{stdout: '5'}]")
+    assert misjudged(suite, ["import time\ntime.sleep(5)"], ["import time\ntime.sleep(4)"]) == []
+
+
 @pytest.mark.parametrize("rest", ["print(int(x))", "print('Dag', x)", "input(x)"])
 def test_an_answer_that_is_used_is_missed_on_its_own_line(suite_of, graded, rest):
     suite = suite_of("program:\n  cases: [{stdin: '1', stdout: '2'}]")
