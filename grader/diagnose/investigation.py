@@ -83,4 +83,6 @@ def _would_hang_again(evidence: Evidence) -> bool:
     function = code.function_at(evidence.line)
     looping = any(code.loops_at(line) for line in (evidence.line, *(n.lineno for n in code.calls_of(function))))
     recursive = function is not None and function.name in code.graph.reach(function.name)
-    return "sleep" in code.line(evidence.line) or not (looping or recursive)
+    # The pauses of code that has printed are skipped.
+    waits = "sleep" in code.line(evidence.line) and not evidence.seen.output
+    return waits or not (looping or recursive)

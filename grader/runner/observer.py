@@ -104,7 +104,8 @@ class Observer:
         fields: Fields = {}
         self.streams.begin()
         self.results.prints.clear()
-        self.pauses.left = 0 if self.notices_time else MAX_SKIPPED
+        # The tracer ends a step by its count of lines, and has to see an endless countdown go round.
+        self.pauses.left = 0 if self.notices_time else float("inf") if self.tracer else MAX_SKIPPED
         self.clock.start(seconds)
         if self.tracer:
             fields["trace"] = self._traced(action, fields)

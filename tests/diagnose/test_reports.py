@@ -259,6 +259,13 @@ def test_an_object_in_place_of_a_number_needs_no_repr(suite_of, graded):
     assert "geeft een `Knoop`-object terug" in first_paragraph(graded(suite, source))
 
 
+@pytest.mark.parametrize(("old", "new", "cause"), [("n -= 1", "pass", "unchanged"), ("(5)", "(500)", "sleep")])
+def test_a_pause_is_blamed_only_in_a_countdown_that_can_end(suite_of, graded, old, new, cause):
+    right = "import time\ndef f(n):\n    while n > 0:\n        print(n)\n        time.sleep(5)\n        n -= 1\n"
+    suite = suite_of("functions: {f: {cases: '>>> f(3)'}}", right)
+    assert graded(suite, right.replace(old, new)).parts[0].findings[0].cause == cause
+
+
 def test_objects_that_share_a_list(suite_of, graded):
     steps = "\\n".join(f">>> {step}" for step in ["a, b = Zak(), Zak()", "a.stop(1)", "b.dingen"])
     method = "    def stop(self, x):\n        self.dingen.append(x)\n"

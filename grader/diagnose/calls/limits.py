@@ -189,11 +189,11 @@ def any_stop(evidence: Evidence) -> Finding | None:
 
 RULES: tuple[Rule, ...] = (
     reads_input,
-    sleeps,
     prints_too_much,
     no_way_out,
     grows_while_looping,
     condition_never_changes,
+    sleeps,
     goes_in_circles,
     builds_to_count,
     still_looping,
