@@ -5,5 +5,5 @@
 
 A program becomes a set of traits (`profile`): fragments of its normal form (`normal`, `fragments`), and what its text
 shows (`surface`). A trait counts for how rare it is in the class (`index`), and a pair for how far it stands out from
-each one's other neighbours (`scoring`).
+each one's other neighbours (`signals`, `scoring`). Short programs are scored by whose copy each could be (`sources`).
 """

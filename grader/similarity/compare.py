@@ -131,7 +131,7 @@ def _pairs(exercises: list[Corpus]) -> list[Pair]:
     alone = sum(exercise.size for exercise in exercises) < _LEAST_FRAGMENTS or len(exercises) == 1
     for exercise in exercises:
         found = exercise.pairs
-        evidence = scoring.evidence(found.signals, len(exercise.works), exercise.size)
+        evidence = scoring.evidence(exercise.index, found, exercise.size)
         if is_short(exercise) and not alone:
             evidence = scoring.supporting(evidence)
         for a, b, strength, overlap in zip(

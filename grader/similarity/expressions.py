@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Callable, Iterable
 
+from grader.similarity.pruning import truth
 from grader.similarity.terms import (
     AND,
     FORMAT,
@@ -64,9 +65,9 @@ class Expressions:
             case ast.BinOp():
                 return operation(node.op, self.term(node.left), self.term(node.right))
             case ast.BoolOp(op=ast.And()):
-                return both(line, self._without("True", node.values))
+                return both(line, self._without(True, node.values))
             case ast.BoolOp():
-                denied = [negated(test) for test in self._without("False", node.values)]
+                denied = [negated(test) for test in self._without(False, node.values)]
                 return negated(Term(AND, line, tuple(denied)) if denied[1:] else denied[0])
             case ast.UnaryOp(op=ast.Not()):
                 return negated(self.term(node.operand))
@@ -85,9 +86,8 @@ class Expressions:
                 return self._as_loop(node)
         return Term(type(node).__name__, line, self.inside(node))
 
-    def _without(self, neutral: str, nodes: list[ast.expr]) -> list[Term]:
-        tests = [self.term(node) for node in nodes]
-        return [test for test in tests if test.label != neutral] or tests
+    def _without(self, neutral: bool, nodes: list[ast.expr]) -> list[Term]:
+        return list(map(self.term, [node for node in nodes if truth(node) is not neutral] or nodes))
 
     def inside(self, node: ast.AST) -> tuple[Term, ...]:
         return tuple([self.term(child) for child in ast.iter_child_nodes(node) if isinstance(child, ast.expr)])
@@ -106,6 +106,10 @@ class Expressions:
         label = f"{called.label}()"
         if not parts and label in _EMPTY:
             return Term(_EMPTY[label], line)
+        if label == "bool()" and len(parts) == 1:
+            return parts[0]
+        if label == ".extend()" and [(part.label, len(part.parts)) for part in parts] == [("List", 1)]:
+            label, parts = ".append()", list(parts[0].parts)
         if label == ".keys()":
             return called.parts[0]
         if label == "range()" and len(parts) == 3 and parts[2].label == "1":

@@ -58,6 +58,10 @@ class Index:
         shifts = self._starts[traits] - (np.cumsum(counts) - counts)
         return self._programs[np.arange(len(places)) + np.repeat(shifts, counts)].astype(np.intp), places
 
+    def exclusive(self, traits: Integers) -> Floats:
+        """1 for what only two have, and little as soon as a few more have it."""
+        return self.rarity[traits] / np.maximum(self.spread[traits] - 1, 1) ** 2
+
     def masses(self, weights: Floats) -> Floats:
         """What each program's traits weigh together. Never 0, so that it can be divided by."""
         return np.array([weights[traits].sum() + 1e-6 for traits in self.traits])

@@ -6,6 +6,7 @@ gives way to that value. Code that can have no effect is set apart.
 """
 
 import ast
+from collections import Counter
 
 from grader.similarity.expressions import Comprehension, Expressions, fresh, operation
 from grader.similarity.pruning import prune
@@ -16,6 +17,11 @@ _JUMPS = (ast.Return, ast.Raise, ast.Break, ast.Continue)
 _CHEAP = frozenset({VARIABLE, "len()", "Subscript", "list()", "range()"})
 _SMALL = 7
 _CONTAINERS = frozenset({"List", "Dict", "set()"})
+_PURE = {
+    *("str", "int", "float", "list", "tuple", "dict", "set", "range"),
+    *("len", "sum", "min", "max", "abs", "round", "sorted"),
+}
+_LONGEST_STEP = 1000
 _MOST_GUARDS = 30
 """Early returns in one block that nest what follows them. Without a limit, a long row of them would nest too deep."""
 
@@ -136,6 +142,9 @@ class Normal:
     def _branch(self, test: Term, body: list[Clause], otherwise: list[Clause]) -> None:
         # At the end of a loop, `if ...: continue` only skips its other branch.
         body, otherwise = ([] if _is_only("Continue", side) else side for side in (body, otherwise))
+        if test.label in ("True", "False"):
+            self._block += body if test.label == "True" else otherwise
+            return
         if not otherwise and len(body) == 1 and body[0].term.label == "if" and not (body[0].body and body[0].otherwise):
             inner = body[0]
             inner_test = inner.term.parts[0] if inner.body else Term(NOT, inner.term.line, inner.term.parts)
@@ -146,13 +155,15 @@ class Normal:
             self._block.append(Clause(Term("if", test.line, (test,)), body, otherwise))
 
     def _for(self, target: ast.expr, over: Term, body: list[ast.stmt], line: int) -> None:
-        over, element, index = unwrapped(over), self._term(target), None
-        if over.label == "range()" and [part.label for part in over.parts] == ["len()"] and over.parts[0].parts:
-            over, index, element = unwrapped(over.parts[0].parts[0]), element.variable, fresh(line)
+        over, element, index = self._walked(over), self._term(target), None
+        # Twice for a loop over the indexes of a list of indexes.
+        while over.label == "range()" and [part.label for part in over.parts] == ["len()"] and over.parts[0].parts:
+            sequence = unwrapped(over.parts[0].parts[0])
+            over, index, element = self._walked(sequence), element.variable, fresh(line)
             for node in body:
                 match node:
-                    case ast.Assign(targets=[named], value=ast.Subscript(value=sequence, slice=ast.Name() as at)):
-                        if self._term(at).variable is index and is_same(unwrapped(self._term(sequence)), over):
+                    case ast.Assign(targets=[named], value=ast.Subscript(value=indexed, slice=ast.Name() as at)):
+                        if self._term(at).variable is index and is_same(unwrapped(self._term(indexed)), sequence):
                             element, body = self._term(named), [other for other in body if other is not node]
                             break
         if over.label == "enumerate()" and over.parts and len(element.parts) == 2:
@@ -164,27 +175,31 @@ class Normal:
         if index:
             index.walks = None
 
+    def _walked(self, over: Term) -> Term:
+        """Where the statement before a loop copies a sequence for it, the loop is over that sequence."""
+        over = unwrapped(over)
+        if over.variable and self._block and (last := self._block[-1].term).label == "=":
+            copy, value = last.parts
+            if copy.variable is over.variable and unwrapped(value) is not value:
+                self._block.pop()
+                return unwrapped(value)
+        return over
+
     def _while(self, node: ast.While) -> None:
         test, line = self._term(node.test), node.lineno
-        counter, end = _limit(test)
-        if counter:
-            steps = [step for step in node.body if (name := _counted_up(step)) and self._term(name).variable is counter]
-            starts = [s for s in self._block if s.term.label == "=" and s.term.parts[0].variable is counter]
-            if len(steps) == 1 and starts and (name := _counted_up(steps[0])):
+        steps = [(step, *counting) for step in node.body if (counting := _counting(step))]
+        counts = Counter(name.id for _, name, _ in steps)
+        for step, name, stride in steps:
+            counter = self._term(name).variable
+            if not counter or counts[name.id] > 1 or not (end := _limit(test, counter, is_rising=stride > 0)):
+                continue
+            if starts := [s for s in self._block if s.term.label == "=" and s.term.parts[0].variable is counter]:
                 self._block.remove(starts[-1])
-                start = starts[-1].term.parts[1]
-                bounds = (end,) if start.label == "0" else (start, end)
-                self._for(name, Term("range()", line, bounds), [s for s in node.body if s is not steps[0]], line)
+                start, by = starts[-1].term.parts[1], _number(stride, line)
+                bounds = (start, end, by) if stride != 1 else (end,) if start.label == "0" else (start, end)
+                self._for(name, Term("range()", line, bounds), [s for s in node.body if s is not step], line)
                 return
-        body = self._body(node.body)
-        # `while True` that starts by leaving on some test is a loop on that test.
-        if test.label in ("True", "1") and len(body) == 1 and body[0].term.label == "if":
-            [branch] = body
-            if _is_only("Break", branch.otherwise):
-                test, body = branch.term.parts[0], branch.body
-            elif _is_only("Break", branch.body):
-                test, body = negated(branch.term.parts[0]), branch.otherwise
-        self._add("while", line, test, body=body)
+        self._add("while", line, test, body=self._body(node.body))
 
     def _as_loop(self, node: Comprehension) -> Term:
         line, filled = node.lineno, fresh(node.lineno)
@@ -229,25 +244,31 @@ def _is_only(label: str, block: list[Clause]) -> bool:
     return len(block) == 1 and block[0].term.label == label
 
 
-def _limit(test: Term) -> tuple[Binding | None, Term]:
-    """The variable that `i < n`, `i != n` or `i <= n - 1` counts with, and the first value at which it stops."""
-    if test.label == "Lt":
-        return test.parts[0].variable, test.parts[1]
-    denied = test.parts[0] if test.label == NOT else test
-    if denied is test or denied.label not in ("Eq", "Lt"):
-        return None, test
-    if denied.label == "Eq":
-        return denied.parts[0].variable, denied.parts[1]
-    last, counter = denied.parts
-    if last.label == "Sub" and last.parts[1].label == "1":
-        return counter.variable, last.parts[0]
-    return counter.variable, Term("Add", last.line, (last, Term("1", last.line)))
+def _limit(test: Term, counter: Binding, *, is_rising: bool) -> Term | None:
+    """The first value at which a test such as `i < n`, `i != n` or `i >= 0` stops the counter."""
+    comparison = negated(test) if test.label == NOT else test
+    if comparison.label not in ("Eq", "Lt") or (comparison.label == "Eq" and comparison is test):
+        return None
+    is_inclusive = comparison.label == "Lt" and comparison is not test
+    own, bound = comparison.parts if comparison.label == "Eq" or is_rising != is_inclusive else comparison.parts[::-1]
+    if own.variable is not counter:
+        return None
+    if not is_inclusive:
+        return bound
+    if not is_rising and bound.label.isdecimal():
+        return _number(int(bound.label) - 1, bound.line)
+    if is_rising and bound.label == "Sub" and bound.parts[1].label == "1":
+        return bound.parts[0]
+    return Term("Add" if is_rising else "Sub", bound.line, (bound, _number(1, bound.line)))
+
+
+def _number(value: int, line: int) -> Term:
+    return Term("USub", line, (_number(-value, line),)) if value < 0 else Term(str(value), line)
 
 
 def _has_effect(value: ast.expr) -> bool:
     calls = (node.func for node in ast.walk(value) if isinstance(node, ast.Call))
-    pure = ("len", "str", "int", "list", "dict", "set", "range", "sum", "min", "max", "abs")
-    return any(not isinstance(called, ast.Name) or called.id not in pure for called in calls)
+    return any(not isinstance(called, ast.Name) or called.id not in _PURE for called in calls)
 
 
 def _can_stand_in(value: Term, reads: int) -> bool:
@@ -264,11 +285,9 @@ def _size(term: Term, most: int) -> int:
     return 1 + sum(_size(part, most - 1) for part in term.parts[:most])
 
 
-def _counted_up(node: ast.stmt) -> ast.Name | None:
+def _counting(node: ast.stmt) -> tuple[ast.Name, int] | None:
+    """The variable and the step of `i += 1` or `i -= 2`."""
     match node:
-        case ast.AugAssign(target=ast.Name() as name, op=ast.Add(), value=ast.Constant(value=1)):
-            return name
-        case ast.Assign(targets=[ast.Name() as name], value=ast.BinOp(op=ast.Add()) as total):
-            sides = {getattr(side, "id", None) or getattr(side, "value", None) for side in (total.left, total.right)}
-            return name if sides == {name.id, 1} else None
+        case ast.AugAssign(ast.Name() as name, ast.Add() | ast.Sub(), ast.Constant(int() as step)):
+            return (name, step if isinstance(node.op, ast.Add) else -step) if step < _LONGEST_STEP else None
     return None

@@ -39,13 +39,19 @@ def _statement(node: ast.stmt, dead: list[ast.stmt]) -> list[ast.stmt]:
         case ast.If() if _rounds(node) == 1:
             dead += node.orelse
             return _block(node.body, dead)
-        case ast.While():
-            node = _as_for(node)
+        case ast.For(iter=ast.Call(func=ast.Name(id="range"), args=[ast.Constant(value=1)])):
+            return _block(node.body, dead)
+        case ast.Try() if all(map(_only_raises, node.handlers)):
+            return _block(node.body + node.orelse + node.finalbody, dead)
     for owner in (node, *getattr(node, "handlers", ())):
         for field in ("body", "orelse"):
             if block := getattr(owner, field, None):
                 setattr(owner, field, _block(block, dead))
-    return [node]
+    return [_plainest(node) if isinstance(node, ast.While) else node]
+
+
+def _only_raises(handler: ast.ExceptHandler) -> bool:
+    return isinstance(handler.body[0], ast.Raise) and handler.body[0].exc is None
 
 
 def _as_update(node: ast.stmt) -> ast.stmt:
@@ -54,6 +60,9 @@ def _as_update(node: ast.stmt) -> ast.stmt:
         case ast.Assign(targets=[ast.Name() as name], value=ast.BinOp(left=ast.Name() as left) as value):
             if left.id == name.id:
                 return ast.copy_location(ast.AugAssign(name, value.op, value.right), node)
+        case ast.Assign([ast.Name() as name], ast.BinOp(ast.Constant(int()) as amount, ast.Add(), ast.Name() as right)):
+            if right.id == name.id:
+                return ast.copy_location(ast.AugAssign(name, ast.Add(), amount), node)
     return node
 
 
@@ -63,22 +72,24 @@ def _is_idle(node: ast.stmt) -> bool:
             return name.id == value.id
         case ast.AugAssign(value=ast.Constant(value=int() as amount)):
             return _NEUTRAL.get(type(node.op)) == amount
+        case ast.Expr(value=ast.Name()):
+            return True
         case ast.Assert():
-            return _truth(node.test) is True
+            return truth(node.test) is True
     return False
 
 
 def _rounds(node: ast.If | ast.While | ast.For) -> int | None:
     """0 if its body never runs, 1 if it surely does, and None if that depends."""
     if not isinstance(node, ast.For):
-        return _truth(node.test)
+        return truth(node.test)
     match node.iter:
         case ast.List(elts=[]) | ast.Tuple(elts=[]) | ast.Call(func=ast.Name(id="range"), args=[ast.Constant(value=0)]):
             return 0
     return None
 
 
-def _truth(test: ast.expr) -> bool | None:
+def truth(test: ast.expr) -> bool | None:
     """None unless it always comes out the same."""
     match test:
         case ast.Constant():
@@ -86,20 +97,44 @@ def _truth(test: ast.expr) -> bool | None:
         case ast.Compare(left=ast.Constant() as left, ops=[op], comparators=[ast.Constant() as right]):
             with contextlib.suppress(TypeError, KeyError):
                 return _COMPARISONS[type(op)](left.value, right.value)
-        case ast.UnaryOp(op=ast.Not()) if (inner := _truth(test.operand)) is not None:
+        case ast.UnaryOp(op=ast.Not()) if (inner := truth(test.operand)) is not None:
             return not inner
-        case ast.BoolOp() if (decisive := isinstance(test.op, ast.Or)) in map(_truth, test.values):
+        case ast.BoolOp() if (decisive := isinstance(test.op, ast.Or)) in map(truth, test.values):
             return decisive
     return None
 
 
-def _as_for(loop: ast.While) -> ast.stmt:
-    """An endless loop that calls `next` until that fails is a `for` written out."""
-    match loop.body[0]:
-        case ast.Try(
-            body=[ast.Assign(targets=[target], value=ast.Call(func=ast.Name(id="next"), args=[over])), *rest],
-            handlers=[ast.ExceptHandler(body=[ast.Break()])],
-            orelse=further,
-        ) if _truth(loop.test):
-            return ast.copy_location(ast.For(target, over, [*rest, *further, *loop.body[1:]], []), loop)
-    return loop
+def _plainest(loop: ast.While) -> ast.stmt:
+    """A loop that takes one item after another is a `for`, and one that starts by leaving is a loop on that test."""
+    plain: ast.stmt
+    match (truth(loop.test), *loop.body):
+        case (
+            True,
+            ast.Try(
+                body=[ast.Assign(targets=[target], value=ast.Call(func=ast.Name(id="next"), args=[over])), *rest],
+                handlers=[ast.ExceptHandler(body=[ast.Break()])],
+                orelse=further,
+            ),
+            *after,
+        ):
+            plain = ast.For(target, over, [*rest, *further, *after], [])
+        case (
+            True,
+            ast.Assign(targets=[target], value=ast.Call(func=ast.Name(id="next"), args=[over, _])),
+            ast.If(body=[ast.Break()], orelse=rest),
+            *after,
+        ):
+            plain = ast.For(target, over, [*rest, *after], [])
+        case (
+            None,
+            ast.Assign([target], ast.Call(ast.Attribute(ast.Name() as over, "pop"), [ast.Constant(0)])),
+            *after,
+        ) if any(isinstance(name, ast.Name) and name.id == over.id for name in ast.walk(loop.test)):
+            plain = ast.For(target, over, after, loop.orelse)
+        case (True, ast.If(test=test, body=[ast.Break()], orelse=rest), *after):
+            plain = ast.While(ast.copy_location(ast.UnaryOp(ast.Not(), test), test), [*rest, *after], [])
+        case (True, ast.If(test=test, body=rest, orelse=[ast.Break()]), *after):
+            plain = ast.While(test, [*rest, *after], [])
+        case _:
+            return loop
+    return ast.copy_location(plain, loop)

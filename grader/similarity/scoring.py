@@ -5,24 +5,30 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from grader.similarity.index import Floats
-from grader.similarity.signals import SIGNALS
+from grader.similarity import sources
+from grader.similarity.index import Floats, Index
+from grader.similarity.signals import SIGNALS, Pairs
 
-# Two logistic regressions on planted copies, one for short programs and one for longer ones, as
-# `tests/bench/similar_fit.py` prints them. The weight of wrong answers is a judgement: those programs were not run.
+# A logistic regression on copies planted among longer programs, as `tests/bench/similar_fit.py` prints it. The weight
+# of wrong answers is a judgement: those programs were not run.
 _WEIGHTS = {
-    "contained": (0.95, 3.17),
-    "identical": (1.06, 0.53),
-    "lead": (4.41, 3.17),
-    "passage": (0.0, 5.04),
-    "rare": (0.69, 0.19),
-    "rare-lead": (0.0, 0.51),
-    "text-lead": (2.96, 1.82),
-    "answer-lead": (2.0, 2.0),
+    "contained": 3.17,
+    "identical": 0.53,
+    "lead": 3.17,
+    "passage": 5.04,
+    "rare": 0.19,
+    "rare-lead": 0.51,
+    "text-lead": 1.82,
+    "answer-lead": 2.0,
 }
-_BASE = (-7.03, -6.75)
+_BASE = -6.75
 _SIZES = (120, 250)
-"""The sizes, in fragments, up to which the first weights hold and from which the second. Between them, a mix does."""
+"""In fragments. Up to the first size `sources` has its full share in the evidence, and from the second it has none."""
+_SOURCES_SHARE = 0.8
+"""Not 1, because a copy that is rewritten freely need not look like those that it was fitted on."""
+_CAUTION = 1.0
+"""Taken off what `sources` says. It was fitted on single exercises, and a student's own habits, such as names of their
+own, look a little like a disguise in each of them."""
 _LARGEST_FITTED = 150
 
 _ORDINARY = -5.0
@@ -35,11 +41,15 @@ STANDS_OUT = 0.5
 STRONG = 0.85
 
 
-def evidence(signals: Floats, programs: int, size: float) -> Floats:
-    weights = np.array([np.interp(size, _SIZES, _WEIGHTS[name]) for name in SIGNALS])
+def evidence(index: Index, pairs: Pairs, size: float) -> Floats:
+    """`size` is that of the median program."""
+    terms = pairs.signals * [_WEIGHTS[name] for name in SIGNALS]
+    found: Floats = terms.sum(axis=1) + _BASE
+    if size < _SIZES[1]:
+        as_short = sources.evidence(index, pairs) + terms[:, SIGNALS.index("answer-lead")] - _CAUTION
+        found += (as_short - found) * np.interp(size, _SIZES, (_SOURCES_SHARE, 0))
     # Each further program is another chance of a coincidence.
-    crowding = math.log(max(programs / _LARGEST_FITTED, 1))
-    return signals @ weights + float(np.interp(size, _SIZES, _BASE)) - crowding
+    return found - math.log(max(index.size / _LARGEST_FITTED, 1))
 
 
 def adds(evidence: float) -> bool:

@@ -35,8 +35,8 @@ _STEP, _STEPS = 40, 6
 _IN_PASSAGE = np.array([kind in (Kind.SHAPE, Kind.WORDING, Kind.TEXT) for kind in Kind])
 _UNSHARED = 0.6
 """What a trait that only one program has adds to its size. A disguise makes many of them."""
-_QUIRKS = {Kind.NAME: 2, Kind.COMMENT: 0.5, Kind.DEAD: 0.3}
-"""A comment gives many traits for one choice, and two strangers may pad their programs alike."""
+QUIRKS = np.array([{Kind.NAME: 2, Kind.COMMENT: 0.5, Kind.DEAD: 0.3, Kind.ANSWER: 0}.get(kind, 1) for kind in Kind])
+"""What a rare trait of each kind weighs. A comment gives many traits for one choice, and strangers may pad alike."""
 
 
 class Pairs(NamedTuple):
@@ -123,7 +123,6 @@ class _Neighbourhood:
         shape, wording, text = (index.masses(sized * (index.kinds == k)) for k in (Kind.SHAPE, Kind.WORDING, Kind.TEXT))
         self._shape, self._form, self._all = shape, shape + wording, shape + wording + text
         self._whole_shape = index.masses(index.rarity * (index.kinds == Kind.SHAPE)) + 1
-        self._quirks = np.array([_QUIRKS.get(kind, 1) * (kind != Kind.ANSWER) for kind in Kind])
 
     def view(self, program: int, lines: Integers) -> _View:
         index = self._index
@@ -132,15 +131,14 @@ class _Neighbourhood:
         sharers, places = index.sharers(traits)
         cells, shape = (kinds * index.size)[places] + sharers, (len(Kind), index.size)
         shared = np.bincount(cells, rarity[places], shape[0] * shape[1]).reshape(shape)
-        exclusive = rarity / np.maximum(index.spread[traits] - 1, 1) ** 2
-        rare = np.bincount(cells, exclusive[places], shape[0] * shape[1]).reshape(shape)
+        rare = np.bincount(cells, index.exclusive(traits)[places], shape[0] * shape[1]).reshape(shape)
 
         form = shared[Kind.SHAPE] + shared[Kind.WORDING]
         overlap = np.minimum((form + shared[Kind.TEXT]) / np.sqrt(self._all * self._all[program]), 1)
         counted = overlap[: min(program, self._students)]
         self.histogram += np.bincount(np.minimum((counted * BINS).astype(int), BINS - 1), minlength=BINS)
         form = np.minimum(form / np.sqrt(self._form * self._form[program]), 1)
-        quirks = (self._quirks[:, None] * rare).sum(axis=0)
+        quirks = (QUIRKS[:, None] * rare).sum(axis=0)
         others = self._nearest(program, form, quirks)
 
         same = shared[Kind.SHAPE, others]

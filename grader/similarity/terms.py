@@ -51,7 +51,9 @@ def is_same(one: Term, other: Term) -> bool:
 
 
 def unwrapped(sequence: Term) -> Term:
-    """A loop does the same over `list(x)` as over `x`."""
-    while sequence.label in ("list()", "iter()") and len(sequence.parts) == 1:
+    """A loop does the same over `list(x)` or `x[:]` as over `x`."""
+    while (sequence.label in ("list()", "tuple()", "iter()") and len(sequence.parts) == 1) or (
+        sequence.label == "Subscript" and [part.label for part in sequence.parts[1].parts] == [""] * 3
+    ):
         sequence = sequence.parts[0]
     return sequence

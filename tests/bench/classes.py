@@ -18,8 +18,11 @@ class Class(NamedTuple):
 
 
 def read_pool(argument):
-    """`FOLDER`: every `.py` file in it. `FOLDER:NAME`: from each folder in it, the first file that fits it."""
+    """`FOLDER`: every `.py` file in it. `FOLDER:NAME`: from each folder in it, the first file that fits it.
+    `FOLDER:NAME()`: from each folder in it, the first function of that name."""
     folder, _, name = argument.partition(":")
+    if name.endswith("()"):
+        return [text for own in sorted(Path(folder).iterdir()) if (text := _function(own, name[:-2]))]
     if name:
         found = (
             sorted(p for p in own.rglob("*.py") if fnmatch(p.name.lower(), name))
@@ -35,6 +38,15 @@ def read_pool(argument):
     if is_short(texts):
         return texts
     return _without_natural_copies([text for text in texts if len(_lines(text)) >= 20])
+
+
+def _function(folder, name):
+    for path in sorted(folder.rglob("*.py")):
+        text = path.read_text("utf-8", "replace")
+        for node in ast.parse(text).body if f"def {name}" in text and _parses(text) else ():
+            if isinstance(node, ast.FunctionDef) and node.name == name:
+                return "\n".join(text.split("\n")[node.lineno - 1 : node.end_lineno]) + "\n"
+    return None
 
 
 def is_short(texts):

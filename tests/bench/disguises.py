@@ -16,6 +16,11 @@ FILLER = [
     "please", "here", "now", "your", "this", "the", "a", "all", "our", "some", "next", "new", "is", "are", "with",
     "for", "give", "enter", "show", "done", "okay",
 ]  # fmt: skip
+HELPERS = [
+    "def {0}({1}):\n    return {1} * 2 + 1\n",
+    "def {0}({1}):\n    {2} = 0\n    for k in {1}:\n        {2} += k\n    return {2}\n",
+    "def {0}({1}, {2}):\n    if {1} > {2}:\n        return {1}\n    return {2}\n",
+]
 JUMPS = (ast.Return, ast.Continue, ast.Break)
 OPPOSITE = {ast.Eq: ast.NotEq, ast.NotEq: ast.Eq, ast.Lt: ast.GtE, ast.GtE: ast.Lt, ast.Gt: ast.LtE, ast.LtE: ast.Gt}
 OPPOSITE |= {ast.In: ast.NotIn, ast.NotIn: ast.In}
@@ -73,6 +78,46 @@ def renamed(text, rng, stranger):
     own |= functions if len(functions) > 1 else set()
     taken = set(re.findall(r"\w+", text))
     new = {name: new_name(rng, taken) for name in sorted(own - {"self", *dir(builtins), *dir(list), *dir(dict)})}
+    return with_names(text, new)
+
+
+def variables_of(text):
+    """In a fixed order, and without parameters."""
+    nodes = list(ast.walk(ast.parse(text)))
+    own = {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
+    return sorted(own - {node.arg for node in nodes if isinstance(node, ast.arg)} - {*dir(builtins), *dir(list)})
+
+
+def variables_renamed(text, rng, stranger):
+    """The parameters keep their names, and the variables get a classmate's as far as those go."""
+    taken = set(re.findall(r"\w+", text))
+    theirs = [name for name in variables_of(stranger) if name not in taken]
+    taken.update(theirs)
+    rng.shuffle(theirs)
+    return with_names(text, {name: theirs.pop() if theirs else new_name(rng, taken) for name in variables_of(text)})
+
+
+def numbered(text, rng, stranger):
+    """As a tool renames, so that copies of different programs get the same names."""
+    parameters = [node.arg for node in ast.walk(ast.parse(text)) if isinstance(node, ast.arg)]
+    prefix = rng.choice(("v", "var_"))
+    return with_names(text, {name: f"{prefix}{n}" for n, name in enumerate(parameters + variables_of(text))})
+
+
+def commented(text, rng, stranger):
+    """With stock phrases, which other copies get too."""
+    stock = ("loop over the items", "check the condition", "return the result", "update the value", "helper step")
+    return re.sub(r"(?m)^ *(?=\w)", lambda m: f"{m[0]}# {rng.choice(stock)}\n" * (rng.random() < 0.25) + m[0], text)
+
+
+def with_helper(text, rng, stranger):
+    """A function that nothing calls."""
+    taken = set(re.findall(r"\w+", text))
+    helper = rng.choice(HELPERS).format(*(new_name(rng, taken) for _ in range(3)))
+    return rng.choice(("", "import math\n")) + rng.choice((helper + text, f"{text}\n{helper}"))
+
+
+def with_names(text, new):
     lines = text.split("\n")
     for token in reversed(list(tokenize.generate_tokens(io.StringIO(text).readline))):
         (row, start), (last, end) = token.start, token.end
@@ -260,6 +305,24 @@ SEEN = {
     "reworded": chain(renamed, stripped, reworded, reordered),
 }
 """The weights were chosen with these in view."""
+PLAINER = {
+    "stripped, names kept": stripped,
+    "dead code, names kept": chain(stripped, padded),
+    "loops, tests, names kept": chain(stripped, rewritten),
+    "commented, names kept": commented,
+    "edited, names kept": chain(edited, rewritten),
+    "variables renamed, edited": chain(edited, variables_renamed, rewritten),
+    "variables renamed": variables_renamed,
+    "variables renamed, commented": chain(variables_renamed, stripped, commented),
+    "variables renamed, rewritten": chain(variables_renamed, stripped, rewritten, reordered, padded),
+}
+"""For the fit on short programs, which must not learn that every copy has new names."""
+STOCK = {
+    "numbered": chain(numbered, stripped, commented),
+    "helper": chain(renamed, stripped, with_helper),
+    "numbered, rewritten": chain(stripped, rewritten, reordered, padded, with_helper, numbered),
+}
+"""For that fit too: what unrelated copies have in common when one tool disguised them."""
 HELD_OUT = {
     "restructured": chain(renamed, stripped, restructured),
     "diluted": chain(renamed, stripped, diluted),

@@ -1,17 +1,16 @@
-"""Fits the weights in grader/similarity/scoring.py. Its arguments are folders, as for similar.py.
+"""Fits the weights in grader/similarity/scoring.py. Its arguments are pools of longer programs, as for similar.py.
 
     python tests/bench/similar_fit.py POOL...
 
-It plants only the disguises in `SEEN`. Run it once with the short programs and once with the longer ones, and keep
-some pools away from it, to measure on.
+It plants only the disguises in `SEEN`. Keep some pools away from it, to measure on.
 """
 
 import random
 import sys
 
 import numpy as np
-from classes import is_short, make_class, read_pool
-from disguises import SEEN, suited
+from classes import make_class, read_pool
+from disguises import SEEN
 
 from grader.similarity.compare import Corpus
 from grader.similarity.signals import SIGNALS
@@ -19,16 +18,14 @@ from grader.similarity.work import Author, ComparedWork
 
 # Students and copies.
 CLASSES = [(60, 12), (80, 24), (25, 6), (40, 12), (50, 12), (60, 0), (25, 0), (15, 3), (12, 2), (8, 0), (6, 1), (5, 1)]
-SHORT_CLASSES = [(60, 9), (100, 16), (40, 8), (150, 16), (30, 8), (60, 8), (100, 0)]
 FITTED = [at for at, name in enumerate(SIGNALS) if name != "answer-lead"]
 
 
 def examples(argument):
     pool = read_pool(argument)
-    short = is_short(pool)
-    for seed, (size, copies) in enumerate(CLASSES + SHORT_CLASSES * short):
+    for seed, (size, copies) in enumerate(CLASSES):
         rng = random.Random(seed)
-        disguises = suited(SEEN, short)
+        disguises = list(SEEN.items())
         rng.shuffle(disguises)
         planted = make_class(pool, rng, size, (disguises * 3)[:copies])
         ids = list(planted.programs)

@@ -1,3 +1,4 @@
+import itertools
 import random
 
 import pytest
@@ -91,6 +92,38 @@ def test_evidence_adds_up_over_short_exercises():
     assert (one.verdict, one.clusters) == ("too-short", [])
     assert found(several) == [{"s03", "zz"}]
     assert score(several, "s03", "zz") > score(one, "s03", "zz")
+
+
+UNIQUE = (
+    "def uniek(lst):\n    {0} = []\n    for {1} in lst:\n        if {1} not in {0}:\n            {2}\n    return {0}\n"
+)
+ADDING = ("{0}.append({1})", "{0} += [{1}]", "{0} = {0} + [{1}]")
+
+
+def short_class():
+    """Thirty programs with one and the same normal form."""
+    names = itertools.product(("new", "result", "out", "res", "seen"), ("i", "x"), ADDING)
+    return {f"s{n:02}": UNIQUE.format(a, b, adding.format(a, b)) for n, (a, b, adding) in enumerate(names)}
+
+
+def test_among_equal_short_programs_a_padded_copy_is_traced_by_its_names():
+    programs = short_class()
+    programs["zz"] = programs["s07"].replace("    for", "    extra = 3\n    for")
+    comparison = compare(works(programs))
+    assert (comparison.pairs[0].left.id, comparison.pairs[0].right.id) == ("s07", "zz")
+    assert comparison.verdict == "too-short"
+
+
+def test_a_short_program_with_many_possible_sources_scores_lower_than_with_one():
+    odd = "def uniek(lst):\n    return [x for i, x in enumerate(lst) if lst.index(x) == i]\n"
+    one, many = (compare(works(short_class() | {f"z{n}": odd for n in range(count)})) for count in (2, 6))
+    assert score(one, "z0", "z1") == one.pairs[0].score > score(many, "z0", "z1")
+
+
+def test_names_of_ones_own_and_dead_code_in_every_exercise_make_nobody_stand_out():
+    own = UNIQUE.format("lijst", "ding", "lijst.append(ding)").replace("lst", "rij") + "ongebruikt = 3\n"
+    comparison = compare([work for name in "abcde" for work in works(short_class() | {"zz": f"{own}# {name}"}, name)])
+    assert comparison.verdict == "nothing"
 
 
 def test_one_short_exercise_alone_makes_nobody_stand_out():

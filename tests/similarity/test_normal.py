@@ -54,6 +54,28 @@ def of_body(body):
             "i = 0\nwhile i <= b - 1:\n  print(i)\n  i += 1",
             "c = iter(range(b))\nwhile True:\n  try:\n    i = next(c)\n  except StopIteration:\n    break\n  print(i)",
         ),
+        (
+            "for x in a:\n  print(x)",
+            "for x in a[:]:\n  print(x)",
+            "c = list(a)\nwhile len(c) > 0:\n  x = c.pop(0)\n  print(x)",
+            "c = iter(a)\nwhile True:\n  x = next(c, None)\n  if x is None:\n    break\n  print(x)",
+            "i = 0\nwhile True:\n  if i >= len(a):\n    break\n  print(a[i])\n  i = 1 + i",
+            "try:\n  for x in tuple(a):\n    print(x)\nexcept Exception:\n  raise",
+            "for _ in range(1):\n  for x in a:\n    print(x)",
+            "debug = False\nfor x in a:\n  if debug:\n    print(a)\n  print(x)",
+        ),
+        (
+            "for i in range(len(a)):\n  print(i, a[i])\nfor x in b:\n  print(x)",
+            "c = list(range(len(a)))\nk = 0\nwhile k < len(c):\n  i = c[k]\n  k += 1\n  print(i, a[i])\n"
+            "c = list(b)\nk = 0\nwhile k < len(c):\n  x = c[k]\n  k += 1\n  print(x)",
+        ),
+        (
+            "for i in range(b, -1, -1):\n  print(i)",
+            "i = b\nwhile i > -1:\n  print(i)\n  i -= 1",
+            "i = b\nwhile i >= 0:\n  print(i)\n  i = i - 1",
+        ),
+        ("for i in range(0, b, 2):\n  print(i)", "i = 0\nwhile i < b:\n  print(i)\n  i += 2"),
+        ("if a:\n  b.append(a)", "if bool(a) and 1 == 1:\n  b.extend([a])"),
         ("for i in range(1, b + 1):\n  print(i)", "i = 1\nwhile i <= b:\n  print(i)\n  i += 1"),
         ("for i in range(0, b):\n  print(i)", "i = 0\nwhile b > i:\n  print(i)\n  i = i + 1"),
         ("while a < b:\n  a *= 2", "while True:\n  if a >= b:\n    break\n  a *= 2"),
@@ -77,6 +99,8 @@ def test_a_rewriting_leaves_the_shape(bodies):
         ("return a - b", "return b - a"),
         ("return max(a)", "return min(a)"),
         ("if a:\n  print(b)", "if not a:\n  print(b)"),
+        ("for i in range(b):\n  print(i)", "i = 0\nwhile i > b:\n  print(i)\n  i += 1"),
+        ("print(int(a))", "try:\n  print(int(a))\nexcept ValueError:\n  raise KeyError"),
         ("c = input()\nreturn a", "return a"),
     ],
 )
