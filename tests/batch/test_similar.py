@@ -77,6 +77,7 @@ def test_the_page_links_the_matches_and_gives_reasons(copied, open_page):
     page = open_page(copied[3], viewport={"width": 1200, "height": 400})
     assert "Alleen deze twee gebruiken de naam verschl." in page.inner_text(".why")
     assert "=An <b>Maes" in page.inner_text("summary")
+    assert f"score 0,{copied[2][0]['score'][2:4]}" in page.inner_text("summary")
     assert "Dit bestand is leeg." in page.inner_text(".omissions")
     assert page.locator("img").count() == 0
     assert "dit paar" in page.text_content(".why svg")
@@ -201,7 +202,7 @@ def test_the_same_rare_wrong_answers_are_a_reason(tmp_path):
         (["klas", "-o", "klas"], "tussen de inzendingen"),
         (["klas", "-o", "mijn"], "index.html"),
         (["klas", "-o", "mijn/index.html"], "kan niet geschreven worden"),
-        (["klas", "--starter", "weg.py"], "weg.py"),
+        (["klas", "--starter", "weg.py"], "`weg.py` bestaat niet"),
         (["klas", "--starter", "foto.png"], "geen Python"),
         (["klas", "--earlier", "klas"], "ander jaar"),
         (["klas", "--groups", "foto.png"], "kolom `group`"),

@@ -50,6 +50,8 @@ def read_starter(path: Path) -> str:
     try:
         with path.open("rb") as file:
             source = decode(file.read(MAX_NOTEBOOK_BYTES + 1))
+    except FileNotFoundError:
+        raise Refusal("lms.sheet-missing", path=str(path)) from None
     except OSError as error:
         raise Refusal("lms.cannot-read", path=str(path), reason=error.strerror) from None
     if not source.text:
