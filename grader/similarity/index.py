@@ -60,7 +60,8 @@ class Index:
 
     def exclusive(self, traits: Integers) -> Floats:
         """1 for what only two have, and little as soon as a few more have it."""
-        return self.rarity[traits] / np.maximum(self.spread[traits] - 1, 1) ** 2
+        weights: Floats = self.rarity[traits] / np.maximum(self.spread[traits] - 1, 1) ** 2
+        return weights
 
     def masses(self, weights: Floats) -> Floats:
         """What each program's traits weigh together. Never 0, so that it can be divided by."""

@@ -107,33 +107,27 @@ def truth(test: ast.expr) -> bool | None:
 def _plainest(loop: ast.While) -> ast.stmt:
     """A loop that takes one item after another is a `for`, and one that starts by leaving is a loop on that test."""
     plain: ast.stmt
-    match (truth(loop.test), *loop.body):
-        case (
-            True,
-            ast.Try(
-                body=[ast.Assign(targets=[target], value=ast.Call(func=ast.Name(id="next"), args=[over])), *rest],
-                handlers=[ast.ExceptHandler(body=[ast.Break()])],
-                orelse=further,
-            ),
+    is_endless = truth(loop.test)
+    match loop.body:
+        case [
+            ast.Try([ast.Assign([target], ast.Call(ast.Name("next"), [over])), *rest], [handler], further),
             *after,
-        ):
+        ] if is_endless and isinstance(handler.body[0], ast.Break):
             plain = ast.For(target, over, [*rest, *further, *after], [])
-        case (
-            True,
-            ast.Assign(targets=[target], value=ast.Call(func=ast.Name(id="next"), args=[over, _])),
+        case [
+            ast.Assign([target], ast.Call(ast.Name("next"), [over, _])),
             ast.If(body=[ast.Break()], orelse=rest),
             *after,
-        ):
+        ] if is_endless:
             plain = ast.For(target, over, [*rest, *after], [])
-        case (
-            None,
-            ast.Assign([target], ast.Call(ast.Attribute(ast.Name() as over, "pop"), [ast.Constant(0)])),
+        case [
+            ast.Assign([target], ast.Call(ast.Attribute(ast.Name() as queue, "pop"), [ast.Constant(0)])),
             *after,
-        ) if any(isinstance(name, ast.Name) and name.id == over.id for name in ast.walk(loop.test)):
-            plain = ast.For(target, over, after, loop.orelse)
-        case (True, ast.If(test=test, body=[ast.Break()], orelse=rest), *after):
+        ] if any(isinstance(name, ast.Name) and name.id == queue.id for name in ast.walk(loop.test)):
+            plain = ast.For(target, queue, after, loop.orelse)
+        case [ast.If(test, [ast.Break()], rest), *after] if is_endless:
             plain = ast.While(ast.copy_location(ast.UnaryOp(ast.Not(), test), test), [*rest, *after], [])
-        case (True, ast.If(test=test, body=rest, orelse=[ast.Break()]), *after):
+        case [ast.If(test, rest, [ast.Break()]), *after] if is_endless:
             plain = ast.While(test, [*rest, *after], [])
         case _:
             return loop
