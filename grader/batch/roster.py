@@ -80,7 +80,17 @@ class Roster:
         number = re.fullmatch(r"(?:participant|deelnemer) ?(\d+)|.+ [\[(](.+)[\])]", written, re.I)
         keys = [*_code_keys(written), *(key for order in name_orders(written)[:2] for key in name_keys(order))]
         keys += _code_keys(number[1] or number[2]) if number else []
-        return list(next((self._index[key] for key in keys if key in self._index), {}))
+        found = (self._index[key] for key in keys if key in self._index)
+        return list(self._with_lost_letters(written) or next(found, {}))
+
+    def _with_lost_letters(self, written: str) -> dict[Participant, None]:
+        """Excel's plain CSV has `?` for a letter that is not Western European. Most of the name must be left."""
+        if not 0 < written.count("?") < len(squeezed(written)):
+            return {}
+        orders = ([name_keys(piece)[0][1] for piece in order.split("?")] for order in name_orders(written)[:2])
+        pattern = re.compile("|".join(r"[^\x00-\xff]".join(pieces) for pieces in orders))
+        found = (own for (kind, key), own in self._index.items() if kind == "name" and pattern.fullmatch(key))
+        return {participant: None for own in found for participant in own}
 
     def nearest(self, written: str) -> str | None:
         """The name or id that this may be a typo for, or a part of."""

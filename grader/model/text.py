@@ -5,6 +5,9 @@ import unicodedata
 # Latin-1 takes any bytes, so the answer never depends on which guessing library happens to be installed.
 _ENCODINGS = ("utf-8", "windows-1252", "iso-8859-1")
 
+# Unicode does not take these apart into a letter and an accent.
+_STROKED = str.maketrans("łŁøØđĐħĦı", "lLoOdDhHi")
+
 
 def decode(content: bytes) -> tuple[str, str]:
     """The text with `\\n` line ends, and its encoding."""
@@ -21,7 +24,7 @@ def decode(content: bytes) -> tuple[str, str]:
 
 
 def unaccented(text: str) -> str:
-    return "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
+    return "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c)).translate(_STROKED)
 
 
 def is_binary(content: bytes) -> bool:

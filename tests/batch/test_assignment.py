@@ -134,6 +134,15 @@ def test_groups_get_their_grades_and_a_member_can_have_a_decision_of_their_own(b
         assert "Groep A amp; B_1_assignsubmission_file/feedback-cijfersom.html" in feedback.namelist()
 
 
+def test_a_name_that_windows_1252_cannot_hold_is_found_as_excel_saves_it(batch):
+    write("k", {f"{name}/dubbel.py": DUBBEL for name in ("Łukasz Nys", "Şan Maes", "Jan Maes", "Ayşe Doğan", "李明")})
+    decisions = "student;score\nLukasz Nys;1\nMaes, ?an;2\nAy?e Do?an;3\n"
+    found = marks(batch("k", "week", decisions=decisions))
+    assert found == {"Łukasz Nys": 1, "Şan Maes": 2, "Ayşe Doğan": 3, "Jan Maes": 12, "李明": 12}
+    with pytest.raises(Refusal):
+        batch("k", "week", decisions="student;score\n??;1\n")
+
+
 def test_a_draft_is_flagged_and_an_extension_in_moodle_holds(batch):
     status = "Submitted for grading - Extension granted until: Wednesday, 30 December 2026, 10:00 PM - "
     edit("draft.csv", "Status", {0: status})
