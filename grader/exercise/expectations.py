@@ -9,9 +9,10 @@ from msgspec.structs import replace
 from grader.exercise import claims, tiny
 from grader.exercise.draft import CaseDraft, PartDraft
 from grader.exercise.literals import array_rounding
+from grader.exercise.reply_size import with_reply_size
 from grader.model.observation import Observation
 from grader.model.suite import Case, Check, Comparison, Expected, ExpectedError, Part
-from grader.model.trial import Step, Trial
+from grader.model.trial import Step
 from grader.model.values import NONE, Tree, contents, dump, parse
 from grader.verdict.compare.numbers import is_set
 from grader.verdict.compare.prints import text_of
@@ -21,9 +22,6 @@ T = TypeVar("T")
 Seen = tuple[Observation, ...]
 """What the reference did in one case. Empty without a reference."""
 
-SPARE_ROOM = 10_000
-ROOM_FACTOR = 16
-"""A result may take this many times the characters of the expected one, and SPARE_ROOM more, before it is cut."""
 # A `repr` that says nothing of what the object holds.
 _OPAQUE = re.compile(r"<(?:[\w.]+ object|function|bound method)\b.*>")
 
@@ -111,27 +109,7 @@ def _case(part: PartDraft, claimed: _Claimed, asked: _Asked) -> Case:
             expected[index] = _checked(expected[index], check, last=index == len(steps) - 1)
     alternatives = (_case(part, _claimed(part, other, ()), asked) for other in draft.alternatives)
     case = replace(case, expected=tuple(expected), alternatives=tuple(alternatives))
-    return tiny.by_size(fitted(case), part.part.comparison)
-
-
-def fitted(case: Case) -> Case:
-    """With a trial that sends back what the expectations need, and not much more."""
-    steps = case.expected
-    values = [step.value or step.session or "" for step in steps]
-    values += [piece.value or "" for step in steps for piece in step.prints or ()]
-    values += [step.output or "" for step in steps if step.lines is not None]
-    # A checker may accept an answer of any size.
-    room = Trial(()).room
-    if not any(step.check for step in steps):
-        room = min(room, ROOM_FACTOR * max(map(len, values)) + SPARE_ROOM)
-    found = {tag for value in values for tag in re.findall(r'\["(attributes|shared|iterator)"', value)}
-    trial = replace(
-        case.trial,
-        keep_output=any(s.output is not None or s.errors is not None or s.session or s.check for s in steps),
-        room=room,
-        contents=tuple(sorted({tag.replace("shared", "attributes") for tag in found})),
-    )
-    return replace(case, trial=trial)
+    return tiny.by_size(with_reply_size(case), part.part.comparison)
 
 
 def _pasted_rounding(draft: CaseDraft) -> float:

@@ -6,8 +6,8 @@ import re
 from msgspec.structs import replace
 
 from grader.code.parsing import UNREADABLE, parse_or_raise
-from grader.exercise.expectations import fitted
 from grader.exercise.literals import literal
+from grader.exercise.reply_size import with_reply_size
 from grader.model.observation import Change
 from grader.model.suite import Case, Suite
 from grader.model.values import Tree, Value, dump, parse
@@ -25,7 +25,7 @@ def _case(case: Case) -> Case:
         replace(step, changes=tuple(Change(c.argument, _argument(c.before), _argument(c.after)) for c in step.changes))
         for step in case.expected
     )
-    return fitted(replace(case, expected=expected, alternatives=tuple(map(_case, case.alternatives))))
+    return with_reply_size(replace(case, expected=expected, alternatives=tuple(map(_case, case.alternatives))))
 
 
 def _argument(value: Value) -> Value:

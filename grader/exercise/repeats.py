@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from grader.code.parsing import parse
 from grader.code.scopes import bound_names, names_read
-from grader.exercise.expectations import fitted
+from grader.exercise.reply_size import with_reply_size
 from grader.model.errors import CannotJudge
 from grader.model.suite import Case, Part, Suite
 from grader.model.trial import Program, Step
@@ -75,4 +75,4 @@ def _repeats(case: Case, chosen: list[Case]) -> Iterator[Case]:
     for before in (case,) if case is longest else (case, longest):
         if before.comparison == case.comparison:
             trial = replace(case.trial, steps=before.trial.steps + case.trial.steps)
-            yield fitted(replace(case, trial=trial, expected=before.expected + case.expected, line=None))
+            yield with_reply_size(replace(case, trial=trial, expected=before.expected + case.expected, line=None))

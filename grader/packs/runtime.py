@@ -32,8 +32,17 @@ CodeRunner's question must stay under the 2 MiB that PHP takes, so a pack leaves
 # Of our own package. The bundled exercises, with their references, are in none of these.
 _ROOMS = ("code", "diagnose", "grading", "lms", "model", "repair", "report", "runner", "sandbox", "verdict")
 _ONSITE = "packs/onsite"
-_FOR_PAGES = re.compile(r"grader/report/(static/|(phrases/|templates/)?(batch|editor|overview|serve|similar|site))")
-_FILES = ("__init__.py", "version.py", "exercise/__init__.py", "exercise/pack.py", "packs/__init__.py")
+_UNNEEDED = re.compile(
+    r"grader/report/(static/"
+    r"|(formulas|highlight|html|marks|mistakes|overview|overview_data|sessions|staff|starter|statement)\.py"
+    r"|phrases/(batch|course|doctor|editor|lti|overview|serve|similar|site|student|teaching)\.toml"
+    r"|templates/(?!coderunner).*\.html)"
+)
+_FILES = (
+    *("__init__.py", "version.py", "packs/__init__.py", "exercise/__init__.py", "exercise/pack.py"),
+    # One judge on Dodona serves all exercises, also those that an earlier release packed.
+    *("exercise/migration.py", "exercise/literals.py", "exercise/reply_size.py"),
+)
 _MAIN = """import sys
 
 if sys.version_info < (3, 11):
@@ -64,7 +73,7 @@ def archive(platform: str, language: Language, seconds: int, builds: dict[str, b
     files |= {f"grader/{name}": (package / name).read_bytes() for name in _FILES}
     for room in (*_ROOMS, _ONSITE):
         found = _walk(package / room, f"grader/{room}")
-        files |= {name: content for name, content in found if not _FOR_PAGES.match(name)}
+        files |= {name: content for name, content in found if not _UNNEEDED.match(name)}
     for library in LIBRARIES:
         files |= {name: _without_docstrings(source) for name, source in _source_of(library).items()}
     files |= {f"msgspec/{name}": content for name, content in builds.items()}

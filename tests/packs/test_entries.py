@@ -10,7 +10,7 @@ from pathlib import Path
 
 import msgspec
 import pytest
-from harness import run, write
+from harness import ROOT, run, write
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the platforms run Linux")
 every_platform = pytest.mark.parametrize("target", ["gradescope", "vpl", "coderunner", "dodona"])
@@ -85,6 +85,13 @@ def test_a_damaged_suite_is_not_a_zero(platform):
     share, text = site.hand_in({"source": RIGHT})
     assert share is None and "it is not a zero" in text and "damaged" in text
     assert "Traceback" in site.for_staff and "Traceback" not in text
+
+
+def test_a_judge_grades_a_suite_of_the_first_release(platform):
+    site, stored = platform("dodona"), ROOT / "tests/stored/format-1"
+    shutil.copy(stored / "waarden.zip", site.suite)
+    share, text = site.hand_in({"source": (stored / "waarden/reference.py").read_bytes()})
+    assert share and "Alles klopt" in text
 
 
 def test_on_dodona_only_staff_read_about_the_server(platform):

@@ -1,3 +1,4 @@
+import ast
 import io
 import json
 import re
@@ -7,7 +8,7 @@ import zipfile
 
 import msgspec
 import pytest
-from harness import check, run, write
+from harness import ROOT, check, run, write
 
 from grader.packs import builds
 from grader.packs.runtime import LIBRARIES
@@ -33,6 +34,26 @@ def test_a_pack_has_its_steps_and_licences_but_no_reference(packed, target):
     assert not any(
         b"REFERENCE-CANARY" in text or b"x + x" in text for name, text in files.items() if "typing_ext" not in name
     )
+
+
+def test_a_pack_has_all_that_its_grader_imports(packed):
+    """Also within a function, where only a rare submission would find it missing."""
+    files = contents(contents(packed("vpl").read_bytes())["grader.bin"])
+    present = {name.removesuffix(".py").removesuffix("/__init__").replace("/", ".") for name in files}
+    imported = set()
+    for name in (name for name in files if re.fullmatch(r"grader/.*\.py", name)):
+        for node in ast.walk(ast.parse(files[name])):
+            if isinstance(node, ast.Import):
+                imported |= {alias.name for alias in node.names}
+            elif isinstance(node, ast.ImportFrom) and not node.level:
+                inner = [f"{node.module}.{alias.name}" for alias in node.names]
+                imported |= {node.module, *(each for each in inner if (ROOT / f"{each.replace('.', '/')}.py").exists())}
+    missing = {name for name in imported - present if name.split(".")[0] not in sys.stdlib_module_names}
+    # These are for the API, pages, a terminal, dates in a download, building an exercise, and other systems than Linux.
+    assert missing <= {
+        *("grader.api", "grader.report.html", "click", "rich.console", "dateutil"),
+        *("hypothesis", "hypothesis.internal.conjecture", "psutil"),
+    }
 
 
 def test_the_same_exercise_gives_the_same_bytes_under_a_default_name(packed, exercise, offline, tmp_path):
