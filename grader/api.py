@@ -38,7 +38,7 @@ from grader.sandbox import Sandbox
 
 Language = Literal["nl", "en"]
 Source = str | bytes | os.PathLike[str]
-"""The code itself as `str`, a file's content in any encoding as `bytes`, or a file's `Path`."""
+"""The code itself as `str`, a file's content as `bytes`, or a file's `Path`."""
 
 
 class UsageError(ValueError):

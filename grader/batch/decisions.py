@@ -132,7 +132,7 @@ def _problems(participant: Participant, assignment: Assignment) -> Collection[tu
         if line.score is not None and line.score > maxima[line.exercise]:
             fields = {"score": line.score, "maximum": maxima[line.exercise], "exercise": line.exercise}
             problems.append((line.line, Reason("course.above-maximum", fields)))
-        # Without an exercise, two files can each be for their own.
+        # Two `file` rows without an exercise are no conflict: each file may be for another exercise.
         settled = {"score": line.score, "file": line.exercise and line.file, "submitted": line.submitted}
         for column, value in settled.items():
             if value not in (None, ""):

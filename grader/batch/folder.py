@@ -124,7 +124,7 @@ class OutputFolder:
         self._open.close()
 
     def _refuse_foreign(self) -> None:
-        # In this order, a file that another run has just placed is in the ledger too.
+        # The ledger is read last, so that a file that another run has just placed is in it.
         present = {name for name in self._needed if os.path.lexists(self.path / name)}
         if present and (taken := sorted(present - _read_ledger(self.path).keys())):
             raise Refusal("batch.foreign-files", path=str(self.path), names=taken)

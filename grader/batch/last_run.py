@@ -49,7 +49,7 @@ class LastRun(Data, frozen=True):
         return self.is_mostly_in(now.work) and not self.subject.differs_from(now.subject)
 
     def encoded(self) -> bytes:
-        # A path need not be valid text, and only this library writes it all the same.
+        # A path may hold lone surrogates, which `json` writes and msgspec refuses.
         return json.dumps(msgspec.to_builtins(self)).encode()
 
 

@@ -84,7 +84,7 @@ class Planner:
             exercises = sorted(named.union(*(plan.attempts for plan in plans)))
             if not exercises:
                 raise Refusal("batch.which-exercise", known=sorted(self._known()))
-        # Only now is it known which other exercises to look for in a file that is for one.
+        # A file may answer several exercises, and only now is it known which to look for.
         self._placer.wanted = exercises
         if self._chosen or picks or len(exercises) > 1:
             plans = [self._student(student, picks.get(student.id, ())) for student in download.students]

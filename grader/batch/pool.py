@@ -20,7 +20,7 @@ import msgspec
 from grader.batch.tasks import TRIES, Done, NextTasks, Task, Worker, WorkerSetup, failed
 
 _STOPS = {signal.SIGINT, signal.SIGTERM}
-# A fork has all imports and suites already.
+# A forked worker need not import the grader or load the suites again.
 _CONTEXT = multiprocessing.get_context("fork") if sys.platform == "linux" else multiprocessing.get_context("spawn")
 
 

@@ -26,7 +26,7 @@ def rows(markers: list[Marker], language: Language) -> list[Row]:
 
 def _row(marker: Marker, language: Language, *, has_namesake: bool) -> Row:
     participant, mark = marker.participant, marker.mark
-    # A member's work stands once, in the row of their group.
+    # A member of a group has no plan of their own: their work is shown in the group's row.
     shown = marker.shown(mark) if marker.plan else {}
     return Row(
         participant.id,

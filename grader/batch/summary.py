@@ -52,7 +52,7 @@ class SummaryWriter:
         for name, suite in overview.suites.items():
             if scores := overview.scores(name):
                 passed = sum(grade.status == "passed" for _, grade in scores)
-                # Only everyone fills the bar, and only nobody leaves it empty.
+                # The bar is full only if everyone passed, and empty only if nobody did.
                 full = max(_BAR * passed // len(scores), passed > 0)
                 bar = paint("•" * full, "passed") + paint("·" * (_BAR - full), "dim")
                 mean = overview.mean(name)

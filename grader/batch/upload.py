@@ -143,7 +143,7 @@ class Filler:
         theirs = cell.typed_over(given, by_teacher=not is_ours) or ("" if is_ours else given)
         problem = row.problem or (Reason("lms.row-exempt", {"value": theirs}) if squeezed(theirs) in _EXEMPT else None)
         if owner and marked and owner.is_called_late and marked.mark.undated and (self._replaces or not theirs):
-            # The mark is without a penalty that is known to be due.
+            # The LMS says that the work is late but not by how much, so the mark lacks its penalty.
             problem = problem or Reason("batch.how-late")
         if theirs != given and re.fullmatch(r"\d+[.,]\d+", theirs):
             # It was typed into a spreadsheet, whose decimal mark need not be the platform's.

@@ -66,7 +66,6 @@ def command(
                 from grader.exercise.reference import references
                 from grader.grading.grade import deadline_within, grade
                 from grader.model.submission import Submission
-                from grader.report import terminal  # noqa: F401 (most reports need it)
 
                 submission = Submission(name, read(file), {Path(helper).stem: read(helper) for helper in helpers})
                 path = _exercise(exercise, file, submission)

@@ -47,7 +47,7 @@ def command(
         listening = stack.enter_context(server.listen(host, port))
         private = server.is_loopback(listening) and not public
         if not public and not private:
-            # Such a machine goes by names that it cannot know.
+            # Without --url, it is not known under which host names others will reach this machine.
             os.environ["GRADER_ANY_HOST"] = "1"
         if demo:
             os.environ["GRADER_DEMO"] = "1"

@@ -35,7 +35,7 @@ def command(exercise: str, output: str | None, language: Language) -> None:
             return
         path = Path(output or ".")
         if os.path.isdir(path) or (output or "").endswith(("/", os.sep)):
-            # A pack chooses its own name.
+            # The name may come from a pack, which could put a path in it.
             path /= re.sub(r"[^\w-]+", "_", suite.name).lstrip("-") + ".py"
         _create(path, text)
         check = f"grader check {_quoted(str(path))} -e {_quoted(exercise)}"

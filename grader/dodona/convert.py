@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from grader.dodona import document, snippets, suites
-from grader.dodona.draft import DodonaCase, Draft, Unsupported
+from grader.dodona.draft import DodonaCase, DodonaExercise, Unsupported
 from grader.dodona.materials import Materials
 from grader.dodona.source import Activity, section
 from grader.exercise import build, loader
@@ -213,7 +213,7 @@ def _passing(results: dict[str, Result]) -> bool:
     return any(result.status == "passed" for result in results.values())
 
 
-def _limits(evaluation: dict[str, Any], draft: Draft) -> dict[str, float]:
+def _limits(evaluation: dict[str, Any], draft: DodonaExercise) -> dict[str, float]:
     """Dodona limits the whole submission. A call gets well over its share of that, yet an endless loop ends soon."""
     total = math.ceil(max(_number(evaluation.get("time_limit"), 1, 3600) or DODONA_SECONDS, draft.seconds))
     steps = sum(len(case.steps) for case in draft.cases)

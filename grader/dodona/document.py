@@ -7,7 +7,7 @@ from typing import Any
 import yaml
 
 from grader.dodona import snippets
-from grader.dodona.draft import DodonaCase, DodonaStep, Draft
+from grader.dodona.draft import DodonaCase, DodonaExercise, DodonaStep
 from grader.dodona.parts import PROGRAM, DodonaPart, parts
 from grader.exercise import session
 from grader.exercise.literals import literal
@@ -18,7 +18,7 @@ _DEFAULTS = {"whitespace": "trailing", "types": "strict", "order": "same", "capi
 _SECTIONS = {"function": "functions", "class": "classes"}
 
 
-def text(head: dict[str, Any], draft: Draft, modules: list[str]) -> str:
+def text(head: dict[str, Any], draft: DodonaExercise, modules: list[str]) -> str:
     """`head` has the keys that come before the parts, and `modules` the files that the checks import."""
     document = {"format": 1, **head}
     found = parts(draft.cases)

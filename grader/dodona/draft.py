@@ -58,7 +58,7 @@ class DodonaCase:
 
 
 @dataclass
-class Draft:
+class DodonaExercise:
     cases: list[DodonaCase] = field(default_factory=list)
     aliases: dict[str, list[str]] = field(default_factory=dict)
     """By name, or by `Class.member`."""

@@ -5,12 +5,12 @@ import tokenize
 from dataclasses import replace
 
 from grader.dodona import snippets
-from grader.dodona.draft import DodonaCase, DodonaStep, Draft
+from grader.dodona.draft import DodonaCase, DodonaExercise, DodonaStep
 
 MAX_LANGUAGES = 8
 
 
-def combine(versions: dict[str, list[DodonaCase]], draft: Draft) -> list[DodonaCase]:
+def combine(versions: dict[str, list[DodonaCase]], draft: DodonaExercise) -> list[DodonaCase]:
     """The first version gives the names. Dutch, where there is a version in it, gives what the reports show."""
     base = next(iter(versions.values()))
     if len(versions.get("nl", base)) != len(base):
@@ -34,7 +34,7 @@ def combine(versions: dict[str, list[DodonaCase]], draft: Draft) -> list[DodonaC
     return combined
 
 
-def _renamed(case: DodonaCase, base: DodonaCase, draft: Draft) -> DodonaCase:
+def _renamed(case: DodonaCase, base: DodonaCase, draft: DodonaExercise) -> DodonaCase:
     """The case with the names that the base gives to the same things."""
     if case is base or len(case.steps) != len(base.steps):
         return case
@@ -55,7 +55,7 @@ def _with_call(step: DodonaStep, call: str) -> DodonaStep:
     return replace(step, call=call, otherwise=step.otherwise and replace(step.otherwise, call=call))
 
 
-def _unified(call: str, model: str, variables: dict[str, str | None], classes: list[str], draft: Draft) -> str:
+def _unified(call: str, model: str, variables: dict[str, str | None], classes: list[str], draft: DodonaExercise) -> str:
     if call == model:
         return call
     ours, theirs = _tokens(model), _tokens(call)

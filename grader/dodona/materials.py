@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from grader.dodona import statement
 from grader.dodona.document import CHECKS
-from grader.dodona.draft import Draft, Unsupported
+from grader.dodona.draft import DodonaExercise, Unsupported
 from grader.dodona.source import MB, Activity, section, working_name
 from grader.model.base import LANGUAGES
 
@@ -22,7 +22,7 @@ _SOLUTION = re.compile(r"solution|oplossing|modeloplossing|voorbeeldoplossing", 
 
 
 class Materials:
-    def __init__(self, activity: Activity, config: dict[str, Any], draft: Draft) -> None:
+    def __init__(self, activity: Activity, config: dict[str, Any], draft: DodonaExercise) -> None:
         self._activity = activity
         self._draft = draft
         self.files: dict[str, bytes] = {}

@@ -76,7 +76,7 @@ def _subject(case: DodonaCase, own: set[str]) -> str:
     steps = _outside(case)
     if case.tab in own and any(case.tab in names.reads for names in steps):
         return case.tab
-    # What comes earlier, or deeper in a line, only makes the arguments.
+    # The last, outermost call is the one under test; the others make its arguments.
     called = [name for names in reversed(steps) for name in names.calls if name in own]
     mentioned = [name for names in steps for name in names.reads if name in own]
     return next(iter(called + mentioned), PROGRAM)

@@ -4,7 +4,7 @@ import contextlib
 from dataclasses import replace
 from typing import Any
 
-from grader.dodona.draft import Draft, Unsupported
+from grader.dodona.draft import DodonaExercise, Unsupported
 from grader.dodona.pythia import doctest as pythia_doctest
 from grader.dodona.pythia import files as pythia_files
 from grader.dodona.pythia import output as pythia_output
@@ -14,9 +14,9 @@ from grader.dodona.tested import suite as tested
 _USUAL = ("suite.yaml", "tests.yaml", "plan.yaml", "suite.yml", "tests.yml", "plan.json", "plan.tson", "suite.json")
 
 
-def read(activity: Activity, evaluation: dict[str, Any], *, together: bool = False) -> Draft:
+def read(activity: Activity, evaluation: dict[str, Any], *, together: bool = False) -> DodonaExercise:
     """`evaluation` is that part of the exercise's config."""
-    draft = Draft(together=together)
+    draft = DodonaExercise(together=together)
     files = [name for name in activity.files("evaluation") if "/" not in name]
     pairs = list(dict.fromkeys(name.rpartition(".")[0] for name in files if name.endswith((".in", ".out"))))
     named = next((str(evaluation[key]) for key in ("test_suite", "testplan", "plan_name") if evaluation.get(key)), "")
@@ -45,7 +45,7 @@ def _suites_among(files: list[str]) -> list[str]:
     return usual + [name for name in files if name.endswith((".yaml", ".yml")) and name not in usual]
 
 
-def _read_tested(activity: Activity, suites: list[str], named: str, draft: Draft) -> None:
+def _read_tested(activity: Activity, suites: list[str], named: str, draft: DodonaExercise) -> None:
     if named and suites[0] != named:
         draft.remark(f"evaluation/{named} is missing, so evaluation/{suites[0]} is used.")
     elif len(suites) > 1:
@@ -54,7 +54,7 @@ def _read_tested(activity: Activity, suites: list[str], named: str, draft: Draft
     draft.fresh = True
 
 
-def _read_pairs(activity: Activity, stems: list[str], form: object, draft: Draft) -> None:
+def _read_pairs(activity: Activity, stems: list[str], form: object, draft: DodonaExercise) -> None:
     for stem in stems:
         try:
             _read_pair(activity, stem, form, draft)
@@ -62,7 +62,7 @@ def _read_pairs(activity: Activity, stems: list[str], form: object, draft: Draft
             draft.lose(f"evaluation/{stem}.in and .out are left out: {error}.")
 
 
-def _read_pair(activity: Activity, stem: str, form: object, draft: Draft) -> None:
+def _read_pair(activity: Activity, stem: str, form: object, draft: DodonaExercise) -> None:
     first, second = f"evaluation/{stem}.in", f"evaluation/{stem}.out"
     given = pythia_files.lines_of(activity.text(first, MAX_SUITE) if activity.has(first) else "")
     expected, settings = pythia_files.split(

@@ -29,7 +29,7 @@ def share(result: Result) -> float | None:
     if not result.max_score:
         return 0.0
     exact = sum(map(unrounded, result.parts)) / result.max_score
-    # Only a part that is worth no points failed. That is still less than everything.
+    # If only a part without points failed, `exact` is 1. The stored score then stays below the maximum.
     return exact if result.parts and exact < 1 - 1e-9 else result.score / result.max_score
 
 

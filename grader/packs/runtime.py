@@ -102,7 +102,7 @@ def licences() -> str:
             continue
         files = [file for file in installed.files or () if re.match("(?i)licen[cs]e|copying|notice", file.name)]
         texts = [file.read_text(encoding="utf-8") for file in sorted(files) if ".dist-info" in str(file)]
-        # A system's package manager keeps the texts elsewhere.
+        # A library from the system's package manager has no licence files, so its licence is only named.
         stated = installed.metadata.get_all("License-Expression") or installed.metadata.get_all("License") or []
         if texts or stated:
             sections.append("\n\n".join([f"== {installed.name} {installed.version} ==", *(texts or stated)]))

@@ -17,7 +17,7 @@ from grader.report.wording import phrase
 Role = Literal["call", "given", "expected", "actual", "printed"]
 
 _MAX_FILES = 3
-# A call is for pasting, so it is cut only where no one would.
+# A student pastes the call into their file, so it is cut only when it is too long for that.
 _CALL_WIDTH, _CALL_LINES = 1000, 40
 _SIGNS = {"·": "space", "→": "tab", "↵": "line-end"}
 

@@ -11,7 +11,7 @@ _ORDINALS = {
     "nl": ("eerste", "tweede", "derde", "vierde", "vijfde", "zesde", "zevende", "achtste", "negende", "tiende"),
     "en": ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"),
 }
-# One and several, in Dutch and then in English.
+# Singular and plural, in Dutch and then in English.
 _TYPES = {
     "int": ("een geheel getal", "gehele getallen", "an integer", "integers"),
     "float": ("een kommagetal", "kommagetallen", "a float", "floats"),

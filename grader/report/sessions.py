@@ -116,7 +116,7 @@ def _exact(source: str, expected: Expected, comparison: Comparison) -> tuple[str
     call = _expression(source)
     if not (expected.output or expected.session):
         if expected.value is None:
-            # Whatever it returns is right.
+            # No result is expected. The assignment keeps doctest from comparing one.
             return f"_ = {source}" if call else source, [], ""
         if _one_text(parse(expected.value), comparison):
             return source, answer, ""

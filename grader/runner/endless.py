@@ -21,8 +21,8 @@ from typing import Any, NoReturn, cast
 
 from .errors import line_in
 from .scopes import IMPORTS
-from .states import ATOMS, MAX_VALUES, SEQUENCES, NoProof, Scopes, State, looked_up
-from .steering import Bound, Loop, Steering, View, steerings
+from .states import ATOMS, MAX_VALUES, SEQUENCES, LoopState, NoProof, Scopes, looked_up
+from .steering import Bound, ListAccess, Loop, Steering, steerings
 from .timer import StepTimer
 from .wire import FILENAME
 
@@ -121,7 +121,7 @@ class LoopProver:
             nodes = ast.walk(ast.parse(self._source))
             self._loops = [node for node in nodes if isinstance(node, Loop) and _can_be_followed(node)]
         # One allowance for each reading of a loop.
-        states = State(), State()
+        states = LoopState(), LoopState()
         is_untraced = sys.gettrace() is None
         while frame and len(self._traced) < _MAX_LOOPS:
             if frame.f_code.co_filename == FILENAME:
@@ -135,7 +135,7 @@ class LoopProver:
                     frame.f_trace = self._event
             frame = frame.f_back
 
-    def _follow(self, loop: Loop, states: Iterable[State]) -> Iterator["_Turns"]:
+    def _follow(self, loop: Loop, states: Iterable[LoopState]) -> Iterator["_Turns"]:
         if loop not in self._steerings:
             self._steerings[loop] = list(steerings(loop))
         for steering, state in zip(self._steerings[loop], states, strict=False):
@@ -173,7 +173,7 @@ def _ignore(*_: object) -> None:
 class _Turns:
     """The states in which one loop has been at its first line."""
 
-    def __init__(self, loop: Loop, steering: Steering, state: State, printed: Callable[[], int]) -> None:
+    def __init__(self, loop: Loop, steering: Steering, state: LoopState, printed: Callable[[], int]) -> None:
         self.loop = loop
         self._steering = steering
         self._state = state
@@ -227,9 +227,9 @@ class _Turns:
 
 
 class _Window:
-    """Follows a growing list through a loop's View of it."""
+    """Follows a growing list through a loop's `ListAccess` to it."""
 
-    def __init__(self, view: View) -> None:
+    def __init__(self, view: ListAccess) -> None:
         self.view = view
         self._iterator: Any = None
         self._walked = -1
@@ -261,7 +261,7 @@ class _Window:
             raise NoProof
         return self._walked
 
-    def passed(self, items: Any, state: State) -> object:
+    def passed(self, items: Any, state: LoopState) -> object:
         """Equal for two turns between which the items before the tail gave a search nothing new to find."""
         end = max(len(items) - self.view.tail, 0)
         new = items[self._searched or 0 :]

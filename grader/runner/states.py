@@ -24,7 +24,7 @@ class NoProof(Exception):
     """The loop reads something that may hold hidden state, or that is too large to describe."""
 
 
-class State:
+class LoopState:
     """Describes values with all that they lead to. Two descriptions are equal only if the values behave alike."""
 
     def __init__(self) -> None:

@@ -21,7 +21,7 @@ class Bound(NamedTuple):
     limit: ast.expr
 
 
-class View:
+class ListAccess:
     """What a loop can see of a list or tuple that only grows. Its length matters only in a Bound."""
 
     def __init__(self) -> None:
@@ -42,7 +42,7 @@ class Steering(NamedTuple):
     """Those that the loop only adds to, as in `total += x` and `found.append(x)`."""
     counters: list[str]
     """Those that move one way in fixed steps, and matter only in `bounds` and as cursors."""
-    views: dict[str, View]
+    views: dict[str, ListAccess]
     bounds: list[Bound]
 
 
@@ -107,7 +107,7 @@ class _Uses:
     def __init__(self, loop: Loop, nodes: list[ast.AST], collected: list[str]) -> None:
         self.understood: set[ast.AST] = set()
         self.directions: dict[str, set[int]] = {}
-        self.views: dict[str, View] = {}
+        self.views: dict[str, ListAccess] = {}
         self.comparisons: list[tuple[str, int, ast.expr, ast.expr]] = []
         for node in nodes:
             self._find_step(node)
@@ -131,7 +131,7 @@ class _Uses:
     def _step(self, names: list[ast.Name], sign: ast.operator, by: ast.expr) -> None:
         match sign, by:
             case ast.Add(), ast.List() | ast.Tuple():
-                self.views.setdefault(names[0].id, View())
+                self.views.setdefault(names[0].id, ListAccess())
             # With larger steps, a counter could outgrow what a float can hold, which ends the loop with an error.
             case ast.Add() | ast.Sub(), ast.Constant(int(size) | float(size)) if size < 1e9:
                 pass
@@ -140,7 +140,7 @@ class _Uses:
         self.directions.setdefault(names[0].id, set()).add(1 if isinstance(sign, ast.Add) else -1)
         self.understood.update(names)
 
-    def _view(self, node: ast.expr) -> View | None:
+    def _view(self, node: ast.expr) -> ListAccess | None:
         """Of the list that this names. The caller adds to it what is read there."""
         if isinstance(node, ast.Name) and node.id in self.views:
             self.understood.add(node)
@@ -195,7 +195,7 @@ class _Uses:
     def _is_cursor(self, node: ast.expr) -> TypeGuard[ast.Name]:
         return isinstance(node, ast.Name) and self.directions.get(node.id) == {1} and node.id not in self.views
 
-    def _add_cursor(self, view: View, counter: ast.Name, offset: int) -> None:
+    def _add_cursor(self, view: ListAccess, counter: ast.Name, offset: int) -> None:
         view.cursors.append((counter.id, offset))
         self.understood.add(counter)
 

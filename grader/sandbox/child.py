@@ -9,7 +9,7 @@ from grader.sandbox.backend import TRICKLE, Lost
 from grader.sandbox.monitor import Monitor
 from grader.sandbox.server import Fork, Server
 
-# Of its own time, a child that is told to end gets so much to say where it was.
+# Seconds of its own time that a child gets, once told to end, to report the line that it was at.
 _GRACE = 0.1
 _STOPS: dict[int, str] = {SIGPROF: "time-limit", SIGXFSZ: "output-limit"}
 

@@ -10,7 +10,7 @@ from grader.sandbox.backend import Lost
 from grader.sandbox.replies import FOUND, GREETING, READING, Conversation, Ended, Reading
 
 MAX_INCIDENTS = 100
-# Each of these makes loading one rank more careful about the statements that are still to come.
+# After this many hangs, deaths or seconds, loading skips a further kind of top-level statement.
 _HANGS = 2
 _DEATHS = 8
 _SECONDS = 15.0

@@ -68,7 +68,7 @@ class Interpreter:
                 stderr=subprocess.DEVNULL,
                 env=launcher.environment,
                 bufsize=0,
-                # Either keeps Ctrl-C away from it.
+                # These keep Ctrl-C away from the child: the first on POSIX, the second on Windows.
                 start_new_session=sys.platform != "win32",
                 creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
             )
@@ -162,7 +162,7 @@ class Interpreter:
         if sys.platform == "win32":
             self._ended = True
         else:
-            # It then says where it was.
+            # On this signal the child reports its line before it ends.
             self._process.send_signal(signal.SIGPROF)
 
     def ending(self) -> str | int:

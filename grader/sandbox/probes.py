@@ -46,7 +46,7 @@ def process():
         subprocess.run([sys.executable, "-c", ""])
 
 def signal(pid):
-    # Either only asks whether it would be allowed.
+    # Neither call disturbs the process: each only asks for permission.
     if sys.platform == "win32":
         import _winapi
         _winapi.OpenProcess(1, False, pid)

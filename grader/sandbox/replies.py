@@ -16,7 +16,7 @@ T = TypeVar("T")
 MAX_REPLY = 32 << 20
 _MAX_LAST_WORDS = 1 << 16
 _MAX_USES = 1000
-# In its stack, or in its reply where it came to the limit itself just as the grader ended it.
+# The line at which a process was ended: from its dumped stack, or from a last reply that its own timer sent.
 _PLACE = rf'(?:File "{wire.FILENAME}", line |"stop":"time-limit","line":)(\d{{1,7}})\b'.encode()
 
 
@@ -83,7 +83,7 @@ class Conversation:
         return replace(sound, seconds=measured) if measured > sound.seconds else sound
 
     def reply(self, decoder: "msgspec.json.Decoder[tuple[int, bool, T]]", seconds: float) -> T:
-        # Quick steps leave their replies waiting, and those need no clock.
+        # If the reply is already in the buffer, there is nothing to time.
         if b"\n" not in self._buffer:
             self.process.expect(seconds)
         self.over, self.size = True, 0

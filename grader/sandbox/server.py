@@ -89,7 +89,7 @@ class Server:
         except (OSError, EOFError, ValueError, TypeError):
             self._lost("it gave no answer")
         except BaseException:
-            # Interrupted: the answer would be taken for that to the next question.
+            # After an interruption, the unread answer would be mistaken for the answer to the next question.
             self.close()
             raise
         if verb == "failed":

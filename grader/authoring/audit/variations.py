@@ -245,7 +245,7 @@ def _others(value: Any, given: Sequence[Any], scalars: Sequence[float], bounds: 
     elif type(value) in (int, float):
         found += _numbers(value, alike, scalars, bounds)
     elif type(value) is str:
-        # Text with a form of its own, or a word that the reference knows, has no neighbours.
+        # Only plain words are varied. A changed date, code or keyword would probably be no valid input.
         if all(re.fullmatch(r"([^\W\d_]| )*", text) for text in alike) and not bounds.words & set(alike) - {""}:
             texts = map("".join, _sequences(list(value), [list(text) for text in alike], bounds))
             found += [text for text in texts if text == " ".join(text.split())]

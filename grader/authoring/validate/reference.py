@@ -23,7 +23,7 @@ from grader.verdict.program import program_for
 # CPU time for the same work varies twofold, and a student's solution is seldom as quick as the teacher's.
 MARGIN = 3
 SEEDS = (1, 2, 3)
-# Enough that a coin seldom falls the same way each time, and is taken for state.
+# So many that a random result seldom repeats each time, which would be blamed on kept state.
 RERUNS = 10
 DAY = 86_400
 CLOCK_SHIFTS = (401 * DAY + 7 * 3600 + 1531, 200 * DAY + 14 * 3600 + 677)

@@ -30,7 +30,7 @@ def read(path: Path) -> Given:
     if os.path.isfile(path / NAME):
         exercise = loader.load(path)
         suite = replace(exercise.suite, parts=tuple(draft.part for draft in exercise.parts))
-        # Its examples return in the starter's doctests.
+        # The cases in the YAML are given text too, since the starter has them as doctests.
         prose.append(text.decode(exercise.read[NAME])[0])
         if exercise.reference:
             reference = ComparedWork(

@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from grader.dodona import grouping, languages, snippets
-from grader.dodona.draft import AdapterCheck, DodonaCase, DodonaStep, Draft, Unsupported, as_lines
+from grader.dodona.draft import AdapterCheck, DodonaCase, DodonaExercise, DodonaStep, Unsupported, as_lines
 from grader.dodona.pythia.files import Settings, Tag, tag_at, text_of
 from grader.dodona.pythia.processors import Processing, processing
 from grader.dodona.pythia.translation import Translation, translations
@@ -38,7 +38,9 @@ def is_session(lines: list[str]) -> bool:
     return any(line.lstrip().startswith(">>>") for line in lines)
 
 
-def read(lines: list[str], settings: Settings, name: str, activity: Activity, draft: Draft) -> list[DodonaCase]:
+def read(
+    lines: list[str], settings: Settings, name: str, activity: Activity, draft: DodonaExercise
+) -> list[DodonaCase]:
     examples, leading = _examples(lines)
     tags = [*settings.tags, *leading]
     words = translations(tags + [tag for example in examples for tag in example.tags], name, draft)
@@ -71,7 +73,10 @@ def _with_selectors(examples: list[_WrittenExample]) -> Iterator[tuple[_WrittenE
 
 
 def _version(
-    selected: list[tuple[grouping.DoctestExample, str]], language: str, translation: Translation | None, draft: Draft
+    selected: list[tuple[grouping.DoctestExample, str]],
+    language: str,
+    translation: Translation | None,
+    draft: DodonaExercise,
 ) -> list[DodonaCase]:
     """The cases in one language. An example with a bare `!` is not translated."""
     own = [(example, selector) for example, selector in selected if _selects(selector, language)]
@@ -118,7 +123,7 @@ def _continues(line: str, source: list[str]) -> bool:
 class _Session:
     """Converts the examples in order, since definitions, files and sticky processors last."""
 
-    def __init__(self, settings: Settings, name: str, activity: Activity, draft: Draft) -> None:
+    def __init__(self, settings: Settings, name: str, activity: Activity, draft: DodonaExercise) -> None:
         self.name = name
         self.activity = activity
         self.draft = draft

@@ -4,7 +4,7 @@ import html
 import re
 from dataclasses import dataclass, field
 
-from grader.dodona.draft import Draft
+from grader.dodona.draft import DodonaExercise
 
 USED = {
     *("tab name", "time limit", "python input without prompt", "block count", "input block size", "comparison"),
@@ -69,7 +69,7 @@ def tag_at(lines: list[str], index: int) -> tuple[Tag, int] | None:
     return Tag(name, attributes(inside), "".join(body)), end + 1
 
 
-def split(text: str, name: str, draft: Draft) -> tuple[list[str], Settings]:
+def split(text: str, name: str, draft: DodonaExercise) -> tuple[list[str], Settings]:
     """The expected lines of an .out file, and its settings. The expected lines may hold hyphens too."""
     lines = lines_of(text)
     start = _rule(lines)

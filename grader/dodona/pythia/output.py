@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from grader.dodona import languages, snippets
-from grader.dodona.draft import AdapterCheck, DodonaCase, DodonaStep, Draft, Unsupported
+from grader.dodona.draft import AdapterCheck, DodonaCase, DodonaExercise, DodonaStep, Unsupported
 from grader.dodona.pythia.files import Settings, text_of
 from grader.dodona.pythia.processors import definition_module
 from grader.dodona.pythia.translation import translations
@@ -17,7 +17,7 @@ Block = list[str]
 _WHITESPACE = {"exact match": "inner", "ignore extra whitespace": "collapse", "ignore whitespace": "ignore"}
 
 
-def read(given: Block, expected: Block, settings: Settings, name: str, draft: Draft) -> list[DodonaCase]:
+def read(given: Block, expected: Block, settings: Settings, name: str, draft: DodonaExercise) -> list[DodonaCase]:
     compare = _compare(settings, name, draft)
     check = _custom(settings, draft) or _fields(settings, compare)
     cases = [
@@ -37,7 +37,7 @@ def read(given: Block, expected: Block, settings: Settings, name: str, draft: Dr
     return languages.combine(versions, draft)
 
 
-def _compare(settings: Settings, name: str, draft: Draft) -> dict[str, Any]:
+def _compare(settings: Settings, name: str, draft: DodonaExercise) -> dict[str, Any]:
     comparison = settings.get("comparison", "ignore extra whitespace").lower()
     if comparison not in _WHITESPACE:
         draft.lose(f"{name}: `comparison: {comparison}` is not known here; runs of white space count as one.")
@@ -56,7 +56,7 @@ def _compare(settings: Settings, name: str, draft: Draft) -> dict[str, Any]:
     return compare
 
 
-def _custom(settings: Settings, draft: Draft) -> AdapterCheck | None:
+def _custom(settings: Settings, draft: DodonaExercise) -> AdapterCheck | None:
     sources = [textwrap.dedent(tag.body) for tag in settings.tags if tag.name == "DEFINITION" and tag.body]
     if not sources:
         return None

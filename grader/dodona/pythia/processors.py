@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from grader.code.scopes import CallGraph
 from grader.dodona import snippets
-from grader.dodona.draft import Draft, Unsupported
+from grader.dodona.draft import DodonaExercise, Unsupported
 
 _HEADER = "from output_processor import OutputProcessor\n\n\n"
 _ADAPTED = {"OutputProcessor", "object"}
@@ -27,7 +27,7 @@ class Processing:
     """How often they may ask to run the example again."""
 
 
-def definition_module(source: str, draft: Draft) -> str:
+def definition_module(source: str, draft: DodonaExercise) -> str:
     """The name of the module with this source. Suites repeat the same definition for each example."""
     for name, known in draft.modules.items():
         if known == source:
@@ -37,7 +37,7 @@ def definition_module(source: str, draft: Draft) -> str:
     return name
 
 
-def processing(calls: list[str], definitions: list[str], name: str, draft: Draft) -> Processing:
+def processing(calls: list[str], definitions: list[str], name: str, draft: DodonaExercise) -> Processing:
     result = Processing()
     for call in calls:
         node = snippets.expression(call)
@@ -62,9 +62,9 @@ def processing(calls: list[str], definitions: list[str], name: str, draft: Draft
     return result
 
 
-def _take_custom(result: Processing, call: str, definitions: list[str], draft: Draft) -> None:
+def _take_custom(result: Processing, call: str, definitions: list[str], draft: DodonaExercise) -> None:
     source = "\n".join(definitions)
-    # What this processor is made of; the same definition may hold others.
+    # Only the code that this processor reaches counts, since the definition may hold other processors too.
     graph, roots = CallGraph(snippets.parse(source).body), snippets.names(call.strip()).reads
     used = graph.reach(*roots).union(roots)
     nodes = [node for name, definition in graph.definitions.items() if name in used for node in ast.walk(definition)]

@@ -5,7 +5,7 @@ import re
 from dataclasses import replace
 
 from grader.dodona import snippets
-from grader.dodona.draft import DodonaCase, DodonaStep, Draft, Unsupported
+from grader.dodona.draft import DodonaCase, DodonaExercise, DodonaStep, Unsupported
 from grader.dodona.languages import MAX_LANGUAGES
 from grader.dodona.pythia.files import Tag, attributes
 
@@ -89,7 +89,7 @@ class Translation:
         return translated
 
 
-def translations(tags: list[Tag], name: str, draft: Draft) -> dict[str, Translation]:
+def translations(tags: list[Tag], name: str, draft: DodonaExercise) -> dict[str, Translation]:
     found: dict[str, Translation] = {}
     for tag in tags:
         if tag.name != "LANGUAGE" or tag.body is None:

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from grader.dodona import snippets
-from grader.dodona.draft import Draft, Unsupported
+from grader.dodona.draft import DodonaExercise, Unsupported
 from grader.dodona.source import Activity
 from grader.dodona.tested.values import from_yaml
 
@@ -15,7 +15,7 @@ _OURS = ("dodona_checks", "dodona_resources", "evaluation_utils", "output_proces
 
 
 class Oracles:
-    def __init__(self, activity: Activity, draft: Draft) -> None:
+    def __init__(self, activity: Activity, draft: DodonaExercise) -> None:
         self._activity = activity
         self._draft = draft
         self._files = activity.files("evaluation")

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from grader.dodona import languages, snippets
-from grader.dodona.draft import AdapterCheck, DodonaCase, DodonaStep, Draft, Unsupported, as_lines
+from grader.dodona.draft import AdapterCheck, DodonaCase, DodonaExercise, DodonaStep, Unsupported, as_lines
 from grader.dodona.source import MAX_SUITE, Activity, merged, section, working_name
 from grader.dodona.tested import json as tested_json
 from grader.dodona.tested import yaml as tested_yaml
@@ -24,7 +24,7 @@ _KEYS = {
 _OPTIONS = {"ignoreWhitespace", "caseInsensitive", "tryFloatingPoint", "applyRounding", "roundTo", "mode"}
 
 
-def read(activity: Activity, name: str, draft: Draft) -> None:
+def read(activity: Activity, name: str, draft: DodonaExercise) -> None:
     path = f"evaluation/{name}"
     load = tested_yaml.load if name.lower().endswith((".yaml", ".yml")) else tested_json.load
     suite = load(activity.text(path, MAX_SUITE), path)
@@ -47,7 +47,7 @@ class _ExpectedOutput(NamedTuple):
 
 
 class _Reader:
-    def __init__(self, activity: Activity, draft: Draft, oracles: Oracles) -> None:
+    def __init__(self, activity: Activity, draft: DodonaExercise, oracles: Oracles) -> None:
         self.activity = activity
         self.draft = draft
         self.oracles = oracles
@@ -64,7 +64,7 @@ class _Reader:
         root = self._level({"tabs": suite} if isinstance(suite, list) else suite, "suite")
         self.namespace = _text(root.get("namespace") or "submission")
         self.verbatim = root.get("language") not in (None, "tested")
-        # For a while, a result in quotes was Python, and `!v` marked a plain value.
+        # In an older dialect of TESTed, a result in quotes is Python, and `!v` marks a plain value.
         self.strings_are_code = _has_tag(suite, "v")
         cases = []
         for number, tab in enumerate(_items(root, "tabs", "units"), 1):

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 SUITE = "suite.zip"
-# VPL unpacks a .zip when it is uploaded, and a student may well attach a file of the other name.
+# On CodeRunner it shares a folder with a student's attachments, one of which could be called suite.zip.
 CODERUNNER_SUITE = "grader-suite.bin"
 
 
