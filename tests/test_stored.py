@@ -1,6 +1,8 @@
 """What users stored with a release opens, whole, in every later one. Each released format has a folder in stored/."""
 
+import io
 import json
+import zipfile
 
 import msgspec
 import pytest
@@ -39,6 +41,13 @@ def test_nothing_of_a_pack_is_lost(folder):
     assert within(stored, json.loads(msgspec.json.encode(pack.read(folder / "pack"))))
 
 
+def test_the_first_release_refuses_a_new_pack_rather_than_misjudge_it():
+    """It reads every pack of format 1."""
+    suite = pack.read(ROOT / "tests/stored/format-1/pack")
+    with zipfile.ZipFile(io.BytesIO(pack.dump(suite))) as new:
+        assert json.loads(new.read(pack.ENTRY))["format"] > 1
+
+
 @RELEASED
 def test_a_result_opens_whole_and_renders(folder, monkeypatch):
     monkeypatch.setenv("GRADER_DEBUG", "1")
@@ -47,7 +56,7 @@ def test_a_result_opens_whole_and_renders(folder, monkeypatch):
     assert all("dubbel" in render(read(text), form) for form in FORMATS)
 
 
-@pytest.mark.parametrize("exercise", ["waarden", "waarden.zip"])
+@pytest.mark.parametrize("exercise", ["waarden", "waarden.zip", "../pack-2/waarden.zip"])
 def test_results_of_every_kind_are_still_judged(tmp_path, exercise):
     folder = ROOT / "tests/stored/format-1"
     right = (folder / "waarden/reference.py").read_text(encoding="utf-8")

@@ -10,16 +10,14 @@ import msgspec
 from grader.model.errors import Refusal
 from grader.model.suite import Suite
 
-FORMAT = 1
-REVISION = 1
-"""Packs of release 1.0.0 have none."""
+FORMAT = 2
+"""Raise it whenever an earlier release would misjudge a suite of this one. That release then refuses the pack."""
 ENTRY = "suite.json"
 MAX_BYTES = 200_000_000
 
 
 class _Header(msgspec.Struct):
     format: int
-    revision: int = 0
     suite: msgspec.Raw = msgspec.Raw(b"null")
 
 
@@ -27,7 +25,7 @@ def dump(suite: Suite) -> bytes:
     """The same suite always gives the same bytes."""
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
-        content = msgspec.json.encode({"format": FORMAT, "revision": REVISION, "suite": suite})
+        content = msgspec.json.encode({"format": FORMAT, "suite": suite})
         archive.writestr(zipfile.ZipInfo(ENTRY), content, zipfile.ZIP_DEFLATED)
     return buffer.getvalue()
 
@@ -44,7 +42,7 @@ def read(path: Path) -> Suite:
     cases = [case for part in suite.parts for case in part.cases]
     if not suite.parts or not all(0 < len(case.expected) == len(case.trial.steps) for case in cases):
         raise Refusal("check.not-a-pack", path=str(path))
-    if header.revision:
+    if header.format == FORMAT:
         return suite
     # Loaded only now, because a student with a newer pack should not wait for it.
     from grader.exercise.migration import migrated

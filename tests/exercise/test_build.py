@@ -121,4 +121,4 @@ def test_a_pack_gives_back_its_suite_or_is_refused(tmp_path, suite_of):
         with pytest.raises(Refusal, match="not-a-pack"):
             pack.read(write(tmp_path, {"p.zip": damaged}) / "p.zip")
     with pytest.raises(Refusal, match="newer-pack"):
-        pack.read(write(tmp_path / "unpacked", {"suite.json": '{"format": 2}'}))
+        pack.read(write(tmp_path / "unpacked", {"suite.json": '{"format": 3}'}))
