@@ -28,11 +28,11 @@ FOR_STAFF = {
     "backup": ("backup", "Write all of a site's data to one file, while it runs."),
     "restore": ("restore", "Make a site from a backup."),
     "new": ("new", "Write a short, working exercise to start from."),
-    "validate": ("validate", "List every problem of one or more exercises."),
+    "validate": ("validate", "List every problem of exercises, or of a course."),
     "audit": ("audit", "Find out whether an exercise's cases catch mistakes."),
     "pack": ("pack", "Pack an exercise for students or for a platform."),
     "import": ("importing", "Convert Dodona exercises."),
-    "schema": ("schema", "Print the JSON Schema of an exercise or a result."),
+    "schema": ("schema", "Print the JSON Schema of an exercise, a course or a result."),
     "doctor": ("doctor", "Try the sandbox's guards and say which hold."),
 }
 COMMANDS = FOR_STUDENTS | FOR_STAFF

@@ -1,4 +1,4 @@
-"""What `serve`, `worker` and `people` share."""
+"""What the site's commands share."""
 
 import importlib.util
 import signal
