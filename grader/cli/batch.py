@@ -1,7 +1,6 @@
 """`grader batch`: a class in, a folder of reports out."""
 
 import errno
-import gc
 import math
 import signal
 import sys
@@ -80,8 +79,6 @@ def command(no_hints: bool, **given: Any) -> None:
 
         request = Request(hints=not no_hints, **given)
         _stop_on_signals()
-        # What is loaded by now stays to the end. The collector need not go through it, nor a forked worker copy it.
-        gc.freeze()
         try:
             with progress.bar(request.language) as show:
                 finished = run(request, sandbox, progress=show)
