@@ -145,6 +145,8 @@ def _candidates(
         found = rows(("lms", student.lms_id))
         if platform == "moodle" and found and not any(_agree(student.name, person.name) for person in found):
             return [], False, Reason("lms.other-name", {"line": found[0].line, "name": found[0].label})
+        if platform == "moodle" and not found and rows(*name_keys(student.name)):
+            return [], False, Reason("lms.other-number")
     else:
         # The site's ids come from a roster, so they are likely to be the student numbers.
         is_number = source == "site" or not student.lms_id

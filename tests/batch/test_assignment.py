@@ -143,6 +143,12 @@ def test_a_name_that_windows_1252_cannot_hold_is_found_as_excel_saves_it(batch):
         batch("k", "week", decisions="student;score\n??;1\n")
 
 
+def test_the_worksheet_of_another_assignment_is_called_that(batch):
+    batch("nl.zip", "cijfers", gradebook="en.csv")
+    assert Path("uit/index.html").read_text("utf-8").count("has this name under another number") >= 5
+    assert column("Grade") == [""] * 6
+
+
 def test_a_draft_is_flagged_and_an_extension_in_moodle_holds(batch):
     status = "Submitted for grading - Extension granted until: Wednesday, 30 December 2026, 10:00 PM - "
     edit("draft.csv", "Status", {0: status})
