@@ -1,6 +1,5 @@
 """`grader similar`: which programs of a class are more alike than chance explains."""
 
-import gc
 from pathlib import Path
 from typing import Any
 
@@ -44,7 +43,4 @@ def command(**given: Any) -> None:
         from grader.batch.similar.run import run
         from grader.report import console
 
-        # Each program makes thousands of objects that live for a moment. Looking for cycles among them as often
-        # as Python does by default is wasted time.
-        gc.set_threshold(100_000)
         console.write("".join(f"{line.plain()}\n" for line in run(SimilarRequest(**given))))
