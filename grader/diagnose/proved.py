@@ -90,6 +90,8 @@ def explain_repair(
 def _is_vague(finding: Finding) -> bool:
     """That a step is missing or too many, or that a line was not reached, is the least that can be said."""
     told = [step["does"] for step in finding.fields.get("steps", ())]
+    if finding.fields.get("ask") in _VAGUE:
+        return True
     return finding.code == "wrong-line" and (
         finding.cause in _VAGUE or ("gap" in told and finding.cause not in MISSING)
     )
@@ -172,6 +174,8 @@ def _with_its_question(finding: Finding, place: Place) -> Finding:
         return replace(finding, fields={**finding.fields, "right": False, "ask": place.kind})
     if finding.code != "exception" or place.kind in _ADVISES.get(finding.cause, (place.kind,)):
         return finding
+    if finding.fields.get("guard") and finding.line in place.lines:
+        return finding  # The student does test for this case, only too late.
     fields = {**finding.fields, "ask": place.kind}
     is_about_a_line = place.kind not in _FOR_NOTHING or place.kind == "empty-test"
     if is_about_a_line and (finding.line not in place.lines or finding.cause == "unbound-loop"):

@@ -5,10 +5,10 @@ run nothing else is used, since it may hold someone else's code.
 """
 
 import dataclasses
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from itertools import islice, zip_longest
 
 from msgspec.structs import replace
@@ -64,9 +64,8 @@ def witnesses(
             if not recording or not is_repeat(recording, run):
                 continue
             evidence = dataclasses.replace(evidence, recording=recording)
-            # A change that this example passes without is not why it fails, even if the runs first part there.
-            needed = next((some for some in lesser if _mends(some, evidence, session(roomy), sandbox)), hint)
-            if witness := _witness(evidence, needed, session(needed.repaired or "")):
+            needed = _needed(hint, lesser, evidence, partial(session, roomy), sandbox)
+            if needed and (witness := _witness(evidence, needed, session(needed.repaired or ""))):
                 whole = next((place for place in wanted if witness.place.line in place.lines), witness.place)
                 found.setdefault(whole, witness)
             if len(found) >= len(wanted):
@@ -74,11 +73,28 @@ def witnesses(
     return found
 
 
-def _mends(hint: Finding, evidence: Evidence, session: Session, sandbox: Sandbox) -> bool:
-    case, source = evidence.example.case, hint.repaired or ""
-    trial = replace(case.trial, candidate=Candidate(source, MAX_LINES_RUN, False), fresh=True)
-    runs = [(case, seen) for seen in session.run([trial], BRIEFLY)]
-    return judge(evidence.work.suite, evidence.part, runs, source, sandbox) == [None]
+def _needed(
+    hint: Finding, lesser: Sequence[Finding], evidence: Evidence, session: Callable[[], Session], sandbox: Sandbox
+) -> Finding | None:
+    """A change that the example passes without is not why it fails, even if the runs first part there.
+
+    None where the hint is a first step, and does not put this example right.
+    """
+    case = evidence.example.case
+    is_partial = hint.code == "first-step"
+    survivors = []
+    for some in [hint] if is_partial else lesser:
+        source = some.repaired or ""
+        trial = replace(case.trial, candidate=Candidate(source, MAX_LINES_RUN, False), fresh=True)
+        for seen in session().run([trial], BRIEFLY):
+            if judge(evidence.work.suite, evidence.part, [(case, seen)], source, sandbox) == [None]:
+                return some
+            survivors += [some] * (seen[-1].value is not None and len(places(some)) == 1)
+    # A crash on a line that is right is the doing of the one change that ends it.
+    crashes_elsewhere = all(evidence.line not in place.lines for place in places(hint))
+    if evidence.raised and len(survivors) == 1 and (crashes_elsewhere or is_partial):
+        return survivors[0]
+    return None if is_partial else hint
 
 
 def _witness(evidence: Evidence, hint: Finding, session: Session) -> Witness | None:

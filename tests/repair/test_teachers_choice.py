@@ -5,6 +5,7 @@ import pytest
 
 from grader.exercise import catalogue
 from grader.model.result import for_student, places
+from grader.repair.hints import search
 from grader.report.formats import FORMATS
 from grader.report.render import render
 from grader.report.view import view
@@ -81,6 +82,61 @@ def test_the_students_own_test_for_empty_input_is_mended_and_no_second_is_added(
             return i + 1
         """
     assert told("plaats", source)[0] == [(2, "empty-test"), (3, "result")]
+
+
+def test_a_loop_is_not_stretched_to_reach_a_test_for_empty_input_inside_it(told):
+    source = """
+        def plaats(x, reeks):
+            for i in range(len(reeks)):
+                if len(reeks) == 0:
+                    return 0
+                if x > max(reeks):
+                    return len(reeks)
+                if x <= reeks[i]:
+                    break
+            return i
+        """
+    assert told("plaats", source)[0] == [(3, "placement")]
+
+
+def test_a_test_for_empty_input_that_comes_too_late_is_told_as_such(told):
+    source = """
+        def plaats(x, reeks):
+            if x <= reeks[0] or len(reeks) == 0:
+                return 0
+            return len([y for y in reeks if y < x])
+        """
+    assert "pas verderop in die voorwaarde" in told("plaats", source)[1]
+
+
+def test_a_branch_with_a_mistake_is_not_gone_round(suite, graded):
+    source = """
+        def plaats(x, reeks):
+            if type(reeks) == tuple:
+                kleiner = ()
+                for y in reeks:
+                    if y < x:
+                        kleiner += (y, y)
+                return len(kleiner) * 3 + 7
+            return len([y for y in reeks if y < x])
+        """
+    assert all(finding.cause != "copy" for finding in graded(suite, source, hints=True).parts[0].findings)
+
+
+def test_a_first_step_is_told_with_an_example_that_it_puts_right(suite, graded, monkeypatch):
+    monkeypatch.setattr(search, "MAX_CHANGES", 1)
+    monkeypatch.setattr(search, "MAX_PAIRED", 0)
+    source = """
+        def plaats(x, reeks):
+            for i in range(len(reeks)):
+                if x == 5:
+                    continue
+                if x <= reeks[i]:
+                    return i
+        """
+    part = graded(suite, source, hints=True).parts[0]
+    assert "first-step" in [finding.code for finding in part.findings]
+    assert part.cases[part.example].call != "plaats(5, [1, 5, 9])"
 
 
 def test_the_variable_of_a_for_is_not_changed_to_make_it_fit(told):

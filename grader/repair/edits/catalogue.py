@@ -81,6 +81,7 @@ RULES: tuple[Rule, ...] = (
     statements.loop_else,
     statements.missing_else,
     statements.moves,
+    statements.tests_in_loops,
     statements.jumps,
     statements.branches,
     statements.lost_results,

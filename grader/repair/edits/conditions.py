@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from grader.code.nodes import whole_number
+from grader.code.nodes import called, whole_number
 from grader.code.patch import Patch
 from grader.repair.edits.edit import Edit
 from grader.repair.edits.scope import Scope
@@ -29,7 +29,9 @@ def comparisons(scope: Scope, node: ast.Compare) -> Iterator[Edit]:
             # A chain that points both ways, such as `a >= x <= b`, is nothing that anyone means.
             patch = source.operator(left, right, text)
             is_odd = len(node.ops) > 1 and text[0] != source.text[patch.start]
-            yield scope.edit(right, "comparison", likelihood * (0.1 if is_odd else 1), patch)
+            # To let a `while` run up to the length itself more often makes up for a mistake than mends one.
+            overruns = text == "<=" and called(right) == "len" and isinstance(source.parents[node], ast.While)
+            yield scope.edit(right, "comparison", likelihood * (0.1 if is_odd else 0.4 if overruns else 1), patch)
     match node:
         case ast.Compare(ops=[ast.In() | ast.NotIn()], comparators=[right]):
             yield scope.edit(node, "order", 0.15, *source.swap(node.left, right))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from grader.code.nodes import blocks, called, is_text, last_line
 from grader.code.patch import Patch
+from grader.code.scopes import bound_names, names_read
 from grader.repair.edits.edit import Edit
 from grader.repair.edits.scope import Scope
 
@@ -137,6 +138,24 @@ def moves(scope: Scope, node: ast.stmt) -> Iterator[Edit]:
         if isinstance(outer, ast.If) and last_line(outer) > last_line(node) and source.indent(outer) is not None:
             yield scope.edit(node, "placement", 0.2, removal, source.after(outer, code))
             break
+
+
+def tests_in_loops(scope: Scope, node: ast.For | ast.While) -> Iterator[Edit]:
+    """A loop starts with a test that it has no effect on. A loop of no rounds, as for empty input, skips that test."""
+    source = scope.source
+    first, *rest = node.body
+    if not isinstance(first, ast.If) or not isinstance(first.body[-1], ast.Return) or source.indent(node) is None:
+        return
+    if len(first.body) > 1 or not names_read(first.test).isdisjoint(bound_names([node])):
+        return
+    if first.orelse and source.is_elif(first.orelse[0]):
+        removal = Patch(source.start(first), source.start(first.orelse[0]) + len("el"), "")
+    elif rest and not first.orelse:
+        removal = _without(scope, first, last_line(first))
+    else:
+        return
+    moved = source.before(node, f"if {source.code(first.test)}:", source.indent_step + source.code(first.body[0]))
+    yield scope.edit(first, "placement", 0.92, moved, removal)
 
 
 def jumps(scope: Scope, node: ast.stmt) -> Iterator[Edit]:

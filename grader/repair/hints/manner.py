@@ -35,7 +35,7 @@ def _of_statement(node: ast.stmt, change: LineChange, before: str, repaired: Sou
     """`before` is the student's line that it replaces; empty where it was added."""
     match node:
         case ast.If() if not before:
-            return _of_added_case(node, repaired)
+            return 1 if change.kind == "placement" else _of_added_case(node, repaired)
         case ast.If(body=body) if change.kind not in ("superfluous", "indentation"):
             # An edit that only keeps a branch from running hides that the branch should go.
             return 1 if any(line in ran for line in range(body[0].lineno, last_line(body[-1]) + 1)) else 0.15
@@ -62,7 +62,7 @@ def _of_added_case(added: ast.If, repaired: Source) -> float:
 
 
 def _empty_tests(source: Source) -> Counter[str]:
-    """By the variable that is tested."""
+    """Those of a parameter, by function. One inside a loop does not count, since empty input never gets there."""
     found: Counter[str] = Counter()
     for node in source.nodes:
         match node:
@@ -71,7 +71,9 @@ def _empty_tests(source: Source) -> Counter[str]:
                 | ast.Compare(ast.Call(ast.Name("len"), [ast.Name(name)]), [ast.Eq()], [ast.Constant(0)])
                 | ast.UnaryOp(ast.Not(), ast.Name(name))
             ):
-                found[name] += 1
+                function = source.function_at(node.lineno)
+                if function and name in parameters(function) and not source.loops_at(node.lineno):
+                    found[function.name] += 1
     return found
 
 

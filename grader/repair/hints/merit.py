@@ -9,6 +9,7 @@ import keyword
 import re
 from collections import Counter
 from collections.abc import Collection
+from functools import cached_property
 
 from grader.code.nodes import Loop, each, is_text, last_line
 from grader.code.patch import Patch, patched
@@ -30,6 +31,8 @@ MAX_SHARE_OF_FILE = 0.4
 FEW_LINES = 3
 """Each line beyond these counts heavily against a repair."""
 MAX_LOOPS_TRIED = 6
+MAX_BYPASSED = 3
+"""The lines that a repair may keep from ever running again."""
 
 _WORD = re.compile(r"""#.*|("[^"\n]*"|'[^'\n]*'|\w+|[-+*/%<>!=]=|[-+*/%<>]+)""")
 
@@ -76,8 +79,10 @@ class Assessor:
                 idle.update(range(loop.lineno, last_line(loop.body[-1]) + 1))
         kept = self._share_kept(repair, scope, {repair.slot_of_line[line] for line in idle})
         working_loops = {repair.slot_of_line[loop.lineno] for loop in loops if loop.lineno not in idle}
-        if self._drops_the_loops(repair, scope, working_loops) or (
-            repair.borrows and (kept < LEAST_WORDS_KEPT or self._rewrites(repair, repaired, scope))
+        if (
+            self._drops_the_loops(repair, scope, working_loops)
+            or self._goes_round_a_block(repair, scope, ran)
+            or (repair.borrows and (kept < LEAST_WORDS_KEPT or self._rewrites(repair, repaired, scope)))
         ):
             self._gutting.append(_written(repair))
             return 0
@@ -112,6 +117,20 @@ class Assessor:
         own = {self._start.slot_of_line[node.lineno] for node in self._source.nodes if isinstance(node, Loop)} & scope
         meant_an_if = all(change.kind == "branch" for change in repair.changes)
         return bool(own) and own.isdisjoint(working) and not meant_an_if
+
+    def _goes_round_a_block(self, repair: Version, scope: set[int], ran: set[int]) -> bool:
+        """Whether a stretch of the student's code stays as it is, mistake and all, and only no longer runs."""
+        if any(change.kind == "superfluous" for change in repair.changes):
+            return False
+        edited = {slot for change in repair.changes for slot in change.slots}
+        still = {slot for line, slot in enumerate(repair.slot_of_line) if line in ran}
+        return len((self._ran & scope) - edited - still) > MAX_BYPASSED
+
+    @cached_property
+    def _ran(self) -> set[int]:
+        """The slots that the student's own code runs."""
+        ran = self._probes.lines_run(self._start.text)
+        return {slot for line, slot in enumerate(self._start.slot_of_line) if line in ran}
 
     def _rewrites(self, repair: Version, repaired: Source, scope: set[int]) -> bool:
         """Whether what is borrowed is a solution by itself, although each of its changes looks small."""

@@ -63,12 +63,15 @@ class Version:
 
     @cached_property
     def changed_lines(self) -> int:
-        """A line that is only indented otherwise does not count."""
+        """A line that is only indented otherwise does not count, and one that is moved counts once."""
         count = 0
+        removed, added = Counter[str](), Counter[str]()
         for index in {index for change in self.changes for index in change.slots}:
             old, new = (Counter(map(str.strip, slots[index].splitlines())) for slots in (self.base, self.slots))
             count += max((old - new).total(), (new - old).total())
-        return count
+            removed += old - new
+            added += new - old
+        return count - (removed & added).total()
 
     @cached_property
     def slot_of_line(self) -> list[int]:
