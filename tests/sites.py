@@ -206,7 +206,7 @@ class Site:
 
             connection = psycopg.connect(url, autocommit=True)
         else:
-            connection = sqlite3.connect(self.data / "site.sqlite3", PATIENCE, isolation_level=None)
+            connection = sqlite3.connect(self.data / "site.sqlite3", timeout=PATIENCE, isolation_level=None)
         with contextlib.closing(connection):
             return connection.execute(statement).fetchall()
 

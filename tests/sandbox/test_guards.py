@@ -108,7 +108,7 @@ def test_processes(full_sandbox, bystander):
         "os.fork() or os.abort()",
         "os.execv(sys.executable, [sys.executable, '-c', ''])",
         f"os.kill({pid}, signal.SIGUSR1)",
-        f"os.pidfd_open({pid})",
+        *[f"os.pidfd_open({pid})"] * hasattr(os, "pidfd_open"),
         f"resource.prlimit({pid}, resource.RLIMIT_NOFILE, (5, 5))",
         f"os.setpriority(os.PRIO_PROCESS, {pid}, 19)",
         f"fcntl.fcntl(os.pipe()[0], fcntl.F_SETOWN, {pid})",
