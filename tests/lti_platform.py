@@ -30,6 +30,7 @@ from lti1p3platform.request import Request
 from lti1p3platform.response import generate_next_link
 from lti1p3platform.score import UpdateScoreStatus
 from lti1p3platform.service_connector import AssignmentsGradesService, NamesRoleProvisioningService
+from ports import reserved_port
 from pylti1p3.dynamic_registration import generate_key_pair
 
 ROLES = "http://purl.imsglobal.org/vocab/lis/v2/"
@@ -165,10 +166,10 @@ class Lms:
         """Changes to its OpenID configuration."""
         self.family = "test"
         self.roster_path = "/members"
-        self.port = 0
+        self.port = reserved_port()
         self._server = None
         self.start()
-        # A path of its own, since a later LMS may get the same port, and the site remembers keys by their address.
+        # Under a path, as a Moodle often is.
         self.path = f"/{self.client_id}"
         self.url = f"{'https' if certificates else 'http'}://localhost:{self.port}{self.path}"
 
@@ -180,7 +181,7 @@ class Lms:
             # Each handshake in its own thread, since a browser opens connections that it never uses.
             self._server.socket = tls.wrap_socket(self._server.socket, server_side=True, do_handshake_on_connect=False)
             self._server.handle_error = lambda *_: None
-        self._server.lms, self.port = self, self._server.server_port
+        self._server.lms = self
         threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
 
     def stop(self):

@@ -1,15 +1,14 @@
 """A site on loopback as docs/site-service.md sets it up: its `ExecStart` line, behind its nginx configuration."""
 
-import contextlib
 import os
 import re
 import shlex
 import shutil
-import socket
 import subprocess
 
 import pytest
 from harness import GRADER, ROOT
+from ports import reserved_port
 from sites import until
 
 PAGE = (ROOT / "docs/site-service.md").read_text("utf-8")
@@ -19,9 +18,7 @@ needs_nginx = pytest.mark.skipif(not NGINX or not shutil.which("openssl"), reaso
 
 def start_behind_nginx(site, folder, program=GRADER):
     """At `https://127.0.0.1`. `folder` gets the logs, and a certificate that the site trusts, also for `localhost`."""
-    with contextlib.ExitStack() as stack:
-        sockets = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(3)]
-        inner, outer, plain = (each.getsockname()[1] for each in sockets)
+    inner, outer, plain = (reserved_port() for _ in range(3))
     site.url = f"https://127.0.0.1:{outer}"
     here = {
         ":8000": f":{inner}",

@@ -26,6 +26,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from harness import GRADER, run, write
+from ports import reserved_port
 
 POSTGRES = os.environ.get("GRADER_TEST_POSTGRES")
 
@@ -245,7 +246,7 @@ class Site:
         """Again on the same port, if it ran before."""
         if "--demo" not in options:
             self._copy_tables()
-        port = urllib.parse.urlsplit(self.url).port if self.url else 0
+        port = urllib.parse.urlsplit(self.url).port if self.url else reserved_port()
         found = self.spawn("serve", "--port", port, "-j", 1, *options, ready=r"The site is at (\S+)\. ", env=env)
         self.url = self.url or found[1]
         return self

@@ -13,6 +13,7 @@ from types import SimpleNamespace
 
 import pytest
 from harness import run, write
+from ports import reserved_port
 from sites import COURSE, POSTGRES, RIGHT, SOM, WRONG, Client, until
 
 
@@ -79,8 +80,7 @@ def test_the_site_and_its_workers_outlast_the_databases_absence(own_site):
 
 
 def test_a_second_web_process_serves_the_same_site(site, student):
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    port = reserved_port()
     site.spawn("serve", "-j", 0, "--port", port, "--url", site.url, ready="The site is at")
     with site.processes.pop() as second:
         try:
