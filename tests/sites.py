@@ -165,15 +165,14 @@ class Client:
         assert answer.status == 201, answer.text
         return answer.json["id"]
 
-    def keep_draft(self, *drafts, assignment="week1", gone=None, prefix=None):
+    def keep_draft(self, *drafts, assignment="week1", gone=None, **fields):
         """As the page's script does. Each draft is a key, the number of its edit, and the code."""
-        where = f"/assignments/{assignment}/som/"
-        changes = {"prefix": prefix or re.search(r'"(draft/[^"]+)"', self.get(where).text)[1], "gone": gone or {}}
+        changes = {"gone": gone or {}}
         changes["drafts"] = [
             {"key": key, "edit": edit, "age": 0, "work": {"name": "som.py", "code": code, "modules": {}}}
             for key, edit, code in drafts
         ]
-        return self.post(f"{where}draft", {"changes": json.dumps(changes)}).status
+        return self.post(f"/assignments/{assignment}/som/draft", {"changes": json.dumps(changes), **fields}).status
 
     def wait(self, number, states=("done",)):
         return until(lambda: (answer := self.api(f"submissions/{number}").json)["state"] in states and answer)

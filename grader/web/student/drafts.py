@@ -11,6 +11,7 @@ import msgspec
 from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.db.models.functions import Length
+from django.http import JsonResponse
 from django.utils.crypto import salted_hmac
 from msgspec import Meta
 
@@ -37,7 +38,6 @@ class _Sent(msgspec.Struct):
 
 
 class _Changes(msgspec.Struct):
-    prefix: str
     drafts: Annotated[list[_Sent], Meta(max_length=limits.DRAFTS)]
     gone: Annotated[dict[_Key, _Count], Meta(max_length=100)]
 
@@ -49,14 +49,18 @@ def prefix(request: Visit, assignment: str, exercise: str) -> str:
     return f"draft/{salted_hmac('drafts', whose).hexdigest()[:16]}/{assignment}/{exercise}/"
 
 
+def check_author(request: Visit, assignment: str, exercise: str) -> None:
+    """A page can stay open while someone else signs in in another tab. Without script, its CSRF token stops it."""
+    own = prefix(request, assignment, exercise)
+    if request.POST.get("prefix", own) != own:
+        raise Denied(403, "student.someone-else")
+
+
 def store(request: Visit, assignment: str, exercise: str) -> None:
     try:
         changes = msgspec.json.decode(str(request.POST.get("changes", "")), type=_Changes)
     except (msgspec.DecodeError, RecursionError):
         raise Denied(400, "site.bad-request") from None
-    # A page sends this by itself, also after someone else has signed in in another tab.
-    if changes.prefix != prefix(request, assignment, exercise):
-        raise Denied(403, "site.stale-form")
     throttle.DRAFTS.check(request.member.id)
     throttle.DRAFTS.charge(request.member.id, 1)
     own, outdated = _own(request, assignment, exercise), Q(id=None)
@@ -97,6 +101,16 @@ def for_script(request: Visit, assignment: str, exercise: str) -> list[dict[str,
         {"key": each.key, "edit": each.edit, "time": each.saved.timestamp() * 1000, **msgspec.json.decode(each.work)}
         for each in found
     ]
+
+
+def listing(request: Visit) -> JsonResponse:
+    """Which edits the site has, of all exercises. A browser that signs out need not keep those."""
+    found = Draft.objects.filter(member=request.member).defer("work") if request.member is request.visitor else ()
+    copies = [
+        {"prefix": prefix(request, each.assignment, each.exercise), "key": each.key, "edit": each.edit}
+        for each in found
+    ]
+    return JsonResponse({"copies": copies})
 
 
 def _own(request: Visit, assignment: str, exercise: str) -> QuerySet[Draft]:

@@ -1,6 +1,6 @@
 from grader.web.limits import SUBMISSION_BYTES
 from grader.web.routes import Rule, route
-from grader.web.student import attempts, overview, tryouts, workspace
+from grader.web.student import attempts, drafts, overview, tryouts, workspace
 
 _EXERCISE = "assignments/<str:assignment>/<str:exercise>"
 _ATTEMPT = "attempts/<int:number>"
@@ -8,6 +8,7 @@ _ATTEMPT = "attempts/<int:number>"
 urlpatterns = [
     route("", overview.home, Rule.MEMBER, name="home"),
     route("own-editor", overview.own_editor, Rule.MEMBER, name="own-editor", methods="GET POST"),
+    route("drafts", drafts.listing, Rule.MEMBER, name="drafts"),
     route("assignments/<str:assignment>/", overview.one_assignment, Rule.MEMBER, name="assignment"),
     route(f"{_EXERCISE}/", workspace.show, Rule.MEMBER, name="exercise"),
     route(

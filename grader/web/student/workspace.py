@@ -77,6 +77,7 @@ def given_file(request: Visit, assignment: str, exercise: str) -> FileResponse:
 
 
 def submit(request: Visit, assignment: str, exercise: str) -> HttpResponse:
+    drafts.check_author(request, assignment, exercise)
     uploaded = _uploaded(request)
     files = uploaded or typed_files(request, exercise)
     main = "" if uploaded else next(iter(files))
@@ -88,6 +89,7 @@ def submit(request: Visit, assignment: str, exercise: str) -> HttpResponse:
 
 def keep_draft(request: Visit, assignment: str, exercise: str) -> HttpResponse:
     access.exercise(request.member, assignment, exercise)
+    drafts.check_author(request, assignment, exercise)
     drafts.store(request, assignment, exercise)
     return HttpResponse(status=204)
 

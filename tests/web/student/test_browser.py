@@ -131,12 +131,16 @@ def test_two_tabs_keep_both_versions_and_the_next_person_sees_neither(visit, enr
     second.get_by_role("button", name="Weggooien").first.click()
     expect(second.locator("#versions p")).to_have_count(1)
 
-    second.goto(enrol().link)
-    second.locator("main button").click()
-    second.wait_for_url(lambda url: "/enter/" not in url)
-    second.goto(SOM)
-    assert code_in(second).startswith("def som")
-    expect(second.locator("#versions p")).to_have_count(0)
+    successor, third = enrol(), second.context.new_page()
+    third.goto(successor.link)
+    third.locator("main button").click()
+    third.wait_for_url(lambda url: "/enter/" not in url)
+    third.goto(SOM)
+    assert code_in(third).startswith("def som")
+    expect(third.locator("#versions p")).to_have_count(0)
+    second.locator("#submit").click()
+    expect(second.get_by_role("alert")).to_contain_text("iemand anders ingelogd")
+    assert not StoredSubmission.objects.filter(member=successor.member).exists()
 
 
 @pytest.mark.any_database
@@ -158,6 +162,7 @@ def test_typed_code_follows_a_student_to_another_computer(visit, student):
     lab.locator(".menu summary").click()
     lab.get_by_role("button", name="Uitloggen").click()
     lab.wait_for_url("**/left")
+    until(lambda: "de les" not in lab.evaluate("Object.values(localStorage).join()"))
     site_has("# aan het eind van de les")
 
     put(home, "# thuis")

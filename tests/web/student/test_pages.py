@@ -181,6 +181,8 @@ def test_a_draft_is_only_its_authors(enrol):
     prefix, code = copies(student)[0], "# klad\0</script>"
     assert [each.keep_draft(("1", 1, code), prefix=prefix) for each in (student, other, teacher)] == [204, 403, 403]
     assert [copies(each)[1] for each in (student, other, teacher)] == [[code], [], []]
+    listed = [each.get("/drafts").json["copies"] for each in (student, other, teacher)]
+    assert listed == [[{"prefix": prefix, "key": "1", "edit": 1}], [], []]
     assert copies(teacher)[0] != prefix
     assert "# klad" not in student.get("/assignments/exam/som/").text
 
@@ -205,7 +207,7 @@ def test_drafts_have_limits_on_number_size_and_rate(student, monkeypatch):
 
     # In this process, where a minute can be made to last.
     monkeypatch.setattr(throttle, "time", SimpleNamespace(monotonic=lambda: 0))
-    form = {"changes": json.dumps({"prefix": copies(student)[0], "drafts": [], "gone": {}})}
+    form = {"changes": json.dumps({"drafts": [], "gone": {}})}
     request = SimpleNamespace(member=student.member, visitor=student.member, POST=form)
     for _ in range(limits.DRAFT_COPIES_A_MINUTE):
         drafts.store(request, "week1", "som")

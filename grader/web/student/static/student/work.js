@@ -19,7 +19,7 @@ export class Work {
     this.#editor = editor;
     this.#words = start.words;
     this.#drafts = new Drafts(start.drafts);
-    this.copies = new Copies(this.#drafts, start.copies, post);
+    this.copies = new Copies(this.#drafts, start, post);
     this.#name = start.name;
     editor.modules = start.modules;
     this.#starter = start.starter;

@@ -2,6 +2,7 @@
 import { Editor } from "./editor.js";
 import { byId, element } from "./elements.js";
 import { offerNewFile } from "./files.js";
+import { beforeLeaving } from "./leave.js";
 import { ask, awaitNews } from "./network.js";
 import { showDock, showTab } from "./panels.js";
 import { Stepper } from "./stepper.js";
@@ -19,6 +20,8 @@ let triedCode = "";
 function post(url, body = new FormData(), options = {}) {
   // From the cookie and not from the form, because signing in again in another tab changes it.
   const cookie = document.cookie.split("; ").find((each) => each.startsWith(`${start.csrfCookie}=`));
+  // That may also be someone else, so the page says whose it is.
+  body.set("prefix", start.drafts);
   return ask(url, { ...options, method: "POST", body, headers: { "X-CSRFToken": cookie?.split("=")[1] ?? "" } });
 }
 
@@ -125,12 +128,7 @@ byId("try").onsubmit = (event) => {
   });
 };
 
-// By the time that the page is left, the site would no longer know whose drafts these are.
-byId("leave").onsubmit = async (event) => {
-  event.preventDefault();
-  await Promise.race([work.copies.send(), new Promise((resolve) => setTimeout(resolve, 3000))]);
-  event.target.submit();
-};
+beforeLeaving.push(() => work.copies.send());
 
 function openFiles(files) {
   const body = new FormData();
