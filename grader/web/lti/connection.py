@@ -106,11 +106,12 @@ def _failure(response: requests.Response) -> CallFailed:
         "" if "html" in response.headers.get("Content-Type", "") else response.content[:300].decode(errors="replace")
     )
     detail = f"{status} {response.reason or ''} {words}"
+    wait, is_down = _retry_after(response), status >= 500 or status == 408
     # Canvas has long answered 403 where others answer 429.
-    if status == 429 or (status == 403 and b"Rate Limit Exceeded" in response.content):
-        return CallFailed("busy", detail, status=status, wait=_retry_after(response))
-    if status >= 500 or status == 408:
-        return CallFailed("down", detail, status=status, wait=_retry_after(response))
+    if status == 429 or (is_down and wait) or (status == 403 and b"Rate Limit Exceeded" in response.content):
+        return CallFailed("busy", detail, status=status, wait=wait)
+    if is_down:
+        return CallFailed("down", detail, status=status)
     return CallFailed({404: "gone", 410: "gone", 409: "newer"}.get(status, "refused"), detail, status=status)
 
 

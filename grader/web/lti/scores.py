@@ -73,6 +73,9 @@ def _columns(assignment: str | None) -> QuerySet[GradeColumn]:
 def review(name: str | None, member_ids: list[int] | None) -> None:
     """Marks as due whatever differs from what the LMS has."""
     for column in _columns(name):
+        if member_ids is None:
+            # A mark that was given up on is owed again below, or no longer: its student may have left the course.
+            Delivery.objects.filter(column=column, due=None).exclude(problem="").update(problem="", detail="")
         assignment = edition.current().course.assignments.get(column.assignment)
         if assignment is None or held_back(assignment):
             continue

@@ -75,8 +75,9 @@ class TiedLms(Lms):
         self.course.refresh_from_db()
 
     def settle(self):
-        """Until no job of LTI is running, or could be."""
-        until(lambda: not QueuedJob.objects.filter(kind__startswith="lti-", not_before__lte=timezone.now()).exists())
+        """Until no job of LTI is running, or could be. The clock is read last, since a job that ends may add one."""
+        starts = QueuedJob.objects.filter(kind__startswith="lti-").values_list("not_before", flat=True)
+        until(lambda: all(start > timezone.now() for start in starts.all()))
 
     def paths(self, ending):
         return [at for at, path in self.requests if path.endswith(ending)]

@@ -165,7 +165,7 @@ def test_a_platform_that_asks_for_a_pause_gets_it(lms, noor, teacher):
 
 
 def test_a_pause_that_is_asked_while_the_roster_is_read_holds_for_marks_too(lms, noor):
-    answers = iter([(429, {"Retry-After": "2"}, b"")])
+    answers = iter([(503, {"Retry-After": "2"}, b"")])
     lms.intercept = lambda path, request: next(answers, None) if path == "/members" else None
     before = len(lms.paths("/members"))
     lms.refresh()
@@ -223,6 +223,17 @@ def test_one_refused_mark_holds_up_no_other_and_the_teacher_reads_why(lms, noor,
     lms.intercept = lambda path, request: None
     teacher.post(lms.course_page, {"do": "retry"})
     arrives(lms, noor, 1)
+
+
+def test_a_mark_that_was_given_up_on_is_no_longer_missed_once_its_student_has_left(lms, noor, teacher):
+    lms.user("Bo")
+    lms.refresh()
+    column = GradeColumn.objects.get(course=lms.course)
+    Delivery.objects.create(column=column, identity=lms.identity(noor), settled=False, refusals=6, problem="refused")
+    assert "1 mark has not arrived" in teacher.get("/staff/").text
+    lms.users.remove(noor)
+    lms.refresh()
+    assert "not arrived" not in teacher.get("/staff/").text
 
 
 def test_a_deleted_column_can_be_forgotten(lms, noor, teacher):
