@@ -58,7 +58,9 @@ def test_the_wheel_behind_nginx(own_site, installed, browser, tmp_path):  # noqa
         own_site.processes[-1].wait()
         assert page.goto(student.link).status == 502
         assert page.evaluate("fetch('/favicon.ico').then(answer => answer.status)") == 502
+        assert page.goto("/lti/register?invitation=unused").status == 502
     own_site.stop()
     logs = (tmp_path / "grader.log").read_text() + (tmp_path / "errors.log").read_text() + own_site.log
     assert "POST /enter/..." in logs
+    assert "invitation" not in logs
     assert student.link.rpartition("/")[2] not in logs
