@@ -122,7 +122,7 @@ def test_a_week(opened, visit, tmp_path):
     page.goto(exercise_path())
     is_accessible(page)
     follow(page, "Reageer")
-    expect(page.locator("tbody th")).to_have_text(["Daan Maes", "Zoë De Smet"])
+    expect(page.locator("tbody th")).to_have_text(["Daan Maes 8", "Zoë De Smet 007"])
     page.get_by_label("Overslaan: Daan Maes").check()
     page.locator("textarea").fill("Gebruik <b>return</b>.")
     press(page, "Stuur naar deze studenten")
