@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from grader.dodona import convert, document, suites
-from grader.dodona.draft import DodonaCase, DodonaStep, Draft, Unsupported
+from grader.dodona.draft import DodonaCase, DodonaExercise, DodonaStep, Unsupported
 from grader.dodona.naming import folder_names
 from grader.dodona.source import Activity
 from grader.dodona.tested import yaml as tested_yaml
@@ -98,7 +98,7 @@ def test_any_text_survives_being_written(printed, returned):
         DodonaCase((DodonaStep("g()", returns=repr(returned)),)),
     ]
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "exercise.yaml").write_bytes(document.text({}, Draft(cases), []).encode())
+        Path(folder, "exercise.yaml").write_bytes(document.text({}, DodonaExercise(cases), []).encode())
         f, g = (part.cases[0].stated[0] for part in loader.load(Path(folder)).parts)
     assert (f.text or f.expected.output).removesuffix("\n") in (printed, printed.removesuffix("\n"))
     assert g.text == repr(returned) + "\n" or json.loads(g.expected.value) == returned
