@@ -148,6 +148,11 @@ def _most_useful(findings: Iterable[Finding]) -> list[Finding]:
     others = [finding for finding in current if finding.code not in (*HINTS, "one-answer")]
     unwritten = any(finding.cause == "unwritten" for finding in others)
     about_score = [finding for finding in current if finding.code == "one-answer" and not unwritten]
+    if about_score:
+        # That the answer never changes is said once.
+        others[1:] = [finding for finding in others[1:] if finding.code != "constant-result"]
+        if others and others[0].code == "constant-result":
+            about_score = [replace(about_score[0], fields={"told": True})]
     if any(finding.proved for finding in others):
         return others[: _MAX_NOTES + 2] + hints + about_score
     others = others[: _MAX_NOTES - 1]
