@@ -172,6 +172,8 @@ def _with_its_question(finding: Finding, place: Place) -> Finding:
     advice = {"default": ("conversion",), "not-called": ("brackets", "arguments")}
     if finding.code == "wrong-type" and place.kind not in advice.get(finding.cause, (place.kind,)):
         return replace(finding, fields={**finding.fields, "right": False, "ask": place.kind})
+    if (finding.cause, place.kind) == ("concatenate", "adding") and finding.fields["right"] in ("list", "tuple"):
+        return replace(finding, fields={**finding.fields, "ask": place.kind})  # One of the two is an item.
     if finding.code != "exception" or place.kind in _ADVISES.get(finding.cause, (place.kind,)):
         return finding
     if finding.fields.get("guard") and finding.line in place.lines:

@@ -82,13 +82,15 @@ def _needed(
     """
     case = evidence.example.case
     is_partial = hint.code == "first-step"
-    survivors = []
+    survivors: list[Finding] = []
     for some in [hint] if is_partial else lesser:
         source = some.repaired or ""
         trial = replace(case.trial, candidate=Candidate(source, MAX_LINES_RUN, False), fresh=True)
         for seen in session().run([trial], BRIEFLY):
             if judge(evidence.work.suite, evidence.part, [(case, seen)], source, sandbox) == [None]:
-                return some
+                # Of two mistakes on one line, the student first meets the one that crashes.
+                same_line = [other for other in survivors if evidence.raised and other.line == some.line]
+                return (same_line or [some])[0]
             survivors += [some] * (seen[-1].value is not None and len(places(some)) == 1)
     # A crash on a line that is right is the doing of the one change that ends it.
     crashes_elsewhere = all(evidence.line not in place.lines for place in places(hint))

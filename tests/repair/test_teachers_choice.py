@@ -29,7 +29,13 @@ LESSONS = "(('an', 1), ('an', 2), ('bo', 1), ('cas', 3), ('cas', 3), ('di', 4), 
 CALLS = {
     "plaats": ["5, [1, 5, 9]", "7, (1, 5, 9)", "12, [2, 4, 8]", "1, [1, 6]", "0, [3]", "3, []", "3, ()", "9, (2, 3)"],
     "uniek": ["[1, 1, 2]", "[3, 1, 2]", "[]", "[1, 2, 1, 2, 3, 3, 1, 4, 4]", "[1, 2, 1, 3, 2, 3]"],
-    "op_punten": ["[('a', 1), ('b', 3), ('a', 7)]", "[('a', 9), ('b', 2), ('c', 5), ('a', 4)]", "[('a', 2)]", "[]"],
+    "op_punten": [
+        "[('a', 1), ('b', 3), ('a', 7)]",
+        "[('a', 9), ('b', 2), ('c', 5), ('a', 4)]",
+        "[('a', 2)]",
+        "[]",
+        "[('a', 2), ('b', 6), ('c', 4), ('d', 8), ('e', 1)]",
+    ],
     "vrij": [f"{room}, {LESSONS}" for room in (1, 2, 3, 4, 9)],
     "eigen": [f"{name!r}, {LESSONS}" for name in ("an", "bo", "cas", "di", "ed", "flo")]
     + ["'an', (('an', 1),)", "'an', (('an', 1), ('an', 1), ('an', 2))", "'bo', (('bo', 1), ('bo', 1))"],
@@ -150,7 +156,7 @@ def test_the_variable_of_a_for_is_not_changed_to_make_it_fit(told):
             return i
         """
     right = "def plaats(x, r):\n for i in range(len(r)):\n  if x <= r[i]:\n   return i\n return len(r)\n"
-    assert [line for line, _ in told("plaats", source, right)[0]] == [6, 7]
+    assert told("plaats", source, right)[0] == [(7, "missing-case")]
 
 
 def test_an_example_is_not_blamed_on_a_change_that_it_passes_without(told):
@@ -219,3 +225,47 @@ def test_a_condition_is_borrowed_from_a_program_of_another_build_with_a_part_tha
             return False
         """
     assert [kind for _, kind in told("eigen", source)[0]] == ["condition"]
+
+
+def test_an_item_that_meets_itself_is_told_as_a_bound_and_not_as_equal_values(told):
+    source = """
+        def op_punten(spelers):
+            for i in range(len(spelers)):
+                deze = spelers[i]
+                for j in range(len(spelers)):
+                    if spelers[j][1] < deze[1]:
+                        del spelers[i]
+                        spelers.insert(j, deze)
+                        break
+            return spelers
+        """
+    assert [kind for _, kind in told("op_punten", source)[0]] == ["bound"]
+
+
+def test_a_reversal_that_is_meant_is_kept(told):
+    source = BEST_FIRST.replace("] > b", "] < b").replace("return uit", "return list.reverse(uit)")
+    assert told("op_punten", source)[0] == [(10, "in-place")]
+
+
+def test_a_field_that_is_remembered_for_its_item_is_one_mistake(told):
+    source = BEST_FIRST.replace("spelers[0]", "spelers[0][1]").replace("beste[1]", "beste")
+    found, first = told("op_punten", source.replace("= speler\n", "= speler[1]\n"))
+    assert [kind for _, kind in found] == ["whole-item"] and "een deel van het element" in first
+
+
+def test_of_two_mistakes_on_one_line_the_one_that_crashes_is_told(told):
+    source = "def op_punten(spelers):\n    spelers.sort(lambda s: s[1])\n    return spelers\n"
+    assert "richting" not in told("op_punten", source)[1]
+
+
+def test_an_item_that_is_joined_to_a_list_is_not_to_be_converted(told):
+    first = told("op_punten", BEST_FIRST.replace("uit.append(beste)", "uit = uit + beste"))[1]
+    assert "één element" in first and "Omzetten" not in first
+
+
+@pytest.mark.parametrize("body", ["return False", "n = 0\n    n == 1\n    return n > 0", "return zaal != zaal"])
+@pytest.mark.parametrize("hints", [False, True])
+def test_that_the_answer_never_changes_is_said_once(suite, graded, body, hints):
+    result = graded(suite, f"def vrij(zaal, lessen):\n    {body}\n", hints=hints)
+    text = " ".join(render(result, "text", "nl").split())
+    assert text.count("steeds hetzelfde") + text.count("nooit iets anders") == text.count("per toeval") == 1

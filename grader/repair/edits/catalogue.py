@@ -15,7 +15,7 @@ from grader.code.parsing import parse
 from grader.code.patch import overlap
 from grader.code.scopes import bound_names
 from grader.code.source import Source
-from grader.repair.edits import aimed, arithmetic, conditions, names, omissions, sequences, statements
+from grader.repair.edits import aimed, arithmetic, conditions, names, omissions, picking, sequences, statements
 from grader.repair.edits.clues import NO_CLUES, Clues
 from grader.repair.edits.edit import Edit
 from grader.repair.edits.scope import Scope
@@ -75,6 +75,10 @@ RULES: tuple[Rule, ...] = (
     sequences.orderings,
     sequences.in_place,
     sequences.copies,
+    picking.remembered_fields,
+    picking.dropped_firsts,
+    picking.nothing_found,
+    picking.inner_ranges,
     statements.removals,
     statements.outdents,
     statements.indents,
@@ -84,6 +88,7 @@ RULES: tuple[Rule, ...] = (
     statements.tests_in_loops,
     statements.jumps,
     statements.branches,
+    statements.branch_order,
     statements.lost_results,
     statements.printed_results,
     omissions.wrong_results,

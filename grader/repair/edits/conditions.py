@@ -31,7 +31,10 @@ def comparisons(scope: Scope, node: ast.Compare) -> Iterator[Edit]:
             is_odd = len(node.ops) > 1 and text[0] != source.text[patch.start]
             # To let a `while` run up to the length itself more often makes up for a mistake than mends one.
             overruns = text == "<=" and called(right) == "len" and isinstance(source.parents[node], ast.While)
-            yield scope.edit(right, "comparison", likelihood * (0.1 if is_odd else 0.4 if overruns else 1), patch)
+            # In two loops over positions an item meets itself, and to let that count makes up for a wrong bound.
+            meets_itself = text in ("<=", ">=") and len(scope.positions_around(node)) > 1
+            factor = 0.1 if is_odd else 0.4 if overruns or meets_itself else 1
+            yield scope.edit(right, "comparison", likelihood * factor, patch)
     match node:
         case ast.Compare(ops=[ast.In() | ast.NotIn()], comparators=[right]):
             yield scope.edit(node, "order", 0.15, *source.swap(node.left, right))

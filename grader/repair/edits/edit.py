@@ -11,6 +11,7 @@ Kind = Literal[
     "base-case",
     "bound",
     "branch",
+    "branch-order",
     "brackets",
     "comparison",
     "condition",
@@ -45,6 +46,7 @@ Kind = Literal[
     "precedence",
     "print-or-return",
     "raise",
+    "rest",
     "result",
     "rounding",
     "runs-on",
@@ -54,6 +56,7 @@ Kind = Literal[
     "text",
     "unknown-name",
     "unused-result",
+    "whole-item",
 ]
 """The mistake that the edit would mend. Each has its words in `report/findings/wrong-line.toml`."""
 

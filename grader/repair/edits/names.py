@@ -36,7 +36,7 @@ _CONFUSED = (
     ("sort", "reverse"),
 )
 _CONVERTERS = {"list", "tuple", "set", "int", "float"}
-_BUILT_IN = ("True", "False", "None", "len", "range", "print", "input", "enumerate", "sum", "min", "max", "abs", "int")
+_BUILT_IN = ("True", "False", "None", "len", "range", "print", "input", "enumerate", "sum", "min", "max", "abs")
 _METHODS = frozenset(name for kind in (list, str, dict, set) for name in dir(kind) if not name.startswith("_"))
 _MODULES = ("math", "random", "string", "itertools", "collections", "sys", "re", "copy")
 _IN_MATH = ("sqrt", "pi", "floor", "ceil", "sin", "cos", "log", "gcd", "factorial")
@@ -84,7 +84,7 @@ def unknown_names(scope: Scope, node: ast.Name) -> Iterator[Edit]:
     if node is not places[0]:
         return
     others = dict.fromkeys(scope.variables, 0.6)
-    others.update(dict.fromkeys(_close(node.id, [*scope.variables, *scope.outer, *_BUILT_IN]), 0.95))
+    others.update(dict.fromkeys(_close(node.id, [*scope.variables, *scope.outer, *_BUILT_IN, *_CONVERTERS]), 0.95))
     others.update({word: 0.8 for word in ("True", "False") if word.startswith(node.id.capitalize())})
     if isinstance(source.parents.get(scope.node), ast.ClassDef):
         others[f"self.{node.id}"] = 0.9

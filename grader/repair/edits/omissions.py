@@ -20,15 +20,15 @@ def _plain_answers(scope: Scope) -> dict[str, float]:
     }
 
 
-def _answers(scope: Scope) -> dict[str, float]:
+def answers(scope: Scope) -> dict[str, float]:
     """What the function might have meant to return."""
-    answers = {
+    found = {
         name: (0.95 if name in scope.assigned else 0.85) * scope.as_result(scope.types(ast.Name(name)))
         for name in scope.variables
     }
-    answers |= {f"len({name})": 0.8 * scope.as_result(["int"]) for name in scope.sequences}
-    answers |= {f"{name} + 1": 0.45 * scope.as_result(["int", "float"]) for name in scope.numbers}
-    return answers | {value: likelihood * 0.75 for value, likelihood in _plain_answers(scope).items()}
+    found |= {f"len({name})": 0.8 * scope.as_result(["int"]) for name in scope.sequences}
+    found |= {f"{name} + 1": 0.45 * scope.as_result(["int", "float"]) for name in scope.numbers}
+    return found | {value: likelihood * 0.75 for value, likelihood in _plain_answers(scope).items()}
 
 
 def _open_ends(block: list[ast.stmt]) -> list[ast.stmt]:
@@ -45,7 +45,7 @@ def _open_ends(block: list[ast.stmt]) -> list[ast.stmt]:
 def missing_returns(scope: Scope, node: ast.FunctionDef) -> Iterator[Edit]:
     for last in _open_ends(node.body):
         if scope.source.indent(last) is not None:
-            for answer, likelihood in _answers(scope).items():
+            for answer, likelihood in answers(scope).items():
                 patch = scope.source.after(last, f"return {answer}")
                 yield scope.edit(last_line(last), "missing-return", likelihood * 0.9, patch)
 
@@ -54,7 +54,7 @@ def wrong_results(scope: Scope, node: ast.Return) -> Iterator[Edit]:
     empty = node.value is None or (isinstance(node.value, ast.Constant) and node.value.value is None)
     # To throw away a whole computation would be no small edit.
     if empty or len(list(ast.walk(node))) <= (16 if len(scope.nodes) > 50 else 8):
-        for answer, likelihood in _answers(scope).items():
+        for answer, likelihood in answers(scope).items():
             yield scope.rewrite(node, "result", likelihood * (0.9 if empty else 0.35), f"return {answer}")
     if isinstance(node.value, ast.Constant) and isinstance(node.value.value, bool):
         # A verdict that still depends on what was counted.
@@ -69,7 +69,7 @@ def stored_results(scope: Scope, node: ast.Assign) -> Iterator[Edit]:
     source = scope.source
     returned = {source.code(line.value) for line in scope.nodes if isinstance(line, ast.Return) and line.value}
     if source.code(node.targets[0]) in returned and isinstance(source.parents[node], ast.If):
-        for answer, likelihood in _answers(scope).items():
+        for answer, likelihood in answers(scope).items():
             yield scope.rewrite(node.value, "result", likelihood * 0.3, answer)
         if node is source.block(node)[-1]:
             yield scope.rewrite(node, "runs-on", 0.4, f"return {source.code(node.value)}")
@@ -77,7 +77,7 @@ def stored_results(scope: Scope, node: ast.Assign) -> Iterator[Edit]:
 
 def early_results(scope: Scope, node: ast.Break) -> Iterator[Edit]:
     if isinstance(scope.node, ast.FunctionDef):
-        for answer, likelihood in _answers(scope).items():
+        for answer, likelihood in answers(scope).items():
             yield scope.rewrite(node, "jump", likelihood * 0.15, f"return {answer}")
 
 
@@ -90,8 +90,8 @@ def guards(scope: Scope, node: ast.FunctionDef) -> Iterator[Edit]:
     recursive = any(called(inner) == node.name for inner in scope.nodes)
     for name in scope.parameters:
         fit = scope.as_sequence(ast.Name(name))
-        answers = _plain_answers(scope) | {name: 0.7 * scope.as_result(scope.types(ast.Name(name)))}
-        for answer, likelihood in answers.items():
+        fitting = _plain_answers(scope) | {name: 0.7 * scope.as_result(scope.types(ast.Name(name)))}
+        for answer, likelihood in fitting.items():
             patch = source.before(first, f"if len({name}) == 0:", f"{step}return {answer}")
             yield scope.edit(
                 first, "empty-input", 0.7 * likelihood * fit * fit * (name not in scope.clues.never_empty), patch

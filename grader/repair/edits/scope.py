@@ -69,6 +69,11 @@ class Scope:
             return self.edit(node, kind, likelihood, Patch(start, start, before), Patch(end, end, after))
         return self.edit(node, kind, likelihood, Patch(start, end, text))
 
+    def positions_around(self, node: ast.AST) -> list[str]:
+        """The variables of the loops over a `range` that it is in, the innermost first."""
+        loops = [outer for outer in self.source.around_in_scope(node) if isinstance(outer, ast.For)]
+        return [loop.target.id for loop in loops if isinstance(loop.target, ast.Name) and called(loop.iter) == "range"]
+
     def is_unknown(self, name: str) -> bool:
         return name not in self._known and "*" not in self._known
 

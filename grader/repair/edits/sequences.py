@@ -240,6 +240,8 @@ def orderings(scope: Scope, node: ast.Call) -> Iterator[Edit]:
     if name in ("sort", "sorted") and "reverse" not in given:
         yield scope.edit(node, "direction", 0.6, Patch(end, end, f"{separator}reverse=True"))
     if name in ("sort", "sorted", "min", "max") and "key" not in given:
+        for function in (last for last in node.args[-1:] if isinstance(last, ast.Lambda)):
+            yield scope.rewrite(function, "arguments", 0.95, f"key={scope.source.code(function)}")
         for table in (table for table in scope.variables if "dict" in scope.types(ast.Name(table))):
             yield scope.edit(node, "key", 0.6, Patch(end, end, f"{separator}key={table}.get"))
         yield scope.edit(node, "key", 0.35, Patch(end, end, f"{separator}key=lambda item: item[1]"))
@@ -255,6 +257,8 @@ def in_place(scope: Scope, node: ast.Attribute) -> Iterator[Edit]:
     use = call if isinstance(call, ast.Call) and call.func is node else node
     parent = source.parents[use]
     owner, code = source.code(node.value), source.code(use) + "()" * (use is node)
+    if owner == "list" and owner not in scope.variables and isinstance(use, ast.Call) and use.args:
+        owner = source.code(use.args[0])  # `list.reverse(items)`
     kind: Kind = "brackets" if use is node else "in-place"
     statement = next((outer for outer in source.around_in_scope(node) if isinstance(outer, ast.stmt)), None)
     if isinstance(parent, ast.Expr):

@@ -189,6 +189,19 @@ def branches(scope: Scope, node: ast.If | ast.While) -> Iterator[Edit]:
                 yield scope.edit(node, "branch", 0.2, Patch(start, start + len("if"), "while"))
 
 
+def branch_order(scope: Scope, node: ast.If) -> Iterator[Edit]:
+    """A test that takes the cases of the `elif` after it, or crashes on them."""
+    source = scope.source
+    match node.orelse:
+        case [ast.If() as later] if source.is_elif(later):
+            margin = source.indent(node.body[0])
+            if margin is not None and margin == source.indent(later.body[0]):
+                first, second = ((source.start(each.test), source.end(each.body[-1])) for each in (node, later))
+                patches = Patch(*first, source.text[slice(*second)]), Patch(*second, source.text[slice(*first)])
+                if source.text[first[0] - 1] == source.text[second[0] - 1] == " ":
+                    yield scope.edit(node, "branch-order", 0.4, *patches)._replace(other_lines=(later.lineno,))
+
+
 def lost_results(scope: Scope, node: ast.Expr) -> Iterator[Edit]:
     """An expression whose value goes nowhere."""
     source = scope.source

@@ -4,8 +4,8 @@ import ast
 from collections import Counter
 from collections.abc import Collection
 
-from grader.code.nodes import each, last_line, parameters
-from grader.code.scopes import bound_names, names_read
+from grader.code.nodes import last_line, parameters
+from grader.code.scopes import bound_names, names_read, stores
 from grader.code.source import Source
 from grader.repair.hints.version import LineChange, Version
 
@@ -24,6 +24,9 @@ def manner(start: Source, repair: Version, repaired: Source, ran: Collection[int
     factor *= 0.2 ** len(had.keys() & (has - had).keys())
     factor *= 0.05 ** max(_reassigned_counters(repaired) - _reassigned_counters(start), 0)
     statements = [node for node in repaired.nodes if isinstance(node, ast.stmt)]
+    # A test that never holds is the one to mend, rather than to add another.
+    if any(change.kind == "missing-case" for change in repair.changes):
+        factor *= 0.3 ** any(isinstance(node, ast.If) and not _is_taken(node, ran) for node in statements)
     for change in repair.changes:
         for node in statements:
             if (slot := repair.slot_of_line[node.lineno]) in change.slots:
@@ -36,15 +39,19 @@ def _of_statement(node: ast.stmt, change: LineChange, before: str, repaired: Sou
     match node:
         case ast.If() if not before:
             return 1 if change.kind == "placement" else _of_added_case(node, repaired)
-        case ast.If(body=body) if change.kind not in ("superfluous", "indentation"):
+        case ast.If() if change.kind not in ("superfluous", "indentation"):
             # An edit that only keeps a branch from running hides that the branch should go.
-            return 1 if any(line in ran for line in range(body[0].lineno, last_line(body[-1]) + 1)) else 0.15
+            return 1 if _is_taken(node, ran) else 0.15
         case ast.Assign() if change.borrowed and bound_names([node]) - names_read(repaired.tree):
-            return 0.1  # A value that nothing reads only takes the place of the line that was there.
+            return 0  # A value that nothing reads only takes the place of the line that was there.
         case ast.Return() if change.kind in _ADJUSTING and node is repaired.scope_at(node.lineno).body[-1]:
             # To adjust the answer at the very end often makes up for a mistake in how it was worked out.
             return 0.55 if len(repaired.line(node.lineno)) > len(before.rstrip("\n")) else 1
     return 1
+
+
+def _is_taken(branch: ast.If, ran: Collection[int]) -> bool:
+    return any(line in ran for line in range(branch.body[0].lineno, last_line(branch.body[-1]) + 1))
 
 
 def _of_added_case(added: ast.If, repaired: Source) -> float:
@@ -80,11 +87,7 @@ def _empty_tests(source: Source) -> Counter[str]:
 def _reassigned_counters(source: Source) -> int:
     """A `for` sets its variable anew in each round, so to change it in the loop is a trick."""
     loops = [node for node in source.nodes if isinstance(node, ast.For)]
-    return sum(
-        ast.unparse(step.target) == ast.unparse(loop.target)
-        for loop in loops
-        for step in each(ast.AugAssign, loop.body)
-    )
+    return sum(len(stores(loop.body, loop.target.id)) for loop in loops if isinstance(loop.target, ast.Name))
 
 
 def _variables(source: Source) -> set[str]:

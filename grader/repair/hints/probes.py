@@ -97,7 +97,9 @@ def _telling(attempts: Sequence[CaseRun]) -> tuple[list[int], list[int]]:
         )
     )
     probes = probes[: FAILING + PASSING - 1]
-    rest = dict.fromkeys([*_spread(failed, CHECKS // 3), *generated[:4], *_spread(numbers, CHECKS)])
+    rest = dict.fromkeys(
+        [*_spread(failed, CHECKS // 3), *generated[:4], *_spread(numbers, CHECKS)[::-2], *_spread(numbers, CHECKS)]
+    )
     return probes, [number for number in rest if number not in probes]
 
 

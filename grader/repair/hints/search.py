@@ -20,6 +20,7 @@ from grader.code.patch import overlap, patched
 from grader.repair.borrowing.transplants import Transplant
 from grader.repair.edits.edit import Edit
 from grader.repair.hints.budget import Budget
+from grader.repair.hints.experience import Experience
 from grader.repair.hints.merit import Assessor
 from grader.repair.hints.probes import Probes, gets_worse, progress
 from grader.repair.hints.proposals import Proposals, Proposer
@@ -58,6 +59,8 @@ class Lead:
     """On all probes."""
     failing: list[tuple[Probe, Outcome]]
     """The one or two cases that its edits are tried on first."""
+    before: str
+    """The text that it was made from."""
     improvements: list[tuple[tuple[Edit, ...], "Lead"]] = field(default_factory=list)
     """Its edits after which more cases pass, each with the lead that it became."""
 
@@ -65,6 +68,7 @@ class Lead:
 class _Candidate(NamedTuple):
     lead: Lead
     edits: tuple[Edit, ...]
+    put_off: bool = False
 
     @property
     def likelihood(self) -> float:
@@ -95,10 +99,11 @@ class Search:
         self._tried = {start.text}
         self._assessed: set[str] = set()
         self._behaviours: Counter[tuple[object, ...]] = Counter()
+        self._experience = Experience()
         self._found: list[tuple[float, Version]] = []
         self._first_steps: list[Lead] = []
         """The leads that one edit of the student's own text gave."""
-        self._follow(start, 1.0, probes.own)
+        self._follow(start, 1.0, probes.own, start.text)
 
     def repairs(self) -> Iterator[Version]:
         """Those that pass the screen, the best first, for as long as the budget lasts."""
@@ -131,7 +136,9 @@ class Search:
     def refute(self, repair: Version, number: int) -> None:
         """This repair passed the screen, but not that case in a real run."""
         self._probes.promote(number)
-        self._follow_refuted(repair, 0.8 * repair.likelihood, number)
+        # The others that were found may well fail it too, and each would cost a proof.
+        self._found = [pair for pair in self._found if self._probes.failing_check(pair[1].text) is None]
+        self._follow_refuted(repair, 0.8 * repair.likelihood, number, self._start)
 
     @property
     def _bar(self) -> float:
@@ -143,9 +150,11 @@ class Search:
     def _take(self, size: int) -> dict[str, _Candidate]:
         batch: dict[str, _Candidate] = {}
         while self._queue and len(batch) < size and self._budget.left > 0:
-            item = heapq.heappop(self._queue)[2]
+            weight, _, item = heapq.heappop(self._queue)
             if not isinstance(item, _Candidate):
                 item()
+            elif not item.put_off and (factor := self._known(item)) < 1:
+                self._push(-weight * factor, item._replace(put_off=True))
             elif item.likelihood > self._bar:
                 patches = [patch for edit in item.edits for patch in edit.patches]
                 if not overlap(patches) and (text := patched(item.lead.version.text, patches)) not in self._tried:
@@ -153,17 +162,24 @@ class Search:
                     batch[text] = item
         return batch
 
-    def _follow(self, version: Version, promise: float, outcomes: list[Outcome]) -> Lead:
+    def _known(self, candidate: _Candidate) -> float:
+        """Until a version wins a case, its changes may only have brought to light what another edit does."""
+        lead = candidate.lead
+        if len(candidate.edits) > 1 or all(self._probes.own[index].passed for index in _passed(lead)):
+            return 1
+        return self._experience.factor(candidate.edits[0], (outcome for _, outcome in lead.failing))
+
+    def _follow(self, version: Version, promise: float, outcomes: list[Outcome], before: str) -> Lead:
         failing = [pair for pair in zip(self._probes.all, outcomes, strict=True) if not pair[1].passed]
-        lead = Lead(version, promise, outcomes, _most_telling(failing))
+        lead = Lead(version, promise, outcomes, _most_telling(failing), before)
         if failing and len(version.changes) < MAX_CHANGES:
             self._push(promise * LEAD, partial(self._vet, lead))
         return lead
 
-    def _follow_refuted(self, version: Version, promise: float, number: int) -> Lead:
+    def _follow_refuted(self, version: Version, promise: float, number: int, before: str) -> Lead:
         probe = Probe(number, 2 * self._probes.lines)
         *outcomes, failure = self._screen.run([version.text], [*self._probes.all, probe])[0]
-        lead = Lead(version, promise, outcomes, [(probe, failure)])
+        lead = Lead(version, promise, outcomes, [(probe, failure)], before)
         if not failure.passed and len(version.changes) < MAX_CHANGES:
             self._push(promise * LEAD, partial(self._vet, lead))
         return lead
@@ -171,7 +187,7 @@ class Search:
     def _vet(self, lead: Lead) -> None:
         """A few probes are often won by luck, and to run the checks costs far less than to follow a false lead."""
         if lead.version.changes and lead.version.likelihood * FURTHER_MISTAKE > self._bar:
-            lost, won = self._probes.lost_and_won(self._start, lead.version.text)
+            lost, won = self._probes.lost_and_won(lead.before, lead.version.text)
             lead.promise *= max((won + 1) / (won + 1 + 3 * lost), 0.15)
         self._push(lead.promise * LEAD, partial(self._expand, lead))
 
@@ -203,7 +219,8 @@ class Search:
     def _enqueue(self, lead: Lead, suspicion: Suspicion, proposals: Proposals) -> None:
         for edit in proposals.edits:
             if not edit.needs and (weight := suspicion.weight(edit)):
-                self._push(lead.promise * weight, _Candidate(lead, (edit,)))
+                candidate = _Candidate(lead, (edit,))
+                self._push(lead.promise * weight * max(self._known(candidate), 1), candidate)
         for transplant in proposals.transplants:
             differences = len(transplant.edits)
             for size in range(2, min(differences, MAX_CHANGES - len(lead.version.changes)) + 1):
@@ -227,20 +244,22 @@ class Search:
                     passing.append(text)
                 elif len(own[text].edits) == 1 and (gain := _gain(own[text], [o for _, o in lead.failing], outcomes)):
                     # It is no repair, so its other cases can wait until it is its turn to be a lead.
-                    weight = self._promise(own[text], gain, outcomes) * LEAD
+                    weight = self._promise(own[text], gain, outcomes)
+                    weight *= 1.5 if any(outcome.passed for outcome in outcomes) else LEAD
                     self._push(weight, partial(self._run_all, {text: own[text]}))
         self._run_all({text: batch[text] for text in sorted(passing, key=lambda text: -batch[text].likelihood)})
 
     def _on_failing_cases(self, lead: Lead, batch: dict[str, _Candidate]) -> dict[str, list[Outcome]]:
         """Without those that the first case rules out: an edit that makes it worse, a combination that fails it."""
         (probe, old), *others = lead.failing
-        alive = {
-            text: new
-            for text, (new,) in zip(batch, self._screen.run(list(batch), [probe]), strict=True)
-            if new.passed or (len(batch[text].edits) == 1 and not gets_worse(old, new))
-        }
-        rest = self._screen.run(list(alive), [probe for probe, _ in others])
-        return {text: [first, *more] for (text, first), more in zip(alive.items(), rest, strict=True)}
+        seen = dict(zip(batch, self._screen.run(list(batch), [probe]), strict=True))
+        singles = {text: candidate.edits[0] for text, candidate in batch.items() if len(candidate.edits) == 1}
+        alive = [text for text, (new,) in seen.items() if new.passed or (text in singles and not gets_worse(old, new))]
+        for text, more in zip(alive, self._screen.run(alive, [probe for probe, _ in others]), strict=True):
+            seen[text] += more
+        for text, edit in singles.items():
+            self._experience.note(edit, [outcome for _, outcome in lead.failing], seen[text])
+        return {text: seen[text] for text in alive}
 
     def _run_all(self, batch: dict[str, _Candidate]) -> None:
         texts = [text for text, candidate in batch.items() if candidate.likelihood > self._bar]
@@ -292,9 +311,9 @@ class Search:
             return
         promise = self._promise(candidate, gain, outcomes, refuter) * self._worth(candidate, outcomes)
         lead = (
-            self._follow(version, promise, outcomes)
+            self._follow(version, promise, outcomes, parent.version.text)
             if refuter is None
-            else self._follow_refuted(version, promise, refuter)
+            else self._follow_refuted(version, promise, refuter, parent.version.text)
         )
         if len(version.changes) == 1:
             self._first_steps.append(lead)
@@ -336,9 +355,9 @@ class Search:
         if weakest.likelihood < 0.6 and rest.text != repair.text:
             (outcomes,) = self._screen.run([rest.text], self._probes.all)
             if not all(outcome.passed for outcome in outcomes):
-                self._follow(rest, 2.0, outcomes)
+                self._follow(rest, 2.0, outcomes, self._start)
             elif (number := self._probes.failing_check(rest.text)) is not None:
-                self._follow_refuted(rest, 2.0, number)
+                self._follow_refuted(rest, 2.0, number, self._start)
 
 
 def _gain(candidate: _Candidate, before: Sequence[Outcome], after: Sequence[Outcome]) -> float:
