@@ -27,8 +27,7 @@ def wordings(scope: Scope, node: ast.FunctionDef | ast.Module) -> Iterator[Edit]
     yield from edits
     if len(edits) > 1:
         patches = tuple(patch for edit in edits for patch in edit.patches)
-        others = tuple(sorted({edit.line for edit in edits} - {edits[0].line}))
-        yield edits[0]._replace(patches=patches, other_lines=others, likelihood=0.75)
+        yield edits[0]._replace(patches=patches, likelihood=0.75).also_at(edit.line for edit in edits)
 
 
 def _literals(scope: Scope, root: ast.AST) -> Iterator[tuple[int, int, str]]:

@@ -183,8 +183,11 @@ def _twins(edits: list[Edit]) -> Iterator[Edit]:
 
 
 def _together(edits: Sequence[Edit], factor: float) -> Edit:
-    return edits[0]._replace(
-        patches=tuple(patch for edit in edits for patch in edit.patches),
-        likelihood=factor * min(edit.likelihood for edit in edits),
-        other_lines=tuple(sorted({edit.line for edit in edits} - {edits[0].line})),
+    return (
+        edits[0]
+        ._replace(
+            patches=tuple(patch for edit in edits for patch in edit.patches),
+            likelihood=factor * min(edit.likelihood for edit in edits),
+        )
+        .also_at(edit.line for edit in edits)
     )

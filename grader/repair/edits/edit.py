@@ -1,5 +1,6 @@
 """An edit is a few patches of the original text, so the layout stays and two edits can be laid on top of each other."""
 
+from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from grader.code.patch import Patch, patched
@@ -76,6 +77,9 @@ class Edit(NamedTuple):
     needs: frozenset[str] = frozenset()
     """The variables that it reads and the original does not have, so that another edit must bring them."""
     brings: frozenset[str] = frozenset()
+
+    def also_at(self, lines: Iterable[int]) -> "Edit":
+        return self._replace(other_lines=tuple(sorted(set(lines) - {self.line})))
 
     @property
     def source(self) -> str:

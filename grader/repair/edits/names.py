@@ -90,7 +90,7 @@ def unknown_names(scope: Scope, node: ast.Name) -> Iterator[Edit]:
         others[f"self.{node.id}"] = 0.9
     for name, likelihood in others.items():
         edit = scope.edit(node, "unknown-name", likelihood, *(source.replace(place, name) for place in places))
-        yield edit._replace(other_lines=tuple(sorted({place.lineno for place in places} - {node.lineno})))
+        yield edit.also_at(place.lineno for place in places)
     for loop in source.around_in_scope(node):
         if isinstance(loop, ast.For) and isinstance(loop.target, ast.Name):
             yield scope.rewrite(loop.target, "name", 0.5, node.id)
@@ -168,7 +168,7 @@ def hidden_builtins(scope: Scope, node: ast.Call) -> Iterator[Edit]:
         source = scope.source
         places = [n for n in scope.names if n.id == name and getattr(source.parents[n], "func", None) is not n]
         edit = scope.edit(places[0], "name", 0.95, *(source.replace(place, f"{name}_") for place in places))
-        yield edit._replace(other_lines=tuple(sorted({place.lineno for place in places} - {edit.line})))
+        yield edit.also_at(place.lineno for place in places)
 
 
 def sides(scope: Scope, node: ast.Assign) -> Iterator[Edit]:
@@ -218,4 +218,4 @@ def leftovers(scope: Scope, node: ast.For) -> Iterator[Edit]:
         start = source.before(node, f"{picked} = {source.atom(node.iter)}[0]")
         patches = source.after(picks.body[-1], f"{picked} = {name}"), *(source.replace(use, picked) for use in uses)
         for edit in scope.edit(uses[0], "name", 0.7, *patches), scope.edit(uses[0], "name", 0.65, start, *patches):
-            yield edit._replace(other_lines=tuple(sorted({use.lineno for use in uses} - {edit.line})))
+            yield edit.also_at(use.lineno for use in uses)

@@ -28,7 +28,7 @@ def remembered_fields(scope: Scope, node: ast.If) -> Iterator[Edit]:
         whole = [source.replace(value, source.atom(value.value)) for value in fields]
         compared = Patch(source.end(best), source.end(best), f"[{index}]")
         edit = scope.edit(fields[-1], "whole-item", 0.7, compared, *whole)
-        yield edit._replace(other_lines=tuple(sorted({each.lineno for each in (best, *fields)} - {edit.line})))
+        yield edit.also_at(each.lineno for each in (best, *fields))
 
 
 def dropped_firsts(scope: Scope, node: ast.Return) -> Iterator[Edit]:

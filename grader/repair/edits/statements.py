@@ -199,7 +199,7 @@ def branch_order(scope: Scope, node: ast.If) -> Iterator[Edit]:
                 first, second = ((source.start(each.test), source.end(each.body[-1])) for each in (node, later))
                 patches = Patch(*first, source.text[slice(*second)]), Patch(*second, source.text[slice(*first)])
                 if source.text[first[0] - 1] == source.text[second[0] - 1] == " ":
-                    yield scope.edit(node, "branch-order", 0.4, *patches)._replace(other_lines=(later.lineno,))
+                    yield scope.edit(node, "branch-order", 0.4, *patches).also_at([later.lineno])
 
 
 def lost_results(scope: Scope, node: ast.Expr) -> Iterator[Edit]:
