@@ -3,6 +3,7 @@
 import builtins
 import keyword
 from functools import cache
+from itertools import groupby
 
 from markupsafe import Markup, escape
 from pygments import token
@@ -22,8 +23,6 @@ _CLASSES = {
     token.Name.Function: "name",
     token.Name.Class: "name",
 }
-_MARKS = {name: chr(code) for code, name in enumerate(dict.fromkeys(_CLASSES.values()), 1)}
-_END = "\0"
 _SPECIAL = (*keyword.kwlist, *keyword.softkwlist, *dir(builtins), "self", "cls", "lazy", "type")
 _PLAIN_NAME = rf"""(?!(?:{"|".join(filter(str.islower, _SPECIAL))})\b)[a-z]\w*+(?!["'])"""
 # Pygments knows a docstring and a soft keyword by the start of their line.
@@ -47,21 +46,17 @@ def highlight(source: str) -> list[Markup]:
     """One piece of HTML for each line of the source. Broken code gets colours too."""
     if not source.replace("\n", "").isprintable():
         source = visible(source, keep="\n\t")
-    # Escaping it all at once takes half the time. Till then, control characters stand for the tags: it has no others.
-    pieces, current = [], ""
-    for _, kind, text in _LEXER.get_tokens_unprocessed(source + "\n"):
-        if (mark := _mark(kind)) != current:
-            pieces.append(_END + mark if current else mark)
-            current = mark
-        pieces.append(text.replace("\n", f"{_END}\n{mark}") if mark else text)
-    page = str(escape("".join(pieces)))
-    for name, mark in _MARKS.items():
-        page = page.replace(mark + _END, "").replace(mark, f'<span class="{name}">')
-    return [Markup(line) for line in page.replace(_END, "</span>").split("\n")[:-1]]
+    lines = [""]
+    for name, tokens in groupby(_LEXER.get_tokens_unprocessed(source + "\n"), lambda found: _class(found[1])):
+        for index, text in enumerate(str(escape("".join(text for _, _, text in tokens))).split("\n")):
+            if index:
+                lines.append("")
+            lines[-1] += f'<span class="{name}">{text}</span>' if name and text else text
+    return [Markup(line) for line in lines[:-1]]
 
 
 @cache
-def _mark(kind: "token._TokenType | None") -> str:
+def _class(kind: "token._TokenType | None") -> str | None:
     while kind and kind not in _CLASSES:
         kind = kind.parent
-    return _MARKS[_CLASSES[kind]] if kind else ""
+    return _CLASSES[kind] if kind else None
