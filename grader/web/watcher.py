@@ -12,7 +12,7 @@ from django.db import connection
 from grader.course_files.reader import CourseError, read_course
 from grader.exercise import catalogue
 from grader.exercise.reference import references
-from grader.model.base import Language
+from grader.model.base import LANGUAGES
 from grader.model.errors import ExerciseError, Problem, Refusal
 from grader.report import statement
 from grader.report.starter import starter
@@ -23,7 +23,6 @@ from grader.web.edition import BuiltExercise, Edition
 
 log = logging.getLogger(__name__)
 
-_LANGUAGES: tuple[Language, ...] = ("nl", "en")
 _Snapshot = dict[str, tuple[int, int]]
 
 
@@ -104,8 +103,8 @@ def _exercise(path: Path, sandbox: Sandbox) -> BuiltExercise:
     suite = catalogue.load(path, sandbox)
     return BuiltExercise(
         suite,
-        statement={language: str(statement.body(suite, language, path)) for language in _LANGUAGES},
-        starter={language: starter(suite, language, for_terminal=False) for language in _LANGUAGES},
+        statement={language: str(statement.body(suite, language, path)) for language in LANGUAGES},
+        starter={language: starter(suite, language, for_terminal=False) for language in LANGUAGES},
         references=tuple(references(path)),
     )
 

@@ -36,10 +36,7 @@ class Groundwork:
         self._right = right
         self._given = bound_names(Source.read(suite.setup).tree)
         self._parts = {
-            name: part
-            for part in suite.parts
-            if part.kind != "program"
-            for name in (part.name, *suite.names.get(part.name, ()))
+            name: part for part in suite.parts if part.kind != "program" for name in suite.names_of(part.name)
         }
         self._asked = frozenset(name for name in self._parts if name not in self._given)
         self.mended: dict[str, tuple[LineChange, ...]] = {}

@@ -57,9 +57,16 @@ def _write(request: Visit, stored: StoredSubmission, line: int | None, text: str
 def _withdraw(request: Visit, comment: Comment, kind: str) -> None:
     if Comment.objects.filter(id=comment.id, withdrawn=None).update(withdrawn=timezone.now()):
         stored = comment.submission
-        entry = log.entry(kind, request.member, member=stored.member, reason=comment.text)
-        entry.assignment, entry.exercise = stored.assignment, stored.exercise
-        log.record(entry)
+        log.record(
+            log.entry(
+                kind,
+                request.member,
+                member=stored.member,
+                assignment=stored.assignment,
+                exercise=stored.exercise,
+                reason=comment.text,
+            )
+        )
 
 
 def commented(attempts: Iterable[AttemptLine]) -> set[int]:

@@ -3,7 +3,7 @@
 from grader.batch.similar import given
 from grader.batch.similar.page import headline, page
 from grader.code.decoding import decode
-from grader.model.base import Language, in_language
+from grader.model.base import LANGUAGES, in_language
 from grader.model.errors import Refusal
 from grader.similarity.compare import compare
 from grader.similarity.work import Author, ComparedWork, wrong_answers
@@ -35,12 +35,11 @@ def make(job: QueuedJob) -> None:
         found = compare(works, {name: each.sources for name, each in handed.items()})
         title = in_language(assignment.title, language)
         report = page(found, title, language, anonymous=task.options["anonymous"])
-        languages: tuple[Language, ...] = ("nl", "en")
         tasks.finish(
             job,
             task,
             {"index.html": report.html.encode(errors="replace")},
             policy=report.policy,
-            headline={each: headline(found, each).bare() for each in languages},
+            headline={each: headline(found, each).bare() for each in LANGUAGES},
             members=list(students),
         )

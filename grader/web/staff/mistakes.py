@@ -137,9 +137,10 @@ def withdraw(request: Visit, shared: int) -> None:
     for found in SharedComment.objects.select_for_update().filter(id=shared, withdrawn=None):
         SharedComment.objects.filter(id=shared).update(withdrawn=timezone.now())
         Comment.objects.filter(shared=shared, withdrawn=None).update(withdrawn=timezone.now())
-        entry = log.entry("teaching.log-comment-unshared", request.member, reason=found.text)
-        entry.assignment, entry.exercise = found.assignment, found.exercise
-        log.record(entry)
+        kind = "teaching.log-comment-unshared"
+        log.record(
+            log.entry(kind, request.member, assignment=found.assignment, exercise=found.exercise, reason=found.text)
+        )
     pages.notify(request, "teaching.comment-withdrawn")
 
 
